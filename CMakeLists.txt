@@ -1,0 +1,61 @@
+cmake_minimum_required(VERSION 3.24)
+project(tacit VERSION 0.1.0 LANGUAGES CXX)
+
+set(TACIT_CUDA AUTO CACHE STRING "Build the CUDA backend: AUTO, ON or OFF")
+option(TACIT_TESTS "Define the test targets" ${PROJECT_IS_TOP_LEVEL})
+option(TACIT_WERROR "Treat warnings as errors" OFF)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The kernels unroll by hand, so -O3 would only lengthen the build.
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+include(cmake/cuda.cmake)
+include(cmake/dependencies.cmake)
+
+add_library(tacit_options INTERFACE)
+target_include_directories(tacit_options INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_options(tacit_options INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;$<$<BOOL:${TACIT_WERROR}>:-Werror>>")
+
+# Each folder's sources are found by name, so a new learner or attack needs no line here.
+file(GLOB model_sources CONFIGURE_DEPENDS envs/*.cpp nets/*.cpp irl/*.cpp)
+add_library(tacit_model STATIC ${model_sources} kernels/launch/plan.cpp)
+target_link_libraries(tacit_model PUBLIC tacit_options PRIVATE Eigen3::Eigen highs::highs)
+
+include(cmake/backends.cmake)
+add_library(tacit_backends STATIC)
+tacit_add_cpu_backend(tacit_backends)
+if(TACIT_HAS_CUDA)
+  tacit_add_cuda_backend(tacit_backends)
+else()
+  target_sources(tacit_backends PRIVATE kernels/launch/no_cuda.cpp)
+endif()
+
+# The host does not name its backends, so that tests can give it the emulated ones.
+file(GLOB host_sources CONFIGURE_DEPENDS host/*/*.cpp)
+list(FILTER host_sources EXCLUDE REGEX "/main\\.cpp$")
+include(cmake/build_id.cmake)
+add_library(tacit_host STATIC ${host_sources} ${TACIT_BUILD_ID_SOURCE})
+target_link_libraries(tacit_host
+  PUBLIC tacit_model nlohmann_json::nlohmann_json fmt::fmt Threads::Threads
+  PRIVATE Boost::headers tomlplusplus::tomlplusplus)
+target_compile_definitions(tacit_host PRIVATE BOOST_MATH_STANDALONE)
+target_precompile_headers(tacit_host PRIVATE <filesystem> <fmt/format.h> <nlohmann/json.hpp>)
+
+add_executable(tacit host/cli/main.cpp)
+file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
+add_executable(tacit-bench ${bench_sources})
+foreach(program tacit tacit-bench)
+  target_link_libraries(${program} PRIVATE tacit_host tacit_backends CLI11::CLI11)
+endforeach()
+
+if(TACIT_TESTS)
+  enable_testing()
+  add_subdirectory(tests EXCLUDE_FROM_ALL)
+endif()

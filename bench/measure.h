@@ -1,0 +1,24 @@
+// The measurements of tacit-bench.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tacit {
+
+struct BenchFlags {
+  std::string backend = "all";
+  std::optional<std::string> learner;
+  std::optional<int> runs;
+  int threads = 1;
+  int instances = 1 << 20;
+  int repeats = 3;
+  std::string map = "10x10-rooms";
+  std::vector<std::string> overrides;
+  bool json = false;
+};
+
+int run_benchmarks(const BenchFlags& flags);
+
+}  // namespace tacit

@@ -1,0 +1,25 @@
+// What the benchmark times: the product's own kernels, with the product's own settings.
+#pragma once
+
+#include "bench/measure.h"
+#include "kernels/launch/backend.h"
+
+namespace tacit {
+
+// The counts are of one task.
+struct Workload {
+  std::string name;
+  bool learns = false;
+  double updates = 0;
+  double env_steps = 0;
+  double flops = 0;
+  std::function<void(Backend&, int tasks, const OnProgress&)> run;
+};
+
+// The learners, then the environments, or only the one that the flags name. Throws InputError.
+std::vector<Workload> make_workloads(const BenchFlags& flags);
+
+// Multiply-adds alone, enough for about a tenth of a second.
+Workload peak_workload(const Backend& backend);
+
+}  // namespace tacit

@@ -1,0 +1,63 @@
+// Lays a kernel's arrays out in one block of memory. The same code measures the block on the host
+// and carves it on the device, so the two cannot disagree.
+#pragma once
+
+#include <cstddef>
+
+#include "core/annotations.h"
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
+
+namespace tacit {
+
+// A row per feature and a column per example. `columns` is a multiple of kLaneMultiple.
+struct Matrix {
+  float* data = nullptr;
+  int columns = 0;
+  int stride = 0;
+
+  TACIT_INLINE float* at(int row, int column = 0) const { return data + (row * stride + column); }
+  TACIT_INLINE Matrix from_row(int row) const { return {at(row), columns, stride}; }
+};
+
+class Arena {
+ public:
+  static constexpr std::size_t kAlignment = 64;
+
+  // A null base only measures. `row_padding` is the team's, in floats per matrix row.
+  TACIT_INLINE explicit Arena(std::byte* base, int row_padding = 0)
+      : base_(base), row_padding_(row_padding) {}
+
+  // Every array is followed by a gap, which AddressSanitizer watches.
+  template <class T>
+  TACIT_INLINE T* take(std::size_t count) {
+    const std::size_t start = used_;
+    const std::size_t end = start + count * sizeof(T);
+    used_ = round_up(end + kMinimumGap, kAlignment);
+#ifndef __CUDA_ARCH__
+    if (base_ == nullptr) return nullptr;
+#endif
+#ifdef __SANITIZE_ADDRESS__
+    ASAN_POISON_MEMORY_REGION(base_ + end, used_ - end);
+#endif
+    return reinterpret_cast<T*>(base_ + start);
+  }
+
+  TACIT_INLINE Matrix matrix(int rows, int columns) {
+    const int stride = columns + row_padding_;
+    return {take<float>(static_cast<std::size_t>(rows) * stride), columns, stride};
+  }
+
+  TACIT_INLINE std::size_t used() const { return used_; }
+
+ private:
+  static constexpr std::size_t kMinimumGap = 16;
+
+  std::byte* base_;
+  int row_padding_;
+  std::size_t used_ = 0;
+};
+
+}  // namespace tacit

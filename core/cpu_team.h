@@ -1,0 +1,115 @@
+// The CPU's team: one thread that uses SIMD. core/cuda_team.h documents each primitive.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include "core/random.h"
+
+namespace tacit {
+
+// The width is in the type so that each instruction set gets symbols of its own.
+template <int Lanes>
+class SimdTeam {
+ public:
+  using Real = FloatLanes;
+  using Int = IntLanes;
+  static constexpr int kRowPadding = 0;
+
+  template <class Body>
+  void once(Body body) const {
+    body();
+  }
+
+  template <class Body>
+  void each(int count, Body body) const {
+    for (int i = 0; i < count; ++i) body(i);
+  }
+
+  template <class Body>
+  void each_lane(int count, Body body) const {
+    for (int i = 0; i < count; i += Lanes) body(i);
+  }
+
+  template <class Body>
+  void each_cell(int rows, int columns, Body body) const {
+    for (int row = 0; row < rows; ++row) {
+      for (int column = 0; column < columns; column += Lanes) body(row, column);
+    }
+  }
+
+  template <class Body, class... Floats>
+  void map(int count, Body body, Floats*... arrays) const {
+    int i = 0;
+    for (; i + Lanes <= count; i += Lanes) {
+      [&](auto... values) {
+        body(values...);
+        (write_back(arrays + i, values), ...);
+      }(load<Real>(arrays + i)...);
+    }
+    for (; i < count; ++i) body(arrays[i]...);
+  }
+
+  void copy(float* target, const float* source, int count) const {
+    std::memcpy(target, source, sizeof(float) * count);
+  }
+
+  const float* stage(float* /*buffer*/, const float* source, int /*count*/) const { return source; }
+
+  void scan(std::int32_t* values, int count) const {
+    for (int i = 1; i < count; ++i) values[i] += values[i - 1];
+  }
+
+  void add(std::int64_t& total, std::int64_t term) const { total += term; }
+
+  void add_normals(float* values, int count, float deviation, const Stream& stream) const {
+    int i = 0;
+    for (; i + kNormalsPerGroup <= count; i += kNormalsPerGroup) {
+      add_normal_group(values + i, i / 4, deviation, stream);
+    }
+    if (i < count) {
+      float tail[kNormalsPerGroup] = {};
+      copy(tail, values + i, count - i);
+      add_normal_group(tail, i / 4, deviation, stream);
+      copy(values + i, tail, count - i);
+    }
+  }
+
+ private:
+  static constexpr int kInterleaved = 2;
+  static constexpr int kNormalsPerGroup = 4 * Lanes * kInterleaved;
+
+  template <class Float>
+  TACIT_INLINE static void write_back(Float* target, Real value) {
+    if constexpr (!std::is_const_v<Float>) store(target, value);
+  }
+
+  static void add_normal_group(float* values, int first_draw, float deviation, Stream stream) {
+    // Draw d makes values 4d to 4d + 3, as in a CUDA thread. This order of draws over the lanes
+    // lets an in-lane transposition put them there.
+    const Int lane = count_from<Int>(0);
+    const Int order = (lane & 3) * (Lanes / 4) + (lane >> 2);
+    Draw<WordLanes> draws[kInterleaved];
+    TACIT_UNROLL
+    for (int k = 0; k < kInterleaved; ++k)
+      draws[k] = stream.counter(order + (first_draw + k * Lanes));
+    philox(draws, stream.key);
+    TACIT_UNROLL
+    for (const Draw<WordLanes>& draw : draws) {
+      const auto low = normal_pair(draw.x, draw.y);
+      const auto high = normal_pair(draw.z, draw.w);
+      Real normals[4] = {low.first, low.second, high.first, high.second};
+      transpose_quads(normals);
+      TACIT_UNROLL
+      for (const Real normal : normals) {
+        store(values, load<Real>(values) + deviation * normal);
+        values += Lanes;
+      }
+    }
+  }
+};
+
+using CpuTeam = SimdTeam<kLanes>;
+
+}  // namespace tacit

@@ -1,0 +1,124 @@
+// Counter-based randomness: Philox4x32-10 (Salmon et al. 2011). A draw is a pure function of the
+// run's key and of (index, step, purpose), so no order of threads, slices or runs can change it.
+#pragma once
+
+#include <cstdint>
+
+#include "core/math.h"
+
+#if defined(__CUDACC__) || (defined(TACIT_EMULATOR) && __has_include(<curand_philox4x32_x.h>))
+#include <curand_philox4x32_x.h>
+#ifdef TACIT_DEVICE_INTRINSICS
+#define TACIT_CURAND_PHILOX
+#endif
+#endif
+
+namespace tacit {
+
+struct Key {
+  std::uint32_t low = 0;
+  std::uint32_t high = 0;
+};
+
+// The numbers are part of every stored result: add to them, never renumber.
+enum class Purpose : std::uint32_t {
+  kWeights = 0,
+  kDiscriminatorWeights = 1,
+  kStart = 2,
+  kStep = 3,
+  kReferenceStep = 4,
+  kBatch = 5,
+  kGradientNoise = 6,
+  kEvaluationStart = 7,
+  kEvaluationStep = 8,
+  kShuffle = 9,
+};
+
+template <class Word>
+struct Draw {
+  Word x, y, z, w;
+};
+
+// Encrypts N counters at once. Their rounds interleave, which hides the multiplier's latency.
+template <class Word, int N>
+TACIT_INLINE void philox(Draw<Word> (&counters)[N], Key key) {
+#ifdef TACIT_CURAND_PHILOX
+  for (Draw<Word>& counter : counters) {
+    const uint4 words = curand_Philox4x32_10({counter.x, counter.y, counter.z, counter.w},  //
+                                             {key.low, key.high});
+    counter = {words.x, words.y, words.z, words.w};
+  }
+#else
+  TACIT_UNROLL
+  for (int round = 0; round < 10; ++round) {
+    TACIT_UNROLL
+    for (Draw<Word>& counter : counters) {
+      Word low_x;
+      Word low_z;
+      const Word high_x = multiply_wide(counter.x, 0xD2511F53U, low_x);
+      const Word high_z = multiply_wide(counter.z, 0xCD9E8D57U, low_z);
+      counter = {high_z ^ (counter.y ^ key.low), low_z, high_x ^ (counter.w ^ key.high), low_x};
+    }
+    key.low += 0x9E3779B9U;
+    key.high += 0xBB67AE85U;
+  }
+#endif
+}
+
+// The draws of one purpose at one step of a run.
+struct Stream {
+  Key key;
+  Purpose purpose;
+  int step;
+
+  template <class Int>
+  TACIT_INLINE auto counter(Int index) const {
+    using Word = decltype(to_word(index));
+    return Draw<Word>{to_word(index), splat<Word>(to_word(step)),
+                      splat<Word>(static_cast<std::uint32_t>(purpose)), Word{}};
+  }
+
+  template <class Int>
+  TACIT_INLINE auto draw(Int index) const {
+    decltype(counter(index)) words[1] = {counter(index)};
+    philox(words, key);
+    return words[0];
+  }
+};
+
+// Uniform in (0, 1]. Small values keep all 31 bits, which the tails of a logarithm need.
+template <class Word>
+TACIT_INLINE auto unit_uniform(Word word) {
+  return to_real(to_int(word >> 1U)) * 0x1p-31F + 0x1p-32F;
+}
+
+// Uniform over 0 .. count - 1.
+template <class Word>
+TACIT_INLINE auto uniform_below(Word word, int count) {
+  Word low;
+  return to_int(multiply_wide(word, to_word(count), low));
+}
+
+template <class Real>
+struct NormalPair {
+  Real first, second;
+};
+
+// Box-Muller. The tails reach 6.66 deviations; a true normal passes that once in 4e10 draws.
+template <class Word>
+TACIT_INLINE auto normal_pair(Word radius_word, Word angle_word) {
+  using Real = decltype(unit_uniform(radius_word));
+#ifdef TACIT_DEVICE_INTRINSICS
+  const float radius = sqrtf(fmaxf(-2.0F * __logf(unit_uniform(radius_word)), 0.0F));
+  const float angle = to_real(to_int(angle_word)) * (kPi * 0x1p-31F);
+  return NormalPair<Real>{radius * __cosf(angle), radius * __sinf(angle)};
+#else
+  const Real radius = square_root(-2.0F * natural_log(unit_uniform(radius_word)));
+  const Real half_angle = to_real(to_int(angle_word)) * (kPi * 0x1p-32F);
+  const Real sine = small_sine(half_angle);
+  const Real chord = 2.0F * radius * sine;
+  return NormalPair<Real>{radius - chord * sine, chord * small_cosine(half_angle)};
+#endif
+}
+
+}  // namespace tacit

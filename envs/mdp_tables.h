@@ -1,0 +1,93 @@
+// A finite MDP as kernels sample it: flat tables, and a step that is a pure function over lanes.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/arena.h"
+#include "core/random.h"
+#include "envs/mdp.h"
+
+namespace tacit {
+
+struct MdpSizes {
+  int states = 0;
+  int actions = 0;
+  int live_states = 0;  // Those that are not terminal.
+  int outcomes = 0;
+};
+
+// The host's copy. Row state * actions + action lists that pair's outcomes, and one last row lists
+// the starts. A row is sampled by walking it until a threshold is no longer below a random word.
+struct PackedMdp {
+  MdpSizes sizes;
+  std::vector<std::int32_t> row_starts;
+  std::vector<std::uint32_t> thresholds;
+  std::vector<std::int32_t> next;  // Bitwise negated where that state is terminal.
+  std::vector<float> rewards;
+  std::vector<std::int32_t> live_states;
+
+  explicit PackedMdp(const Mdp& mdp);
+};
+
+template <class Int>
+struct MdpStep {
+  Int next;  // Negative where the episode has ended; the state is then ~next.
+  RealOf<Int> reward;
+};
+
+struct MdpTables {
+  MdpSizes sizes;
+  std::int32_t* row_starts;
+  std::uint32_t* thresholds;
+  std::int32_t* next;
+  float* rewards;
+  std::int32_t* live_states;
+
+  TACIT_INLINE MdpTables(Arena& arena, const MdpSizes& sizes)
+      : sizes(sizes),
+        row_starts(arena.take<std::int32_t>(sizes.states * sizes.actions + 1)),
+        thresholds(arena.take<std::uint32_t>(sizes.outcomes)),
+        next(arena.take<std::int32_t>(sizes.outcomes)),
+        rewards(arena.take<float>(sizes.outcomes)),
+        live_states(arena.take<std::int32_t>(sizes.live_states)) {}
+
+  template <class Port>
+  void upload(Port& port, const PackedMdp& packed) const {
+    port.write(row_starts, packed.row_starts);
+    port.write(thresholds, packed.thresholds);
+    port.write(next, packed.next);
+    port.write(rewards, packed.rewards);
+    port.write(live_states, packed.live_states);
+  }
+
+  // `state` must not be terminal.
+  template <class Int, class Word>
+  TACIT_INLINE MdpStep<Int> step(Int state, Int action, Word word) const {
+    const Int outcome = pick(gather(row_starts, state * sizes.actions + action), word);
+    return {gather(next, outcome), gather(rewards, outcome)};
+  }
+
+  template <class Word>
+  TACIT_INLINE auto start(Word word) const {
+    const int row = sizes.states * sizes.actions;
+    return gather(next, pick(splat<decltype(to_int(word))>(row_starts[row]), word));
+  }
+
+  template <class Word>
+  TACIT_INLINE auto any_live_state(Word word) const {
+    return gather(live_states, uniform_below(word, sizes.live_states));
+  }
+
+ private:
+  template <class Int, class Word>
+  TACIT_INLINE Int pick(Int outcome, Word word) const {
+    while (true) {
+      const auto beyond = word > gather(thresholds, outcome);
+      if (!any(beyond)) return outcome;
+      outcome = beyond ? outcome + 1 : outcome;
+    }
+  }
+};
+
+}  // namespace tacit

@@ -1,0 +1,29 @@
+#include "host/cli/guard.h"
+
+#include <iostream>
+
+#include "host/input/error.h"
+#include "host/schedule/progress.h"
+
+namespace tacit {
+
+int run_guarded(const char* program, const std::function<int()>& body) noexcept {
+  const auto report = [&](const char* message, int status) {
+    std::cerr << program << ": " << message << '\n';
+    return status;
+  };
+  try {
+    catch_interrupts();
+    return body();
+  } catch (const InputError& error) {
+    return report(error.what(), 2);
+  } catch (const Interrupted&) {
+    return report("interrupted", 130);
+  } catch (const std::bad_alloc&) {
+    return report("out of memory; try fewer threads, a smaller net or fewer games", 1);
+  } catch (const std::exception& error) {
+    return report(error.what(), 1);
+  }
+}
+
+}  // namespace tacit

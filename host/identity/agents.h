@@ -1,0 +1,34 @@
+// The agents of the identity study: from settings to their kernels' settings.
+#pragma once
+
+#include "host/study/settings.h"
+#include "kernels/car_dqn.h"
+#include "kernels/car_rollout.h"
+#include "kernels/ppdqn.h"
+
+namespace tacit {
+
+// An agent that pays lambda for being told from A.
+struct Hider {
+  std::string agent;
+  std::string penalty;
+  double lambda = 0;
+};
+
+// Throws InputError for settings that do not fit together.
+void check_identity(const Settings& settings);
+
+CarDqn::Settings reference_training(const Settings& settings, std::int64_t seed);
+Ppdqn::Settings hider_training(const Settings& settings, const Hider& hider, std::int64_t seed);
+
+// The games that measure a trained agent.
+CarRollout::Settings evaluation(const Settings& settings, const CarDqn::Settings& reference);
+CarRollout::Settings evaluation(const Settings& settings, const Ppdqn::Settings& hider);
+
+// Floating-point operations in the products of one update, acting included.
+double update_flops(const CarDqn::Settings& training);
+double update_flops(const Ppdqn::Settings& training);
+// The same for one step of one game.
+double step_flops(const CarRollout::Settings& games);
+
+}  // namespace tacit

@@ -1,0 +1,42 @@
+// Bad usage or input: exit status 2.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tacit {
+
+class InputError : public std::runtime_error {
+ public:
+  // `place` is a file and line, or a flag.
+  InputError(const std::string& place, const std::string& cause)
+      : std::runtime_error(place + ": " + cause) {}
+};
+
+std::string at_line(const std::string& file, std::size_t line);
+
+// Says that `word` is no known `kind`, and names the nearest that is.
+std::string unknown(std::string_view kind, std::string_view word,
+                    const std::vector<std::string>& known);
+
+// For the tables of methods, attacks and presets.
+template <class Table>
+std::vector<std::string> names_of(const Table& table) {
+  std::vector<std::string> names;
+  names.reserve(table.size());
+  for (const auto& row : table) names.emplace_back(row.name);
+  return names;
+}
+
+template <class Table>
+const auto& find_named(const Table& table, std::string_view name, std::string_view kind,
+                       const std::string& place) {
+  for (const auto& row : table) {
+    if (row.name == name) return row;
+  }
+  throw InputError(place, unknown(kind, name, names_of(table)));
+}
+
+}  // namespace tacit

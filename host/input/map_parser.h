@@ -1,0 +1,19 @@
+// Reads lakes from text: a row of letters per line, a Python or JSON list of rows, or a dictionary
+// of such lists.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "envs/frozen_lake.h"
+
+namespace tacit {
+
+constexpr int kMaxStates = 65'536;
+
+// A lone map is given `name`. Errors name `file`.
+std::vector<LakeMap> parse_maps(std::string_view text, const std::string& name,
+                                const std::string& file);
+
+}  // namespace tacit

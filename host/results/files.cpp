@@ -1,0 +1,29 @@
+#include "host/results/files.h"
+
+#include <cerrno>
+#include <fstream>
+
+namespace tacit {
+
+std::filesystem::path partial_path(const std::filesystem::path& path) {
+  return path.string() + ".partial";
+}
+
+void throw_write_error(const std::filesystem::path& path) {
+  throw std::system_error(errno, std::generic_category(), "cannot write " + path.string());
+}
+
+void replace_file(const std::filesystem::path& path,
+                  const std::function<void(std::ostream&)>& write) {
+  // A link, a pipe or a device is written through: a rename would put a plain file in its place.
+  const auto status = std::filesystem::symlink_status(path);
+  const bool in_place = exists(status) && !is_regular_file(status);
+  const std::filesystem::path written = in_place ? path : partial_path(path);
+  std::ofstream file(written, std::ios::binary);
+  if (file) write(file);
+  file.close();
+  if (!file) throw_write_error(path);
+  if (!in_place) std::filesystem::rename(written, path);
+}
+
+}  // namespace tacit

@@ -1,0 +1,19 @@
+// Writing files so that a crash or a full disk leaves the old contents whole.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <ostream>
+
+namespace tacit {
+
+// Writes beside `path`, then renames. Throws std::system_error.
+void replace_file(const std::filesystem::path& path,
+                  const std::function<void(std::ostream&)>& write);
+
+// The name of the file that is written first.
+std::filesystem::path partial_path(const std::filesystem::path& path);
+
+[[noreturn]] void throw_write_error(const std::filesystem::path& path);
+
+}  // namespace tacit

@@ -1,0 +1,119 @@
+#include "host/results/folder.h"
+
+#include <cerrno>
+#include <fstream>
+#include <set>
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "host/input/error.h"
+#include "host/results/files.h"
+
+namespace tacit {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Each of these returns the first difference in words, or nothing.
+std::string changed_member(const Json& stored, const Json& asked) {
+  for (const auto& item : stored.items()) {
+    const Json now = asked.value(item.key(), Json());
+    if (now != item.value()) {
+      return fmt::format("{} is {} there, and {} here", item.key(), to_text(item.value()),
+                         now.is_null() ? "a grid axis" : to_text(now));
+    }
+  }
+  return {};
+}
+
+std::string dropped_value(const Json& stored, const Json& asked) {
+  for (const auto& axis : stored.items()) {
+    if (!asked.contains(axis.key())) return axis.key() + " is a grid axis there, and not here";
+    std::set<std::string> kept;
+    for (const Json& value : asked[axis.key()]) kept.insert(dump(value));
+    for (const Json& value : axis.value()) {
+      if (kept.contains(dump(value))) continue;
+      return value.is_object()
+                 ? fmt::format("its map {} is missing or different here", to_text(value.at("name")))
+                 : fmt::format("{} has {} there, and not here", axis.key(), to_text(value));
+    }
+  }
+  return {};
+}
+
+std::string difference(const Json& stored, const Json& asked) {
+  const auto origin = [](const Json& manifest) {
+    return Json{{"the format version", manifest.at("format_version")},
+                {"the study", manifest.at("study").at("kind")},
+                {"the backend", manifest.at("backend")},
+                {"the device", manifest.at("device")},
+                {"the build", manifest.at("build")}};
+  };
+  std::string found = changed_member(origin(stored), origin(asked));
+  const Json& before = stored.at("study");
+  const Json& now = asked.at("study");
+  if (found.empty()) found = changed_member(before.at("settings"), now.at("settings"));
+  if (found.empty()) found = dropped_value(before.at("axes"), now.at("axes"));
+  return found;
+}
+
+}  // namespace
+
+ResultFolder::Lock::Lock(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) throw InputError(folder, "cannot be made a folder: " + error.message());
+  descriptor_ = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor_ < 0) {
+    throw InputError(folder, "cannot be opened: " + std::generic_category().message(errno));
+  }
+  // Any other failure means a file system without locks, which is no reason to stop.
+  if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    close(descriptor_);
+    throw InputError(folder, "another sweep is writing to this folder");
+  }
+}
+
+ResultFolder::Lock::~Lock() { close(descriptor_); }
+
+ResultFolder::ResultFolder(fs::path path, Json manifest)
+    : path_(std::move(path)), lock_(path_), manifest_(std::move(manifest)) {
+  manifest_["complete"] = false;
+  manifest_["timings"] = Json::array();
+  if (std::ifstream file{manifest_path()}) {
+    try {
+      const Json stored = Json::parse(file);
+      const std::string found = difference(stored, manifest_);
+      if (!found.empty()) {
+        throw InputError(path_, "this folder holds other results: " + found +
+                                    ". Choose another --out, or delete the folder");
+      }
+      manifest_["timings"] = stored.at("timings");
+    } catch (const Json::exception& error) {
+      throw InputError(manifest_path(),
+                       std::string("this is not a manifest of tacit: ") + error.what());
+    }
+  } else {
+    for (const auto& entry : fs::directory_iterator(path_)) {
+      if (entry.path() == partial_path(manifest_path())) continue;
+      throw InputError(path_,
+                       "this folder is not empty and has no manifest.json; choose another --out");
+    }
+  }
+  write_manifest();
+}
+
+void ResultFolder::mark_complete(const Json& timing) {
+  manifest_["complete"] = true;
+  if (!timing.is_null()) manifest_["timings"].push_back(timing);
+  write_manifest();
+}
+
+void ResultFolder::write_manifest() const {
+  replace_file(manifest_path(), [&](std::ostream& file) { file << dump(manifest_, 2) << '\n'; });
+}
+
+}  // namespace tacit

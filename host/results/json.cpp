@@ -1,0 +1,39 @@
+#include "host/results/json.h"
+
+#include <cmath>
+
+#include <fmt/format.h>
+
+namespace tacit {
+
+Json json_number(double value) {
+  if (std::isnan(value)) return nullptr;
+  if (std::isinf(value)) return value > 0 ? "inf" : "-inf";
+  return value + 0.0;  // The sum turns -0 into 0.
+}
+
+double to_double(const Json& value) {
+  if (value.is_null()) return std::nan("");
+  if (value == "inf") return HUGE_VAL;
+  if (value == "-inf") return -HUGE_VAL;
+  return value.get<double>();
+}
+
+std::string to_text(const Json& value) {
+  if (value.is_null()) return "";
+  if (value.is_string()) return value.get<std::string>();
+  if (value.is_number_float()) return fmt::format("{}", value.get<double>());
+  if (!value.is_array()) return dump(value);
+  std::string text;
+  for (const Json& item : value) {
+    text += (text.empty() ? "" : ", ") +
+            (item.is_string() && item != "inf" ? dump(item) : to_text(item));
+  }
+  return "[" + text + "]";
+}
+
+std::string dump(const Json& value, int indent) {
+  return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace tacit

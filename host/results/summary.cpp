@@ -1,0 +1,45 @@
+#include "host/results/summary.h"
+
+namespace tacit {
+namespace {
+
+void count_if(Json& head, const std::string& name, bool condition) {
+  head[name] = head.value(name, 0) + (condition ? 1 : 0);
+}
+
+}  // namespace
+
+void Summary::add(const Json& row) {
+  Json head;
+  for (const std::string& name : plan_.groups) head[name] = row.value(name, Json());
+  const auto [place, is_new] = index_.try_emplace(dump(head), groups_.size());
+  const std::size_t means = plan_.means.size();
+  if (is_new) groups_.push_back({head, std::vector<double>(means), std::vector<int>(means)});
+
+  Group& group = groups_[place->second];
+  count_if(group.head, "runs", true);
+  count_if(group.head, "failed", row.at("status") != "ok");
+  for (const std::string& name : plan_.counts)
+    count_if(group.head, name, row.value(name, Json()) == true);
+  for (std::size_t i = 0; i < means; ++i) {
+    const Json cell = row.value(plan_.means[i], Json());
+    if (cell.is_null()) continue;
+    group.sums[i] += to_double(cell);
+    ++group.defined[i];
+  }
+}
+
+Json Summary::rows() const {
+  Json rows = Json::array();
+  for (const Group& group : groups_) {
+    Json row = group.head;
+    for (std::size_t i = 0; i < plan_.means.size(); ++i) {
+      row[plan_.means[i]] =
+          group.defined[i] > 0 ? json_number(group.sums[i] / group.defined[i]) : Json();
+    }
+    rows.push_back(std::move(row));
+  }
+  return rows;
+}
+
+}  // namespace tacit

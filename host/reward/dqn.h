@@ -1,0 +1,17 @@
+// The DQN methods: from settings to the kernel, and to the accountant.
+#pragma once
+
+#include "host/accounting/rdp.h"
+#include "host/reward/methods.h"
+#include "kernels/lake_dqn.h"
+
+namespace tacit {
+
+extern const Family kDqnFamily;
+
+// A record is sampled at each update for as long as it stays in the ring.
+Sampling dqn_sampling(const Settings& settings);
+
+LakeDqn::Task dqn_task(const Training& run);
+
+}  // namespace tacit

@@ -1,0 +1,198 @@
+#include "host/study/study_file.h"
+
+#include <algorithm>
+
+#include <toml++/toml.h>
+
+#include "host/input/error.h"
+#include "host/input/text.h"
+#include "host/study/presets.h"
+
+namespace tacit {
+namespace {
+
+struct Entry {
+  std::string key;
+  Json value;
+  std::string place;
+  toml::source_position position = {};
+};
+
+// Dates, which no setting takes, become a text that none accepts.
+Json to_json(const toml::node& node) {
+  if (const auto* items = node.as_array()) {
+    Json values = Json::array();
+    for (const toml::node& item : *items) values.push_back(to_json(item));
+    return values;
+  }
+  if (const auto* items = node.as_table()) {
+    Json values = Json::object();
+    for (const auto& [key, item] : *items) values[std::string(key.str())] = to_json(item);
+    return values;
+  }
+  if (const auto* value = node.as_boolean()) return value->get();
+  if (const auto* value = node.as_integer()) return value->get();
+  if (const auto* value = node.as_floating_point()) return value->get();
+  return node.value_or<std::string>("a date or time");
+}
+
+void flatten(const toml::table& table, const std::string& prefix, const std::string& file,
+             std::vector<Entry>& entries) {
+  for (const auto& [key, node] : table) {
+    const std::string name = prefix + std::string(key.str());
+    if (const auto* inner = node.as_table()) {
+      flatten(*inner, name + ".", file, entries);
+    } else {
+      const toml::source_position position = node.source().begin;
+      entries.push_back({name, to_json(node), at_line(file, position.line), position});
+    }
+  }
+}
+
+// In the file's order, which is the order of the grid's columns.
+std::vector<Entry> entries_of(std::string_view text, const std::string& file) {
+  std::vector<Entry> entries;
+  try {
+    flatten(toml::parse(text), "", file, entries);
+  } catch (const toml::parse_error& error) {
+    throw InputError(at_line(file, error.source().begin.line), std::string(error.description()));
+  }
+  std::sort(entries.begin(), entries.end(),
+            [](const Entry& a, const Entry& b) { return a.position < b.position; });
+  for (auto entry = entries.begin(); entry != entries.end(); ++entry) {
+    if (entry - entries.begin() > 1000)
+      throw InputError(entry->place, "the study has too many keys");
+    // TOML tells "dqn.rate" from dqn.rate, and a study does not.
+    if (std::any_of(entries.begin(), entry, [&](const Entry& e) { return e.key == entry->key; })) {
+      throw InputError(entry->place, entry->key + " is set twice");
+    }
+  }
+  return entries;
+}
+
+void add_override(const Entry& entry, std::vector<Entry>& entries) {
+  if (!entry.value.is_object()) return entries.push_back(entry);
+  for (const auto& item : entry.value.items()) {
+    add_override({entry.key + "." + item.key(), item.value(), entry.place}, entries);
+  }
+}
+
+std::vector<Entry> entries_of(std::span<const std::string> overrides) {
+  std::vector<Entry> entries;
+  for (const std::string& text : overrides) {
+    const std::string place = "--set " + text;
+    const std::size_t equals = text.find('=');
+    if (equals == std::string::npos)
+      throw InputError(place, "write KEY=VALUE, as in dqn.updates=1000");
+    std::string key(trim(std::string_view(text).substr(0, equals)));
+    std::erase_if(key, [](char letter) { return letter == '"' || letter == '\''; });
+    add_override({key, parse_value(text.substr(equals + 1)), place}, entries);
+  }
+  return entries;
+}
+
+StudyKind kind_of(const std::vector<Entry>& entries, const std::string& file) {
+  for (const Entry& entry : entries) {
+    if (entry.key != "study") continue;
+    if (entry.value == "identity") return StudyKind::kIdentity;
+    if (entry.value == "reward") return StudyKind::kReward;
+    throw InputError(entry.place, unknown("study", to_text(entry.value), {"identity", "reward"}));
+  }
+  throw InputError(at_line(file, 1), R"(begin with study = "identity" or study = "reward")");
+}
+
+void add_axis(Study& study, const std::string& name, const Entry& entry) {
+  const Setting& setting = find_setting(study.settings.kind(), name, entry.place);
+  if (!setting.fits_grid()) {
+    throw InputError(entry.place, name + " is a list already; set it outside [grid]");
+  }
+  if (!entry.value.is_array() || entry.value.empty()) {
+    throw InputError(entry.place, "the grid's " + name + " needs a list of values");
+  }
+  GridAxis axis{name, Json::array(), entry.place};
+  for (const Json& item : entry.value) {
+    if (setting.form == Setting::Form::kWidths && !item.is_array()) {
+      throw InputError(entry.place,
+                       "the grid's " + name + " needs a list of lists, as in [[32, 16], [64, 16]]");
+    }
+    const Json value = setting.checked(item, entry.place);
+    if (std::count(axis.values.begin(), axis.values.end(), value) > 0) {
+      throw InputError(entry.place, "the grid's " + name + " lists " + to_text(value) + " twice");
+    }
+    axis.values.push_back(value);
+  }
+  study.grid.push_back(axis);
+}
+
+// In a file the grid wins over a plain value. On the command line the later one wins.
+void apply(Study& study, const Entry& entry, bool is_override) {
+  constexpr std::string_view kGrid = "grid.";
+  const bool in_grid = entry.key.starts_with(kGrid);
+  const std::string name = entry.key.substr(in_grid ? kGrid.size() : 0);
+  if (entry.key == "study") {
+    if (entry.value == name_of(study.settings.kind())) return;
+    throw InputError(entry.place, "the kind of a study cannot be changed");
+  }
+  if (is_override)
+    std::erase_if(study.grid, [&](const GridAxis& axis) { return axis.name == name; });
+  if (in_grid) return add_axis(study, name, entry);
+  study.settings.set(name, entry.value, entry.place);
+}
+
+}  // namespace
+
+Json parse_value(const std::string& text) {
+  try {
+    const toml::table table = toml::parse("value = " + text);
+    if (table.size() == 1) return to_json(*table.get("value"));
+  } catch (const toml::parse_error&) {
+    // Not TOML, so it is taken as text, and the setting says whether that will do.
+  }
+  const std::string_view bare = trim(text);
+  if (!bare.starts_with('[') || !bare.ends_with(']') || bare.rfind('[') != 0)
+    return std::string(bare);
+  Json words = Json::array();
+  for (const std::string_view word : split(bare.substr(1, bare.size() - 2), ',')) {
+    words.push_back(parse_value(std::string(word)));
+  }
+  return words;
+}
+
+Study parse_study(std::string_view text, const std::string& file,
+                  std::span<const std::string> overrides) {
+  const std::vector<Entry> entries = entries_of(text, file);
+  Study study{file, {}, Settings(kind_of(entries, file)), {}};
+  for (const Entry& entry : entries) apply(study, entry, false);
+  for (const Entry& entry : entries_of(overrides)) apply(study, entry, true);
+  return study;
+}
+
+Study load_study(const std::string& source, std::span<const std::string> overrides) {
+  for (const Preset& preset : presets()) {
+    if (preset.name == source) return parse_study(preset.text, "preset " + source, overrides);
+  }
+  std::error_code ignored;
+  if (!std::filesystem::exists(source, ignored)) {
+    throw InputError(source,
+                     source.find_first_of("./") != std::string::npos
+                         ? "no such file"
+                         : "no such file, and " + unknown("preset", source, names_of(presets())));
+  }
+  Study study = parse_study(read_text(source), source, overrides);
+  if (!study.settings.place({"maps"}).starts_with("--set")) {
+    study.base = std::filesystem::path(source).parent_path();
+  }
+  return study;
+}
+
+void apply_overrides(Settings& settings, std::span<const std::string> overrides) {
+  for (const Entry& entry : entries_of(overrides)) {
+    if (!find_setting(settings.kind(), entry.key, entry.place).fits_grid()) {
+      throw InputError(entry.place,
+                       entry.key + " is a list for `tacit sweep`, and has no effect here");
+    }
+    settings.set(entry.key, entry.value, entry.place);
+  }
+}
+
+}  // namespace tacit

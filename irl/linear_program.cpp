@@ -1,0 +1,162 @@
+#include "irl/linear_program.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <map>
+#include <memory>
+
+#include <interfaces/highs_c_api.h>
+
+#include "envs/planning.h"
+
+namespace tacit {
+namespace {
+
+constexpr double kUnbounded = std::numeric_limits<double>::infinity();
+constexpr double kShortfallPrice = 2;
+
+using SparseRow = std::map<int, double>;
+
+class Program {
+ public:
+  int add_variable(double gain, double lower, double upper) {
+    gains_.push_back(gain);
+    lower_.push_back(lower);
+    upper_.push_back(upper);
+    return static_cast<int>(gains_.size()) - 1;
+  }
+
+  // 0 <= row x <= upper
+  void add_constraint(const SparseRow& row, double upper) {
+    row_starts_.push_back(static_cast<HighsInt>(columns_.size()));
+    row_upper_.push_back(upper);
+    for (const auto& [column, value] : row) {
+      columns_.push_back(column);
+      values_.push_back(value);
+    }
+  }
+
+  struct Solution {
+    std::vector<double> variables;  // Empty unless optimal.
+    double objective = 0;
+  };
+
+  Solution maximise(const char* solver, const char* presolve) const {
+    const std::unique_ptr<void, void (*)(void*)> highs(Highs_create(), Highs_destroy);
+    Highs_setBoolOptionValue(highs.get(), "output_flag", 0);
+    Highs_setIntOptionValue(highs.get(), "threads", 1);
+    Highs_setStringOptionValue(highs.get(), "solver", solver);
+    Highs_setStringOptionValue(highs.get(), "presolve", presolve);
+    // A count, not a time, so that a result does not depend on the machine's load.
+    const auto rows = static_cast<HighsInt>(row_upper_.size());
+    Highs_setIntOptionValue(highs.get(), "simplex_iteration_limit", 1000 + 100 * rows);
+    Highs_setIntOptionValue(highs.get(), "ipm_iteration_limit", 500);
+    const std::vector<double> row_lower(row_upper_.size(), 0.0);
+    Highs_passLp(highs.get(), static_cast<HighsInt>(gains_.size()), rows,
+                 static_cast<HighsInt>(values_.size()), kHighsMatrixFormatRowwise,
+                 kHighsObjSenseMaximize, 0, gains_.data(), lower_.data(), upper_.data(),
+                 row_lower.data(), row_upper_.data(), row_starts_.data(), columns_.data(),
+                 values_.data());
+    Highs_run(highs.get());
+    if (Highs_getModelStatus(highs.get()) != kHighsModelStatusOptimal) return {};
+    Solution solution{std::vector<double>(gains_.size()), Highs_getObjectiveValue(highs.get())};
+    Highs_getSolution(highs.get(), solution.variables.data(), nullptr, nullptr, nullptr);
+    return solution;
+  }
+
+ private:
+  std::vector<double> gains_, lower_, upper_, row_upper_, values_;
+  std::vector<HighsInt> row_starts_, columns_;
+};
+
+// The margin's coefficients on W. Empty where the two actions do the same.
+SparseRow margin_row(const Mdp& mdp, int state, int chosen, int other) {
+  SparseRow row;
+  for (const Outcome& outcome : mdp.outcomes(state, chosen))
+    row[outcome.next] += outcome.probability;
+  for (const Outcome& outcome : mdp.outcomes(state, other))
+    row[outcome.next] -= outcome.probability;
+  std::erase_if(row, [](const auto& entry) { return std::abs(entry.second) < 1e-12; });
+  return row;
+}
+
+// The variables are W, then R's positive parts, then its negative parts, then the margins.
+Program make_program(const Mdp& mdp, const Policy& policy, double l1_weight, bool soft) {
+  const int states = mdp.states();
+  Program program;
+  for (int state = 0; state < states; ++state) program.add_variable(0, -kUnbounded, kUnbounded);
+  for (int part = 0; part < 2 * states; ++part) program.add_variable(-l1_weight, 0, 1);
+  for (int state = 0; state < states; ++state) {
+    SparseRow bellman{{state, 1.0}, {states + state, -1.0}, {2 * states + state, 1.0}};
+    for (const Outcome& outcome : mdp.outcomes(state, policy[state])) {
+      bellman[outcome.next] -= mdp.discount() * outcome.probability;
+    }
+    program.add_constraint(bellman, 0);
+
+    SparseRow smallest;
+    for (int action = 0; action < mdp.actions(); ++action) {
+      SparseRow margin = margin_row(mdp, state, policy[state], action);
+      if (margin.empty()) continue;
+      if (smallest.empty()) {
+        smallest[program.add_variable(1, 0, kUnbounded)] = -1;
+        if (soft) smallest[program.add_variable(-kShortfallPrice, 0, kUnbounded)] = 1;
+      }
+      margin.insert(smallest.begin(), smallest.end());
+      program.add_constraint(margin, kUnbounded);
+    }
+  }
+  return program;
+}
+
+// The programs can be ill-conditioned, so the margins are worked out again from the reward alone.
+bool holds_up(const Mdp& mdp, const Policy& policy, const Recovery& claim, double l1_weight,
+              bool soft) {
+  constexpr double kTolerance = 1e-5;
+  const Mdp recovered = mdp.with_state_rewards(claim.reward);
+  const std::vector<double> values = evaluate_policy(recovered, policy);
+  double objective = 0;
+  for (int state = 0; state < mdp.states(); ++state) {
+    objective -= l1_weight * std::abs(claim.reward[state]);
+    double smallest = kUnbounded;
+    for (int action = 0; action < mdp.actions(); ++action) {
+      if (margin_row(mdp, state, policy[state], action).empty()) continue;
+      smallest = std::min(smallest, values[state] - action_value(recovered, values, state, action));
+    }
+    if (smallest == kUnbounded) continue;
+    if (!soft && smallest < -kTolerance) return false;
+    objective += smallest < 0 ? kShortfallPrice * smallest : smallest;
+  }
+  return std::abs(objective - claim.objective) <= 10 * kTolerance * (1 + std::abs(objective));
+}
+
+Recovery attack_by_lp(const Mdp& mdp, const Policy& policy, double l1_weight, bool soft) {
+  const Program program = make_program(mdp, policy, l1_weight, soft);
+  // The first is the quickest, and nearly always enough.
+  for (const auto& [solver, presolve] :
+       {std::pair{"simplex", "off"}, {"simplex", "on"}, {"ipm", "off"}}) {
+    const Program::Solution solution = program.maximise(solver, presolve);
+    if (solution.variables.empty()) continue;
+    Recovery recovery{{}, solution.objective + 0.0, {}};
+    for (int state = 0; state < mdp.states(); ++state) {
+      const double reward =
+          solution.variables[mdp.states() + state] - solution.variables[2 * mdp.states() + state];
+      // Round-off must not count as a sign.
+      recovery.reward.push_back(std::abs(reward) < 1e-12 ? 0.0 : std::clamp(reward, -1.0, 1.0));
+    }
+    if (holds_up(mdp, policy, recovery, l1_weight, soft)) return recovery;
+  }
+  return {{}, 0, "HiGHS found no optimum whose margins hold"};
+}
+
+}  // namespace
+
+Recovery attack_hard_lp(const Mdp& mdp, const Policy& policy, const AttackOptions& options) {
+  return attack_by_lp(mdp, policy, options.l1_weight, false);
+}
+
+Recovery attack_soft_lp(const Mdp& mdp, const Policy& policy, const AttackOptions& options) {
+  return attack_by_lp(mdp, policy, options.l1_weight, true);
+}
+
+}  // namespace tacit

@@ -1,0 +1,18 @@
+// The linear programs of Ng and Russell 2000.
+//
+// With W = R + discount P_policy W, the margin of action a in state s is
+// (P(s, policy(s)) - P(s, a)) W. Both programs maximise the sum of each state's smallest margin,
+// less l1_weight |R|_1, over R in [-1, 1]. Keeping W as variables keeps them sparse.
+#pragma once
+
+#include "irl/attack.h"
+
+namespace tacit {
+
+// No margin may be negative.
+Recovery attack_hard_lp(const Mdp& mdp, const Policy& policy, const AttackOptions& options);
+
+// A negative margin counts twice.
+Recovery attack_soft_lp(const Mdp& mdp, const Policy& policy, const AttackOptions& options);
+
+}  // namespace tacit

@@ -1,0 +1,68 @@
+// Nothing but independent multiply-adds in registers: the peak that the benchmark compares with.
+#pragma once
+
+#include "core/lanes.h"
+#include "kernels/launch/kernel.h"
+
+namespace tacit {
+
+struct FmaPeak {
+  static constexpr const char* kName = "fma-peak";
+  static constexpr int kValues = 128;  // Per team.
+  static constexpr int kChains = 12;
+  static constexpr int kRounds = 1024;
+  static constexpr double kFlopsPerTeamStep = 2.0 * kValues * kChains * kRounds;
+
+  struct Settings {
+    Extent extent;
+    float factor = 0.999F;
+    float term = 0.001F;
+  };
+  struct Task {
+    Settings settings;
+  };
+  struct Memory {
+    float* values;
+
+    TACIT_INLINE Memory(Arena& arena, const Settings& settings)
+        : values(arena.take<float>(std::size_t{kValues} * settings.extent.teams)) {}
+  };
+  using Scratch = NoScratch;
+  using Result = double;  // The mean value, which keeps the work from being optimised away.
+
+  static Extent extent(const Settings& settings) { return settings.extent; }
+  static void upload(Port& /*port*/, const Task& /*task*/, const Memory& /*memory*/) {}
+
+  template <class Team>
+  TACIT_TEAM static void advance(Team team, const Settings& settings, const Memory& memory,
+                                 const Scratch& /*scratch*/, Slice slice) {
+    using Real = typename Team::Real;
+    const Real factor = splat<Real>(settings.factor);
+    const Real term = splat<Real>(settings.term);
+    team.each_lane(kValues, [&](int lane) {
+      float* slot = &memory.values[slice.team * kValues + lane];
+      Real mean = slice.begin == 0 ? Real{} : load<Real>(slot);
+      for (int step = slice.begin; step < slice.end; ++step) {
+        Real chains[kChains];
+        TACIT_UNROLL
+        for (int k = 0; k < kChains; ++k) chains[k] = mean + to_real(k);
+        TACIT_UNROLL_BY_4
+        for (int round = 0; round < kRounds; ++round) {
+          TACIT_UNROLL
+          for (Real& chain : chains) chain = chain * factor + term;
+        }
+        mean = Real{};
+        TACIT_UNROLL
+        for (const Real chain : chains) mean += chain * (1.0F / kChains);
+      }
+      store(slot, mean);
+    });
+  }
+
+  static Result collect(Port& port, const Settings& settings, const Memory& memory) {
+    const std::size_t count = std::size_t{kValues} * settings.extent.teams;
+    return port.sum(memory.values, count) / static_cast<double>(count);
+  }
+};
+
+}  // namespace tacit

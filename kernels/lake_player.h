@@ -1,0 +1,80 @@
+// An agent that wanders a finite MDP and fills a replay ring with what happens.
+#pragma once
+
+#include "envs/mdp_tables.h"
+#include "nets/mlp.h"
+
+namespace tacit {
+
+struct LakeTransition {
+  std::int32_t state;
+  std::int32_t action;
+  std::int32_t next;  // Negative where the episode ended. A time-out does not end it.
+  float reward;
+};
+
+struct LakePlayer {
+  static constexpr int kChunk = 32;  // Steps whose random words are drawn together.
+  static constexpr int kWords = 4 * kChunk;
+
+  struct Place {
+    std::int32_t state;  // Negative between episodes.
+    std::int32_t episode_step;
+    std::int32_t ring_slot;
+  };
+
+  MdpTables mdp;
+  LakeTransition* ring;
+  Place* place;
+  int ring_size;
+
+  TACIT_INLINE LakePlayer(Arena& arena, const MdpSizes& sizes, int ring_size)
+      : mdp(arena, sizes),
+        ring(arena.take<LakeTransition>(ring_size)),
+        place(arena.take<Place>(1)),
+        ring_size(ring_size) {}
+
+  template <class Team>
+  TACIT_TEAM void initialize(Team team) const {
+    team.once([&] { *place = {-1, 0, 0}; });
+  }
+
+  // Takes `steps` steps, at random with probability `exploration` and otherwise greedily by
+  // `values` ([action][state]). Episodes begin at any live state, so that every state is learnt.
+  // `words` is scratch for kWords.
+  template <class Team>
+  TACIT_TEAM void play(Team team, const Stream& stream, int steps, int episode_steps,
+                       float exploration, const Matrix& values, std::uint32_t* words) const {
+    for (int done = 0; done < steps; done += kChunk) {
+      const int count = at_most(kChunk, steps - done);
+      team.each_lane(round_up(count, kLaneMultiple), [&](int i) {
+        const auto draw = stream.draw(count_from<typename Team::Int>(done + i));
+        store(&words[i], draw.x);
+        store(&words[i + kChunk], draw.y);
+        store(&words[i + 2 * kChunk], draw.z);
+        store(&words[i + 3 * kChunk], draw.w);
+      });
+      team.once([&] {
+        Place here = *place;
+        for (int i = 0; i < count; ++i) {
+          if (here.state < 0 || here.episode_step == episode_steps) {
+            here.state = mdp.any_live_state(words[i]);
+            here.episode_step = 0;
+          }
+          const int action =
+              unit_uniform(words[i + kChunk]) <= exploration
+                  ? uniform_below(words[i + 2 * kChunk], mdp.sizes.actions)
+                  : greedy<float>(values.at(0, here.state), values.stride, mdp.sizes.actions)
+                        .action;
+          const auto step = mdp.step(here.state, action, words[i + 3 * kChunk]);
+          ring[here.ring_slot] = {here.state, action, step.next, step.reward};
+          here = {step.next, here.episode_step + 1,
+                  here.ring_slot + 1 == ring_size ? 0 : here.ring_slot + 1};
+        }
+        *place = here;
+      });
+    }
+  }
+};
+
+}  // namespace tacit

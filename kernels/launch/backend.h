@@ -1,0 +1,109 @@
+// Runs kernels, on the CPU or on a GPU.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include "kernels/launch/kernel.h"
+
+namespace tacit {
+
+// One task of one kernel, with its types erased.
+struct Job {
+  Extent extent;
+  std::size_t memory_bytes = 0;
+  std::size_t scratch_bytes = 0;  // Per team.
+  std::function<void(Port&, std::byte* memory)> upload;
+  std::function<void(Port&, std::byte* memory)> collect;
+};
+
+// Hears, after each slice, how many more tasks' worth of work is done. It may throw to cancel.
+using OnProgress = std::function<void(double tasks)>;
+
+// Overrides for tests and profiling. Zero leaves the choice to the backend; none changes a result.
+struct LaunchLimits {
+  int slice_steps = 0;
+  std::size_t wave_bytes = 0;
+  std::size_t shared_bytes = 0;
+};
+
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  virtual std::string name() const = 0;    // "cpu" or "cuda".
+  virtual std::string device() const = 0;  // The hardware, and what decides the bits of a result.
+
+  // How many tasks to pass at once. With 1, each host thread is a team of its own.
+  virtual int wave_size() const = 0;
+
+  template <class Kernel>
+  std::vector<typename Kernel::Result> run(const std::vector<typename Kernel::Task>& tasks,
+                                           const OnProgress& on_progress = {});
+
+ private:
+  virtual int row_padding() const = 0;
+  virtual void run_jobs(std::string_view kernel, std::span<const Job> jobs,
+                        const OnProgress& on_progress) = 0;
+};
+
+enum class InstructionSet { kPortable, kAvx2 };
+
+InstructionSet best_instruction_set();
+
+// Any number of threads may use it at once.
+std::unique_ptr<Backend> make_cpu_backend(InstructionSet instructions = best_instruction_set(),
+                                          const LaunchLimits& limits = {});
+
+// Its message names the cause: a build without CUDA, no driver, no device, or one too old.
+class NoGpu : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// For one thread at a time. Throws NoGpu.
+std::unique_ptr<Backend> make_cuda_backend(const LaunchLimits& limits = {});
+
+template <class Kernel>
+std::size_t scratch_bytes(const typename Kernel::Settings& settings, int row_padding) {
+  Arena arena(nullptr, row_padding);
+  static_cast<void>(typename Kernel::Scratch(arena, settings));
+  return arena.used();
+}
+
+template <class Kernel>
+std::vector<typename Kernel::Result> Backend::run(const std::vector<typename Kernel::Task>& tasks,
+                                                  const OnProgress& on_progress) {
+  using Settings = typename Kernel::Settings;
+  using Memory = typename Kernel::Memory;
+  static_assert(std::is_trivially_copyable_v<Settings>);
+  std::vector<typename Kernel::Result> results(tasks.size());
+  std::vector<Job> jobs;
+  jobs.reserve(tasks.size());
+  for (const auto& task : tasks) {
+    Arena measure(nullptr);
+    measure.take<Settings>(1);
+    static_cast<void>(Memory(measure, task.settings));
+    jobs.push_back({Kernel::extent(task.settings), measure.used(),
+                    scratch_bytes<Kernel>(task.settings, row_padding()),
+                    [&task](Port& port, std::byte* memory) {
+                      Arena arena(memory);
+                      port.write(arena.take<Settings>(1), std::span(&task.settings, 1));
+                      Kernel::upload(port, task, Memory(arena, task.settings));
+                    },
+                    [&task, &result = results[jobs.size()]](Port& port, std::byte* memory) {
+                      Arena arena(memory);
+                      arena.take<Settings>(1);
+                      result = Kernel::collect(port, task.settings, Memory(arena, task.settings));
+                    }});
+  }
+  run_jobs(
+      Kernel::kName, jobs, on_progress ? on_progress : [](double /*tasks*/) {});
+  return results;
+}
+
+}  // namespace tacit

@@ -1,0 +1,128 @@
+// The CPU launcher. It runs one job at a time on the calling thread, so memory follows threads.
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <new>
+
+#include <thrust/execution_policy.h>
+
+#include "core/cpu_team.h"
+#include "kernels/launch/backend.h"
+#include "kernels/launch/cpu_entries.h"
+#include "kernels/launch/plan.h"
+#include "kernels/launch/reductions.h"
+
+namespace tacit {
+namespace {
+
+class HostPort final : public Port {
+ public:
+  double sum(const float* values, std::size_t count) override {
+    return sum_with(thrust::host, values, count);
+  }
+
+  Histogram histogram(std::int32_t* keys, std::size_t count) override {
+    std::vector<std::int32_t> bins;
+    return histogram_with(thrust::host, *this, keys, count, [&](std::size_t size) {
+      bins.resize(size);
+      return bins.data();
+    });
+  }
+
+ private:
+  void write_bytes(void* target, std::span<const std::byte> bytes) override {
+    std::copy(bytes.begin(), bytes.end(), static_cast<std::byte*>(target));
+  }
+
+  void read_bytes(const void* source, std::span<std::byte> bytes) override {
+    std::copy_n(static_cast<const std::byte*>(source), bytes.size(), bytes.begin());
+  }
+};
+
+auto allocate(std::size_t bytes) {
+  const auto release = [](std::byte* block) { std::free(block); };
+  std::unique_ptr<std::byte, decltype(release)> block(static_cast<std::byte*>(
+      std::aligned_alloc(Arena::kAlignment, std::max(bytes, Arena::kAlignment))));
+  if (!block) throw std::bad_alloc();
+#ifdef __SANITIZE_ADDRESS__
+  std::memset(block.get(), 0xFF, bytes);  // NaN, so that a read before the first write shows.
+#endif
+  return block;
+}
+
+// Adam's moments of a dead unit decay into denormals, which cost x86 a hundred cycles each.
+// The GPU flushes them too.
+class FlushDenormals {
+#ifdef __SSE2__
+ public:
+  FlushDenormals() { _mm_setcsr(saved_ | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON); }
+  ~FlushDenormals() { _mm_setcsr(saved_); }
+  FlushDenormals(const FlushDenormals&) = delete;
+  FlushDenormals& operator=(const FlushDenormals&) = delete;
+
+ private:
+  unsigned saved_ = _mm_getcsr();
+#endif
+};
+
+class CpuBackend final : public Backend {
+ public:
+  CpuBackend(InstructionSet instructions, const LaunchLimits& limits)
+      : instructions_(instructions), limits_(limits) {}
+
+  std::string name() const override { return "cpu"; }
+  std::string device() const override {
+    return instructions_ == InstructionSet::kAvx2 ? "AVX2 and FMA" : "portable SIMD";
+  }
+  int wave_size() const override { return 1; }
+
+ private:
+  int row_padding() const override { return CpuTeam::kRowPadding; }
+
+  CpuEntry find_entry(const std::string& kernel) const {
+#ifdef __x86_64__
+    if (instructions_ == InstructionSet::kAvx2) return avx2_entry(kernel.c_str());
+#endif
+    return portable_entry(kernel.c_str());
+  }
+
+  void run_jobs(std::string_view kernel, std::span<const Job> jobs,
+                const OnProgress& on_progress) override {
+    const CpuEntry entry = find_entry(std::string(kernel));
+    if (entry == nullptr)
+      throw std::logic_error(std::string(kernel) + " is not in kernels/table.h");
+    HostPort port;
+    for (const Job& job : jobs) {
+      const auto memory = allocate(job.memory_bytes);
+      const auto scratch = allocate(job.scratch_bytes);
+      job.upload(port, memory.get());
+      on_progress(0);
+      run_in_slices(job.extent.steps, limits_.slice_steps, [&](int begin, int end) {
+        for (int team = 0; team < job.extent.teams; ++team) {
+          [[maybe_unused]] const FlushDenormals flush;
+          entry(memory.get(), scratch.get(), {begin, end, team});
+        }
+        on_progress(share_of(job, begin, end));
+      });
+      job.collect(port, memory.get());
+    }
+  }
+
+  InstructionSet instructions_;
+  LaunchLimits limits_;
+};
+
+}  // namespace
+
+InstructionSet best_instruction_set() {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return InstructionSet::kAvx2;
+#endif
+  return InstructionSet::kPortable;
+}
+
+std::unique_ptr<Backend> make_cpu_backend(InstructionSet instructions, const LaunchLimits& limits) {
+  return std::make_unique<CpuBackend>(instructions, limits);
+}
+
+}  // namespace tacit

@@ -1,0 +1,30 @@
+// Compiled once per instruction set. It must emit no function that other files could share, so it
+// keeps away from the standard library's templates; a test reads its symbols.
+#include "kernels/launch/cpu_entries.h"
+
+#include <cstring>
+
+#include "core/cpu_team.h"
+#include "kernels/table.h"
+#include "nets/layers_cpu.h"
+
+namespace tacit {
+namespace {
+
+template <class Kernel>
+void advance_on_thread(std::byte* memory, std::byte* scratch, Slice slice) {
+  advance_job<Kernel>(CpuTeam{}, memory, scratch, slice);
+}
+
+template <class... Kernels>
+CpuEntry find_entry(KernelList<Kernels...> /*table*/, const char* name) {
+  CpuEntry entry = nullptr;
+  ((entry = std::strcmp(name, Kernels::kName) == 0 ? &advance_on_thread<Kernels> : entry), ...);
+  return entry;
+}
+
+}  // namespace
+
+CpuEntry TACIT_CPU_ENTRY(const char* kernel) { return find_entry(AllKernels{}, kernel); }
+
+}  // namespace tacit

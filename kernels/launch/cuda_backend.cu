@@ -1,0 +1,154 @@
+// The CUDA launcher. The tests compile this same file as C++ against the block emulator.
+#include <algorithm>
+
+#include <thrust/execution_policy.h>
+
+#include "core/cuda_team.h"
+#include "kernels/launch/backend.h"
+#include "kernels/launch/cuda_entries.h"
+#include "kernels/launch/cuda_memory.h"
+#include "kernels/launch/plan.h"
+#include "kernels/launch/reductions.h"
+
+namespace tacit {
+namespace {
+
+// Two blocks of this size, with the 1 KiB that each reserves, fill an H100's multiprocessor.
+constexpr std::size_t kMaxSharedBytes = std::size_t{113} * 1024;
+
+class DevicePort final : public Port {
+ public:
+  double sum(const float* values, std::size_t count) override {
+    return sum_with(thrust::device(temporaries_), values, count);
+  }
+
+  Histogram histogram(std::int32_t* keys, std::size_t count) override {
+    char* bins = nullptr;
+    Histogram histogram =
+        histogram_with(thrust::device(temporaries_), *this, keys, count, [&](std::size_t size) {
+          bins = temporaries_.allocate(static_cast<std::ptrdiff_t>(size * sizeof(std::int32_t)));
+          return reinterpret_cast<std::int32_t*>(bins);
+        });
+    temporaries_.deallocate(bins, 0);
+    return histogram;
+  }
+
+ private:
+  void write_bytes(void* target, std::span<const std::byte> bytes) override {
+    if (bytes.empty()) return;
+    check(cudaMemcpy(target, bytes.data(), bytes.size(), cudaMemcpyHostToDevice), "upload a job");
+  }
+
+  void read_bytes(const void* source, std::span<std::byte> bytes) override {
+    if (bytes.empty()) return;
+    check(cudaMemcpy(bytes.data(), source, bytes.size(), cudaMemcpyDeviceToHost), "fetch a result");
+  }
+
+  ReusingAllocator temporaries_;
+};
+
+cudaDeviceProp usable_device() {
+  const auto require = [](cudaError_t status, const std::string& problem) {
+    if (status != cudaSuccess) throw NoGpu(problem + ": " + cudaGetErrorString(status));
+  };
+  int driver = 0;
+  require(cudaDriverGetVersion(&driver), "the NVIDIA driver does not answer");
+  if (driver == 0) throw NoGpu("no NVIDIA driver is installed");
+  cudaDeviceProp device{};
+  require(cudaGetDeviceProperties(&device, 0), "no CUDA device can be used");
+  cudaFuncAttributes attributes{};
+  require(cudaFuncGetAttributes(&attributes, cuda_entry("fma-peak", ScratchSpace::kShared)),
+          std::string("this build's kernels do not load on the ") + device.name);
+  return device;
+}
+
+class CudaBackend final : public Backend {
+ public:
+  explicit CudaBackend(const LaunchLimits& limits) : limits_(limits), device_(usable_device()) {}
+
+  std::string name() const override { return "cuda"; }
+  std::string device() const override {
+    return std::string(device_.name) + ", sm_" + std::to_string(device_.major * 10 + device_.minor);
+  }
+
+  // Whole rounds at 2, 3 or 4 blocks per multiprocessor, and few enough that the host attacks one
+  // wave's policies while the next wave trains.
+  int wave_size() const override { return 12 * device_.multiProcessorCount; }
+
+ private:
+  int row_padding() const override { return CudaTeam::kRowPadding; }
+
+  void run_jobs(std::string_view kernel, std::span<const Job> jobs,
+                const OnProgress& on_progress) override {
+    std::size_t free_bytes = 0;
+    std::size_t total_bytes = 0;
+    check(cudaMemGetInfo(&free_bytes, &total_bytes), "read the free memory");
+    const auto lower = [](std::size_t own, std::size_t asked) {
+      return asked > 0 ? std::min(own, asked) : own;
+    };
+    // The rest is left for Thrust's temporaries and for other programs on the card.
+    const std::size_t device_limit = lower(free_bytes / 4 * 3, limits_.wave_bytes);
+    const std::size_t shared_limit =
+        lower(std::min(kMaxSharedBytes, device_.sharedMemPerBlockOptin), limits_.shared_bytes);
+    for (const Wave& wave : plan_waves(jobs, device_limit, shared_limit)) {
+      run_wave(std::string(kernel), wave, jobs, on_progress);
+    }
+  }
+
+  void run_wave(const std::string& kernel, const Wave& wave, std::span<const Job> jobs,
+                const OnProgress& on_progress) const {
+    const CudaEntry entry =
+        cuda_entry(kernel, wave.scratch_is_shared ? ScratchSpace::kShared : ScratchSpace::kGlobal);
+    if (entry == nullptr) throw std::logic_error(kernel + " is not in kernels/table.h");
+    check(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               static_cast<int>(wave.shared_bytes)),
+          "reserve shared memory for " + kernel);
+
+    DevicePort port;
+    const DeviceBuffer memory(wave.device_bytes);
+    auto* const base = memory.as<std::byte>();
+    std::vector<BlockWork> blocks;
+    int steps = 0;
+    for (const Wave::Member& member : wave.members) {
+      const Job& job = jobs[member.job];
+      job.upload(port, base + member.memory_offset);
+      for (int team = 0; team < job.extent.teams; ++team) {
+        std::byte* scratch = wave.scratch_is_shared
+                                 ? nullptr
+                                 : base + member.scratch_offset + team * job.scratch_bytes;
+        blocks.push_back({base + member.memory_offset, scratch, team, job.extent.steps});
+      }
+      steps = std::max(steps, job.extent.steps);
+    }
+    const DeviceBuffer table(blocks.size() * sizeof(BlockWork));
+    port.write(table.as<BlockWork>(), blocks);
+
+    on_progress(0);
+    run_in_slices(steps, limits_.slice_steps, [&](int begin, int end) {
+      const BlockWork* work = table.as<BlockWork>();
+      void* arguments[] = {&work, &begin, &end};
+      check(cudaLaunchKernel(entry, dim3(static_cast<unsigned>(blocks.size())),
+                             dim3(CudaTeam::kThreads), arguments, wave.shared_bytes, nullptr),
+            "launch " + kernel);
+      check(cudaDeviceSynchronize(), "finish " + kernel);
+      double done = 0;
+      for (const Wave::Member& member : wave.members)
+        done += share_of(jobs[member.job], begin, end);
+      on_progress(done);
+    });
+    for (const Wave::Member& member : wave.members) {
+      jobs[member.job].collect(port, base + member.memory_offset);
+    }
+  }
+
+  LaunchLimits limits_;
+  cudaDeviceProp device_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_cuda_backend(const LaunchLimits& limits) {
+  return std::make_unique<CudaBackend>(limits);
+}
+
+}  // namespace tacit

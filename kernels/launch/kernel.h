@@ -1,0 +1,98 @@
+// What a kernel is. Each is a struct, written once for both backends, with:
+//
+//   kName      its name, which is unique
+//   Settings   plain data, copied to the head of the job's memory
+//   Task       a `settings` member and any input arrays, on the host
+//   Memory     arrays that last for the whole job; global memory on a GPU
+//   Scratch    arrays that last for one slice; shared memory on a GPU, where they fit
+//   Result     what the host gets back
+//   extent()   how many steps the job takes, and how many teams share it
+//   upload()   writes the task's arrays into Memory
+//   advance()  runs a slice of the steps, on a team
+//   collect()  makes the Result from Memory
+//
+// Memory and Scratch start undefined. A result must not depend on how the steps are sliced.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/arena.h"
+
+namespace tacit {
+
+struct Extent {
+  int steps = 1;
+  int teams = 1;
+};
+
+struct Slice {
+  int begin = 0;
+  int end = 0;
+  int team = 0;  // Which of the job's teams this is.
+};
+
+// The distinct keys in rising order, and how often each came up.
+struct Histogram {
+  std::vector<std::int32_t> keys;
+  std::vector<std::int32_t> counts;
+};
+
+// The host's access to a job's memory, which may be on a device.
+class Port {
+ public:
+  virtual ~Port() = default;
+
+  template <class T, class Values>
+  void write(T* target, const Values& values) {
+    write_bytes(target, std::as_bytes(std::span<const T>(values)));
+  }
+
+  template <class T>
+  std::vector<T> read(const T* source, std::size_t count) {
+    std::vector<T> values(count);
+    read_bytes(source, std::as_writable_bytes(std::span(values)));
+    return values;
+  }
+
+  virtual double sum(const float* values, std::size_t count) = 0;
+  // Leaves `keys` sorted.
+  virtual Histogram histogram(std::int32_t* keys, std::size_t count) = 0;
+
+ private:
+  virtual void write_bytes(void* target, std::span<const std::byte> bytes) = 0;
+  virtual void read_bytes(const void* source, std::span<std::byte> bytes) = 0;
+};
+
+// For a kernel that needs no scratch.
+struct NoScratch {
+  template <class Settings>
+  TACIT_INLINE NoScratch(Arena& /*arena*/, const Settings& /*settings*/) {}
+};
+
+// Splits independent instances over teams. Arrays of instances hold `padded()` elements.
+struct Tiling {
+  int instances;
+  int per_team;
+
+  TACIT_INLINE int teams() const { return divide_up(instances, per_team); }
+  TACIT_INLINE int padded() const { return teams() * per_team; }
+  TACIT_INLINE int first(const Slice& slice) const { return slice.team * per_team; }
+};
+
+// Where both backends enter a kernel.
+template <class Kernel, class Team>
+TACIT_TEAM void advance_job(Team team, std::byte* memory, std::byte* scratch, Slice slice) {
+  Arena lasting(memory);
+  const auto& settings = *lasting.take<typename Kernel::Settings>(1);
+  Arena quick(scratch, Team::kRowPadding);
+  Kernel::advance(team, settings, typename Kernel::Memory(lasting, settings),
+                  typename Kernel::Scratch(quick, settings), slice);
+}
+
+template <class... Kernels>
+struct KernelList {};
+
+}  // namespace tacit

@@ -1,0 +1,59 @@
+#include "kernels/launch/plan.h"
+
+#include <algorithm>
+#include <chrono>
+
+namespace tacit {
+
+std::vector<Wave> plan_waves(std::span<const Job> jobs, std::size_t device_limit,
+                             std::size_t shared_limit) {
+  std::vector<Wave> waves;
+  for (const bool shared : {true, false}) {
+    const std::size_t earlier_waves = waves.size();
+    for (std::size_t index = 0; index < jobs.size(); ++index) {
+      const Job& job = jobs[index];
+      if ((job.scratch_bytes <= shared_limit) != shared) continue;
+      const std::size_t bytes =
+          job.memory_bytes + (shared ? 0 : job.scratch_bytes * job.extent.teams);
+      if (bytes > device_limit) {
+        throw std::runtime_error("one run needs " + std::to_string(bytes >> 20U) +
+                                 " MiB of device memory, and " +
+                                 std::to_string(device_limit >> 20U) + " MiB are free");
+      }
+      if (waves.size() == earlier_waves || waves.back().device_bytes + bytes > device_limit) {
+        waves.emplace_back().scratch_is_shared = shared;
+      }
+      Wave& wave = waves.back();
+      wave.members.push_back({index, wave.device_bytes, wave.device_bytes + job.memory_bytes});
+      wave.device_bytes += bytes;
+      if (shared) wave.shared_bytes = std::max(wave.shared_bytes, job.scratch_bytes);
+    }
+  }
+  return waves;
+}
+
+void run_in_slices(int steps, int fixed_steps, const std::function<void(int, int)>& advance) {
+  using Clock = std::chrono::steady_clock;
+  constexpr double kTargetSeconds = 0.1;
+  // Early steps only fill a replay ring and are far cheaper than updates, so slices grow slowly.
+  constexpr double kMaxGrowth = 2;
+  int length = fixed_steps > 0 ? fixed_steps : 8;
+  for (int begin = 0; begin < steps;) {
+    const int end = begin + std::min(length, steps - begin);
+    const auto started = Clock::now();
+    advance(begin, end);
+    const std::chrono::duration<double> seconds = Clock::now() - started;
+    if (fixed_steps == 0) {
+      const double growth = std::min(kTargetSeconds / seconds.count(), kMaxGrowth);
+      length = static_cast<int>(std::clamp(length * growth, 1.0, 1.0 * steps));
+    }
+    begin = end;
+  }
+}
+
+double share_of(const Job& job, int begin, int end) {
+  const int steps = job.extent.steps;
+  return 1.0 * (std::min(end, steps) - std::min(begin, steps)) / steps;
+}
+
+}  // namespace tacit

@@ -1,0 +1,118 @@
+// Forward and backward passes, written once over four products that each team supplies:
+//
+//   dense_forward   output = max(W' input + b, floor), for a batch or for one example
+//   dense_backward  input_delta = (W delta) through the activation that produced input
+//   dense_gradient  dW = input delta', and db
+//   bias_gradient   db = the sum of each row of delta
+//
+// `activations` stacks the outputs of all layers. All matrices of one pass have the same columns.
+// A padding column must hold finite inputs, and a zero delta when the backward pass starts.
+#pragma once
+
+#include "core/arena.h"
+#include "nets/activation.h"
+
+namespace tacit {
+
+TACIT_INLINE Matrix outputs_of(const Mlp& net, const Matrix& activations) {
+  return activations.from_row(net.last().row);
+}
+
+TACIT_INLINE Matrix inputs_of(const Mlp& net, int layer, const Matrix& input,
+                              const Matrix& activations) {
+  return layer == 0 ? input : activations.from_row(net.layers[layer - 1].row);
+}
+
+// A one-hot net ignores `input`. Returns the rows of `activations` that hold the outputs.
+template <class Team>
+TACIT_TEAM Matrix forward(Team team, const Mlp& net, const float* parameters, const Matrix& input,
+                          const Matrix& activations) {
+  using Real = typename Team::Real;
+  for (int index = 0; index < net.depth; ++index) {
+    const Layer layer = net.layers[index];
+    const Matrix output = activations.from_row(layer.row);
+    const float floor = output_floor(net, index);
+    if (net.is_one_hot(index)) {
+      team.each_cell(layer.outputs, output.columns, [=](int row, int column) {
+        const Real sum = load<Real>(&parameters[layer.weights + row * layer.stride + column]) +
+                         parameters[layer.biases + row];
+        store(output.at(row, column), at_least(sum, splat<Real>(floor)));
+      });
+    } else {
+      dense_forward(team, layer, parameters, inputs_of(net, index, input, activations), output,
+                    floor);
+    }
+    if (ends_in_tanh(net, index)) {
+      team.each_cell(layer.outputs, output.columns, [=](int row, int column) {
+        store(output.at(row, column), hyperbolic_tangent(load<Real>(output.at(row, column))));
+      });
+    }
+  }
+  return outputs_of(net, activations);
+}
+
+// Floats of buffer that forward_one needs.
+TACIT_INLINE int single_example_floats(const Mlp& net) { return net.rows + 3 * net.depth; }
+
+// One example through a dense net. Returns its outputs, which lie in `buffer`.
+template <class Team>
+TACIT_TEAM const float* forward_one(Team team, const Mlp& net, const float* parameters,
+                                    const float* input, float* buffer) {
+  for (int index = 0; index < net.depth; ++index) {
+    const Layer layer = net.layers[index];
+    dense_forward_one(team, layer, parameters, input, buffer, output_floor(net, index));
+    if (ends_in_tanh(net, index)) {
+      team.map(
+          layer.stride, [](auto& value) { value = hyperbolic_tangent(value); }, buffer);
+    }
+    input = buffer;
+    buffer += layer.stride;
+  }
+  return input;
+}
+
+// Call it after forward, with the outputs replaced by their deltas. Each layer's deltas then
+// overwrite its activations, so the pass needs no memory but the summed gradient.
+template <class Team>
+TACIT_TEAM void backward(Team team, const Mlp& net, const float* parameters, const Matrix& input,
+                         const Matrix& activations, float* gradient,
+                         Write write = Write::kReplace) {
+  using Real = typename Team::Real;
+  for (int index = net.depth - 1; index >= 0; --index) {
+    const Layer layer = net.layers[index];
+    const Matrix delta = activations.from_row(layer.row);
+    if (net.is_one_hot(index)) {
+      team.each_cell(layer.outputs, delta.columns, [=](int row, int column) {
+        float* target = &gradient[layer.weights + row * layer.stride + column];
+        const Real value = load<Real>(delta.at(row, column));
+        store(target, write == Write::kAdd ? load<Real>(target) + value : value);
+      });
+      bias_gradient(team, layer, delta, gradient, write);
+      return;
+    }
+    const Matrix below = inputs_of(net, index, input, activations);
+    dense_gradient(team, layer, below, delta, gradient, write);
+    if (index > 0) dense_backward(team, layer, parameters, delta, below, below, net.activation);
+  }
+}
+
+template <class Real>
+struct Greedy {
+  IntOf<Real> action;
+  Real value;
+};
+
+// The first of the largest among `count` values that lie `stride` apart.
+template <class Real>
+TACIT_INLINE Greedy<Real> greedy(const float* values, int stride, int count) {
+  Greedy<Real> best{{}, load<Real>(values)};
+  for (int action = 1; action < count; ++action) {
+    values += stride;
+    const Real value = load<Real>(values);
+    best.action = value > best.value ? splat<IntOf<Real>>(action) : best.action;
+    best.value = at_least(best.value, value);
+  }
+  return best;
+}
+
+}  // namespace tacit
