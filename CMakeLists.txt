@@ -29,13 +29,10 @@ add_library(tacit_model STATIC ${model_sources} kernels/launch/plan.cpp)
 target_link_libraries(tacit_model PUBLIC tacit_options PRIVATE Eigen3::Eigen highs::highs)
 
 include(cmake/backends.cmake)
-add_library(tacit_backends STATIC)
-tacit_add_cpu_backend(tacit_backends)
-if(TACIT_HAS_CUDA)
-  tacit_add_cuda_backend(tacit_backends)
-else()
-  target_sources(tacit_backends PRIVATE kernels/launch/no_cuda.cpp)
-endif()
+tacit_add_cuda_backend(tacit_cuda)
+tacit_add_cpu_backend(tacit_cpu)
+add_library(tacit_backends INTERFACE)
+target_link_libraries(tacit_backends INTERFACE tacit_cpu tacit_cuda)
 
 # The host does not name its backends, so that tests can give it the emulated ones.
 file(GLOB host_sources CONFIGURE_DEPENDS host/*/*.cpp)
@@ -53,6 +50,11 @@ file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(tacit-bench ${bench_sources})
 foreach(program tacit tacit-bench)
   target_link_libraries(${program} PRIVATE tacit_host tacit_backends CLI11::CLI11)
+endforeach()
+
+# The host spends its time in kernels and in HiGHS. Optimising its glue would triple the build.
+foreach(target tacit_host tacit tacit-bench)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
 endforeach()
 
 if(TACIT_TESTS)

@@ -1,8 +1,13 @@
-# Functions that add a backend to a target. The tests use them again under each sanitizer.
+# Functions that make each backend's library. The tests make the CPU's again under a sanitizer.
 set(TACIT_LAUNCH_DIR ${PROJECT_SOURCE_DIR}/kernels/launch)
+set(TACIT_CUDA_LAUNCHER_SOURCES
+  ${TACIT_LAUNCH_DIR}/cuda_backend.cpp ${TACIT_LAUNCH_DIR}/cuda_memory.cpp)
 
 # Further arguments are compiler options.
 function(tacit_add_cpu_backend target)
+  add_library(${target} STATIC ${TACIT_LAUNCH_DIR}/cpu_backend.cpp)
+  target_link_libraries(${target} PUBLIC tacit_model PRIVATE tacit_host_thrust)
+  target_compile_options(${target} PRIVATE ${ARGN})
   set(instruction_sets portable)
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     list(APPEND instruction_sets avx2)
@@ -16,25 +21,23 @@ function(tacit_add_cpu_backend target)
       -ffp-contract=fast -fno-math-errno ${${set}_options} ${ARGN})
     target_sources(${target} PRIVATE $<TARGET_OBJECTS:${target}_${set}>)
   endforeach()
-  add_library(${target}_cpu OBJECT ${TACIT_LAUNCH_DIR}/cpu_backend.cpp)
-  target_link_libraries(${target}_cpu PRIVATE tacit_options tacit_host_thrust)
-  target_compile_options(${target}_cpu PRIVATE ${ARGN})
-  target_sources(${target} PRIVATE $<TARGET_OBJECTS:${target}_cpu>)
-  target_link_libraries(${target} PUBLIC tacit_model)
 endfunction()
 
 function(tacit_add_cuda_backend target)
-  add_library(${target}_cuda OBJECT
-    ${TACIT_LAUNCH_DIR}/cuda_backend.cu ${TACIT_LAUNCH_DIR}/cuda_entries.cu)
-  target_link_libraries(${target}_cuda PRIVATE tacit_options)
-  set_property(TARGET ${target}_cuda PROPERTY CUDA_STANDARD 20)
-  target_compile_options(${target}_cuda PRIVATE
-    --expt-relaxed-constexpr --ftz=true --prec-sqrt=false -lineinfo --resource-usage
-    $<$<BOOL:${TACIT_WERROR}>:--Werror=all-warnings>)
-  # The launcher keeps what ptxas says of each kernel, which a test reads.
-  set_property(TARGET ${target}_cuda PROPERTY CUDA_COMPILER_LAUNCHER
-    sh ${PROJECT_SOURCE_DIR}/cmake/keep_ptxas_report.sh ${CMAKE_CUDA_COMPILER_LAUNCHER})
-  target_sources(${target} PRIVATE $<TARGET_OBJECTS:${target}_cuda>)
+  if(NOT TACIT_HAS_CUDA)
+    add_library(${target} STATIC ${TACIT_LAUNCH_DIR}/no_cuda.cpp)
+    target_link_libraries(${target} PUBLIC tacit_model)
+    return()
+  endif()
+  add_library(${target} STATIC ${TACIT_CUDA_LAUNCHER_SOURCES}
+    ${TACIT_LAUNCH_DIR}/cuda_entries.cu ${TACIT_LAUNCH_DIR}/cuda_reductions.cu)
   # The static runtime opens the driver only when asked, so the binary starts without one.
-  target_link_libraries(${target} PUBLIC CUDA::cudart_static)
+  target_link_libraries(${target} PUBLIC tacit_model CUDA::cudart_static)
+  set(options --expt-relaxed-constexpr --ftz=true --prec-sqrt=false -lineinfo --resource-usage
+    $<$<BOOL:${TACIT_WERROR}>:--Werror=all-warnings>)
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${options}>")
+  set_property(TARGET ${target} PROPERTY CUDA_STANDARD 20)
+  # The launcher keeps what ptxas says of each kernel, which a test reads.
+  set_property(TARGET ${target} PROPERTY CUDA_COMPILER_LAUNCHER
+    sh ${PROJECT_SOURCE_DIR}/cmake/keep_ptxas_report.sh ${CMAKE_CUDA_COMPILER_LAUNCHER})
 endfunction()

@@ -8,6 +8,7 @@
 
 #include <cuda_runtime.h>
 
+#include "core/block_shape.h"
 #include "core/random.h"
 
 namespace tacit {
@@ -30,10 +31,9 @@ class CudaTeam {
  public:
   using Real = float;
   using Int = std::int32_t;
-  static constexpr int kThreads = 128;
+  static constexpr int kThreads = kBlockThreads;
   static constexpr int kWarp = 32;
-  // Makes a matrix's stride an odd number of quads, which spreads a column over all the banks.
-  static constexpr int kRowPadding = 4;
+  static constexpr int kRowPadding = kBlockRowPadding;
 
   TACIT_TEAM static int thread() { return static_cast<int>(threadIdx.x); }
 

@@ -1,0 +1,117 @@
+# tacit-tests holds every suite, on the real backends. tacit-emulated-<sanitizer> holds the kernel
+# suites again, with the CUDA backend on the block emulator. Tests run in this folder.
+add_library(tacit_test_options INTERFACE)
+target_link_libraries(tacit_test_options INTERFACE tacit_model doctest::doctest Threads::Threads)
+target_compile_definitions(tacit_test_options INTERFACE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+
+# These are compiled once and lightly: the time of a test is in the kernels that it calls.
+function(tacit_test_objects target level)
+  add_library(${target} OBJECT ${ARGN})
+  target_link_libraries(${target} PUBLIC tacit_test_options)
+  target_compile_options(${target} PRIVATE ${level})
+endfunction()
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/reference_*.cpp)
+file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/*_test.cpp nets/mlp_test.cpp)
+file(GLOB host_sources CONFIGURE_DEPENDS
+  core/*.cpp envs/*.cpp nets/*.cpp irl/*.cpp host/*.cpp cli/*.cpp)
+list(REMOVE_ITEM host_sources ${kernel_sources})
+tacit_test_objects(test_main -O0 support/main.cpp)
+tacit_test_objects(test_support -O1 ${support_sources})
+target_link_libraries(test_support PRIVATE Eigen3::Eigen)
+tacit_test_objects(test_kernels -O0 ${kernel_sources})
+tacit_test_objects(test_sweeps -O0 emulator/sweep_test.cpp)
+tacit_test_objects(test_host -O0 ${host_sources})
+target_link_libraries(test_sweeps PUBLIC tacit_host)
+target_link_libraries(test_host PUBLIC tacit_host)
+target_compile_definitions(test_host PRIVATE TACIT_PROGRAMS="${PROJECT_BINARY_DIR}")
+
+add_executable(tacit-tests)
+target_link_libraries(tacit-tests PRIVATE
+  test_main test_support test_kernels test_sweeps test_host tacit_backends)
+add_custom_target(tacit-all-tests DEPENDS tacit-tests)
+
+function(tacit_test name)
+  add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
+endfunction()
+
+tacit_test(host tacit-tests --test-suite-exclude=kernels,learning,commands,cuda-sweeps,gpu)
+foreach(suite kernels learning commands)
+  tacit_test(${suite} tacit-tests --test-suite=${suite})
+endforeach()
+foreach(suite kernels learning cuda-sweeps gpu)
+  tacit_test(on-gpu.${suite} tacit-tests --needs-gpu --test-suite=${suite})
+endforeach()
+
+# Where there is a toolkit, the emulated kernels draw from cuRAND's own Philox.
+add_library(tacit_emulator INTERFACE)
+target_include_directories(tacit_emulator INTERFACE emulator/include)
+if(TACIT_HAS_CUDA)
+  target_include_directories(tacit_emulator SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
+endif()
+target_compile_definitions(tacit_emulator INTERFACE TACIT_EMULATOR)
+target_link_libraries(tacit_emulator INTERFACE tacit_options tacit_host_thrust Threads::Threads)
+
+foreach(sanitizer thread address)
+  set(flags -fsanitize=${sanitizer})
+  if(sanitizer STREQUAL address)
+    list(APPEND flags -fsanitize=alignment,signed-integer-overflow -fno-sanitize-recover=all)
+  endif()
+  set(options ${flags} -O1 -g1)
+  add_library(${sanitizer}_runtime OBJECT emulator/runtime.cpp)
+  add_library(${sanitizer}_cuda OBJECT
+    emulator/cuda_entries.cpp emulator/cuda_reductions.cpp ${TACIT_CUDA_LAUNCHER_SOURCES})
+  add_executable(planted-${sanitizer} emulator/planted_faults.cpp)
+  foreach(target ${sanitizer}_runtime ${sanitizer}_cuda planted-${sanitizer})
+    target_link_libraries(${target} PRIVATE tacit_emulator)
+    target_compile_options(${target} PRIVATE ${options})
+  endforeach()
+  target_link_libraries(planted-${sanitizer} PRIVATE ${sanitizer}_runtime ${flags})
+
+  set(program tacit-emulated-${sanitizer})
+  add_executable(${program} emulator/launcher_test.cpp)
+  target_compile_options(${program} PRIVATE ${flags} -O0)
+  target_link_libraries(${program} PRIVATE
+    test_main test_support test_kernels ${sanitizer}_runtime ${sanitizer}_cuda ${flags})
+  add_dependencies(tacit-all-tests ${program} planted-${sanitizer})
+  tacit_test(emulator.${sanitizer} ${program})
+  tacit_test(harness.${sanitizer}-clean planted-${sanitizer} none)
+endforeach()
+
+# A CPU team is one thread, so it has no races to find, but its overruns matter as much.
+tacit_add_cpu_backend(address_cpu -fsanitize=address -O1 -g1)
+target_link_libraries(tacit-emulated-address PRIVATE test_sweeps address_cpu)
+target_link_libraries(tacit-emulated-thread PRIVATE tacit_cpu)
+target_sources(tacit-emulated-thread PRIVATE
+  host/scheduler_test.cpp ${PROJECT_SOURCE_DIR}/host/schedule/scheduler.cpp)
+
+function(tacit_planted_fault sanitizer fault report)
+  tacit_test(harness.finds-${fault} planted-${sanitizer} ${fault})
+  set_tests_properties(harness.finds-${fault} PROPERTIES PASS_REGULAR_EXPRESSION ${report})
+endfunction()
+tacit_planted_fault(thread race "ThreadSanitizer: data race")
+tacit_planted_fault(address overrun "AddressSanitizer: use-after-poison")
+tacit_planted_fault(address misaligned "misaligned address")
+
+if(TARGET tacit_cpu_avx2)
+  tacit_test(avx2-symbols bash kernels/avx2_symbols_test.sh $<TARGET_OBJECTS:tacit_cpu_avx2>)
+endif()
+
+if(TACIT_HAS_CUDA)
+  set(entries $<FILTER:$<TARGET_OBJECTS:tacit_cuda>,INCLUDE,cuda_entries>)
+  string(REPLACE ";" "," architectures "${CMAKE_CUDA_ARCHITECTURES}")
+  tacit_test(ptxas ${CMAKE_COMMAND} -Dreport=${entries}.ptxas -Darchitectures=${architectures}
+    -P kernels/ptxas_test.cmake)
+
+  add_executable(tacit-cublas-tests gpu/cublas_test.cpp)
+  target_compile_options(tacit-cublas-tests PRIVATE -O0)
+  target_link_libraries(tacit-cublas-tests PRIVATE test_main tacit_backends CUDA::cublas)
+  tacit_test(on-gpu.cublas tacit-cublas-tests --needs-gpu)
+  add_custom_target(tacit-gpu-tests DEPENDS tacit-tests tacit-cublas-tests)
+  add_dependencies(tacit-all-tests tacit-cublas-tests)
+else()
+  add_custom_target(tacit-gpu-tests
+    COMMAND ${CMAKE_COMMAND} -E echo "The GPU checks need a build with nvcc."
+    COMMAND ${CMAKE_COMMAND} -E false)
+endif()

@@ -1,8 +1,6 @@
 // The CPU launcher. It runs one job at a time on the calling thread, so memory follows threads.
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
-#include <new>
 
 #include <thrust/execution_policy.h>
 
@@ -39,16 +37,23 @@ class HostPort final : public Port {
   }
 };
 
-auto allocate(std::size_t bytes) {
-  const auto release = [](std::byte* block) { std::free(block); };
-  std::unique_ptr<std::byte, decltype(release)> block(static_cast<std::byte*>(
-      std::aligned_alloc(Arena::kAlignment, std::max(bytes, Arena::kAlignment))));
-  if (!block) throw std::bad_alloc();
+// Aligned by hand: glibc's aligned_alloc fragments the heap, and a long sweep's memory then grows.
+class HostBuffer {
+ public:
+  explicit HostBuffer(std::size_t bytes) : block_(new std::byte[bytes + Arena::kAlignment]) {
 #ifdef __SANITIZE_ADDRESS__
-  std::memset(block.get(), 0xFF, bytes);  // NaN, so that a read before the first write shows.
+    std::memset(get(), 0xFF, bytes);  // NaN, so that a read before the first write shows.
 #endif
-  return block;
-}
+  }
+
+  std::byte* get() const {
+    const auto address = reinterpret_cast<std::uintptr_t>(block_.get());
+    return block_.get() + (round_up<std::uintptr_t>(address, Arena::kAlignment) - address);
+  }
+
+ private:
+  std::unique_ptr<std::byte[]> block_;
+};
 
 // Adam's moments of a dead unit decay into denormals, which cost x86 a hundred cycles each.
 // The GPU flushes them too.
@@ -93,8 +98,8 @@ class CpuBackend final : public Backend {
       throw std::logic_error(std::string(kernel) + " is not in kernels/table.h");
     HostPort port;
     for (const Job& job : jobs) {
-      const auto memory = allocate(job.memory_bytes);
-      const auto scratch = allocate(job.scratch_bytes);
+      const HostBuffer memory(job.memory_bytes);
+      const HostBuffer scratch(job.scratch_bytes);
       job.upload(port, memory.get());
       on_progress(0);
       run_in_slices(job.extent.steps, limits_.slice_steps, [&](int begin, int end) {

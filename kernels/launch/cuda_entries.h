@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <string_view>
 
+#include "core/block_shape.h"
+
 namespace tacit {
 
 // What one thread block works on.

@@ -1,29 +1,16 @@
-// Checked CUDA calls, and device memory that frees itself.
+// Device memory, and the host's access to it.
 #pragma once
 
-#include <cstddef>
 #include <memory>
-#include <stdexcept>
-#include <string>
 #include <vector>
 
-#include <cuda_runtime.h>
+#include "kernels/launch/kernel.h"
 
 namespace tacit {
 
-inline void check(cudaError_t status, const std::string& action) {
-  if (status != cudaSuccess) {
-    throw std::runtime_error("CUDA could not " + action + ": " + cudaGetErrorString(status));
-  }
-}
-
 class DeviceBuffer {
  public:
-  explicit DeviceBuffer(std::size_t bytes) : bytes_(bytes) {
-    void* block = nullptr;
-    check(cudaMalloc(&block, bytes), "allocate " + std::to_string(bytes) + " bytes");
-    block_.reset(block);
-  }
+  explicit DeviceBuffer(std::size_t bytes);
 
   template <class T>
   T* as() const {
@@ -32,12 +19,7 @@ class DeviceBuffer {
   std::size_t bytes() const { return bytes_; }
 
  private:
-  struct Free {
-    // A failure here is left over from an earlier call, whose own check has thrown.
-    void operator()(void* block) const { static_cast<void>(cudaFree(block)); }
-  };
-
-  std::unique_ptr<void, Free> block_;
+  std::unique_ptr<void, void (*)(void*)> block_;
   std::size_t bytes_;
 };
 
@@ -47,23 +29,8 @@ class ReusingAllocator {
  public:
   using value_type = char;
 
-  char* allocate(std::ptrdiff_t count) {
-    const auto bytes = static_cast<std::size_t>(count);
-    for (Block& block : blocks_) {
-      if (block.in_use) continue;
-      if (block.buffer.bytes() < bytes) block.buffer = DeviceBuffer(bytes);
-      block.in_use = true;
-      return block.buffer.as<char>();
-    }
-    blocks_.push_back({DeviceBuffer(bytes), true});
-    return blocks_.back().buffer.as<char>();
-  }
-
-  void deallocate(const char* pointer, std::size_t /*count*/) {
-    for (Block& block : blocks_) {
-      if (block.buffer.as<char>() == pointer) block.in_use = false;
-    }
-  }
+  char* allocate(std::ptrdiff_t count);
+  void deallocate(const char* pointer, std::size_t count);
 
  private:
   struct Block {
@@ -72,6 +39,18 @@ class ReusingAllocator {
   };
 
   std::vector<Block> blocks_;
+};
+
+class DevicePort final : public Port {
+ public:
+  double sum(const float* values, std::size_t count) override;
+  Histogram histogram(std::int32_t* keys, std::size_t count) override;
+
+ private:
+  void write_bytes(void* target, std::span<const std::byte> bytes) override;
+  void read_bytes(const void* source, std::span<std::byte> bytes) override;
+
+  ReusingAllocator temporaries_;
 };
 
 }  // namespace tacit

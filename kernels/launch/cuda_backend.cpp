@@ -1,14 +1,11 @@
-// The CUDA launcher. The tests compile this same file as C++ against the block emulator.
+// The CUDA launcher. The tests compile this same file against the block emulator.
 #include <algorithm>
 
-#include <thrust/execution_policy.h>
-
-#include "core/cuda_team.h"
 #include "kernels/launch/backend.h"
+#include "kernels/launch/cuda_check.h"
 #include "kernels/launch/cuda_entries.h"
 #include "kernels/launch/cuda_memory.h"
 #include "kernels/launch/plan.h"
-#include "kernels/launch/reductions.h"
 
 namespace tacit {
 namespace {
@@ -16,36 +13,12 @@ namespace {
 // Two blocks of this size, with the 1 KiB that each reserves, fill an H100's multiprocessor.
 constexpr std::size_t kMaxSharedBytes = std::size_t{113} * 1024;
 
-class DevicePort final : public Port {
- public:
-  double sum(const float* values, std::size_t count) override {
-    return sum_with(thrust::device(temporaries_), values, count);
-  }
-
-  Histogram histogram(std::int32_t* keys, std::size_t count) override {
-    char* bins = nullptr;
-    Histogram histogram =
-        histogram_with(thrust::device(temporaries_), *this, keys, count, [&](std::size_t size) {
-          bins = temporaries_.allocate(static_cast<std::ptrdiff_t>(size * sizeof(std::int32_t)));
-          return reinterpret_cast<std::int32_t*>(bins);
-        });
-    temporaries_.deallocate(bins, 0);
-    return histogram;
-  }
-
- private:
-  void write_bytes(void* target, std::span<const std::byte> bytes) override {
-    if (bytes.empty()) return;
-    check(cudaMemcpy(target, bytes.data(), bytes.size(), cudaMemcpyHostToDevice), "upload a job");
-  }
-
-  void read_bytes(const void* source, std::span<std::byte> bytes) override {
-    if (bytes.empty()) return;
-    check(cudaMemcpy(bytes.data(), source, bytes.size(), cudaMemcpyDeviceToHost), "fetch a result");
-  }
-
-  ReusingAllocator temporaries_;
-};
+// The runtime names a kernel by its address.
+const void* find_kernel(const std::string& name, ScratchSpace space) {
+  const CudaEntry entry = cuda_entry(name, space);
+  if (entry == nullptr) throw std::logic_error(name + " is not in kernels/table.h");
+  return reinterpret_cast<const void*>(entry);
+}
 
 cudaDeviceProp usable_device() {
   const auto require = [](cudaError_t status, const std::string& problem) {
@@ -57,7 +30,7 @@ cudaDeviceProp usable_device() {
   cudaDeviceProp device{};
   require(cudaGetDeviceProperties(&device, 0), "no CUDA device can be used");
   cudaFuncAttributes attributes{};
-  require(cudaFuncGetAttributes(&attributes, cuda_entry("fma-peak", ScratchSpace::kShared)),
+  require(cudaFuncGetAttributes(&attributes, find_kernel("fma-peak", ScratchSpace::kShared)),
           std::string("this build's kernels do not load on the ") + device.name);
   return device;
 }
@@ -76,7 +49,7 @@ class CudaBackend final : public Backend {
   int wave_size() const override { return 12 * device_.multiProcessorCount; }
 
  private:
-  int row_padding() const override { return CudaTeam::kRowPadding; }
+  int row_padding() const override { return kBlockRowPadding; }
 
   void run_jobs(std::string_view kernel, std::span<const Job> jobs,
                 const OnProgress& on_progress) override {
@@ -97,9 +70,8 @@ class CudaBackend final : public Backend {
 
   void run_wave(const std::string& kernel, const Wave& wave, std::span<const Job> jobs,
                 const OnProgress& on_progress) const {
-    const CudaEntry entry =
-        cuda_entry(kernel, wave.scratch_is_shared ? ScratchSpace::kShared : ScratchSpace::kGlobal);
-    if (entry == nullptr) throw std::logic_error(kernel + " is not in kernels/table.h");
+    const void* entry =
+        find_kernel(kernel, wave.scratch_is_shared ? ScratchSpace::kShared : ScratchSpace::kGlobal);
     check(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                static_cast<int>(wave.shared_bytes)),
           "reserve shared memory for " + kernel);
@@ -127,8 +99,8 @@ class CudaBackend final : public Backend {
     run_in_slices(steps, limits_.slice_steps, [&](int begin, int end) {
       const BlockWork* work = table.as<BlockWork>();
       void* arguments[] = {&work, &begin, &end};
-      check(cudaLaunchKernel(entry, dim3(static_cast<unsigned>(blocks.size())),
-                             dim3(CudaTeam::kThreads), arguments, wave.shared_bytes, nullptr),
+      check(cudaLaunchKernel(entry, dim3(static_cast<unsigned>(blocks.size())), dim3(kBlockThreads),
+                             arguments, wave.shared_bytes, nullptr),
             "launch " + kernel);
       check(cudaDeviceSynchronize(), "finish " + kernel);
       double done = 0;

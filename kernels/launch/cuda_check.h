@@ -1,0 +1,17 @@
+// Every CUDA call goes through this.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+#include <cuda_runtime.h>
+
+namespace tacit {
+
+inline void check(cudaError_t status, const std::string& action) {
+  if (status != cudaSuccess) {
+    throw std::runtime_error("CUDA could not " + action + ": " + cudaGetErrorString(status));
+  }
+}
+
+}  // namespace tacit

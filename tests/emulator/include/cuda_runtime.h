@@ -1,0 +1,95 @@
+// Stands in for CUDA, so that the real kernels and the real launcher compile as plain C++.
+// A CUDA thread is a host thread and __syncthreads is a barrier, so the sanitizers see the same
+// accesses and the same ordering as a GPU would. All memory starts as NaN.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <functional>
+
+// The names are CUDA's.
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+
+#define __global__
+#define __launch_bounds__(...)
+#define __builtin_assume(condition) tacit::emulator::assume(condition)
+#define __logf std::log
+#define __sinf std::sin
+#define __cosf std::cos
+#define QUALIFIERS inline  // Of cuRAND's Philox.
+
+// Sanitizers report a vector access that is not aligned, as a GPU does.
+struct alignas(16) float4 {
+  float x, y, z, w;
+};
+struct uint2 {
+  unsigned x, y;
+};
+struct uint4 {
+  unsigned x, y, z, w;
+};
+struct dim3 {
+  explicit dim3(unsigned x = 1) : x(x) {}
+  unsigned x;
+};
+
+extern thread_local dim3 threadIdx;
+extern thread_local dim3 blockIdx;
+
+void __syncthreads();
+int __shfl_up_sync(unsigned mask, int value, int distance);
+bool __isGlobal(const void* pointer);
+
+// Like the real one, this gives 0 for a denominator of 2^126 or more.
+inline float __fdividef(float numerator, float denominator) {
+  return numerator * (std::abs(denominator) >= 0x1p126F ? 0.0F : 1.0F / denominator);
+}
+
+// Relaxed, so that it orders nothing else.
+inline void atomicAdd(unsigned long long* total,
+                      unsigned long long term) {  // NOLINT(readability-non-const-parameter)
+  __atomic_fetch_add(total, term, __ATOMIC_RELAXED);
+}
+
+enum cudaError_t {
+  cudaSuccess,
+  cudaErrorInvalidValue,
+  cudaErrorMemoryAllocation,
+  cudaErrorLaunchFailure
+};
+enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost };
+enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize };
+struct cudaFuncAttributes {};
+struct cudaDeviceProp {
+  const char* name;
+  int major, minor, multiProcessorCount;
+  std::size_t sharedMemPerBlockOptin;
+};
+
+namespace tacit {
+
+std::byte* dynamic_shared_memory();
+
+namespace emulator {
+
+void assume(bool condition);
+cudaError_t launch(const void* kernel, dim3 grid, dim3 block, std::size_t shared_bytes,
+                   const std::function<void()>& thread);
+
+}  // namespace emulator
+}  // namespace tacit
+
+const char* cudaGetErrorString(cudaError_t status);
+cudaError_t cudaDriverGetVersion(int* version);
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device);
+cudaError_t cudaMemGetInfo(std::size_t* free_bytes, std::size_t* total_bytes);
+cudaError_t cudaMalloc(void** block, std::size_t bytes);
+cudaError_t cudaFree(void* block);
+cudaError_t cudaMemcpy(void* target, const void* source, std::size_t bytes, cudaMemcpyKind kind);
+cudaError_t cudaDeviceSynchronize();
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel);
+cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int bytes);
+cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                             std::size_t shared_bytes, std::nullptr_t stream);
+
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

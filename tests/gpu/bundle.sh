@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Packs what check.sh needs for a GPU machine with no network: bundle.sh BUILD BUNDLE
+set -euo pipefail
+build=$1
+bundle=$2
+here=$(dirname "$0")
+
+rm -rf "$bundle"
+mkdir -p "$bundle/bin" "$bundle/lib"
+cp "$build"/{tacit,tacit-bench,tests/tacit-tests,tests/tacit-cublas-tests} "$bundle/bin/"
+cp -r "$here/../reference" "$here/check.sh" "$bundle/"
+# The C library belongs to that machine. So does cuBLAS, which is ten times the size of the bundle.
+ldd "$bundle"/bin/* | awk '$2 == "=>" && $3 ~ /^\// { print $3 }' | sort -u |
+  grep -Ev '/lib(c|m|dl|rt|pthread|cublas|cublasLt)\.so' |
+  while read -r library; do cp -Lf "$library" "$bundle/lib/"; done
+strip "$bundle"/bin/* "$bundle"/lib/*
+
+megabytes=$(du -sm "$bundle" | cut -f1)
+echo "$bundle: $megabytes MB"
+[ "$megabytes" -lt 50 ]

@@ -1,0 +1,73 @@
+#!/usr/bin/env bash
+# Everything that needs a real GPU. It runs inside the bundle, and needs no network and no build.
+# Exit status: 0 all passed, 1 something failed, 77 nothing failed but something was skipped.
+set -uo pipefail
+cd "$(dirname "$0")" || exit 1
+PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
+export LD_LIBRARY_PATH=$PWD/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+report=()
+passed=0 failed=0 skipped=0
+
+skip() {
+  report+=("skipped  $1")
+  skipped=$((skipped + 1))
+}
+
+# step NAME SECONDS COMMAND... The limits add up to less than eight minutes.
+step() {
+  local name=$1 limit=$2 started=$SECONDS
+  shift 2
+  echo "== $name"
+  if timeout "$limit" "$@"; then
+    report+=("passed   $name ($((SECONDS - started)) s)")
+    passed=$((passed + 1))
+  else
+    report+=("FAILED   $name (status $?; 124 is the limit of $limit s)")
+    failed=$((failed + 1))
+  fi
+}
+
+finish() {
+  printf '%s\n' "" "${report[@]}" "$passed passed, $failed failed, $skipped skipped"
+  [ "$failed" -eq 0 ] || exit 1
+  [ "$skipped" -eq 0 ] || exit 77
+  exit 0
+}
+
+bin/tacit-tests --needs-gpu --count
+case $? in
+  0) ;;
+  77) skip "every check, for want of a GPU" && finish ;;
+  *) echo "the bundle does not start on this machine" && exit 1 ;;
+esac
+
+suite=(bin/tacit-tests --needs-gpu)
+step "kernels against float64 and the CPU" 30 "${suite[@]}" --test-suite=kernels
+step "whole runs learn" 80 "${suite[@]}" --test-suite=learning
+
+for tool in memcheck racecheck initcheck synccheck; do
+  if ! command -v compute-sanitizer >/dev/null; then
+    skip "compute-sanitizer $tool, which is not on PATH"
+    continue
+  fi
+  step "compute-sanitizer $tool" 45 compute-sanitizer --tool "$tool" --error-exitcode 1 \
+    "${suite[@]}" --test-suite=kernels --test-case='car-*,ppdqn*,lake-dqn*,lake-steps*,fused*'
+done
+
+step "CUDA against the CPU: sweeps and distributions" 70 "${suite[@]}" --test-suite=cuda-sweeps,gpu
+
+if ldd bin/tacit-cublas-tests | grep -q 'not found'; then
+  # The toolkit's own, or the one that PyTorch brings.
+  for folder in "${CUDA_HOME:-/usr/local/cuda}/lib64" \
+    $(python3 -c 'import glob, nvidia; print(*(d for p in nvidia.__path__ for d in glob.glob(p + "/*/lib")))' 2>/dev/null); do
+    LD_LIBRARY_PATH+=:$folder
+  done
+fi
+if ldd bin/tacit-cublas-tests | grep 'not found'; then
+  skip "cuBLAS, which is not on LD_LIBRARY_PATH"
+else
+  step "cuBLAS against our products" 20 bin/tacit-cublas-tests --needs-gpu
+fi
+
+step "benchmark" 90 bin/tacit-bench
+finish

@@ -1,0 +1,75 @@
+#include <numbers>
+#include <random>
+
+#include <doctest/doctest.h>
+
+#include "host/accounting/rdp.h"
+#include "host/reward/dqn.h"
+#include "tests/support/reference_files.h"
+
+using namespace tacit;
+
+TEST_CASE("the accountant matches Opacus, and wider orders never pass the true epsilon") {
+  for (auto row : test::reference_rows("accountant.csv")) {
+    const Sampling sampling{row["sample_rate"], static_cast<std::int64_t>(row["steps"])};
+    const double sigma = row["noise_multiplier"];
+    CAPTURE(sampling.sample_rate);
+    CAPTURE(sigma);
+    CHECK(std::abs(rdp_epsilon(sampling, sigma, row["delta"], standard_orders()) /
+                       row["epsilon_rdp"] -
+                   1) < 1e-6);
+    const double widened = rdp_epsilon(sampling, sigma, row["delta"]);
+    CHECK(widened <= row["epsilon_rdp"] * (1 + 1e-6));
+    CHECK(widened >= row["epsilon_prv"] - 0.025);
+  }
+}
+
+TEST_CASE("the Renyi divergence matches direct quadrature") {
+  for (const double q : {0.01, 0.5, 0.9}) {
+    for (const double sigma : {0.8, 6.0}) {
+      for (const double order : {1.1, 2.5, 7.0, 10.9}) {
+        double moment = 0;
+        for (int i = -1500; i < 3000; ++i) {
+          const double z = 0.01 * i * sigma;
+          const double ratio = 1 - q + q * std::exp((2 * z - 1) / (2 * sigma * sigma));
+          moment += 0.01 * std::exp(order * std::log(ratio) - z * z / (2 * sigma * sigma));
+        }
+        const double expected = std::log(moment / std::sqrt(2 * std::numbers::pi)) / (order - 1);
+        CHECK(std::abs(renyi_divergence(q, sigma, order) - expected) <= 1e-6 * expected + 1e-12);
+      }
+    }
+  }
+}
+
+TEST_CASE("calibration gives the known noise levels") {
+  const Sampling dqn = dqn_sampling(Settings(StudyKind::kReward));
+  CHECK(dqn == Sampling{0.0256, 500});
+  CHECK(std::abs(calibrate_sigma(dqn, 10, 1e-5) / 0.6887 - 1) < 1e-3);
+  CHECK(std::abs(calibrate_sigma(dqn, 1, 1e-5) / 2.5034 - 1) < 1e-3);
+  CHECK(std::abs(calibrate_sigma(dqn, 0.1, 1e-5) / 19.551 - 1) < 1e-3);
+  CHECK(std::abs(calibrate_sigma({0.25, 25}, 0.1, 1e-5) / 42.77 - 1) < 1e-3);
+}
+
+TEST_CASE("calibration never overspends and wastes nothing, far below 0.1 and above 10") {
+  std::mt19937 random(1);
+  const auto log_uniform = [&](double low, double high) {
+    return low * std::pow(high / low, static_cast<double>(random()) / std::mt19937::max());
+  };
+  for (int trial = 0; trial < 30; ++trial) {
+    const Sampling sampling{std::min(log_uniform(1e-3, 2), 1.0), std::llround(log_uniform(1, 1e5))};
+    const double epsilon = log_uniform(0.005, 300);
+    const double delta = log_uniform(1e-9, 1e-4);
+    const double sigma = calibrate_sigma(sampling, epsilon, delta);
+    CAPTURE(trial);
+    CHECK(rdp_epsilon(sampling, sigma, delta) <= epsilon);
+    CHECK(rdp_epsilon(sampling, sigma * 0.9999, delta) > epsilon);
+  }
+}
+
+TEST_CASE("the accounting follows the settings in use") {
+  Settings settings(StudyKind::kReward);
+  settings.set("dqn.ring", 1001, "test");
+  CHECK(dqn_sampling(settings) == Sampling{128.0 / 1001, 101});
+  settings.set("dqn.updates", 40, "test");
+  CHECK(dqn_sampling(settings).steps == 40);
+}

@@ -1,0 +1,73 @@
+// Built under ThreadSanitizer too.
+#include "host/schedule/scheduler.h"
+
+#include <atomic>
+#include <future>
+#include <vector>
+
+#include <doctest/doctest.h>
+
+#include "host/schedule/memo.h"
+
+using namespace tacit;
+
+TEST_SUITE_BEGIN("launcher");
+
+TEST_CASE("every item is trained once and finished once") {
+  for (const int wave_size : {1, 7}) {
+    for (const int threads : {1, 4}) {
+      std::vector<int> stages(100, 0);
+      run_waves(stages.size(), wave_size, threads, [&](std::size_t begin, std::size_t end) {
+        std::vector<HostWork> left;
+        for (std::size_t i = begin; i < end; ++i) {
+          stages[i] += 1;
+          left.emplace_back([&, i] { stages[i] *= 10; });
+        }
+        return left;
+      });
+      CHECK(stages == std::vector<int>(100, 10));
+    }
+  }
+}
+
+TEST_CASE("the host works on one wave while the device trains the next") {
+  std::promise<void> attacked;
+  std::promise<void> training;
+  std::atomic<int> overlaps = 0;
+  const auto meet = [&](std::promise<void>& own, std::promise<void>& other) {
+    own.set_value();
+    if (other.get_future().wait_for(std::chrono::minutes(1)) == std::future_status::ready)
+      ++overlaps;
+  };
+  run_waves(4, 2, 1, [&](std::size_t begin, std::size_t /*end*/) -> std::vector<HostWork> {
+    if (begin == 0) return {[&] { meet(attacked, training); }};
+    meet(training, attacked);
+    return {};
+  });
+  CHECK(overlaps == 2);
+}
+
+TEST_CASE("an exception on any thread stops the rest and reaches the caller") {
+  std::atomic<int> started = 0;
+  const auto body = [&](std::size_t /*index*/) {
+    if (++started >= 5) throw std::range_error("fifth");
+  };
+  CHECK_THROWS_WITH(run_parallel(1000, 3, body), "fifth");
+  CHECK(started <= 7);
+}
+
+TEST_CASE("a memo computes each result once") {
+  Memo<std::size_t, std::size_t> squares(100);
+  std::atomic<int> computed = 0;
+  std::atomic<std::size_t> sum = 0;
+  run_parallel(400, 4, [&](std::size_t index) {
+    sum += *squares.get(index % 4, [&] {
+      ++computed;
+      return index % 4 * (index % 4);
+    });
+  });
+  CHECK(computed == 4);
+  CHECK(sum == 1400);
+}
+
+TEST_SUITE_END();

@@ -1,0 +1,88 @@
+#include <doctest/doctest.h>
+
+#include "host/identity/experiment.h"
+#include "host/input/error.h"
+#include "host/reward/experiment.h"
+#include "host/study/presets.h"
+#include "host/study/study_file.h"
+
+using namespace tacit;
+using doctest::Contains;
+
+namespace {
+
+Study reward_study(const std::string& text, const std::vector<std::string>& overrides = {}) {
+  return parse_study("study = \"reward\"\n" + text, "s.toml", overrides);
+}
+
+}  // namespace
+
+TEST_CASE("a bad study names the file, the line and the cause") {
+  const auto refuses = [](const char* text, const char* message) {
+    CHECK_THROWS_WITH_AS(make_reward_experiment(reward_study(text)), Contains(message), InputError);
+  };
+  refuses("[dqn]\nupdats = 3",
+          "s.toml:3: unknown reward study key 'dqn.updats'; did you mean 'dqn.updates'?");
+  refuses("wind = 0.1", "did you mean 'lake.wind'?");
+  refuses("[grid]\n\"dqn.clp\" = [1]",
+          "s.toml:3: unknown reward study key 'dqn.clp'; did you mean 'dqn.clip'?");
+  refuses("methods = ['dqn-dp-adm']",
+          "s.toml:2: methods: unknown value 'dqn-dp-adm'; did you mean 'dqn-dp-adam'?");
+  refuses("epsilons = [1, 0]", "s.toml:2: epsilons takes a number above 0");
+  refuses("epsilons = [-inf]", "not -inf");
+  refuses("epsilons = [nan]", "not NaN");
+  refuses("epsilons = [1, 1.0]", "epsilons lists 1 twice");
+  refuses("epsilons = []", "epsilons is empty");
+  refuses("epsilons = [1e30]", "s.toml:2: ε = 1e+30");
+  refuses("dqn.clip = 0", "dqn.clip takes");
+  refuses("dqn.clip = inf", "not inf");
+  refuses("dqn.updates = 2.5", "dqn.updates takes a whole number");
+  refuses("dqn.updates = '7'", "not \"7\"");
+  refuses("dqn.hidden = [8, 8, 8, 8, 8, 8, 8, 8]", "at most 7 widths");
+  refuses("seeds = 0", "seeds takes a whole number from 1");
+  refuses("\n\ndqn.batch = 9000", "s.toml:4: dqn.batch (9000) is larger than dqn.ring (5000)");
+  refuses("grid.dqn.ring = [5000, 10]", "s.toml:2: dqn.batch (128) is larger than dqn.ring (10)");
+  refuses("grid.seeds = [1, 2]", "set it outside [grid]");
+  refuses("grid.dqn.clip = 1", "needs a list of values");
+  refuses("grid.dqn.hidden = [8, 8]", "needs a list of lists");
+  refuses("dqn.clip = 1\n'dqn.clip' = 2", "s.toml:3: dqn.clip is set twice");
+  refuses("maps = ['nowhere']", "s.toml:2: 'nowhere' is no file, folder or built-in map");
+  refuses("maps = ['5x5', '5x5-ring']", "two maps are named '5x5-ring'");
+  refuses("seeds = 1000000", "at most ten million runs");
+  refuses("\nseeds = = 1", "s.toml:3: ");
+  CHECK_THROWS_WITH_AS(parse_study("seeds = 1", "s.toml", {}), Contains("study = "), InputError);
+}
+
+TEST_CASE("a grid runs every combination, with its axes in the file's order") {
+  const Study study =
+      reward_study("[grid]\n'dqn.rate' = [0.1, 0.2]\ndqn.hidden = [[8], [8, 4], [2]]");
+  REQUIRE(study.grid_points() == 6);
+  CHECK(dump(study.grid_values(1)) == R"({"dqn.rate":0.1,"dqn.hidden":[8,4]})");
+  CHECK(study.settings_at(5).real("dqn.rate") == 0.2);
+  CHECK(study.settings_at(5).widths("dqn.hidden") == std::vector{2});
+}
+
+TEST_CASE("--set wins over the file, and takes bare words") {
+  const Study study = reward_study("seeds = 5\n[grid]\n'dqn.clip' = [1, 2]",
+                                   {"seeds=[7]", "dqn.clip=3", "grid.\"lake.wind\"=[0, 0.5]",
+                                    "methods=[vi, dqn]", "lake={holes='restart'}"});
+  CHECK(dump(study.settings.at("seeds")) == "[7]");
+  CHECK(dump(study.grid_values(1)) == R"({"lake.wind":0.5})");
+  CHECK(study.settings.real("dqn.clip") == 3);
+  CHECK(study.settings.at("methods").size() == 2);
+  CHECK(study.settings.is("lake.holes", "restart"));
+  CHECK_THROWS_WITH_AS(reward_study("", {"seeds"}), Contains("--set seeds: write KEY=VALUE"),
+                       InputError);
+}
+
+TEST_CASE("every preset loads, and a method without privacy runs once") {
+  std::map<std::string, std::size_t> runs;
+  for (const Preset& preset : presets()) {
+    Study study = load_study(std::string(preset.name), {});
+    const bool is_reward = study.settings.kind() == StudyKind::kReward;
+    runs[std::string(preset.name)] =
+        (is_reward ? make_reward_experiment : make_identity_experiment)(study)->runs();
+  }
+  CHECK(runs["identity"] == 4 * (1 + 2 * 7));
+  CHECK(runs["reward-demo"] == 24 * (2 + 3 * 4));
+}

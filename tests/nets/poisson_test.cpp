@@ -1,0 +1,35 @@
+#include "nets/poisson.h"
+
+#include <vector>
+
+#include <doctest/doctest.h>
+
+#include "core/cpu_team.h"
+
+using namespace tacit;
+
+TEST_CASE("a Poisson batch takes each record independently, at the stated rate") {
+  constexpr int kRounds = 20'000;
+  for (const auto& shape : {std::pair{500, 13}, {400, 200}, {10, 9}}) {
+    const int records = shape.first;
+    const double rate = 1.0 * shape.second / records;
+    std::vector<int> taken(records, 0);
+    double squares = 0;
+    for (int round = 0; round < kRounds; ++round) {
+      std::int32_t positions[kPoissonChunk];
+      int size = 0;
+      each_poisson_sample(CpuTeam{}, {{1, 2}, Purpose::kBatch, round}, records, shape.second,
+                          positions, [&](int record) {
+                            ++taken.at(record);
+                            ++size;
+                          });
+      squares += std::pow(size - shape.second, 2);
+    }
+    double worst = 0;
+    for (const int count : taken) worst = std::max(worst, std::abs(count - kRounds * rate));
+    CAPTURE(records);
+    CHECK(worst < 4.5 * std::sqrt(kRounds * rate * (1 - rate)));
+    // A batch of fixed size would have no variance.
+    CHECK(std::abs(squares / kRounds / (records * rate * (1 - rate)) - 1) < 0.05);
+  }
+}

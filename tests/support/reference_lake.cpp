@@ -1,0 +1,170 @@
+#include "tests/support/reference_lake.h"
+
+#include <algorithm>
+
+namespace tacit::test {
+namespace {
+
+Numbers one_hot(int index, int count, double value = 1) {
+  Numbers values(count, 0.0);
+  values[index] = value;
+  return values;
+}
+
+Numbers normal_weights(const LakeDqn::Settings& settings) {
+  const Mlp& net = settings.net;
+  Numbers parameters(net.parameters, 0.0);
+  for (int index = 0; index < net.depth; ++index) {
+    const Layer& layer = net.layers[index];
+    const double gain =
+        index + 1 == net.depth ? settings.weights.last_gain : settings.weights.hidden_gain;
+    const double deviation =
+        index == 0 ? settings.weights.first_deviation : gain / std::sqrt(layer.inputs);
+    for (int i = 0; i < layer.inputs * layer.outputs; ++i) {
+      const auto draw = Stream{settings.key, Purpose::kWeights, index}.draw(i);
+      parameters[net.weight_index(index, i / layer.outputs, i % layer.outputs)] =
+          deviation * reference_normal(draw.x, draw.y);
+    }
+  }
+  return parameters;
+}
+
+class SlowDqn {
+ public:
+  SlowDqn(const LakeDqn::Settings& settings, const Mdp& mdp)
+      : settings_(settings), mdp_(mdp), ring_(settings.ring) {
+    result_.initial = result_.parameters = normal_weights(settings);
+    for (int state = 0; state < mdp.states(); ++state) {
+      if (!mdp.is_terminal(state)) live_.push_back(state);
+    }
+  }
+
+  ReferenceDqn train() {
+    int step = 0;
+    for (; played_ < settings_.ring; ++step) play(step, std::min(256, settings_.ring - played_), 1);
+    ReferenceOptimizer optimizer(settings_.optimizer);
+    for (int update = 0; update < settings_.updates; ++update, ++step) {
+      play(step, settings_.steps_per_update, settings_.exploration);
+      if (update % settings_.target_period == 0) target_ = result_.parameters;
+      optimizer.step(result_.parameters, private_gradient(update));
+    }
+    for (int state = 0; state < mdp_.states(); ++state)
+      result_.policy.push_back(best_action(state));
+    return result_;
+  }
+
+ private:
+  struct Transition {
+    int state = 0;
+    int action = 0;
+    Outcome outcome;
+  };
+
+  Numbers q_values(const Numbers& parameters, int state) const {
+    return reference_forward(settings_.net, parameters, one_hot(state, mdp_.states()));
+  }
+
+  int best_action(int state) const {
+    const Numbers values = q_values(result_.parameters, state);
+    return static_cast<int>(std::max_element(values.begin(), values.end()) - values.begin());
+  }
+
+  void play(int step, int count, double exploration) {
+    for (int i = 0; i < count; ++i) {
+      const auto draw = Stream{settings_.key, Purpose::kStep, step}.draw(i);
+      if (played_ == 0 || mdp_.is_terminal(state_) || episode_step_ == settings_.episode_steps) {
+        state_ = live_[reference_index(draw.x, static_cast<int>(live_.size()))];
+        episode_step_ = 0;
+      }
+      const int action = reference_uniform(draw.y) <= exploration
+                             ? reference_index(draw.z, mdp_.actions())
+                             : best_action(state_);
+      const Outcome outcome = reference_outcome(mdp_.outcomes(state_, action), draw.w);
+      ring_[played_++ % settings_.ring] = {state_, action, outcome};
+      state_ = outcome.next;
+      ++episode_step_;
+    }
+  }
+
+  Numbers private_gradient(int update) {
+    const std::vector<int> batch = reference_poisson_batch({settings_.key, Purpose::kBatch, update},
+                                                           settings_.ring, settings_.batch);
+    result_.empty_batches += batch.empty() ? 1 : 0;
+    result_.largest_batch = std::max(result_.largest_batch, batch.size());
+    Numbers sum(settings_.net.parameters, 0.0);
+    for (const int record : batch) {
+      const auto& [state, action, outcome] = ring_[record];
+      double goal = settings_.reward_scale * outcome.reward;
+      if (mdp_.is_terminal(outcome.next)) {
+        ++result_.terminal_examples;
+      } else {
+        const Numbers future = q_values(target_, outcome.next);
+        goal += settings_.discount * *std::max_element(future.begin(), future.end());
+      }
+      const double error = q_values(result_.parameters, state)[action] - goal;
+      const Numbers gradient =
+          reference_gradient(settings_.net, result_.parameters, one_hot(state, mdp_.states()),
+                             one_hot(action, mdp_.actions(), error));
+      ++(add_clipped(sum, gradient, settings_.privacy.clip, 1) ? result_.clipped
+                                                               : result_.unclipped);
+    }
+    if (settings_.privacy.sigma > 0) {
+      add_reference_noise(sum, settings_.privacy.sigma * settings_.privacy.clip,
+                          {settings_.key, Purpose::kGradientNoise, update});
+    }
+    for (double& value : sum) value /= settings_.batch;
+    return sum;
+  }
+
+  const LakeDqn::Settings& settings_;
+  const Mdp& mdp_;
+  std::vector<Transition> ring_;
+  std::vector<int> live_;
+  Numbers target_;
+  ReferenceDqn result_;
+  int played_ = 0;
+  int state_ = 0;
+  int episode_step_ = 0;
+};
+
+}  // namespace
+
+Outcome reference_outcome(std::span<const Outcome> outcomes, std::uint32_t word) {
+  std::vector<Outcome> likeliest_first(outcomes.begin(), outcomes.end());
+  std::stable_sort(
+      likeliest_first.begin(), likeliest_first.end(),
+      [](const Outcome& a, const Outcome& b) { return a.probability > b.probability; });
+  double left = word / 0x1p32;
+  for (const Outcome& outcome : likeliest_first) {
+    left -= outcome.probability;
+    if (left < 0) return outcome;
+  }
+  return likeliest_first.back();
+}
+
+int reference_start(const Mdp& mdp, std::uint32_t word) {
+  std::vector<Outcome> starts;
+  starts.reserve(mdp.states());
+  for (int state = 0; state < mdp.states(); ++state)
+    starts.push_back({state, mdp.start()[state], 0});
+  return reference_outcome(starts, word).next;
+}
+
+std::vector<int> reference_poisson_batch(const Stream& stream, int records, int expected) {
+  std::vector<int> batch;
+  double position = -1;
+  for (int gap = 0;; ++gap) {
+    const auto draw = stream.draw(gap / 128 * 32 + gap % 32);
+    const std::uint32_t words[] = {draw.x, draw.y, draw.z, draw.w};
+    const double uniform = reference_uniform(words[gap % 128 / 32]);
+    position += 1 + std::floor(std::log(uniform) / std::log1p(-1.0 * expected / records));
+    if (position >= records) return batch;
+    batch.push_back(static_cast<int>(position));
+  }
+}
+
+ReferenceDqn reference_lake_dqn(const LakeDqn::Settings& settings, const Mdp& mdp) {
+  return SlowDqn(settings, mdp).train();
+}
+
+}  // namespace tacit::test

@@ -1,0 +1,28 @@
+// DP-DQN the slow way, in float64: a real target net, one-hot vectors, and one whole gradient per
+// example. It draws the kernel's integers and shares nothing else with it.
+#pragma once
+
+#include "kernels/lake_dqn.h"
+#include "tests/support/reference_net.h"
+
+namespace tacit::test {
+
+Outcome reference_outcome(std::span<const Outcome> outcomes, std::uint32_t word);
+int reference_start(const Mdp& mdp, std::uint32_t word);
+
+std::vector<int> reference_poisson_batch(const Stream& stream, int records, int expected);
+
+// The counts show which cases a test has really reached.
+struct ReferenceDqn {
+  Numbers initial, parameters;
+  Policy policy;
+  int clipped = 0;
+  int unclipped = 0;
+  int empty_batches = 0;
+  int terminal_examples = 0;
+  std::size_t largest_batch = 0;
+};
+
+ReferenceDqn reference_lake_dqn(const LakeDqn::Settings& settings, const Mdp& mdp);
+
+}  // namespace tacit::test

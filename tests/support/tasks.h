@@ -1,0 +1,65 @@
+// Small tasks for the kernels. Rings, episodes and target periods are tiny, so that a few updates
+// cross every boundary.
+#pragma once
+
+#include <random>
+
+#include "envs/frozen_lake.h"
+#include "kernels/lake_dqn.h"
+#include "kernels/ppdqn.h"
+
+namespace tacit::test {
+
+inline std::vector<float> random_floats(std::mt19937& random, int count, float scale) {
+  std::vector<float> values(count);
+  for (float& value : values)
+    value = scale * (2 * unit_uniform(static_cast<std::uint32_t>(random())) - 1);
+  return values;
+}
+
+inline Ppdqn::Settings small_ppdqn(const std::vector<int>& hidden,
+                                   const std::vector<int>& theta_hidden, int batch) {
+  Ppdqn::Settings settings;
+  CarAgentSettings& agent = settings.agent;
+  agent.key = {11, 12};
+  agent.reward = {1, -3};
+  agent.episode_steps = 9;
+  agent.net = Mlp(2, hidden, car::kActions, Activation::kRelu);
+  agent.updates = 7;
+  agent.optimizer = {Optimizer::Rule::kAdam, 0.01F, agent.updates};
+  agent.exploration = {0.9F, 0.2F, -3};
+  agent.discount = 0.95F;
+  agent.batch = batch;
+  agent.ring = batch + 2;
+  agent.target_period = 3;
+  settings.discriminator = {Mlp(2, theta_hidden, 1, Activation::kRelu), 5};
+  settings.discriminator_optimizer = {Optimizer::Rule::kAdam, 0.003F, 0};
+  settings.reward_weight = 0.25F;
+  settings.penalty_weight = 0.75F;
+  return settings;
+}
+
+inline Mdp windy_lake() { return make_lake({"windy", 4, "SFOHFAFFSFHG"}, {.wind = 0.4}); }
+
+inline LakeDqn::Settings small_lake_dqn(const PackedMdp& mdp, const std::vector<int>& hidden,
+                                        Activation activation = Activation::kRelu) {
+  LakeDqn::Settings settings;
+  settings.key = {21, 22};
+  settings.sizes = mdp.sizes;
+  settings.net = Mlp(mdp.sizes.states, hidden, mdp.sizes.actions, activation, Input::kOneHot);
+  settings.weights = {0.3F, 1.41F, 0.5F};
+  settings.updates = 7;
+  settings.optimizer = {Optimizer::Rule::kSgd, 0.3F, settings.updates};
+  settings.privacy = {0.8F, 0.5F};
+  settings.discount = 0.9F;
+  settings.reward_scale = 0.1F;
+  settings.exploration = 0.3F;
+  settings.batch = 10;
+  settings.ring = 30;
+  settings.steps_per_update = 7;
+  settings.episode_steps = 3;
+  settings.target_period = 3;
+  return settings;
+}
+
+}  // namespace tacit::test
