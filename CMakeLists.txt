@@ -4,6 +4,7 @@ project(tacit VERSION 0.1.0 LANGUAGES CXX)
 set(TACIT_CUDA AUTO CACHE STRING "Build the CUDA backend: AUTO, ON or OFF")
 option(TACIT_TESTS "Define the test targets" ${PROJECT_IS_TOP_LEVEL})
 option(TACIT_WERROR "Treat warnings as errors" OFF)
+option(TACIT_UNITY "Compile sources in groups: a quicker first build, and slower edits" ON)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
@@ -43,7 +44,6 @@ target_link_libraries(tacit_host
   PUBLIC tacit_model nlohmann_json::nlohmann_json fmt::fmt Threads::Threads
   PRIVATE Boost::headers tomlplusplus::tomlplusplus)
 target_compile_definitions(tacit_host PRIVATE BOOST_MATH_STANDALONE)
-target_precompile_headers(tacit_host PRIVATE <filesystem> <fmt/format.h> <nlohmann/json.hpp>)
 
 add_executable(tacit host/cli/main.cpp)
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
@@ -56,6 +56,13 @@ endforeach()
 foreach(target tacit_host tacit tacit-bench)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
 endforeach()
+
+# Most of the compiler's time, and of clang-tidy's, goes into library headers. A group reads them
+# once. The price is that names private to a file must differ within a target.
+function(tacit_compile_in_groups)
+  set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ${TACIT_UNITY} UNITY_BUILD_BATCH_SIZE 14)
+endfunction()
+tacit_compile_in_groups(tacit_model tacit_host tacit-bench)
 
 if(TACIT_TESTS)
   enable_testing()

@@ -29,7 +29,7 @@ struct LakeRules {
   bool holes_restart = false;  // Every move from a hole then leads to a start.
   std::array<double, kTiles.size()> tile_rewards = {-1, -1, -10, -10, 10, 10};
 
-  auto operator<=>(const LakeRules&) const = default;
+  auto operator<=>(const LakeRules&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 // The reward for entering each state.

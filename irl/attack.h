@@ -14,7 +14,7 @@ namespace tacit {
 struct AttackOptions {
   double l1_weight = 0.1;
 
-  auto operator<=>(const AttackOptions&) const = default;
+  auto operator<=>(const AttackOptions&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 struct Recovery {

@@ -9,6 +9,7 @@ function(tacit_test_objects target level)
   add_library(${target} OBJECT ${ARGN})
   target_link_libraries(${target} PUBLIC tacit_test_options)
   target_compile_options(${target} PRIVATE ${level})
+  tacit_compile_in_groups(${target})
 endfunction()
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/reference_*.cpp)

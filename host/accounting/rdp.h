@@ -11,7 +11,7 @@ struct Sampling {
   double sample_rate = 1;
   std::int64_t steps = 1;
 
-  auto operator<=>(const Sampling&) const = default;
+  auto operator<=>(const Sampling&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 // The Renyi divergence of one round (Mironov, Talwar and Zhang 2019, Section 3.3).

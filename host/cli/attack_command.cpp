@@ -30,7 +30,9 @@ std::string draw_rewards(const World& world, const std::vector<double>& recovere
 int run_attack_command(const AttackFlags& flags) {
   Settings settings = world_settings(flags.world);
   set_from_flag(settings, "attack.l1_weight", "--l1-weight", flags.l1_weight);
-  set_from_flag(settings, "attack.shuffles", "--shuffles", flags.shuffles.value_or("99"));
+  // More than a sweep takes, so that the p-value can reach 0.01.
+  if (!settings.was_set("attack.shuffles")) settings.set("attack.shuffles", 99, "--shuffles");
+  set_from_flag(settings, "attack.shuffles", "--shuffles", flags.shuffles);
   const Attack& attack = find_named(attacks(), flags.attack, "attack", "--attack");
   const auto world = load_world(flags.world, settings);
   const Policy policy = parse_policy(read_text(flags.policy), world->mdp, flags.policy);

@@ -84,11 +84,10 @@ int run_train_command(const TrainFlags& flags) {
     print_json(answer);
   } else {
     const auto unit = answer["privacy_unit"].get<std::string>();
-    print(
-        fmt::format("{}{}\nUnit {}: {}\nA seeded run is for study: whoever guesses the seed can "
-                    "undo the noise.\n",
-                    diverged ? "" : draw_policy(*world, policy) + "\n", format_fields(answer), unit,
-                    explain_unit(unit)));
+    if (!diverged) print(draw_policy(*world, policy) + "\n");
+    print(fmt::format("{}\nUnit {}: {}\n", format_fields(answer), unit, explain_unit(unit)));
+    if (run.sigma > 0)
+      print("A seeded run is for study: whoever guesses the seed can undo the noise.\n");
   }
   if (diverged)
     throw std::runtime_error("training diverged, so there is no policy; try a lower dqn.rate");

@@ -16,8 +16,8 @@ Mlp q_net(const Method& method, const Settings& settings, int states) {
           Input::kOneHot};
 }
 
-std::vector<Trained> train(Backend& backend, std::span<const Training* const> runs,
-                           const OnProgress& on_progress) {
+std::vector<Trained> train_dqn(Backend& backend, std::span<const Training* const> runs,
+                               const OnProgress& on_progress) {
   std::vector<LakeDqn::Task> tasks;
   tasks.reserve(runs.size());
   for (const Training* run : runs) tasks.push_back(dqn_task(*run));
@@ -28,7 +28,7 @@ std::vector<Trained> train(Backend& backend, std::span<const Training* const> ru
   return trained;
 }
 
-void check(const Settings& settings) {
+void check_dqn(const Settings& settings) {
   if (settings.integer("dqn.batch") > settings.integer("dqn.ring")) {
     throw InputError(
         settings.place({"dqn.batch", "dqn.ring"}),
@@ -37,7 +37,7 @@ void check(const Settings& settings) {
   }
 }
 
-double calibrate(const Settings& settings, double epsilon) {
+double calibrate_dqn(const Settings& settings, double epsilon) {
   static Memo<std::tuple<Sampling, double, double>, double> sigmas(100'000);
   const Sampling sampling = dqn_sampling(settings);
   const double delta = settings.real("delta");
@@ -47,7 +47,7 @@ double calibrate(const Settings& settings, double epsilon) {
 
 // The products of the table form: forward, gradient and deltas, and with clipping the deltas
 // again for each action. Noise and the optimiser are not counted.
-double flops(const Method& method, const Settings& settings, int states) {
+double dqn_flops(const Method& method, const Settings& settings, int states) {
   const double passes = 3.0 + (method.is_private() ? kLakeActions.size() : 0);
   return 2 * passes * states * q_net(method, settings, states).delta_products() *
          settings.integer("dqn.updates");
@@ -55,7 +55,7 @@ double flops(const Method& method, const Settings& settings, int states) {
 
 }  // namespace
 
-const Family kDqnFamily = {train, check, calibrate, flops};
+const Family kDqnFamily = {train_dqn, check_dqn, calibrate_dqn, dqn_flops};
 
 Sampling dqn_sampling(const Settings& settings) {
   const int ring = settings.integer("dqn.ring");

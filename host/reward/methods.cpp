@@ -16,7 +16,8 @@ std::span<const Method> methods() {
       Method{"vi", "value iteration: the exact optimum", "none", &kViFamily},
       Method{"dqn", "DQN with Adam, no clipping", "none", &kDqnFamily, kAdam, kRelu, 0.005},
       Method{"dqn-dp-sgd", "DQN with DP-SGD", "transition", &kDqnFamily, kSgd, kRelu, 1.5},
-      Method{"dqn-dp-shoe", "DQN with DP-SGD and tanh", "transition", &kDqnFamily, kSgd, kTanh, 3},
+      Method{"dqn-dp-shoe", "DQN with DP-SGD and tanh", "transition", &kDqnFamily, kSgd, kTanh,
+             1.5},
       Method{"dqn-dp-adam", "DQN with DP-Adam", "transition", &kDqnFamily, kAdam, kRelu, 0.005},
   };
   return kMethods;

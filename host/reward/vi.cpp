@@ -5,8 +5,8 @@
 namespace tacit {
 namespace {
 
-std::vector<Trained> train(Backend& /*backend*/, std::span<const Training* const> runs,
-                           const OnProgress& on_progress) {
+std::vector<Trained> take_optimum(Backend& /*backend*/, std::span<const Training* const> runs,
+                                  const OnProgress& on_progress) {
   std::vector<Trained> trained;
   trained.reserve(runs.size());
   for (const Training* run : runs) trained.push_back({run->world->optimum.policy});
@@ -17,7 +17,7 @@ std::vector<Trained> train(Backend& /*backend*/, std::span<const Training* const
 }  // namespace
 
 // Every world is solved already, so there is nothing to check, calibrate or count.
-const Family kViFamily = {train, [](const Settings&) {}, nullptr,
+const Family kViFamily = {take_optimum, [](const Settings&) {}, nullptr,
                           [](const Method&, const Settings&, int) { return 0.0; }};
 
 }  // namespace tacit

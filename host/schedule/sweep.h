@@ -47,7 +47,7 @@ class Experiment {
   Study study_;
 };
 
-struct SweepOutcome {
+struct SweepOutcome {  // NOLINT(bugprone-exception-escape): a null Json cannot throw.
   std::size_t runs = 0;
   std::size_t resumed_runs = 0;
   std::size_t failed_runs = 0;

@@ -74,6 +74,7 @@ class Settings {
     return at(name).get<std::vector<int>>();
   }
 
+  bool was_set(const std::string& name) const { return places_.contains(name); }
   // Where the user set the first of these that is not at its default.
   std::string place(std::initializer_list<std::string> names) const;
 

@@ -134,7 +134,7 @@ std::vector<Setting> reward_table() {
      "The middle layers' starting weights have this deviation over √fan-in."},
     {"dqn.last_gain", kSingle, real(0, kHuge), 0.5, "The same for the last layer."},
     {"dqn.rate", kSingle, or_auto(positive()), "auto",
-     "The learning rate at the start; auto is 1.5 for SGD, 3 with tanh, 0.005 for Adam."},
+     "The learning rate at the start; auto is 1.5 for SGD and 0.005 for Adam."},
     {"dqn.schedule", kSingle, schedule(), "linear", "Whether the rate falls to 0."},
     {"dqn.clip", kSingle, real(1e-12, 1e12), 1, "The largest norm of one example's gradient."},
     {"dqn.reward_scale", kSingle, positive(kMaxReward), 0.1, "Multiplies rewards in training."},

@@ -35,8 +35,10 @@ std::vector<Wave> plan_waves(std::span<const Job> jobs, std::size_t device_limit
 void run_in_slices(int steps, int fixed_steps, const std::function<void(int, int)>& advance) {
   using Clock = std::chrono::steady_clock;
   constexpr double kTargetSeconds = 0.1;
-  // Early steps only fill a replay ring and are far cheaper than updates, so slices grow slowly.
+  // Early steps only fill a replay ring and say nothing of an update's time, so growth is bounded.
+  // At the longest, a launch's overhead is already below one percent.
   constexpr double kMaxGrowth = 2;
+  constexpr double kLongest = 256;
   int length = fixed_steps > 0 ? fixed_steps : 8;
   for (int begin = 0; begin < steps;) {
     const int end = begin + std::min(length, steps - begin);
@@ -45,7 +47,7 @@ void run_in_slices(int steps, int fixed_steps, const std::function<void(int, int
     const std::chrono::duration<double> seconds = Clock::now() - started;
     if (fixed_steps == 0) {
       const double growth = std::min(kTargetSeconds / seconds.count(), kMaxGrowth);
-      length = static_cast<int>(std::clamp(length * growth, 1.0, 1.0 * steps));
+      length = static_cast<int>(std::clamp(length * growth, 1.0, kLongest));
     }
     begin = end;
   }

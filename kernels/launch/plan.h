@@ -28,8 +28,8 @@ struct Wave {
 std::vector<Wave> plan_waves(std::span<const Job> jobs, std::size_t device_limit,
                              std::size_t shared_limit);
 
-// Calls advance(begin, end) until all steps are done. Unless `fixed_steps` is set, slices grow to
-// about a tenth of a second: short enough for progress, Ctrl-C and a display's watchdog.
+// Calls advance(begin, end) until all steps are done. Unless `fixed_steps` is set, a slice takes at
+// most about a tenth of a second: short enough for progress, Ctrl-C and a display's watchdog.
 void run_in_slices(int steps, int fixed_steps, const std::function<void(int, int)>& advance);
 
 // The share of a job that a slice covers.

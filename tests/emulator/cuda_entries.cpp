@@ -1,2 +1,2 @@
 // The real device source, as C++.
-#include "kernels/launch/cuda_entries.cu"  // NOLINT(bugprone-suspicious-include)
+#include "kernels/launch/cuda_entries.cu"

@@ -1,2 +1,2 @@
 // The real reductions, on Thrust's C++ system.
-#include "kernels/launch/cuda_reductions.cu"  // NOLINT(bugprone-suspicious-include)
+#include "kernels/launch/cuda_reductions.cu"

@@ -46,8 +46,8 @@ inline float __fdividef(float numerator, float denominator) {
 }
 
 // Relaxed, so that it orders nothing else.
-inline void atomicAdd(unsigned long long* total,
-                      unsigned long long term) {  // NOLINT(readability-non-const-parameter)
+// NOLINTNEXTLINE(readability-non-const-parameter)
+inline void atomicAdd(unsigned long long* total, unsigned long long term) {
   __atomic_fetch_add(total, term, __ATOMIC_RELAXED);
 }
 
