@@ -37,7 +37,7 @@ double task_rate(Backend& backend, const Workload& workload, int tasks, int thre
 }
 
 Json measure(Backend& backend, const std::vector<Workload>& workloads, const BenchFlags& flags) {
-  const bool on_device = backend.wave_size() > 1;
+  const bool on_device = backend.is_device();
   const int threads = on_device ? 1 : flags.threads;
   const Workload peak = peak_workload(backend);
   double peak_flops = 0;

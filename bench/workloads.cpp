@@ -160,7 +160,7 @@ std::vector<Workload> make_workloads(const BenchFlags& flags) {
 }
 
 Workload peak_workload(const Backend& backend) {
-  const bool on_device = backend.wave_size() > 1;
+  const bool on_device = backend.is_device();
   const Extent extent{on_device ? 1000 : 3000, on_device ? backend.wave_size() : 1};
   return {"fma-peak",
           false,

@@ -17,7 +17,6 @@ namespace tacit {
 
 struct LakeDqn {
   static constexpr const char* kName = "lake-dqn";
-  static constexpr int kResidentBlocks = 2;  // At 100 states.
 
   struct Settings {
     static constexpr int kFillPerStep = 256;
@@ -88,6 +87,9 @@ struct LakeDqn {
                                           settings.columns())),
           words(arena.take<std::uint32_t>(LakePlayer::kWords)),
           positions(arena.take<std::int32_t>(kPoissonChunk)) {}
+
+    // The net never reads its input. A null one would hide the scratch's memory space from nvcc.
+    TACIT_INLINE const Matrix& no_input() const { return activations; }
   };
 
   struct Result {
@@ -112,7 +114,7 @@ struct LakeDqn {
     if (slice.begin == 0) learner.initialize();
     team.copy(scratch.parameters, memory.net.parameters, net.parameters);
     for (int step = slice.begin;; ++step) {
-      forward(team, net, scratch.parameters, Matrix{}, scratch.activations);
+      forward(team, net, scratch.parameters, scratch.no_input(), scratch.activations);
       if (step == slice.end) break;
       learner.play(step);
       const int update = step - settings.fill_steps();
@@ -120,7 +122,8 @@ struct LakeDqn {
       if (update % settings.target_period == 0) learner.copy_target();
       if (settings.privacy.clips()) learner.measure_gradients();
       learner.sum_clipped_errors(update);
-      backward(team, net, scratch.parameters, Matrix{}, scratch.activations, scratch.gradient);
+      backward(team, net, scratch.parameters, scratch.no_input(), scratch.activations,
+               scratch.gradient);
       add_gradient_noise(team, settings.privacy, settings.batch,
                          {settings.key, Purpose::kGradientNoise, update}, scratch.gradient,
                          net.parameters);
@@ -184,7 +187,7 @@ struct LakeDqn {
     TACIT_TEAM void measure_gradients() const {
       const Mlp& net = settings.net;
       const Matrix directions = outputs_of(net, scratch.deltas);
-      measure_inputs(team, net, Matrix{}, scratch.activations, scratch.input_norms);
+      measure_inputs(team, net, scratch.no_input(), scratch.activations, scratch.input_norms);
       for (int action = 0; action < settings.sizes.actions; ++action) {
         team.each_cell(settings.sizes.actions, directions.columns, [&](int row, int state) {
           store(directions.at(row, state), splat<Real>(row == action ? 1.0F : 0.0F));

@@ -20,7 +20,10 @@ TACIT_INLINE Matrix outputs_of(const Mlp& net, const Matrix& activations) {
 
 TACIT_INLINE Matrix inputs_of(const Mlp& net, int layer, const Matrix& input,
                               const Matrix& activations) {
-  return layer == 0 ? input : activations.from_row(net.layers[layer - 1].row);
+  // A choice between whole matrices would hide from nvcc which memory space they are in.
+  float* data = input.data;
+  if (layer > 0) data = activations.at(net.layers[layer - 1].row);
+  return {data, activations.columns, activations.stride};
 }
 
 // A one-hot net ignores `input`. Returns the rows of `activations` that hold the outputs.

@@ -1,7 +1,6 @@
 #include "host/input/policy_file.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <optional>
 
@@ -27,9 +26,7 @@ std::vector<std::string> cells_of(std::string_view line) {
 }
 
 std::optional<int> index_below(const std::string& cell, int count) {
-  double value = -1;
-  const char* end = cell.data() + cell.size();
-  if (std::from_chars(cell.data(), end, value).ptr != end) return std::nullopt;
+  const double value = parse_number(cell).value_or(-1);
   if (!(value >= 0 && value < count) || value != std::floor(value)) return std::nullopt;
   return static_cast<int>(value);
 }

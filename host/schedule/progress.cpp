@@ -55,7 +55,8 @@ void Progress::advance(double work, std::size_t finished_runs) {
   const std::lock_guard lock(mutex_);
   work_ += work;
   runs_ += finished_runs;
-  if (work_ > 0 && seconds() - drawn_at_ >= (on_terminal_ ? 0.1 : 5.0)) draw();
+  const double log_pause = drawn_at_ > 0 ? 10.0 : 1.0;
+  if (work_ > 0 && seconds() - drawn_at_ >= (on_terminal_ ? 0.1 : log_pause)) draw();
 }
 
 void Progress::draw() {

@@ -20,7 +20,7 @@ void throw_if_interrupted();
 // "45s", "3m 20s", "1h 05m".
 std::string format_duration(double seconds);
 
-// Safe on any thread. A terminal gets a bar; a log gets a line every few seconds.
+// Safe on any thread. A terminal gets a bar; a log gets a line every ten seconds.
 class Progress {
  public:
   // Work is in any unit that is about proportional to time.

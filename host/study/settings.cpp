@@ -115,6 +115,14 @@ void Settings::set(const std::string& name, const Json& value, const std::string
   places_[name] = place;
 }
 
+Settings Settings::without_axes() const {
+  Settings copy(kind_, places_);
+  for (const Setting& setting : settings_table(kind_)) {
+    if (!setting.is_axis()) copy.values_[setting.name] = at(setting.name);
+  }
+  return copy;
+}
+
 std::string Settings::place(std::initializer_list<std::string> names) const {
   for (const std::string& name : names) {
     if (const auto found = places_.find(name); found != places_.end()) return found->second;

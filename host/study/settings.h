@@ -62,6 +62,9 @@ class Settings {
 
   void set(const std::string& name, const Json& value, const std::string& place);
 
+  // A copy without the axes, which may be long and which no single run reads.
+  Settings without_axes() const;
+
   StudyKind kind() const { return kind_; }
   const Json& all() const { return values_; }
   const Json& at(const std::string& name) const { return values_.at(name); }
@@ -79,6 +82,9 @@ class Settings {
   std::string place(std::initializer_list<std::string> names) const;
 
  private:
+  Settings(StudyKind kind, std::map<std::string, std::string> places)
+      : kind_(kind), places_(std::move(places)) {}
+
   StudyKind kind_;
   Json values_;
   std::map<std::string, std::string> places_;

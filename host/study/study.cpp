@@ -33,7 +33,7 @@ Json Study::grid_values(std::size_t point) const {
 }
 
 Settings Study::settings_at(std::size_t point) const {
-  Settings chosen = settings;
+  Settings chosen = settings.without_axes();
   const Json values = grid_values(point);
   for (const GridAxis& axis : grid) chosen.set(axis.name, values[axis.name], axis.place);
   return chosen;

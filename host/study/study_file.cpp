@@ -1,6 +1,7 @@
 #include "host/study/study_file.h"
 
 #include <algorithm>
+#include <set>
 
 #include <toml++/toml.h>
 
@@ -110,13 +111,14 @@ void add_axis(Study& study, const std::string& name, const Entry& entry) {
     throw InputError(entry.place, "the grid's " + name + " needs a list of values");
   }
   GridAxis axis{name, Json::array(), entry.place};
+  std::set<std::string> seen;
   for (const Json& item : entry.value) {
     if (setting.form == Setting::Form::kWidths && !item.is_array()) {
       throw InputError(entry.place,
                        "the grid's " + name + " needs a list of lists, as in [[32, 16], [64, 16]]");
     }
     const Json value = setting.checked(item, entry.place);
-    if (std::count(axis.values.begin(), axis.values.end(), value) > 0) {
+    if (!seen.insert(dump(value)).second) {
       throw InputError(entry.place, "the grid's " + name + " lists " + to_text(value) + " twice");
     }
     axis.values.push_back(value);
@@ -149,6 +151,7 @@ Json parse_value(const std::string& text) {
     // Not TOML, so it is taken as text, and the setting says whether that will do.
   }
   const std::string_view bare = trim(text);
+  if (const auto number = parse_number(bare)) return *number;  // Such as .5, which TOML lacks.
   if (!bare.starts_with('[') || !bare.ends_with(']') || bare.rfind('[') != 0)
     return std::string(bare);
   Json words = Json::array();

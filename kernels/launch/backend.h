@@ -40,6 +40,7 @@ class Backend {
 
   // How many tasks to pass at once. With 1, each host thread is a team of its own.
   virtual int wave_size() const = 0;
+  bool is_device() const { return wave_size() > 1; }
 
   template <class Kernel>
   std::vector<typename Kernel::Result> run(const std::vector<typename Kernel::Task>& tasks,

@@ -51,6 +51,7 @@ TEST_CASE_FIXTURE(SweepTerminal, "results have the same bytes at any thread coun
     CHECK(read("one-" + study + "/results.csv") == read("three-" + study + "/results.csv"));
     CHECK(read("one-" + study + "/runs.jsonl") == read("three-" + study + "/runs.jsonl"));
   }
+  CHECK(Json::parse(read("one-reward/manifest.json"))["complete"] == true);
   CHECK(rows("one-reward").size() == 2 * 2 * 5 * 2 * 2);
   CHECK(
       read("one-reward/results.csv")

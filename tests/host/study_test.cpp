@@ -64,15 +64,20 @@ TEST_CASE("a grid runs every combination, with its axes in the file's order") {
 
 TEST_CASE("--set wins over the file, and takes bare words") {
   const Study study = reward_study("seeds = 5\n[grid]\n'dqn.clip' = [1, 2]",
-                                   {"seeds=[7]", "dqn.clip=3", "grid.\"lake.wind\"=[0, 0.5]",
+                                   {"seeds=[7]", "dqn.clip=.5", "grid.\"lake.wind\"=[0, 0.5]",
                                     "methods=[vi, dqn]", "lake={holes='restart'}"});
   CHECK(dump(study.settings.at("seeds")) == "[7]");
   CHECK(dump(study.grid_values(1)) == R"({"lake.wind":0.5})");
-  CHECK(study.settings.real("dqn.clip") == 3);
+  CHECK(study.settings.real("dqn.clip") == 0.5);
   CHECK(study.settings.at("methods").size() == 2);
   CHECK(study.settings.is("lake.holes", "restart"));
   CHECK_THROWS_WITH_AS(reward_study("", {"seeds"}), Contains("--set seeds: write KEY=VALUE"),
                        InputError);
+}
+
+TEST_CASE("the examples are valid studies") {
+  CHECK(make_reward_experiment(load_study("../examples/clip-and-width.toml", {}))->runs() == 120);
+  CHECK(make_identity_experiment(load_study("../examples/where-b-hides.toml", {}))->runs() == 12);
 }
 
 TEST_CASE("every preset loads, and a method without privacy runs once") {
