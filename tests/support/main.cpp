@@ -10,7 +10,8 @@ int main(int count, char** arguments) {
   constexpr int kSkipped = 77;
   if (count > 1 && std::string_view(arguments[1]) == "--needs-gpu") {
     try {
-      std::cout << "on the " << tacit::make_cuda_backend()->device() << '\n';
+      const std::string device = tacit::make_cuda_backend()->device();
+      std::cout << "on the " << device << '\n';
     } catch (const tacit::NoGpu& cause) {
       std::cout << "skipped, since " << cause.what() << '\n';
       return kSkipped;
