@@ -26,6 +26,8 @@ if(TACIT_HAS_CUDA)
   string(REPLACE ";" " and" compilers "${compilers}")
 endif()
 set(TACIT_BUILD_ID_SOURCE ${PROJECT_BINARY_DIR}/build_id.cpp)
+# Outside the groups, which the linter reads before anything is built.
+set_source_files_properties(${TACIT_BUILD_ID_SOURCE} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_custom_command(OUTPUT ${TACIT_BUILD_ID_SOURCE}
   COMMAND ${CMAKE_COMMAND} -Doutput=${TACIT_BUILD_ID_SOURCE} -Dversion=${PROJECT_VERSION}
     "-Dsources=${product_sources}" "-Dcompilers=${compilers}"

@@ -6,6 +6,7 @@
 #include "host/cli/common.h"
 #include "host/input/error.h"
 #include "host/input/policy_file.h"
+#include "host/input/text.h"
 #include "host/results/files.h"
 #include "host/results/table.h"
 #include "host/reward/training.h"
@@ -28,6 +29,11 @@ void check_target(const std::filesystem::path& file) {
     throw InputError("--out " + file.string(), "a file name is needed");
   if (file.has_parent_path() && !is_directory(file.parent_path(), ignored)) {
     throw InputError("--out " + file.string(), "its folder does not exist");
+  }
+  // An earlier policy may be replaced, but not a map or a sweep's results that a typo names.
+  if (is_regular_file(file, ignored) && !is_empty(file, ignored) &&
+      !read_text(file).starts_with(format_policy({}))) {
+    throw InputError("--out " + file.string(), "this file exists and is not a policy");
   }
 }
 

@@ -54,6 +54,8 @@ TEST_CASE_FIXTURE(Terminal, "bad flags exit with 2 and name the cause") {
   refuses(train + "--epsilon 1 --rewards X=1", "'X=1' is not TILE=NUMBER");
   refuses(train + "--epsilon 1 --set seeds=3", "has no effect here");
   refuses(train + "--epsilon 1 --out no/p.csv", "its folder does not exist");
+  write("results.csv", "map,size\n");
+  refuses(train + "--epsilon 1 --out results.csv", "this file exists and is not a policy");
   refuses("tacit train --map 5x5-ring --method dqn --epsilon 1", "dqn adds no noise");
   refuses("tacit train --map 5x5 --method vi", "this names 12 maps");
   refuses("tacit attack --map 5x5-ring --policy none.csv", "none.csv: cannot be read");
