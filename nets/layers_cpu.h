@@ -1,5 +1,5 @@
 // The products of a dense layer in SIMD registers. nets/mlp.h says what each one computes.
-// A tile is 4 x 3 vectors: 12 sums, 3 operands and 1 broadcast fill AVX2's 16 registers.
+// A tile is 6 x 2 or 4 x 3 vectors: with its operands, 12 sums fill AVX2's 16 registers.
 #pragma once
 
 #include <cstddef>
@@ -34,8 +34,9 @@ TACIT_INLINE void product_tile(const Left& left, const Matrix& right, float* res
   FloatLanes sums[Rows][Vectors] = {};
   const float* weights = left.data + row * left.row_step;
   const float* source = right.data + column;
-  std::ptrdiff_t remaining = left.depth;
-  do {
+  const std::ptrdiff_t depth = left.depth;
+  TACIT_UNROLL_BY_4
+  for (std::ptrdiff_t k = 0; k < depth; ++k) {
     FloatLanes operands[Vectors];
     TACIT_UNROLL
     for (std::ptrdiff_t v = 0; v < Vectors; ++v)
@@ -48,7 +49,7 @@ TACIT_INLINE void product_tile(const Left& left, const Matrix& right, float* res
     }
     source += right.stride;
     weights += left.depth_step;
-  } while (--remaining > 0);
+  }
   TACIT_UNROLL
   for (int r = 0; r < Rows; ++r) {
     const std::ptrdiff_t offset = (row + r) * right.stride + column;
@@ -65,9 +66,10 @@ TACIT_INLINE void product_tile(const Left& left, const Matrix& right, float* res
 template <int Vectors, class Finish>
 __attribute__((noinline)) void product_panel(const Left left, const Matrix right, float* result,
                                              std::ptrdiff_t column, const Finish finish) {
-  in_groups<4>(left.rows, [&](auto rows, std::ptrdiff_t row) TACIT_INLINE_LAMBDA {
-    product_tile<rows, Vectors>(left, right, result, row, column, finish);
-  });
+  in_groups<Vectors == 2 ? 6 : 4>(
+      left.rows, [&](auto rows, std::ptrdiff_t row) TACIT_INLINE_LAMBDA {
+        product_tile<rows, Vectors>(left, right, result, row, column, finish);
+      });
 }
 
 // `result` has the stride of `right`.
@@ -75,9 +77,9 @@ template <class Finish>
 TACIT_INLINE void product(const Left& left, const Matrix& right, float* result,
                           const Finish& finish) {
   for (int column = 0; column < right.columns;) {
-    // One vector alone cannot hide the FMA's latency, so four are split as two and two.
+    // One vector alone cannot hide the FMA's latency, so an odd count starts with three.
     const int remaining = (right.columns - column) / kLanes;
-    const int vectors = remaining == 4 ? 2 : at_most(remaining, 3);
+    const int vectors = remaining % 2 == 0 ? 2 : at_most(remaining, 3);
     if (vectors == 3) product_panel<3>(left, right, result, column, finish);
     if (vectors == 2) product_panel<2>(left, right, result, column, finish);
     if (vectors == 1) product_panel<1>(left, right, result, column, finish);
