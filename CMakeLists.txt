@@ -52,7 +52,7 @@ foreach(program tacit tacit-bench)
   target_link_libraries(${program} PRIVATE tacit_host tacit_backends CLI11::CLI11)
 endforeach()
 
-# The host spends its time in kernels and in HiGHS. Optimising its glue would triple the build.
+# The host spends its time in kernels and in HiGHS. Optimising its glue would only slow the build.
 foreach(target tacit_host tacit tacit-bench)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
 endforeach()

@@ -1,4 +1,4 @@
-// Every CUDA call goes through this.
+// Turns a failed CUDA call into an exception that says what was being done.
 #pragma once
 
 #include <stdexcept>

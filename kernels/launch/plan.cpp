@@ -36,7 +36,6 @@ void run_in_slices(int steps, int fixed_steps, const std::function<void(int, int
   using Clock = std::chrono::steady_clock;
   constexpr double kTargetSeconds = 0.1;
   // Early steps only fill a replay ring and say nothing of an update's time, so growth is bounded.
-  // At the longest, a launch's overhead is already below one percent.
   constexpr double kMaxGrowth = 2;
   constexpr double kLongest = 256;
   int length = fixed_steps > 0 ? fixed_steps : 8;
