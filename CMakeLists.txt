@@ -13,6 +13,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 # The kernels unroll by hand, so -O3 would only lengthen the build.
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
@@ -22,12 +23,16 @@ include(cmake/dependencies.cmake)
 add_library(tacit_options INTERFACE)
 target_include_directories(tacit_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(tacit_options INTERFACE
-  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;$<$<BOOL:${TACIT_WERROR}>:-Werror>>")
+  "$<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition;-Wall;-Wextra;-Wpedantic;$<$<BOOL:${TACIT_WERROR}>:-Werror>>")
 
 # Each folder's sources are found by name, so a new learner or attack needs no line here.
-file(GLOB model_sources CONFIGURE_DEPENDS envs/*.cpp nets/*.cpp irl/*.cpp)
+# tacit_model holds all the host's arithmetic, and is optimised in full.
+file(GLOB model_sources CONFIGURE_DEPENDS envs/*.cpp nets/*.cpp irl/*.cpp
+  host/accounting/*.cpp host/statistics/*.cpp)
 add_library(tacit_model STATIC ${model_sources} kernels/launch/plan.cpp)
-target_link_libraries(tacit_model PUBLIC tacit_options PRIVATE Eigen3::Eigen highs::highs)
+target_link_libraries(tacit_model PUBLIC tacit_options
+  PRIVATE Boost::headers Eigen3::Eigen highs::highs)
+target_compile_definitions(tacit_model PRIVATE BOOST_MATH_STANDALONE)
 
 include(cmake/backends.cmake)
 tacit_add_cuda_backend(tacit_cuda)
@@ -37,7 +42,7 @@ target_link_libraries(tacit_backends INTERFACE tacit_cpu tacit_cuda)
 
 # The host does not name its backends, so that tests can give it the emulated ones.
 file(GLOB host_sources CONFIGURE_DEPENDS host/*/*.cpp)
-list(FILTER host_sources EXCLUDE REGEX "/main\\.cpp$")
+list(FILTER host_sources EXCLUDE REGEX "/main\\.cpp$|/host/(accounting|statistics|library)/[^/]*$")
 include(cmake/build_id.cmake)
 add_library(tacit_host STATIC ${host_sources} ${TACIT_BUILD_ID_SOURCE})
 target_link_libraries(tacit_host
@@ -63,6 +68,11 @@ function(tacit_compile_in_groups)
   set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ${TACIT_UNITY} UNITY_BUILD_BATCH_SIZE 14)
 endfunction()
 tacit_compile_in_groups(tacit_model tacit_host tacit-bench)
+if(NOT TACIT_UNITY)
+  target_precompile_headers(tacit_host PRIVATE host/results/json.h <filesystem> <fmt/format.h>)
+endif()
+
+include(cmake/install.cmake)
 
 if(TACIT_TESTS)
   enable_testing()

@@ -7,7 +7,6 @@
 #include "host/cli/common.h"
 #include "host/identity/agents.h"
 #include "host/input/error.h"
-#include "host/reward/dqn.h"
 #include "host/reward/training.h"
 #include "host/study/study_file.h"
 #include "kernels/car_steps.h"
@@ -48,56 +47,80 @@ Settings settings_for(StudyKind kind, const BenchFlags& flags) {
   return settings;
 }
 
+Workload car_learner(const CarAgentSettings& agent, double flops, double steps_per_car,
+                     const decltype(Workload::run)& run) {
+  return {"",
+          true,
+          1.0 * agent.updates,
+          steps_per_car * agent.envs * agent.steps(),
+          flops * agent.updates,
+          run};
+}
+
 Workload car_dqn(const BenchFlags& flags) {
   const Settings settings = settings_for(StudyKind::kIdentity, flags);
   const CarDqn::Settings shape = reference_training(settings, 0);
-  return {
-      "",
-      true,
-      1.0 * shape.updates,
-      1.0 * shape.steps(),
-      update_flops(shape) * shape.updates,
-      runner<CarDqn>([=](int seed) { return CarDqn::Task{reference_training(settings, seed)}; })};
+  return car_learner(shape, update_flops(shape), 1, runner<CarDqn>([=](int seed) {
+                       return CarDqn::Task{reference_training(settings, seed)};
+                     }));
 }
 
-// A's weights do not change the time, so a brief training stands in for a whole one.
-std::vector<float> brief_reference(const Settings& settings) {
-  CarDqn::Settings brief = reference_training(settings, 0);
-  brief.updates = 1;
-  return make_cpu_backend()->run<CarDqn>({{brief}}).front();
-}
+// A's policy does not change the time, so a brief training or a blank grid stands in for it.
+struct StandIn {
+  std::vector<float> net;
+  std::vector<std::int32_t> grid;
 
-Workload ppdqn(const BenchFlags& flags) {
+  explicit StandIn(const Settings& settings, PilotKind kind) {
+    CarDqn::Settings brief = reference_training(settings, 0);
+    brief.updates = 1;
+    if (kind == PilotKind::kNet) net = make_cpu_backend()->run<CarDqn>({{brief}})[0].agent;
+    if (kind == PilotKind::kGrid) grid.resize(car::grid::kPolicyWords);
+  }
+
+  PilotData pilot() const { return {net, grid}; }
+};
+
+Workload ppdqn(const BenchFlags& flags, const std::string& penalty) {
   const Settings settings = settings_for(StudyKind::kIdentity, flags);
-  const Hider hider{"b", "next-state", 1};
-  const Ppdqn::Settings shape = hider_training(settings, hider, 0);
-  const int updates = shape.agent.updates;
-  return {"",
-          true,
-          1.0 * updates,
-          2.0 * shape.agent.steps(),
-          update_flops(shape) * updates,
-          runner<Ppdqn>([=, reference = brief_reference(settings)](int seed) {
-            return Ppdqn::Task{hider_training(settings, hider, seed), reference};
-          })};
+  const Hider hider{"b", penalty, 1};
+  const Ppdqn::Settings shape = ppdqn_training(settings, hider, 0);
+  return car_learner(shape.agent, update_flops(shape), 2,
+                     runner<Ppdqn>([=, a = StandIn(settings, shape.reference)](int seed) {
+                       return Ppdqn::Task{ppdqn_training(settings, hider, seed), a.pilot()};
+                     }));
+}
+
+Workload car_exact(const BenchFlags& flags) {
+  const Settings settings = settings_for(StudyKind::kIdentity, flags);
+  const Hider hider{"b", "exact", 1e-3};
+  const CarExact::Settings shape = exact_training(settings, hider, 0);
+  return car_learner(shape.agent, update_flops(shape), 1,
+                     runner<CarExact>([=, a = StandIn(settings, shape.reference)](int seed) {
+                       return CarExact::Task{exact_training(settings, hider, seed), a.pilot()};
+                     }));
 }
 
 Workload lake_learner(const BenchFlags& flags, const Method& method) {
   const Settings settings = settings_for(StudyKind::kReward, flags);
-  const auto world = load_world({flags.map, {}, {}, {}, {}}, settings);
-  const Training run =
-      plan_training(world, method, settings, method.is_private() ? 1 : HUGE_VAL, 0, "--set");
-  const double updates = settings.real("dqn.updates");
+  const auto world = load_world({flags.map}, settings);
+  const Training model =
+      plan_training(world, method, settings, method.has_epsilon() ? 1 : HUGE_VAL, 0, "--set");
+  const Cost cost =
+      method.family->cost(method, settings, world->mdp.states(), world->mdp.actions());
   return {"",
           true,
-          updates,
-          settings.real("dqn.ring") + updates * settings.real("dqn.steps_per_update"),
-          method.family->flops(method, settings, world->mdp.states()),
-          runner<LakeDqn>([run](int seed) {
-            LakeDqn::Task task = dqn_task(run);
-            task.settings.key = key_of(seed);
-            return task;
-          })};
+          cost.updates,
+          cost.env_steps,
+          cost.flops,
+          [model](Backend& backend, int count, const OnProgress& on_progress) {
+            std::vector<Training> runs(count, model);
+            std::vector<const Training*> members;
+            for (Training& run : runs) {
+              run.key = key_of(members.size());
+              members.push_back(&run);
+            }
+            model.method->family->train(backend, members, on_progress);
+          }};
 }
 
 Workload car_steps(const BenchFlags& flags) {
@@ -120,14 +143,13 @@ Workload car_rollout(const BenchFlags& flags) {
           0,
           steps,
           steps * step_flops(games),
-          runner<CarRollout>([games, net = brief_reference(settings)](int /*seed*/) {
-            return CarRollout::Task{games, net};
+          runner<CarRollout>([games, a = StandIn(settings, PilotKind::kNet)](int /*seed*/) {
+            return CarRollout::Task{games, a.pilot()};
           })};
 }
 
 Workload lake_steps(const BenchFlags& flags) {
-  const auto world =
-      load_world({flags.map, {}, {}, {}, {}}, settings_for(StudyKind::kReward, flags));
+  const auto world = load_world({flags.map}, settings_for(StudyKind::kReward, flags));
   const double steps = 1.0 * flags.instances * kRandomPlaySteps;
   return {"", false, 0, steps, steps * kLakeStepFlops, runner<LakeSteps>([=](int seed) {
             return LakeSteps::Task{
@@ -143,9 +165,13 @@ std::vector<Workload> make_workloads(const BenchFlags& flags) {
     std::string name;
     std::function<Workload(const BenchFlags&)> make;
   };
-  std::vector<Row> table = {{"car-dqn", car_dqn}, {"ppdqn", ppdqn}};
+  std::vector<Row> table = {
+      {"car-dqn", car_dqn},
+      {"ppdqn", [](const BenchFlags& given) { return ppdqn(given, "next-state"); }},
+      {"ppdqn-transition", [](const BenchFlags& given) { return ppdqn(given, "transition"); }},
+      {"car-exact", car_exact}};
   for (const Method& method : methods()) {
-    if (method.family != &kDqnFamily) continue;
+    if (method.name == "vi") continue;  // It takes the optimum that the world holds already.
     table.push_back({std::string(method.name),
                      [&method](const BenchFlags& given) { return lake_learner(given, method); }});
   }

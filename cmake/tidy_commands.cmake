@@ -9,7 +9,8 @@ foreach(index RANGE ${last})
   string(JSON entry GET "${all}" ${index})
   string(JSON file GET "${entry}" file)
   list(FIND seen "${file}" earlier)
-  if(file MATCHES "\\.cu$|/_deps/|/build_id\\.cpp$" OR earlier GREATER -1)
+  if(file MATCHES "\\.cu$|/_deps/|/build_id\\.cpp$" OR earlier GREATER -1
+      OR file MATCHES "/fuzz/parsers\\.cpp$")
     continue()
   endif()
   # The AVX2 build of the kernels holds all that the portable one does, and the intrinsics.

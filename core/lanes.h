@@ -66,6 +66,11 @@ TACIT_INLINE void store(Scalar* target, Lanes value) {
   }
 }
 
+template <class Lanes>
+TACIT_INLINE void add(float* total, Lanes term) {
+  store(total, load<Lanes>(total) + term);
+}
+
 template <class To, class From>
 TACIT_INLINE To same_bits(From value) {
   static_assert(sizeof(To) == sizeof(From));

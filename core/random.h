@@ -32,6 +32,12 @@ enum class Purpose : std::uint32_t {
   kEvaluationStart = 7,
   kEvaluationStep = 8,
   kShuffle = 9,
+  kCriticWeights = 10,
+  kCriticNoise = 11,
+  kFunctionalNoise = 12,
+  kRewardNoise = 13,
+  kBackupNoise = 14,
+  kRandomPolicy = 15,
 };
 
 template <class Word>

@@ -35,4 +35,30 @@ Mdp Mdp::with_state_rewards(std::span<const double> rewards) const {
   return changed;
 }
 
+Mdp Mdp::with_action_rewards(std::span<const double> rewards) const {
+  Mdp changed = *this;
+  for (std::size_t row = 0; row < rewards.size(); ++row) {
+    for (std::size_t i = row_starts_[row]; i < row_starts_[row + 1]; ++i) {
+      changed.outcomes_[i].reward = rewards[row];
+    }
+  }
+  return changed;
+}
+
+Mdp Mdp::with_discount(double discount) const {
+  Mdp changed = *this;
+  changed.discount_ = discount;
+  return changed;
+}
+
+std::vector<double> Mdp::expected_rewards() const {
+  std::vector<double> rewards(row_starts_.size() - 1, 0.0);
+  for (std::size_t row = 0; row < rewards.size(); ++row) {
+    for (std::size_t i = row_starts_[row]; i < row_starts_[row + 1]; ++i) {
+      rewards[row] += outcomes_[i].probability * outcomes_[i].reward;
+    }
+  }
+  return rewards;
+}
+
 }  // namespace tacit

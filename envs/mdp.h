@@ -15,6 +15,10 @@ struct Outcome {
 // An action per state. The actions of terminal states are never used.
 using Policy = std::vector<int>;
 
+// How a vector of numbers stands for a reward: one for entering each state, or the expected one of
+// each state and action.
+enum class RewardForm { kPerState, kPerAction };
+
 class Mdp {
  public:
   Mdp(int actions, double discount, std::vector<double> start_probabilities);
@@ -34,6 +38,12 @@ class Mdp {
 
   // The same dynamics, paying `rewards[s]` on entering s.
   Mdp with_state_rewards(std::span<const double> rewards) const;
+  // The same, paying `rewards[s * actions + a]` for action a in state s.
+  Mdp with_action_rewards(std::span<const double> rewards) const;
+  Mdp with_discount(double discount) const;
+
+  // In the order that with_action_rewards takes. A terminal state's are 0.
+  std::vector<double> expected_rewards() const;
 
  private:
   int actions_;

@@ -5,34 +5,61 @@
 #include <numeric>
 #include <stdexcept>
 
+#include <Eigen/IterativeLinearSolvers>
 #include <Eigen/SparseCore>
 #include <Eigen/SparseLU>
 
 namespace tacit {
 namespace {
 
-// Solves (I - discount P) v = r, where share(s, a) is the probability of action a in state s.
-template <class Share>
-std::vector<double> solve_values(const Mdp& mdp, Share share) {
-  std::vector<Eigen::Triplet<double>> entries;
-  Eigen::VectorXd rewards = Eigen::VectorXd::Zero(mdp.states());
-  for (int state = 0; state < mdp.states(); ++state) {
-    entries.emplace_back(state, state, 1.0);
-    for (int action = 0; action < mdp.actions(); ++action) {
-      const double weight = share(state, action);
-      if (weight == 0) continue;
-      for (const Outcome& outcome : mdp.outcomes(state, action)) {
-        entries.emplace_back(state, outcome.next, -mdp.discount() * weight * outcome.probability);
-        rewards[state] += weight * outcome.probability * outcome.reward;
+using Solver = Eigen::SparseLU<Eigen::SparseMatrix<double>>;
+
+// (I - discount P) v = r, where share(s, a) is the probability of action a in state s.
+struct BellmanSystem {
+  Eigen::SparseMatrix<double> matrix;
+  Eigen::VectorXd rewards;
+
+  template <class Share>
+  BellmanSystem(const Mdp& mdp, Share share)
+      : matrix(mdp.states(), mdp.states()), rewards(Eigen::VectorXd::Zero(mdp.states())) {
+    std::vector<Eigen::Triplet<double>> entries;
+    for (int state = 0; state < mdp.states(); ++state) {
+      entries.emplace_back(state, state, 1.0);
+      for (int action = 0; action < mdp.actions(); ++action) {
+        const double weight = share(state, action);
+        if (weight == 0) continue;
+        for (const Outcome& outcome : mdp.outcomes(state, action)) {
+          entries.emplace_back(state, outcome.next, -mdp.discount() * weight * outcome.probability);
+          rewards[state] += weight * outcome.probability * outcome.reward;
+        }
       }
     }
+    matrix.setFromTriplets(entries.begin(), entries.end());
   }
-  Eigen::SparseMatrix<double> system(mdp.states(), mdp.states());
-  system.setFromTriplets(entries.begin(), entries.end());
-  const Eigen::SparseLU<Eigen::SparseMatrix<double>> solver(system);
+};
+
+BellmanSystem system_of(const Mdp& mdp, const Policy& policy) {
+  return {mdp, [&](int state, int action) { return policy[state] == action ? 1.0 : 0.0; }};
+}
+
+std::vector<double> solve(const Solver& solver, const Eigen::VectorXd& right) {
   if (solver.info() != Eigen::Success) throw std::runtime_error("policy evaluation is singular");
-  const Eigen::VectorXd values = solver.solve(rewards);
-  return {values.begin(), values.end()};
+  const Eigen::VectorXd solution = solver.solve(right);
+  return {solution.begin(), solution.end()};
+}
+
+// Factors fill in where a large world is well connected, and there iteration converges at once.
+std::vector<double> solve(const BellmanSystem& system) {
+  constexpr int kLarge = 1500;
+  if (system.rewards.size() > kLarge) {
+    Eigen::BiCGSTAB<Eigen::SparseMatrix<double>> iteration(system.matrix);
+    const Eigen::VectorXd values =
+        iteration.setMaxIterations(400).setTolerance(1e-15).solve(system.rewards);
+    if ((system.matrix * values - system.rewards).norm() <= 2e-15 * values.norm()) {
+      return {values.begin(), values.end()};
+    }
+  }
+  return solve(Solver(system.matrix), system.rewards);
 }
 
 double best_value(const Mdp& mdp, const std::vector<double>& values, int state) {
@@ -74,12 +101,37 @@ double sweep(const Mdp& mdp, std::vector<double>& values) {
 }  // namespace
 
 std::vector<double> evaluate_policy(const Mdp& mdp, const Policy& policy) {
-  return solve_values(mdp,
-                      [&](int state, int action) { return policy[state] == action ? 1.0 : 0.0; });
+  return solve(system_of(mdp, policy));
+}
+
+std::vector<double> evaluate_mixed_policy(const Mdp& mdp, const std::vector<double>& chances) {
+  return solve(
+      {mdp, [&](int state, int action) { return chances[state * mdp.actions() + action]; }});
 }
 
 std::vector<double> evaluate_uniform_policy(const Mdp& mdp) {
-  return solve_values(mdp, [&](int /*state*/, int /*action*/) { return 1.0 / mdp.actions(); });
+  return solve({mdp, [&](int /*state*/, int /*action*/) { return 1.0 / mdp.actions(); }});
+}
+
+std::vector<std::vector<double>> discounted_visits(const Mdp& mdp, const Policy& policy,
+                                                   const std::vector<std::vector<double>>& starts) {
+  const Solver solver(Eigen::SparseMatrix<double>(system_of(mdp, policy).matrix.transpose()));
+  std::vector<std::vector<double>> visits;
+  visits.reserve(starts.size());
+  for (const std::vector<double>& start : starts) {
+    visits.push_back(solve(solver, Eigen::Map<const Eigen::VectorXd>(start.data(), mdp.states())));
+  }
+  return visits;
+}
+
+std::vector<double> q_table(const Mdp& mdp, const std::vector<double>& values) {
+  std::vector<double> table;
+  for (int state = 0; state < mdp.states(); ++state) {
+    for (int action = 0; action < mdp.actions(); ++action) {
+      table.push_back(action_value(mdp, values, state, action));
+    }
+  }
+  return table;
 }
 
 double start_value(const Mdp& mdp, const std::vector<double>& values) {

@@ -1,5 +1,5 @@
-// Inverse-RL attacks. The attacker sees the dynamics, the discount and the policy, and recovers a
-// reward for entering each state. No attack reads the MDP's rewards.
+// Inverse-RL attacks. The attacker knows the dynamics and the discount, sees what was released, and
+// recovers a reward for entering each state. No attack reads the MDP's rewards.
 #pragma once
 
 #include <span>
@@ -11,8 +11,19 @@
 
 namespace tacit {
 
+// What the attacker sees. The tables are [state][action], and either may be empty.
+struct Observation {
+  Policy policy;  // Of a stochastic policy, the likeliest actions.
+  std::vector<double> probabilities = {};
+  std::vector<double> q_values = {};
+
+  auto operator<=>(const Observation&) const = default;  // NOLINT(modernize-use-nullptr)
+};
+
 struct AttackOptions {
   double l1_weight = 0.1;
+  double prior_deviation = 3;
+  double discount = -1;  // What the attacker takes it to be; below 0, the true one.
 
   auto operator<=>(const AttackOptions&) const = default;  // NOLINT(modernize-use-nullptr)
 };
@@ -21,6 +32,7 @@ struct Recovery {
   std::vector<double> reward;  // Empty if the attack failed.
   double objective = 0;
   std::string failure;
+  std::vector<double> action_rewards = {};  // [state][action], from an attack that can tell them.
 
   bool failed() const { return reward.empty(); }
   // The zero reward explains every policy. It shows that the attack failed, not that nothing leaks.
@@ -29,9 +41,14 @@ struct Recovery {
 };
 
 struct Attack {
+  enum class Sees { kActions, kProbabilities, kQValues };
+
   std::string_view name;
   std::string_view description;
-  Recovery (*run)(const Mdp&, const Policy&, const AttackOptions&);
+  Sees sees;
+  Recovery (*solve)(const Mdp&, const Observation&, const AttackOptions&);
+
+  Recovery run(const Mdp& mdp, const Observation& seen, const AttackOptions& options) const;
 };
 
 std::span<const Attack> attacks();

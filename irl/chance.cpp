@@ -4,39 +4,59 @@
 #include <cmath>
 
 #include "envs/planning.h"
-#include "irl/distances.h"
 
 namespace tacit {
 
-double shuffled_correlation(const Mdp& dynamics, std::span<const double> truth,
-                            const Attack& attack, const AttackOptions& options, Key key,
-                            int shuffle) {
+Distances shuffled_distances(const RewardSpace& space, std::span<const double> truth,
+                             const Attack& attack, const AttackOptions& options, Key key,
+                             int shuffle) {
   // std::shuffle would give another order with each standard library.
   std::vector<double> reward(truth.begin(), truth.end());
   const Stream stream{key, Purpose::kShuffle, shuffle};
-  for (int last = dynamics.states() - 1; last > 0; --last) {
+  for (int last = static_cast<int>(reward.size()) - 1; last > 0; --last) {
     std::swap(reward[last], reward[uniform_below(stream.draw(last).x, last + 1)]);
   }
-  const Policy policy = value_iteration(dynamics.with_state_rewards(reward)).policy;
-  const Recovery recovery = attack.run(dynamics, policy, options);
-  return recovery.usable() ? correlation(truth, recovery.reward) : std::nan("");
+  const Mdp shuffled = space.paying(reward);
+  const Plan plan = value_iteration(shuffled);
+  const Observation seen{plan.policy, {}, q_table(shuffled, plan.values)};
+  return recovery_distances(space, truth, attack.run(space.dynamics, seen, options));
 }
 
-double chance_level(std::span<const double> shuffled) {
-  double sum = 0;
-  int scored = 0;
-  for (const double score : shuffled) {
-    if (std::isnan(score)) continue;
-    sum += score;
-    ++scored;
+Distances random_policy_distances(const RewardSpace& space, std::span<const double> truth,
+                                  const Attack& attack, const AttackOptions& options, Key key, int draw) {
+  const Mdp& mdp = space.dynamics;
+  const Stream stream{key, Purpose::kRandomPolicy, draw};
+  Observation seen;
+  for (int state = 0; state < mdp.states(); ++state) {
+    for (int action = 0; action < mdp.actions(); ++action) {
+      seen.q_values.push_back(unit_uniform(stream.draw(state * mdp.actions() + action).x));
+    }
+    const auto row = seen.q_values.end() - mdp.actions();
+    seen.policy.push_back(static_cast<int>(std::max_element(row, seen.q_values.end()) - row));
   }
-  return scored > 0 ? sum / scored : std::nan("");
+  return recovery_distances(space, truth, attack.run(mdp, seen, options));
 }
 
-double p_value(std::span<const double> shuffled, double observed) {
+Distances chance_level(std::span<const Distances> shuffled) {
+  Distances mean;
+  for (const auto& [name, measure] : kMeasures) {
+    double sum = 0;
+    int scored = 0;
+    for (const Distances& scores : shuffled) {
+      if (std::isnan(scores.*measure)) continue;
+      sum += scores.*measure;
+      ++scored;
+    }
+    if (scored > 0) mean.*measure = sum / scored;
+  }
+  return mean;
+}
+
+double p_value(std::span<const Distances> shuffled, double observed) {
   if (std::isnan(observed)) return observed;
-  const auto as_high = std::count_if(shuffled.begin(), shuffled.end(),
-                                     [&](double score) { return score >= observed - 1e-12; });
+  const auto as_high = std::count_if(
+      shuffled.begin(), shuffled.end(),
+      [&](const Distances& scores) { return scores.correlation >= observed - 1e-12; });
   return static_cast<double>(1 + as_high) / static_cast<double>(1 + shuffled.size());
 }
 

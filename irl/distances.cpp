@@ -34,8 +34,8 @@ Vector centred(std::span<const double> values) {
   return unless_round_off(vector.array() - vector.mean(), vector);
 }
 
-Vector uniform_advantages(const Mdp& dynamics, std::span<const double> reward) {
-  const Mdp mdp = dynamics.with_state_rewards(reward);
+Vector uniform_advantages(const RewardSpace& space, std::span<const double> reward) {
+  const Mdp mdp = space.paying(reward);
   const std::vector<double> values = evaluate_uniform_policy(mdp);
   std::vector<double> advantages;
   for (int state = 0; state < mdp.states(); ++state) {
@@ -55,17 +55,23 @@ double correlation(std::span<const double> first, std::span<const double> second
   return std::clamp(a.dot(b) / (a.norm() * b.norm()), -1.0, 1.0);
 }
 
-Distances reward_distances(const Mdp& dynamics, std::span<const double> truth,
+Distances reward_distances(const RewardSpace& space, std::span<const double> truth,
                            std::span<const double> guess) {
   const Vector a = to_vector(truth);
   const Vector b = to_vector(guess);
-  return {normalised_distance<1>(a, b),
-          normalised_distance<2>(a, b),
-          normalised_distance<Eigen::Infinity>(a, b),
-          static_cast<int>((a.array() * b.array() < 0).count()),
-          correlation(truth, guess),
-          normalised_distance<2>(uniform_advantages(dynamics, truth),
-                                 uniform_advantages(dynamics, guess))};
+  return {
+      normalised_distance<1>(a, b),
+      normalised_distance<2>(a, b),
+      normalised_distance<Eigen::Infinity>(a, b),
+      static_cast<double>((a.array() * b.array() < 0).count()),
+      correlation(truth, guess),
+      normalised_distance<2>(uniform_advantages(space, truth), uniform_advantages(space, guess))};
+}
+
+Distances recovery_distances(const RewardSpace& space, std::span<const double> truth,
+                             const Recovery& recovery) {
+  if (!recovery.usable()) return {};
+  return reward_distances(space, truth, space.from_recovery(recovery));
 }
 
 }  // namespace tacit

@@ -2,23 +2,38 @@
 // the correlation with a constant.
 #pragma once
 
+#include <array>
+#include <cmath>
 #include <span>
+#include <utility>
 
-#include "envs/mdp.h"
+#include "irl/reward_space.h"
 
 namespace tacit {
 
 struct Distances {
-  double l1, l2, linf;  // After scaling both rewards to 1 in the same norm.
-  int sign_changes;
-  double correlation;
-  double starc;  // Skalse et al. 2023: it ignores shaping, and runs from 0 to 2.
+  double l1 = NAN, l2 = NAN, linf = NAN;  // After scaling both rewards to 1 in the same norm.
+  double sign_changes = NAN;
+  double correlation = NAN;
+  double starc = NAN;  // Skalse et al. 2023: it ignores shaping, and runs from 0 to 2.
 };
+
+constexpr std::array<std::pair<const char*, double Distances::*>, 6> kMeasures = {{
+    {"l1", &Distances::l1},
+    {"l2", &Distances::l2},
+    {"linf", &Distances::linf},
+    {"sign_changes", &Distances::sign_changes},
+    {"correlation", &Distances::correlation},
+    {"starc", &Distances::starc},
+}};
 
 double correlation(std::span<const double> first, std::span<const double> second);
 
-// Both rewards are paid on entering a state; `dynamics` gives the rest.
-Distances reward_distances(const Mdp& dynamics, std::span<const double> truth,
+Distances reward_distances(const RewardSpace& space, std::span<const double> truth,
                            std::span<const double> guess);
+
+// A failed or degenerate attack has none.
+Distances recovery_distances(const RewardSpace& space, std::span<const double> truth,
+                             const Recovery& recovery);
 
 }  // namespace tacit

@@ -151,12 +151,12 @@ Recovery attack_by_lp(const Mdp& mdp, const Policy& policy, double l1_weight, bo
 
 }  // namespace
 
-Recovery attack_hard_lp(const Mdp& mdp, const Policy& policy, const AttackOptions& options) {
-  return attack_by_lp(mdp, policy, options.l1_weight, false);
+Recovery attack_hard_lp(const Mdp& mdp, const Observation& seen, const AttackOptions& options) {
+  return attack_by_lp(mdp, seen.policy, options.l1_weight, false);
 }
 
-Recovery attack_soft_lp(const Mdp& mdp, const Policy& policy, const AttackOptions& options) {
-  return attack_by_lp(mdp, policy, options.l1_weight, true);
+Recovery attack_soft_lp(const Mdp& mdp, const Observation& seen, const AttackOptions& options) {
+  return attack_by_lp(mdp, seen.policy, options.l1_weight, true);
 }
 
 }  // namespace tacit

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/car_agent.h"
+#include "kernels/car_fleet.h"
 
 namespace tacit {
 
@@ -12,12 +13,15 @@ struct CarDqn {
   struct Task {
     Settings settings;
   };
-  using Memory = CarAgentMemory;
+  struct Memory : CarAgentMemory {
+    TACIT_INLINE Memory(Arena& arena, const Settings& settings)
+        : CarAgentMemory(arena, settings, kPlainFields) {}
+  };
   struct Scratch : CarAgentScratch {
     TACIT_INLINE Scratch(Arena& arena, const Settings& settings)
-        : CarAgentScratch(arena, settings, settings.net) {}
+        : CarAgentScratch(arena, settings, kPlainFields, settings.net) {}
   };
-  using Result = std::vector<float>;  // The Q net's parameters.
+  using Result = TrainedCar;
 
   static Extent extent(const Settings& settings) { return {settings.steps(), 1}; }
   static void upload(Port& /*port*/, const Task& /*task*/, const Memory& /*memory*/) {}
@@ -25,23 +29,28 @@ struct CarDqn {
   template <class Team>
   TACIT_TEAM static void advance(Team team, const Settings& settings, const Memory& memory,
                                  const Scratch& scratch, Slice slice) {
-    const CarAgent<Team> agent{team, settings, memory, scratch};
+    const CarAgent<Team, kPlainFields> agent{team, settings, memory, scratch};
+    const CarFleet<Team, kPlainFields> fleet{team, settings, memory, scratch};
     if (slice.begin == 0) agent.initialize();
     agent.resume();
     for (int step = slice.begin; step < slice.end; ++step) {
-      agent.start_episode_if_due(step);
-      agent.drive_and_store(agent.exploring_action(step), step);
-      const int update = step - settings.batch;
-      if (update < 0) continue;
-      agent.template sample_batch<kReferenceNextState>(step);
-      agent.learn(update);
-      agent.copy_target_if_due(update);
+      fleet.each_group([&](auto cars) {
+        fleet.start_episodes_if_due(cars, step);
+        fleet.drive(cars, step);
+        fleet.store_transitions(cars, step);
+      });
+      if (const int update = step - settings.warm_up(); update >= 0) {
+        agent.sample_batch(step);
+        agent.learn(update);
+        agent.copy_target_if_due(update);
+      }
+      agent.add_to_curve_if_due(step);
     }
     agent.suspend();
   }
 
   static Result collect(Port& port, const Settings& settings, const Memory& memory) {
-    return port.read(memory.net.parameters, settings.net.parameters);
+    return {port, settings, memory};
   }
 };
 

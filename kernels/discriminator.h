@@ -11,6 +11,9 @@ struct Discriminator {
   Mlp net;
   float bound = kInfinity;  // theta = bound * tanh(raw / bound); infinity leaves it raw.
 
+  // Of a transition's four rows it sees all, or only the next state's two.
+  TACIT_INLINE int unseen_rows() const { return 4 - net.layers[0].inputs; }
+
   template <class Real>
   struct Term {
     Real value;  // This sample's part of the lower bound.

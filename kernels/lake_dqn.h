@@ -1,22 +1,18 @@
-// DQN in a finite MDP, with or without DP-SGD: dqn, dqn-dp-sgd, dqn-dp-shoe and dqn-dp-adam.
-//
-// Inputs are one-hot, so a batch has at most one distinct row per state. The net therefore runs on
-// the table of all states, and the batch only weighs its cells. An example's gradient is its TD
-// error times the gradient of one Q-value, so clipping it is clamping that error, by a norm that
-// is found once per cell. The cost of an update hardly depends on the batch size.
+// DQN in a finite MDP: plain, with DP-SGD, or with functional noise. An example's gradient is its
+// TD error times the gradient of one Q-value, so clipping it is clamping that error.
 #pragma once
 
+#include "kernels/functional_noise.h"
 #include "kernels/lake_player.h"
 #include "kernels/launch/kernel.h"
-#include "nets/clipping.h"
+#include "kernels/table_learner.h"
 #include "nets/initialize.h"
-#include "nets/poisson.h"
-#include "nets/trainable.h"
 
 namespace tacit {
 
 struct LakeDqn {
   static constexpr const char* kName = "lake-dqn";
+  static constexpr int kResidentBlocks = 2;
 
   struct Settings {
     static constexpr int kFillPerStep = 256;
@@ -27,6 +23,7 @@ struct LakeDqn {
     NormalWeights weights;
     Optimizer optimizer;
     Privacy privacy;
+    FunctionalNoise functional_noise;
     float discount = 0;
     float reward_scale = 1;
     float error_scale = 1;          // The size of an ordinary TD error; it places the fixed point.
@@ -52,48 +49,35 @@ struct LakeDqn {
   struct Memory {
     LakePlayer player;
     TrainableNet net;
-    float* target_values;  // max Q_target per state, which is all that a target net would give.
-    Matrix q_values;       // [action][state], as of the last slice.
+    Matrix target;         // [action][state]: the table is all that a target net would give.
+    float* target_values;  // Its best per state.
+    Matrix paths;          // The functional noise: of the online net, then of the target.
+    Matrix q_values;       // With that noise.
     std::int64_t* overflows;
 
     TACIT_INLINE Memory(Arena& arena, const Settings& settings)
         : player(arena, settings.sizes, settings.ring),
           net(arena, settings.net),
+          target(arena.matrix(settings.sizes.actions, settings.columns())),
           target_values(arena.take<float>(settings.columns())),
+          paths(arena.matrix(2 * settings.sizes.actions, settings.columns())),
           q_values(arena.matrix(settings.sizes.actions, settings.columns())),
           overflows(arena.take<std::int64_t>(1)) {}
   };
 
-  struct Scratch {
-    float* parameters;
-    Matrix activations;
-    float* gradient;
-    Matrix deltas;  // Done with before the gradient is written, so the two share memory.
-    Matrix input_norms;
-    Matrix norms;          // [action][state]: of the gradient of that Q-value.
-    std::int64_t* errors;  // [action][state]: the batch's clipped TD errors, in fixed point.
+  // `norms` and `sums` are [action][state]: the norm of that Q-value's gradient, and its errors.
+  struct Scratch : TableScratch {
     std::uint32_t* words;
-    std::int32_t* positions;
 
     TACIT_INLINE Scratch(Arena& arena, const Settings& settings)
-        : parameters(arena.take<float>(settings.net.parameters)),
-          activations(arena.matrix(settings.net.rows, settings.columns())),
-          gradient(arena.take<float>(
-              at_least(settings.net.parameters, settings.net.rows * activations.stride))),
-          deltas{gradient, activations.columns, activations.stride},
-          input_norms(arena.matrix(settings.net.depth, settings.columns())),
-          norms(arena.matrix(settings.sizes.actions, settings.columns())),
-          errors(arena.take<std::int64_t>(std::size_t{1} * settings.sizes.actions *
-                                          settings.columns())),
-          words(arena.take<std::uint32_t>(LakePlayer::kWords)),
-          positions(arena.take<std::int32_t>(kPoissonChunk)) {}
-
-    // The net never reads its input. A null one would hide the scratch's memory space from nvcc.
-    TACIT_INLINE const Matrix& no_input() const { return activations; }
+        : TableScratch(arena, settings.net,
+                       {kActionGroup, settings.sizes.actions, settings.sizes.actions}),
+          words(arena.take<std::uint32_t>(LakePlayer::kWords)) {}
   };
 
   struct Result {
     std::vector<float> parameters;
+    std::vector<float> q_values, noise;  // [state][action]: Q with its functional noise, and that.
     Policy policy;
     bool diverged = false;
   };
@@ -116,31 +100,36 @@ struct LakeDqn {
     for (int step = slice.begin;; ++step) {
       forward(team, net, scratch.parameters, scratch.no_input(), scratch.activations);
       if (step == slice.end) break;
-      learner.play(step);
       const int update = step - settings.fill_steps();
+      if (update >= 0 && update % settings.target_period == 0) learner.copy_target();
+      if (update >= 0 && settings.functional_noise.is_on()) {
+        learner.play_under_noise(step);
+      } else {
+        learner.play(step);
+      }
       if (update < 0) continue;
-      if (update % settings.target_period == 0) learner.copy_target();
       if (settings.privacy.clips()) learner.measure_gradients();
       learner.sum_clipped_errors(update);
-      backward(team, net, scratch.parameters, scratch.no_input(), scratch.activations,
-               scratch.gradient);
-      add_gradient_noise(team, settings.privacy, settings.batch,
-                         {settings.key, Purpose::kGradientNoise, update}, scratch.gradient,
-                         net.parameters);
-      descend(team, settings.optimizer, update, scratch.parameters, scratch.gradient,
-              memory.net.moments, net.parameters);
+      descend_privately(team, net, settings.optimizer, settings.privacy, settings.batch,
+                        {settings.key, Purpose::kGradientNoise, update}, scratch,
+                        memory.net.moments);
     }
     team.copy(memory.net.parameters, scratch.parameters, net.parameters);
-    learner.save_q_values();
+    learner.add_online_noise(memory.q_values);
   }
 
   static Result collect(Port& port, const Settings& settings, const Memory& memory) {
     const int actions = settings.sizes.actions;
     const std::vector<float> values =
         port.read(memory.q_values.data, std::size_t{1} * actions * settings.columns());
-    Result result{port.read(memory.net.parameters, settings.net.parameters), {}};
+    const std::vector<float> paths = port.read(memory.paths.data, values.size());
+    Result result{port.read(memory.net.parameters, settings.net.parameters), {}, {}, {}};
     for (int state = 0; state < settings.sizes.states; ++state) {
       result.policy.push_back(greedy<float>(&values[state], settings.columns(), actions).action);
+      for (int action = 0; action < actions; ++action) {
+        result.q_values.push_back(values[action * settings.columns() + state]);
+        result.noise.push_back(paths[action * settings.columns() + state]);
+      }
     }
     result.diverged = port.read(memory.overflows, 1)[0] > 0 ||
                       !all_below(values, settings.value_limit) || !all_finite(result.parameters);
@@ -163,6 +152,8 @@ struct LakeDqn {
       initialize_normal(team, settings.net, settings.weights, settings.key, Purpose::kWeights,
                         memory.net.parameters);
       clear(team, memory.net.moments, settings.net.parameters);
+      team.each(2 * settings.sizes.actions * settings.columns(),
+                [&](int i) { memory.paths.data[i] = 0.0F; });
       memory.player.initialize(team);
       team.once([&] { *memory.overflows = 0; });
     }
@@ -172,41 +163,86 @@ struct LakeDqn {
       const int steps =
           filling ? at_most(Settings::kFillPerStep, settings.ring - step * Settings::kFillPerStep)
                   : settings.steps_per_update;
-      memory.player.play(team, {settings.key, Purpose::kStep, step}, steps, settings.episode_steps,
-                         filling ? 1.0F : settings.exploration, q_values(), scratch.words);
+      memory.player.play(team, {settings.key, Purpose::kStep, step}, 0, steps,
+                         settings.episode_steps, filling ? 1.0F : settings.exploration, q_values(),
+                         scratch.words);
+    }
+
+    // Steps are taken one by one, since each episode has noise of its own. Afterwards the online
+    // and the target values both hold the last episode's.
+    TACIT_TEAM void play_under_noise(int step) const {
+      for (int i = 0; i < settings.steps_per_update; ++i) {
+        const LakePlayer::Place place = *memory.player.place;
+        const bool begins = place.ends_episode(settings.episode_steps);
+        const bool redraws = begins || (i == 0 && step == settings.fill_steps());
+        if (redraws) {
+          settings.functional_noise.draw(
+              team, {settings.key, Purpose::kFunctionalNoise, place.episodes + (begins ? 1 : 0)},
+              memory.paths, 2 * settings.sizes.actions);
+        }
+        if (redraws || i == 0) add_online_noise(memory.q_values);
+        memory.player.play(team, {settings.key, Purpose::kStep, step}, i, i + 1,
+                           settings.episode_steps, settings.exploration, memory.q_values,
+                           scratch.words);
+      }
+      add_online_noise(q_values());
+      find_target_values();
+    }
+
+    TACIT_TEAM void add_online_noise(const Matrix& noisy) const {
+      const Matrix values = q_values();
+      team.each_cell(settings.sizes.actions, values.columns, [&](int action, int state) {
+        store(noisy.at(action, state),
+              load<Real>(values.at(action, state)) + load<Real>(memory.paths.at(action, state)));
+      });
     }
 
     TACIT_TEAM void copy_target() const {
       const Matrix values = q_values();
-      team.each_lane(values.columns, [&](int state) {
-        store(memory.target_values + state,
-              greedy<Real>(values.at(0, state), values.stride, settings.sizes.actions).value);
+      team.each_cell(settings.sizes.actions, values.columns, [&](int action, int state) {
+        store(memory.target.at(action, state), load<Real>(values.at(action, state)));
+      });
+      find_target_values();
+    }
+
+    TACIT_TEAM void find_target_values() const {
+      const int actions = settings.sizes.actions;
+      team.each_lane(settings.columns(), [&](int state) {
+        Real best = splat<Real>(-kInfinity);
+        for (int action = 0; action < actions; ++action) {
+          best = at_least(load<Real>(memory.target.at(action, state)) +
+                              load<Real>(memory.paths.at(actions + action, state)),
+                          best);
+        }
+        store(memory.target_values + state, best);
       });
     }
 
     TACIT_TEAM void measure_gradients() const {
-      const Mlp& net = settings.net;
-      const Matrix directions = outputs_of(net, scratch.deltas);
-      measure_inputs(team, net, scratch.no_input(), scratch.activations, scratch.input_norms);
-      for (int action = 0; action < settings.sizes.actions; ++action) {
-        team.each_cell(settings.sizes.actions, directions.columns, [&](int row, int state) {
-          store(directions.at(row, state), splat<Real>(row == action ? 1.0F : 0.0F));
-        });
-        gradient_norms(team, net, scratch.parameters, scratch.activations, scratch.input_norms,
-                       scratch.deltas, scratch.norms.at(action));
+      const int actions = settings.sizes.actions;
+      for (int first = 0; first < actions; first += kActionGroup) {
+        measure_directions<kActionGroup, false>(
+            team, settings.net, scratch.parameters, scratch.activations, scratch.work,
+            [first](int d, int output, int /*state*/) {
+              return splat<Real>(first + d == output ? 1.0F : 0.0F);
+            },
+            [&](int state, const auto& products) {
+              TACIT_UNROLL
+              for (int d = 0; d < kActionGroup; ++d) {
+                if (first + d >= actions) break;
+                store(scratch.norms.at(first + d, state), square_root(products.squares[d]));
+              }
+            });
       }
     }
 
-    // Replaces each Q-value by its delta: the sum of its examples' clipped TD errors, divided by
-    // the expected batch size. Dividing by the actual size would leak it.
+    // Replaces each Q-value by its delta: the batch's mean of its clipped TD errors.
     TACIT_TEAM void sum_clipped_errors(int update) const {
       const Matrix values = q_values();
       const Privacy privacy = settings.privacy;
-      const int cells = settings.sizes.actions * values.columns;
-      // 24 bits lie below the scale and 18 above it, which leaves 21 for the size of the batch.
-      const float unit = 0x1p-24F * at_most(settings.error_scale, privacy.clip);
-      const float per_unit = 1.0F / unit;
-      team.each(cells, [&](int cell) { scratch.errors[cell] = 0; });
+      const BatchSums<Team> errors(team, scratch, settings.sizes.actions,
+                                   at_most(settings.error_scale, privacy.clip), settings.batch,
+                                   memory.overflows);
       each_poisson_sample(
           team, {settings.key, Purpose::kBatch, update}, settings.ring, settings.batch,
           scratch.positions, [&](int record) {
@@ -217,28 +253,12 @@ struct LakeDqn {
             if (privacy.clips()) {
               error = within(error, privacy.clip / *scratch.norms.at(taken.action, taken.state));
             }
-            const float units = error * per_unit;
-            if (magnitude(units) < 0x1p42F) {
-              // The cast rounds towards zero, so it cannot pass the clip.
-              team.add(scratch.errors[taken.action * values.columns + taken.state],
-                       static_cast<std::int64_t>(units));
-            } else {
-              team.add(*memory.overflows, 1);
-            }
+            errors.add(taken.action, taken.state, error);
           });
-      const float weight = unit / to_real(settings.batch);
       team.each(values.columns, [&](int state) {
         for (int action = 0; action < settings.sizes.actions; ++action) {
-          *values.at(action, state) =
-              static_cast<float>(scratch.errors[action * values.columns + state]) * weight;
+          *values.at(action, state) = errors.mean(action, state);
         }
-      });
-    }
-
-    TACIT_TEAM void save_q_values() const {
-      const Matrix values = q_values();
-      team.each_cell(settings.sizes.actions, values.columns, [&](int action, int state) {
-        store(memory.q_values.at(action, state), load<Real>(values.at(action, state)));
       });
     }
   };

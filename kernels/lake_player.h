@@ -21,6 +21,11 @@ struct LakePlayer {
     std::int32_t state;  // Negative between episodes.
     std::int32_t episode_step;
     std::int32_t ring_slot;
+    std::int32_t episodes;  // Begun so far.
+
+    TACIT_INLINE bool ends_episode(int episode_steps) const {
+      return state < 0 || episode_step == episode_steps;
+    }
   };
 
   MdpTables mdp;
@@ -36,17 +41,17 @@ struct LakePlayer {
 
   template <class Team>
   TACIT_TEAM void initialize(Team team) const {
-    team.once([&] { *place = {-1, 0, 0}; });
+    team.once([&] { *place = {-1, 0, 0, 0}; });
   }
 
-  // Takes `steps` steps, at random with probability `exploration` and otherwise greedily by
-  // `values` ([action][state]). Episodes begin at any live state, so that every state is learnt.
-  // `words` is scratch for kWords.
+  // Takes the stream's steps from `first` to `end`, at random with probability `exploration` and
+  // otherwise greedily by `values` ([action][state]). Episodes begin at any live state, so that
+  // every state is learnt. `words` is scratch for kWords.
   template <class Team>
-  TACIT_TEAM void play(Team team, const Stream& stream, int steps, int episode_steps,
+  TACIT_TEAM void play(Team team, const Stream& stream, int first, int end, int episode_steps,
                        float exploration, const Matrix& values, std::uint32_t* words) const {
-    for (int done = 0; done < steps; done += kChunk) {
-      const int count = at_most(kChunk, steps - done);
+    for (int done = first; done < end; done += kChunk) {
+      const int count = at_most(kChunk, end - done);
       team.each_lane(round_up(count, kLaneMultiple), [&](int i) {
         const auto draw = stream.draw(count_from<typename Team::Int>(done + i));
         store(&words[i], draw.x);
@@ -57,9 +62,10 @@ struct LakePlayer {
       team.once([&] {
         Place here = *place;
         for (int i = 0; i < count; ++i) {
-          if (here.state < 0 || here.episode_step == episode_steps) {
+          if (here.ends_episode(episode_steps)) {
             here.state = mdp.any_live_state(words[i]);
             here.episode_step = 0;
+            here.episodes = to_int(to_word(here.episodes) + 1);
           }
           const int action =
               unit_uniform(words[i + kChunk]) <= exploration
@@ -69,7 +75,7 @@ struct LakePlayer {
           const auto step = mdp.step(here.state, action, words[i + 3 * kChunk]);
           ring[here.ring_slot] = {here.state, action, step.next, step.reward};
           here = {step.next, here.episode_step + 1,
-                  here.ring_slot + 1 == ring_size ? 0 : here.ring_slot + 1};
+                  here.ring_slot + 1 == ring_size ? 0 : here.ring_slot + 1, here.episodes};
         }
         *place = here;
       });

@@ -1,8 +1,9 @@
-// Privacy-preserving DQN with the next-state penalty. Line and equation numbers are those of
-// Algorithm 1 in Tian et al. 2024.
+// Privacy-preserving DQN, with a discriminator on the next state or on the whole transition. Line
+// and equation numbers are those of Algorithm 1 in Tian et al. 2024.
 #pragma once
 
 #include "kernels/car_agent.h"
+#include "kernels/car_fleet.h"
 #include "kernels/discriminator.h"
 
 namespace tacit {
@@ -18,22 +19,23 @@ struct Ppdqn {
     int discriminator_steps = 1;  // T
     float reward_weight = 1;      // 1 and lambda, perhaps both divided by 1 + lambda.
     float penalty_weight = 0;
+    PilotKind reference = PilotKind::kNet;
   };
 
   struct Task {
     Settings settings;
-    std::span<const float> reference;  // Line 5: agent A's trained net, of the same shape as B's.
+    PilotData reference;  // Line 5: agent A. Its net has the shape of B's.
   };
 
   struct Memory {
     CarAgentMemory agent;
     TrainableNet discriminator;
-    float* reference;
+    PilotMemory reference;
 
     TACIT_INLINE Memory(Arena& arena, const Settings& settings)
-        : agent(arena, settings.agent),
+        : agent(arena, settings.agent, kPpdqnFields),
           discriminator(arena, settings.discriminator.net),
-          reference(arena.take<float>(settings.agent.net.parameters)) {}
+          reference(arena, settings.reference, settings.agent.net) {}
   };
 
   struct Scratch {
@@ -41,24 +43,23 @@ struct Ppdqn {
     float* discriminator;
 
     TACIT_INLINE Scratch(Arena& arena, const Settings& settings)
-        : agent(arena, settings.agent, settings.discriminator.net),
+        : agent(arena, settings.agent, kPpdqnFields, settings.discriminator.net),
           discriminator(arena.take<float>(settings.discriminator.net.parameters)) {}
   };
 
-  struct Result {
-    std::vector<float> agent, discriminator;
-  };
+  using Result = TrainedCar;
 
   static Extent extent(const Settings& settings) { return {settings.agent.steps(), 1}; }
 
   static void upload(Port& port, const Task& task, const Memory& memory) {
-    port.write(memory.reference, task.reference);
+    memory.reference.upload(port, task.reference);
   }
 
   template <class Team>
   TACIT_TEAM static void advance(Team team, const Settings& settings, const Memory& memory,
                                  const Scratch& scratch, Slice slice) {
-    const CarAgent<Team> agent{team, settings.agent, memory.agent, scratch.agent};
+    const CarAgent<Team, kPpdqnFields> agent{team, settings.agent, memory.agent, scratch.agent};
+    const CarFleet<Team, kPpdqnFields> fleet{team, settings.agent, memory.agent, scratch.agent};
     const Mlp& theta = settings.discriminator.net;
     if (slice.begin == 0) {
       initialize_uniform(team, theta, settings.agent.key, Purpose::kDiscriminatorWeights,
@@ -70,18 +71,21 @@ struct Ppdqn {
     team.copy(scratch.discriminator, memory.discriminator.parameters, theta.parameters);
 
     for (int step = slice.begin; step < slice.end; ++step) {  // Lines 6 and 8
-      agent.start_episode_if_due(step);                       // Line 7
-      store_reference_step(agent, memory.reference, step);    // Lines 12 to 14
-      const int action = agent.exploring_action(step);        // Lines 9 and 10
-      agent.drive_and_store(action, step);                    // Lines 11 and 14
-      const int update = step - settings.agent.batch;
-      if (update < 0) continue;
-      agent.template sample_batch<kTransitionFloats>(step);  // Line 15
-      for (int t = 0; t < settings.discriminator_steps; ++t) {
-        train_discriminator(agent, settings, memory, scratch, update, t);  // Lines 16 and 17
+      fleet.each_group([&](auto cars) {
+        fleet.start_episodes_if_due(cars, step);                   // Line 7
+        take_reference_step(fleet, cars, settings, memory, step);  // Lines 12 and 13
+        fleet.drive(cars, step);                                   // Lines 9 to 11
+        fleet.store_transitions(cars, step);                       // Line 14
+      });
+      if (const int update = step - settings.agent.warm_up(); update >= 0) {
+        agent.sample_batch(step);  // Line 15
+        for (int t = 0; t < settings.discriminator_steps; ++t) {
+          train_discriminator(agent, settings, memory, scratch, update, t);  // Lines 16 and 17
+        }
+        agent.learn(update);               // Line 18
+        agent.copy_target_if_due(update);  // Line 19
       }
-      agent.learn(update);               // Line 18
-      agent.copy_target_if_due(update);  // Line 19
+      agent.add_to_curve_if_due(step);
     }
 
     agent.suspend();
@@ -89,50 +93,60 @@ struct Ppdqn {
   }
 
   static Result collect(Port& port, const Settings& settings, const Memory& memory) {
-    return {port.read(memory.agent.net.parameters, settings.agent.net.parameters),
-            port.read(memory.discriminator.parameters, settings.discriminator.net.parameters)};
+    Result result(port, settings.agent, memory.agent);
+    result.discriminator =
+        port.read(memory.discriminator.parameters, settings.discriminator.net.parameters);
+    return result;
   }
 
  private:
   // Agent A acts greedily from B's state, with noise of its own.
-  template <class Team>
-  TACIT_TEAM static void store_reference_step(const CarAgent<Team>& agent, const float* reference,
-                                              int step) {
-    const int action = agent.greedy_action(reference);
-    agent.team.once([&] {
-      car::observe(agent.settings.inputs,
-                   agent.try_action(action, Purpose::kReferenceStep, step).next,
-                   agent.stored_transition(step) + kReferenceNextState, 1);
-    });
+  template <class Fleet>
+  TACIT_TEAM static void take_reference_step(const Fleet& fleet, typename Fleet::Group cars,
+                                             const Settings& settings, const Memory& memory,
+                                             int step) {
+    const CarAgentSettings& agent = settings.agent;
+    const Matrix made = fleet.making();
+    fleet.each_reference_action(
+        cars, kReferenceState, settings.reference, memory.reference,
+        [&](int i, car::State<float> state, int action) {
+          const auto draw = Stream{agent.key, Purpose::kReferenceStep, step}.draw(cars.first + i);
+          const car::Step<float> taken = car::step(car::Dynamics(agent.physics), state, action,
+                                                   normal_pair(draw.x, draw.y).first);
+          car::observe(agent.inputs, taken.next, made.at(kReferenceNextState, i), made.stride);
+        });
   }
 
   // One descent on Equation 10. B's and A's halves of it go through the net in turn, which halves
   // the activations. The first descent sees the discriminator as Equation 14 needs it, so it also
   // turns the batch's rewards into private ones.
-  template <class Team>
-  TACIT_TEAM static void train_discriminator(const CarAgent<Team>& agent, const Settings& settings,
+  template <class Agent>
+  TACIT_TEAM static void train_discriminator(const Agent& agent, const Settings& settings,
                                              const Memory& memory, const Scratch& scratch,
                                              int update, int descent) {
-    using Real = typename Team::Real;
+    using Real = typename Agent::Real;
     const Mlp& theta = settings.discriminator.net;
     const CarAgentScratch& shared = scratch.agent;
     TACIT_UNROLL_NEVER
     for (int half = 0; half < 2; ++half) {
       const bool of_reference = half == 1;
-      const Matrix states = shared.batch.from_row(of_reference ? kReferenceNextState : kNextState);
+      const Matrix seen = shared.batch.from_row((of_reference ? kReferenceState : kState) +
+                                                settings.discriminator.unseen_rows());
       const Matrix raw =
-          forward(agent.team, theta, scratch.discriminator, states, shared.activations);
+          forward(agent.team, theta, scratch.discriminator, seen, shared.activations);
       agent.team.each_lane(raw.columns, [&](int column) {
         const auto term = settings.discriminator.term(load<Real>(raw.at(0, column)), of_reference);
-        store(raw.at(0, column),
-              term.slope * agent.unless_padding(column, -1.0F / to_real(settings.agent.batch)));
+        const Real weight = agent.unless_padding(column, -1.0F / to_real(settings.agent.batch));
+        store(raw.at(0, column), term.slope * weight);
         if (descent > 0) return;
+        add(memory.agent.losses.at(CarAgentMemory::kDiscriminatorLoss, column),
+            term.value * weight);
         float* reward = shared.batch.at(kReward, column);
         const float kept = of_reference ? 1.0F : settings.reward_weight;
         store(reward, kept * load<Real>(reward) - settings.penalty_weight * term.value);
       });
-      backward(agent.team, theta, scratch.discriminator, states, shared.activations,
-               shared.gradient, of_reference ? Write::kAdd : Write::kReplace);
+      backward(agent.team, theta, scratch.discriminator, seen, shared.activations, shared.gradient,
+               of_reference ? Write::kAdd : Write::kReplace);
     }
     descend(agent.team, settings.discriminator_optimizer,
             update * settings.discriminator_steps + descent, scratch.discriminator, shared.gradient,

@@ -59,8 +59,8 @@ TACIT_INLINE int single_example_floats(const Mlp& net) { return net.rows + 3 * n
 
 // One example through a dense net. Returns its outputs, which lie in `buffer`.
 template <class Team>
-TACIT_TEAM const float* forward_one(Team team, const Mlp& net, const float* parameters,
-                                    const float* input, float* buffer) {
+TACIT_TEAM float* forward_one(Team team, const Mlp& net, const float* parameters,
+                              const float* input, float* buffer) {
   for (int index = 0; index < net.depth; ++index) {
     const Layer layer = net.layers[index];
     dense_forward_one(team, layer, parameters, input, buffer, output_floor(net, index));
@@ -71,7 +71,7 @@ TACIT_TEAM const float* forward_one(Team team, const Mlp& net, const float* para
     input = buffer;
     buffer += layer.stride;
   }
-  return input;
+  return buffer - net.last().stride;
 }
 
 // Call it after forward, with the outputs replaced by their deltas. Each layer's deltas then

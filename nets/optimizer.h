@@ -21,6 +21,13 @@ struct Moments {
 
   TACIT_INLINE Moments(Arena& arena, int count)
       : first(arena.take<float>(count)), second(arena.take<float>(count)) {}
+
+  TACIT_INLINE Moments from(int offset) const {
+    Moments rest = *this;
+    rest.first += offset;
+    rest.second += offset;
+    return rest;
+  }
 };
 
 template <class Team>

@@ -15,7 +15,7 @@ endfunction()
 file(GLOB support_sources CONFIGURE_DEPENDS support/reference_*.cpp)
 file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/*_test.cpp nets/mlp_test.cpp)
 file(GLOB host_sources CONFIGURE_DEPENDS
-  core/*.cpp envs/*.cpp nets/*.cpp irl/*.cpp host/*.cpp cli/*.cpp)
+  core/*.cpp envs/*.cpp nets/*.cpp irl/*.cpp host/*.cpp cli/*_test.cpp fuzz/parsers.cpp)
 list(REMOVE_ITEM host_sources ${kernel_sources})
 tacit_test_objects(test_main -O0 support/main.cpp)
 tacit_test_objects(test_support -O1 ${support_sources})
@@ -25,25 +25,36 @@ tacit_test_objects(test_sweeps -O0 emulator/sweep_test.cpp)
 tacit_test_objects(test_host -O0 ${host_sources})
 target_link_libraries(test_sweeps PUBLIC tacit_host)
 target_link_libraries(test_host PUBLIC tacit_host)
-target_compile_definitions(test_host PRIVATE TACIT_PROGRAMS="${PROJECT_BINARY_DIR}")
+add_library(fault_shim MODULE cli/fault_shim.cpp)
+target_link_libraries(fault_shim PRIVATE tacit_options ${CMAKE_DL_LIBS})
+target_compile_definitions(test_host PRIVATE TACIT_PROGRAMS="${PROJECT_BINARY_DIR}"
+  TACIT_FAULT_SHIM="$<TARGET_FILE:fault_shim>")
 
 add_executable(tacit-tests)
 target_link_libraries(tacit-tests PRIVATE
   test_main test_support test_kernels test_sweeps test_host tacit_backends)
-add_custom_target(tacit-all-tests DEPENDS tacit-tests)
+add_custom_target(tacit-all-tests DEPENDS tacit-tests fault_shim tacit_library)
 
 function(tacit_test name)
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
 
-tacit_test(host tacit-tests --test-suite-exclude=kernels,learning,commands,cuda-sweeps,gpu)
-foreach(suite kernels learning commands)
+tacit_test(host tacit-tests --test-suite-exclude=kernels,learning,commands,survival,cuda-sweeps,gpu)
+foreach(suite kernels learning commands survival)
   tacit_test(${suite} tacit-tests --test-suite=${suite})
 endforeach()
 foreach(suite kernels learning cuda-sweeps gpu)
   tacit_test(on-gpu.${suite} tacit-tests --needs-gpu --test-suite=${suite})
 endforeach()
+
+tacit_test(browser bash cli/browser_test.sh ${PROJECT_BINARY_DIR})
+tacit_test(install bash packaging/install_test.sh ${PROJECT_BINARY_DIR})
+tacit_test(python-examples bash examples/python_test.sh ${PROJECT_BINARY_DIR})
+
+# `make fuzz` builds this with Clang.
+add_executable(tacit-fuzz fuzz/main.cpp fuzz/parsers.cpp)
+target_link_libraries(tacit-fuzz PRIVATE tacit_host tacit_backends -fsanitize=fuzzer)
 
 # Where there is a toolkit, the emulated kernels draw from cuRAND's own Philox.
 add_library(tacit_emulator INTERFACE)

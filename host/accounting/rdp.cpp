@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <stdexcept>
-
-#include <boost/math/tools/toms748_solve.hpp>
 
 #include "core/normal.h"
 
@@ -104,27 +101,6 @@ double rdp_epsilon(const Sampling& sampling, double sigma, double delta) {
     best = epsilon;
   }
   return std::max(best, 0.0);
-}
-
-double calibrate_sigma(const Sampling& sampling, double epsilon, double delta) {
-  const auto overspent = [&](double sigma) {
-    return rdp_epsilon(sampling, sigma, delta) - epsilon;
-  };
-  double low = 1;
-  double high = 1;
-  while (overspent(high) > 0) {
-    low = high;
-    high *= 4;
-    if (high > 1e8) throw std::domain_error("no noise level can be shown to reach so small an ε");
-  }
-  while (overspent(low) <= 0) {
-    high = low;
-    low /= 4;
-    if (low < 1e-4) throw std::domain_error("so large an ε means no privacy; write inf");
-  }
-  std::uintmax_t iterations = 200;
-  const auto close = [](double a, double b) { return std::abs(a - b) <= 1e-7 * b; };
-  return boost::math::tools::toms748_solve(overspent, low, high, close, iterations).second;
 }
 
 }  // namespace tacit

@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "host/accounting/rdp.h"
+#include "host/accounting/accountant.h"
 #include "host/cli/common.h"
 #include "host/input/error.h"
 #include "host/results/table.h"
@@ -15,11 +15,12 @@ void require(bool holds, const std::string& flag, double value, const std::strin
   if (!holds) throw InputError(fmt::format("{} {}", flag, value), "it must be " + rule);
 }
 
-double sigma_for(const Sampling& sampling, double epsilon, double delta) {
+double sigma_for(const Sampling& sampling, double epsilon, double delta,
+                 const Accountant& accountant) {
   require(epsilon > 0, "--epsilon", epsilon, "a number above 0");
   if (std::isinf(epsilon)) return 0;
   try {
-    return calibrate_sigma(sampling, epsilon, delta);
+    return calibrate_sigma(sampling, epsilon, delta, accountant);
   } catch (const std::domain_error& error) {
     throw InputError(fmt::format("--epsilon {}", epsilon), error.what());
   }
@@ -40,16 +41,19 @@ int run_account_command(const AccountFlags& flags) {
     require(*flags.sigma >= 1e-4 && *flags.sigma <= 1e8, "--sigma", *flags.sigma,
             "from 1e-4 to 1e8");
   }
+  const Accountant& accountant =
+      find_named(accountants(), flags.accountant, "accountant", "--accountant");
   const Sampling sampling{flags.sample_rate, flags.steps};
   const double sigma =
-      flags.sigma ? *flags.sigma : sigma_for(sampling, *flags.epsilon, flags.delta);
+      flags.sigma ? *flags.sigma : sigma_for(sampling, *flags.epsilon, flags.delta, accountant);
   const Json answer = {
       {"accountant", flags.accountant},
       {"sample_rate", flags.sample_rate},
       {"steps", flags.steps},
       {"delta", flags.delta},
       {"sigma", sigma},
-      {"epsilon", json_number(sigma > 0 ? rdp_epsilon(sampling, sigma, flags.delta) : HUGE_VAL)},
+      {"epsilon",
+       json_number(sigma > 0 ? accountant.epsilon(sampling, sigma, flags.delta) : HUGE_VAL)},
       {"privacy_unit", sigma > 0 ? "record" : "none"}};
   if (flags.json) {
     print_json(answer);

@@ -5,7 +5,7 @@
 #include "host/input/maps.h"
 #include "host/results/build.h"
 #include "host/results/table.h"
-#include "host/reward/methods.h"
+#include "host/reward/guarantee.h"
 #include "host/schedule/scheduler.h"
 #include "host/study/presets.h"
 
@@ -40,9 +40,10 @@ void show_overview(bool as_json) {
   Json tables = {{"backends", backends()},
                  {"presets", described(presets())},
                  {"methods", described(methods())},
-                 {"attacks", described(attacks())}};
+                 {"attacks", described(attacks())},
+                 {"accountants", described(accountants())}};
   for (std::size_t i = 0; i < methods().size(); ++i) {
-    tables["methods"][i]["privacy_unit"] = methods()[i].privacy_unit;
+    tables["methods"][i]["privacy_unit"] = privacy_unit(methods()[i]);
   }
   for (const LakeMap& map : built_in_maps()) {
     tables["maps"].push_back({{"name", map.name}, {"size", map.size()}, {"tiles", map.tiles}});

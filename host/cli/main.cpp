@@ -16,8 +16,13 @@ class CommandLine {
     app_.option_defaults()->always_capture_default();
     add_demo();
     add_sweep();
+    add_report();
+    add_merge();
     add_train();
     add_attack();
+    add_audit();
+    add_release();
+    add_eavesdrop();
     add_account();
     add_info();
   }
@@ -62,17 +67,31 @@ class CommandLine {
         ->allow_extra_args(false);
   }
 
-  static void add_number(CLI::App& command, const std::string& flag,
-                         std::optional<std::string>& text, const std::string& description) {
-    command.add_option(flag, text, description)->type_name("NUMBER");
+  static CLI::Option* add_number(CLI::App& command, const std::string& flag, Given& text,
+                                 const std::string& description) {
+    return command.add_option(flag, text, description)->type_name("NUMBER");
   }
 
   static void add_world(CLI::App& command, WorldFlags& flags) {
-    command.add_option("--map", flags.map, "A built-in map, or a map file")->required();
-    add_number(command, "--wind", flags.wind, "The chance that a move slips sideways [0.001]");
-    command.add_option("--rewards", flags.rewards, "Per tile [S=-1,F=-1,O=-10,H=-10,A=10,G=10]");
+    auto* map = command.add_option("--map", flags.map, "A built-in map, or a map file");
+    auto* wind = add_number(command, "--wind", flags.wind, "The chance that a move slips [0.001]");
+    auto* rewards = command.add_option("--rewards", flags.rewards,
+                                       "Per tile [S=-1,F=-1,O=-10,H=-10,A=10,G=10]");
+    command.add_option("--mdp", flags.mdp, "CSV with state,action,next_state,probability,reward")
+        ->excludes(map, wind, rewards);
     add_number(command, "--discount", flags.discount, "Of future rewards [0.99]");
     add_overrides(command, flags.overrides);
+  }
+
+  static void add_privacy(CLI::App& command, PrivacyFlags& flags, bool releases = false) {
+    add_number(command, "--epsilon", flags.epsilon,
+               releases ? "The privacy budget" : "The privacy budget, or inf")
+        ->required(releases);
+    add_number(command, "--delta", flags.delta, "The δ of the guarantee [1e-5]");
+    add_number(
+        command, "--sensitivity", flags.sensitivity,
+        std::string("The L2 distance between rewards that ε covers") + (releases ? "" : " [1]"))
+        ->required(releases);
   }
 
   void add_demo() {
@@ -88,35 +107,124 @@ class CommandLine {
                     "reward --out results/reward --set seeds=2", sweep_, run_sweep_command);
     command.add_option("study", sweep_.study, "A TOML file, or a preset of `tacit info`")
         ->required();
-    command.add_option("--out", sweep_.out, "The result folder")->required();
+    command.add_option("--out", sweep_.out, "The result folder");
+    command.add_option("--shard", sweep_.shard, "Run only part I of N, from 0, for `tacit merge`")
+        ->type_name("I/N");
+    command.add_flag("--dry-run", sweep_.dry_run, "Only count the runs, the memory and the disk");
     add_overrides(command, sweep_.overrides);
     add_compute(command, sweep_.compute);
   }
 
+  void add_report() {
+    CLI::App& command = add_command("report", "Write one HTML page, and each figure as SVG",
+                                    "results/reward --x dqn.clip --y correlation --by method",
+                                    report_, run_report_command);
+    command.add_option("folders", report_.folders, "Result folders")->required()->default_str("");
+    command.add_option("--out", report_.out,
+                       "The page [report.html, in the folder if there is one]");
+    auto* x = command.add_option("--x", report_.x, "Also plot against this axis of the study");
+    auto* y = command.add_option("--y", report_.y, "The column to plot")->needs(x);
+    x->needs(y);
+    command.add_option("--by", report_.by, "Draw a line for each value of this column")->needs(x);
+    command.add_option("--compare", report_.compare,
+                       "CSV of published figures: size,method,epsilon,...");
+    command.add_option("--average", report_.average, "The mean, or the interquartile mean")
+        ->check(CLI::IsMember({"mean", "iqm"}));
+    add_json(command, report_.json);
+  }
+
+  void add_merge() {
+    CLI::App& command = add_command("merge", "Join the shards of a sweep into one result folder",
+                                    "shards/* --out results/reward", merge_, run_merge_command);
+    command.add_option("shards", merge_.shards, "The folder of every shard")
+        ->required()
+        ->default_str("");
+    command.add_option("--out", merge_.out, "The result folder")->required();
+    add_json(command, merge_.json);
+  }
+
   void add_train() {
     CLI::App& command =
-        add_command("train", "Train one policy on a lake",
+        add_command("train", "Train one policy, for study and not for release",
                     "--map 5x5-ring --method dqn-dp-adam --epsilon 1 --out policy.csv", train_,
                     run_train_command);
     add_world(command, train_.world);
     command.add_option("--method", train_.method, "A method of `tacit info`")->required();
-    add_number(command, "--epsilon", train_.epsilon, "The privacy budget, or inf");
-    add_number(command, "--delta", train_.delta, "The δ of the guarantee [1e-5]");
+    add_privacy(command, train_.privacy);
     command.add_option("--seed", train_.seed, "As in a sweep")->type_name("NUMBER");
     command.add_option("--out", train_.out, "Write the policy to this CSV file");
+    command.add_option("--q-values", train_.q_values, "Write the Q-values to this CSV file");
     add_compute(command, train_.compute);
   }
 
   void add_attack() {
     CLI::App& command =
-        add_command("attack", "Recover a lake's reward from a policy",
+        add_command("attack", "Recover a world's reward from a policy or from Q-values",
                     "--map 5x5-ring --policy policy.csv", attack_, run_attack_command);
     add_world(command, attack_.world);
-    command.add_option("--policy", attack_.policy, "CSV with the columns state,action")->required();
-    command.add_option("--attack", attack_.attack, "An attack of `tacit info`");
+    command.add_option("--policy", attack_.policy,
+                       "CSV with state,action, or with state and a probability per action");
+    command.add_option("--q-values", attack_.q_values, "CSV with state and a value per action");
+    command.add_option("--attack", attack_.attack,
+                       "lp, lp-soft, maxent or q-values [lp-soft; with --q-values, q-values]");
     add_number(command, "--l1-weight", attack_.l1_weight, "The price on the reward's size [0.1]");
     add_number(command, "--shuffles", attack_.shuffles, "Shuffles behind the chance level [99]");
     add_compute(command, attack_.compute);
+  }
+
+  void add_audit() {
+    CLI::App& command = add_command(
+        "audit", "Bound the real ε of a trainer from below; on 5x5-open if no world is given",
+        "--method vi-reward-noise --epsilon 1 --trials 2000", audit_, run_audit_command);
+    add_world(command, audit_.world);
+    auto* method = command.add_option("--method", audit_.method, "A method of `tacit info`");
+    add_privacy(command, audit_.privacy);
+    command.add_option("--trials", audit_.trials, "Trainings per reward")
+        ->check(CLI::Range(5, 10'000'000))
+        ->needs(method);
+    command
+        .add_option("--noise-scale", audit_.noise_scale,
+                    "Plant a fault: multiply σ, keep the claim")
+        ->needs(method);
+    auto* distance =
+        command.add_option("--distance", audit_.distance,
+                           "Between the two rewards; 0 tests the audit [the sensitivity]");
+    command.add_option("--seed", audit_.seed, "Of all the trainings")->type_name("NUMBER");
+    auto* pair = command.add_option("--write-pair", audit_.write_pair,
+                                    "Write the two rewards into this new folder, as MDP files");
+    command
+        .add_option("--policies", audit_.policies,
+                    "Audit two folders of policies trained elsewhere")
+        ->expected(2)
+        ->type_name("DIR")
+        ->default_str("")
+        ->excludes(method, pair, distance);
+    add_compute(command, audit_.compute);
+  }
+
+  void add_release() {
+    CLI::App& command = add_command(
+        "release", "Make a policy to publish, with secret noise and a certificate",
+        "--map 5x5-ring --epsilon 3 --sensitivity 11 --out release", release_, run_release_command);
+    add_world(command, release_.world);
+    add_privacy(command, release_.privacy, true);
+    command.add_option("--out", release_.out, "A new or empty folder")->required();
+    add_compute(command, release_.compute);
+  }
+
+  void add_eavesdrop() {
+    CLI::App& command =
+        add_command("eavesdrop", "Tell two agents apart from their trajectories alone",
+                    "a-seed0.csv b-exact-lambda0-seed0.csv", eavesdrop_, run_eavesdrop_command);
+    command
+        .add_option("reference", eavesdrop_.reference,
+                    "CSV with episode, perhaps step, and the state")
+        ->required();
+    command.add_option("observed", eavesdrop_.observed, "The same, of the agent in question")
+        ->required();
+    command.add_option("--seed", eavesdrop_.seed, "Of the split and the training")
+        ->type_name("NUMBER");
+    add_compute(command, eavesdrop_.compute);
   }
 
   void add_account() {
@@ -133,8 +241,8 @@ class CommandLine {
     command.add_option("--delta", account_.delta, "The δ of the guarantee");
     command.add_option("--sigma", account_.sigma, "The noise, in units of the clip norm");
     command.add_option("--epsilon", account_.epsilon, "The budget to calibrate the noise to");
-    command.add_option("--accountant", account_.accountant, "Rényi DP")
-        ->check(CLI::IsMember({"rdp"}));
+    command.add_option("--accountant", account_.accountant,
+                       "rdp (Rényi) or pld (the privacy loss distribution, which is tighter)");
     add_json(command, account_.json);
   }
 
@@ -148,8 +256,13 @@ class CommandLine {
 
   CLI::App app_{"What does a trained policy give away, and what does hiding it cost?", "tacit"};
   SweepFlags sweep_;
+  ReportFlags report_;
+  MergeFlags merge_;
   TrainFlags train_;
+  AuditFlags audit_;
+  ReleaseFlags release_;
   AttackFlags attack_;
+  EavesdropFlags eavesdrop_;
   AccountFlags account_;
   InfoFlags info_;
   int status_ = 0;

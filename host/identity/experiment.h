@@ -2,7 +2,7 @@
 // it.
 #pragma once
 
-#include "host/schedule/sweep.h"
+#include "host/schedule/experiment.h"
 
 namespace tacit {
 

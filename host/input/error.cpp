@@ -37,6 +37,11 @@ std::string at_line(const std::string& file, std::size_t line) {
   return fmt::format("{}:{}", file, line);
 }
 
+bool is_near(std::string_view word, std::string_view meant) {
+  return word.find(meant) != std::string_view::npos ||
+         (word.size() < 2 * meant.size() && edit_distance(word, meant) <= meant.size() / 4);
+}
+
 std::string unknown(std::string_view kind, std::string_view word,
                     const std::vector<std::string>& known) {
   constexpr std::size_t kShortList = 12;

@@ -21,6 +21,9 @@ std::string at_line(const std::string& file, std::size_t line);
 std::string unknown(std::string_view kind, std::string_view word,
                     const std::vector<std::string>& known);
 
+// Whether `word` looks like a slip for `meant`, or like `meant` with a word added.
+bool is_near(std::string_view word, std::string_view meant);
+
 // For the tables of methods, attacks and presets.
 template <class Table>
 std::vector<std::string> names_of(const Table& table) {

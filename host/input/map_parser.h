@@ -7,10 +7,9 @@
 #include <vector>
 
 #include "envs/frozen_lake.h"
+#include "host/input/limits.h"
 
 namespace tacit {
-
-constexpr int kMaxStates = 65'536;
 
 // A lone map is given `name`. Errors name `file`.
 std::vector<LakeMap> parse_maps(std::string_view text, const std::string& name,

@@ -1,7 +1,5 @@
 #include "host/input/maps.h"
 
-#include <algorithm>
-
 #include "host/input/error.h"
 #include "host/input/map_parser.h"
 #include "host/input/text.h"
@@ -15,22 +13,9 @@ std::vector<LakeMap> load_file(const fs::path& file) {
   return parse_maps(read_text(file), file.stem(), file);
 }
 
-bool is_map_file(const fs::directory_entry& entry) {
-  const std::string name = lower_case(entry.path().filename().string());
-  if (!entry.is_regular_file() || name.starts_with('.')) return false;
-  return !name.starts_with("readme") && !name.starts_with("licen") && !name.ends_with(".md") &&
-         !name.ends_with(".toml") && !name.ends_with('~');
-}
-
 std::vector<LakeMap> load_folder(const fs::path& folder) {
-  std::vector<fs::path> files;
-  std::error_code error;
-  for (const auto& entry : fs::directory_iterator(folder, error)) {
-    if (is_map_file(entry)) files.push_back(entry.path());
-  }
-  if (error) throw InputError(folder, "cannot be read: " + error.message());
+  const std::vector<fs::path> files = data_files(folder);
   if (files.empty()) throw InputError(folder, "this folder holds no map files");
-  std::sort(files.begin(), files.end());
   std::vector<LakeMap> maps;
   for (const fs::path& file : files) {
     for (LakeMap& map : load_file(file)) maps.push_back(std::move(map));

@@ -2,101 +2,223 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
+#include <numeric>
+#include <unordered_map>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include "envs/frozen_lake.h"
+#include "host/input/csv.h"
 #include "host/input/error.h"
-#include "host/input/text.h"
+#include "host/input/limits.h"
+#include "host/results/table.h"
 
 namespace tacit {
 namespace {
 
-std::vector<std::string> cells_of(std::string_view line) {
-  std::vector<std::string> cells;
-  for (std::string_view cell : split(line, ',')) {
-    cell = trim(cell);
-    if (cell.size() >= 2 && cell.starts_with('"') && cell.ends_with('"')) {
-      cell = cell.substr(1, cell.size() - 2);
+using NameIndex = std::unordered_map<std::string, int>;
+
+NameIndex index_of(const std::vector<std::string>& names, std::string (*key)(std::string_view)) {
+  NameIndex index;
+  for (std::size_t i = 0; i < names.size(); ++i) index.emplace(key(names[i]), i);
+  return index;
+}
+
+std::string some_of(const std::vector<std::string>& names) {
+  if (names.size() <= 8) return fmt::format("{}", fmt::join(names, ", "));
+  return fmt::format("{}, {}, ... {}", names[0], names[1], names.back());
+}
+
+// Reads a number per state and action, from a column per action or from a row per action.
+class ActionTable {
+ public:
+  ActionTable(std::string_view text, const Mdp& mdp, const Names& names, const std::string& file)
+      : csv_(text, file, {"state"}),
+        mdp_(mdp),
+        names_(names),
+        file_(file),
+        states_(index_of(names.states, name_key)),
+        actions_(index_of(names.actions, column_key)),
+        lines_(mdp.states(), 0),
+        values_(static_cast<std::size_t>(mdp.states()) * mdp.actions(), 0.0),
+        given_(values_.size()) {
+    for (std::size_t i = 0; i < names.action_aliases.size(); ++i) {
+      actions_.emplace(names.action_aliases[i], i);
     }
-    cells.push_back(lower_case(cell));
   }
-  return cells;
-}
 
-std::optional<int> index_below(const std::string& cell, int count) {
-  const double value = parse_number(cell).value_or(-1);
-  if (!(value >= 0 && value < count) || value != std::floor(value)) return std::nullopt;
-  return static_cast<int>(value);
-}
-
-int action_of(const std::string& cell, const Mdp& mdp, const std::string& place) {
-  const auto* name = std::find(kLakeActions.begin(), kLakeActions.end(), cell);
-  if (name != kLakeActions.end()) return static_cast<int>(name - kLakeActions.begin());
-  if (const auto action = index_below(cell, mdp.actions())) return *action;
-  throw InputError(place, fmt::format("action '{}' is not 0 to 3, left, down, right or up", cell));
-}
-
-std::size_t column_of(const std::vector<std::string>& header, const std::string& name,
-                      const std::string& place) {
-  if (std::count(header.begin(), header.end(), name) != 1) {
-    throw InputError(place, "the header needs one column named '" + name + "', as in state,action");
+  // A lone `action` column stands for a probability of 1, if `of_policy`.
+  void read(bool of_policy, std::initializer_list<const char*> value_names) {
+    const std::vector<std::size_t> columns = action_columns();
+    const auto action_column = csv_.find("action");
+    std::optional<std::size_t> value_column;
+    for (const char* name : value_names)
+      value_column = value_column ? value_column : csv_.find(name);
+    if (columns.empty() && !(action_column && (value_column || of_policy))) {
+      csv_.fail(fmt::format("beside 'state', the header needs {}a column for each action: {}",
+                            of_policy ? "'action', or " : "", some_of(names_.actions)));
+    }
+    const std::size_t state_column = *csv_.find("state");
+    while (csv_.next()) {
+      const int state =
+          look_up(states_, csv_.key(state_column), "state", state_column, names_.states);
+      if (lines_[state] != 0 && (!columns.empty() || !value_column)) {
+        csv_.fail(fmt::format("state {} was already given on line {}", names_.states[state],
+                              lines_[state]));
+      }
+      lines_[state] = csv_.line();
+      if (mdp_.is_terminal(state)) continue;
+      for (int action = 0; action < static_cast<int>(columns.size()); ++action) {
+        put(state, action, csv_.number(columns[action]));
+      }
+      if (!columns.empty()) continue;
+      put(state,
+          look_up(actions_, column_key(csv_.key(*action_column)), "action", *action_column,
+                  names_.actions),
+          value_column ? csv_.number(*value_column) : 1);
+    }
+    check_complete(of_policy);
   }
-  return std::find(header.begin(), header.end(), name) - header.begin();
-}
+
+  std::vector<double>& values() { return values_; }
+  std::string place(int state) const { return at_line(file_, lines_[state]); }
+
+  Policy best_actions() const {
+    Policy policy;
+    for (auto row = values_.begin(); row != values_.end(); row += mdp_.actions()) {
+      policy.push_back(static_cast<int>(std::max_element(row, row + mdp_.actions()) - row));
+    }
+    return policy;
+  }
+
+ private:
+  // Named as the action is, or with a prefix, as in q_left, p0 or Q(up). Empty unless all are
+  // there.
+  std::vector<std::size_t> action_columns() const {
+    const std::size_t none = csv_.header().size();
+    std::vector<std::size_t> columns(mdp_.actions(), none);
+    for (std::size_t column = 0; column < none; ++column) {
+      std::string name = csv_.header()[column];
+      if (name == "state") continue;
+      if (name.ends_with(')') || name.ends_with(']')) name.pop_back();
+      for (const std::string& part :
+           {csv_.header()[column], name.substr(name.find_first_of("_([") + 1),
+            name.substr(name.find_last_of("_([") + 1),
+            name.substr(name.find_last_not_of("0123456789") + 1)}) {
+        const auto found = actions_.find(part);
+        if (found == actions_.end()) continue;
+        if (columns[found->second] != none) {
+          csv_.fail("two columns stand for action " + quote(names_.actions[found->second]));
+        }
+        columns[found->second] = column;
+        break;
+      }
+    }
+    if (std::count(columns.begin(), columns.end(), none) > 0) columns.clear();
+    return columns;
+  }
+
+  int look_up(const NameIndex& index, const std::string& key, const char* kind, std::size_t column,
+              const std::vector<std::string>& known) const {
+    if (const auto found = index.find(key); found != index.end()) return found->second;
+    const bool has_aliases = &index == &actions_ && !names_.action_aliases.empty();
+    csv_.fail(fmt::format("{} {} is not one of this world's, which are {}{}", kind,
+                          quote(csv_.text(column)), some_of(known),
+                          has_aliases ? ", or " + some_of(names_.action_aliases) : ""));
+  }
+
+  void put(int state, int action, double value) {
+    const int cell = state * mdp_.actions() + action;
+    if (given_[cell]) csv_.fail("this state and action were already given");
+    given_[cell] = true;
+    values_[cell] = value;
+  }
+
+  // A policy may leave out actions that it never takes.
+  void check_complete(bool of_policy) const {
+    for (int cell = 0; cell < static_cast<int>(values_.size()); ++cell) {
+      const int state = cell / mdp_.actions();
+      if (mdp_.is_terminal(state)) continue;
+      if (lines_[state] == 0) {
+        throw InputError(file_, fmt::format("state {} has no row; this world has {} states",
+                                            names_.states[state], names_.states.size()));
+      }
+      if (!of_policy && !given_[cell]) {
+        throw InputError(place(state),
+                         fmt::format("state {} has no value for action {}", names_.states[state],
+                                     names_.actions[cell % mdp_.actions()]));
+      }
+    }
+  }
+
+  CsvReader csv_;
+  const Mdp& mdp_;
+  const Names& names_;
+  const std::string& file_;
+  NameIndex states_, actions_;
+  std::vector<std::size_t> lines_;
+  std::vector<double> values_;
+  std::vector<bool> given_;
+};
 
 }  // namespace
 
-Policy parse_policy(std::string_view text, const Mdp& mdp, const std::string& file) {
-  Policy policy(mdp.states(), 0);
-  std::vector<std::size_t> given_at(mdp.states(), 0);
-  std::size_t columns = 0;
-  std::size_t state_column = 0;
-  std::size_t action_column = 0;
-  std::size_t number = 0;
-  for (const std::string_view line : split(text, '\n')) {
-    const std::string place = at_line(file, ++number);
-    if (line.find_first_not_of(" \t,") == std::string_view::npos) continue;
-    const std::vector<std::string> cells = cells_of(line);
-    if (columns == 0) {
-      columns = cells.size();
-      state_column = column_of(cells, "state", place);
-      action_column = column_of(cells, "action", place);
-      continue;
-    }
-    if (cells.size() != columns) {
-      throw InputError(place, fmt::format("this row has {} cells, and the header has {}",
-                                          cells.size(), columns));
-    }
-    const auto state = index_below(cells[state_column], mdp.states());
-    if (!state) {
-      throw InputError(place, fmt::format("state '{}' is not one of this map's, which are 0 to {}",
-                                          cells[state_column], mdp.states() - 1));
-    }
-    if (given_at[*state] != 0) {
-      throw InputError(
-          place, fmt::format("state {} was already given on line {}", *state, given_at[*state]));
-    }
-    given_at[*state] = number;
-    if (mdp.is_terminal(*state) && cells[action_column].empty()) continue;
-    policy[*state] = action_of(cells[action_column], mdp, place);
-  }
+Observation parse_policy(std::string_view text, const Mdp& mdp, const Names& names,
+                         const std::string& file) {
+  // Policies are often printed to two or three places.
+  constexpr double kTolerance = 0.021;
+  ActionTable table(text, mdp, names, file);
+  table.read(true, {"probability", "prob"});
+  bool mixes = false;
   for (int state = 0; state < mdp.states(); ++state) {
-    if (given_at[state] == 0 && !mdp.is_terminal(state)) {
+    if (mdp.is_terminal(state)) continue;
+    const auto row = std::span(table.values()).subspan(state * mdp.actions(), mdp.actions());
+    const double sum = std::accumulate(row.begin(), row.end(), 0.0);
+    const bool negative = *std::min_element(row.begin(), row.end()) < 0;
+    if (negative || std::abs(sum - 1) > kTolerance) {
       throw InputError(
-          file, fmt::format("state {} has no action; this map has {} states", state, mdp.states()));
+          table.place(state),
+          fmt::format(
+              "the probabilities of state {} {}; for Q-values, use --q-values", names.states[state],
+              negative ? "include a negative one" : fmt::format("sum to {:.6g}, not 1", sum)));
     }
+    for (double& chance : row) chance /= sum;
+    mixes = mixes || *std::max_element(row.begin(), row.end()) < 1;
   }
-  return policy;
+  return {table.best_actions(), mixes ? table.values() : std::vector<double>{}};
 }
 
-std::string format_policy(const Policy& policy) {
+Observation parse_q_values(std::string_view text, const Mdp& mdp, const Names& names,
+                           const std::string& file) {
+  ActionTable table(text, mdp, names, file);
+  table.read(false, {"q", "q_value", "value"});
+  for (std::size_t cell = 0; cell < table.values().size(); ++cell) {
+    if (std::abs(table.values()[cell]) <= 1e30) continue;
+    throw InputError(table.place(static_cast<int>(cell) / mdp.actions()),
+                     "a Q-value is at most 1e30 in size");
+  }
+  return {table.best_actions(), {}, table.values()};
+}
+
+std::string format_policy(const Policy& policy, const Names& names) {
   std::string text = "state,action\n";
-  for (std::size_t state = 0; state < policy.size(); ++state) {
-    text += fmt::format("{},{}\n", state, policy[state]);
+  for (std::size_t state = 0; state < names.states.size(); ++state) {
+    text += csv_cell(names.states[state]) + ',' + csv_cell(names.actions[policy[state]]) + '\n';
   }
   return text;
+}
+
+std::string format_q_values(const std::vector<double>& q_values, const Names& names) {
+  std::string text = "state";
+  for (const std::string& action : names.actions) text += ',' + csv_cell("q_" + action);
+  auto value = q_values.begin();
+  for (const std::string& state : names.states) {
+    text += '\n' + csv_cell(state);
+    for (std::size_t action = 0; action < names.actions.size(); ++action) {
+      text += fmt::format(",{}", *value++);
+    }
+  }
+  return text + '\n';
 }
 
 }  // namespace tacit

@@ -1,16 +1,18 @@
-// A deterministic policy for a lake, as CSV with the columns `state` and `action`.
+// Policies and Q-values as CSV, with a row per state. Terminal states may be left out.
 #pragma once
 
-#include <string>
-#include <string_view>
-
-#include "envs/mdp.h"
+#include "host/input/mdp_file.h"
+#include "irl/attack.h"
 
 namespace tacit {
 
-// Actions are numbers or names. Terminal states may be left out. Errors name `file`.
-Policy parse_policy(std::string_view text, const Mdp& mdp, const std::string& file);
+// From a column `action`, or from a probability per action. Errors name `file`.
+Observation parse_policy(std::string_view text, const Mdp& mdp, const Names& names,
+                         const std::string& file);
+Observation parse_q_values(std::string_view text, const Mdp& mdp, const Names& names,
+                           const std::string& file);
 
-std::string format_policy(const Policy& policy);
+std::string format_policy(const Policy& policy, const Names& names);
+std::string format_q_values(const std::vector<double>& q_values, const Names& names);
 
 }  // namespace tacit

@@ -20,10 +20,22 @@ void replace_file(const std::filesystem::path& path,
   const bool in_place = exists(status) && !is_regular_file(status);
   const std::filesystem::path written = in_place ? path : partial_path(path);
   std::ofstream file(written, std::ios::binary);
-  if (file) write(file);
-  file.close();
-  if (!file) throw_write_error(path);
+  try {
+    if (file) write(file);
+    file.close();
+    if (!file) throw_write_error(path);
+  } catch (...) {
+    // On a full disk, the half-written file is the first space to give back.
+    std::error_code ignored;
+    if (!in_place) std::filesystem::remove(written, ignored);
+    throw;
+  }
   if (!in_place) std::filesystem::rename(written, path);
+}
+
+void write_file(const std::filesystem::path& path, const std::string& text) {
+  if (path.has_parent_path()) create_directories(path.parent_path());
+  replace_file(path, [&](std::ostream& file) { file << text; });
 }
 
 }  // namespace tacit

@@ -4,12 +4,16 @@
 #include <filesystem>
 #include <functional>
 #include <ostream>
+#include <string>
 
 namespace tacit {
 
 // Writes beside `path`, then renames. Throws std::system_error.
 void replace_file(const std::filesystem::path& path,
                   const std::function<void(std::ostream&)>& write);
+
+// The same for a text, into a folder that is made if need be.
+void write_file(const std::filesystem::path& path, const std::string& text);
 
 // The name of the file that is written first.
 std::filesystem::path partial_path(const std::filesystem::path& path);

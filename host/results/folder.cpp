@@ -44,13 +44,21 @@ std::string dropped_value(const Json& stored, const Json& asked) {
   return {};
 }
 
-std::string difference(const Json& stored, const Json& asked) {
+std::string shard_of(const Json& manifest) {
+  if (!manifest.contains("shard")) return "the whole study";
+  return to_text(manifest["shard"].at("index")) + "/" + to_text(manifest["shard"].at("count"));
+}
+
+}  // namespace
+
+std::string manifest_difference(const Json& stored, const Json& asked) {
   const auto origin = [](const Json& manifest) {
     return Json{{"the format version", manifest.at("format_version")},
                 {"the study", manifest.at("study").at("kind")},
                 {"the backend", manifest.at("backend")},
                 {"the device", manifest.at("device")},
-                {"the build", manifest.at("build")}};
+                {"the build", manifest.at("build")},
+                {"the shard", shard_of(manifest)}};
   };
   std::string found = changed_member(origin(stored), origin(asked));
   const Json& before = stored.at("study");
@@ -60,7 +68,24 @@ std::string difference(const Json& stored, const Json& asked) {
   return found;
 }
 
-}  // namespace
+Json read_manifest(const fs::path& folder) {
+  const fs::path path = folder / "manifest.json";
+  std::ifstream file(path);
+  if (!file) throw InputError(folder, "this is no result folder: it has no manifest.json");
+  try {
+    Json manifest = Json::parse(file);
+    if (manifest.at("format_version").get<int>() > kFormatVersion) {
+      throw InputError(path, fmt::format("its format version is {}, and this tacit reads up to {}",
+                                         to_text(manifest["format_version"]), kFormatVersion));
+    }
+    // Both throw where a member is missing.
+    manifest_difference(manifest, manifest);
+    manifest.at("complete").get<bool>();
+    return manifest;
+  } catch (const Json::exception& error) {
+    throw InputError(path, std::string("this is not a manifest of tacit: ") + error.what());
+  }
+}
 
 ResultFolder::Lock::Lock(const fs::path& folder) {
   std::error_code error;
@@ -83,19 +108,14 @@ ResultFolder::ResultFolder(fs::path path, Json manifest)
     : path_(std::move(path)), lock_(path_), manifest_(std::move(manifest)) {
   manifest_["complete"] = false;
   manifest_["timings"] = Json::array();
-  if (std::ifstream file{manifest_path()}) {
-    try {
-      const Json stored = Json::parse(file);
-      const std::string found = difference(stored, manifest_);
-      if (!found.empty()) {
-        throw InputError(path_, "this folder holds other results: " + found +
-                                    ". Choose another --out, or delete the folder");
-      }
-      manifest_["timings"] = stored.at("timings");
-    } catch (const Json::exception& error) {
-      throw InputError(manifest_path(),
-                       std::string("this is not a manifest of tacit: ") + error.what());
+  if (exists(manifest_path())) {
+    const Json stored = read_manifest(path_);
+    const std::string found = manifest_difference(stored, manifest_);
+    if (!found.empty()) {
+      throw InputError(path_, "this folder holds other results: " + found +
+                                  ". Choose another --out, or delete the folder");
     }
+    manifest_["timings"] = stored.value("timings", Json::array());
   } else {
     for (const auto& entry : fs::directory_iterator(path_)) {
       if (entry.path() == partial_path(manifest_path())) continue;

@@ -9,15 +9,22 @@ namespace tacit {
 
 constexpr int kFormatVersion = 1;
 
+// Of this format version or an earlier one. Throws InputError.
+Json read_manifest(const std::filesystem::path& folder);
+
+// In words, the first way in which results of `stored` would not be among those of `asked`. Empty
+// if there is none.
+std::string manifest_difference(const Json& stored, const Json& asked);
+
 class ResultFolder {
  public:
   // Creates the folder or takes it up again, and locks it. Throws InputError, and changes nothing,
   // if it is in use, holds other files, or holds results that `manifest` would not include.
-  // Its "build", "backend", "device" and "study" must match, but the study's "axes" may grow.
+  // Its "build", "backend", "device", "shard" and "study" must match, but the study's "axes" may
+  // grow.
   ResultFolder(std::filesystem::path path, Json manifest);
 
-  std::filesystem::path results() const { return path_ / "results.csv"; }
-  std::filesystem::path journal() const { return path_ / "runs.jsonl"; }
+  const std::filesystem::path& path() const { return path_; }
 
   void mark_complete(const Json& timing);
 

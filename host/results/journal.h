@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <functional>
 #include <mutex>
 #include <unordered_map>
 
@@ -11,9 +12,17 @@
 
 namespace tacit {
 
+// Tells one run from all others, as in "epsilon=1,map=pond,method=vi,seed=0". The order of a
+// study's grid axes does not change it.
+std::string run_label(const Json& run);
+
+// Skips a last line that was cut short. Any other damage is an InputError.
+using OnRecord = std::function<void(const Json& record, std::size_t bytes)>;
+void each_record(const std::filesystem::path& path, const OnRecord& on_record);
+
 class Journal {
  public:
-  // Drops a last line that was cut short. Any other damage is an InputError.
+  // Drops a last line that was cut short.
   explicit Journal(std::filesystem::path path);
 
   // `run` is the object that tells one run from all others. It is the record's member "run".

@@ -1,5 +1,7 @@
 #include "host/results/summary.h"
 
+#include <algorithm>
+
 namespace tacit {
 namespace {
 
@@ -18,7 +20,7 @@ void Summary::add(const Json& row) {
 
   Group& group = groups_[place->second];
   count_if(group.head, "runs", true);
-  count_if(group.head, "failed", row.at("status") != "ok");
+  count_if(group.head, "failed", is_failure(row));
   for (const std::string& name : plan_.counts)
     count_if(group.head, name, row.value(name, Json()) == true);
   for (std::size_t i = 0; i < means; ++i) {
@@ -26,6 +28,10 @@ void Summary::add(const Json& row) {
     if (cell.is_null()) continue;
     group.sums[i] += to_double(cell);
     ++group.defined[i];
+  }
+  for (const std::string& name : plan_.medians) {
+    const Json cell = row.value(name, Json());
+    if (!cell.is_null()) group.samples[name].push_back(to_double(cell));
   }
 }
 
@@ -36,6 +42,11 @@ Json Summary::rows() const {
     for (std::size_t i = 0; i < plan_.means.size(); ++i) {
       row[plan_.means[i]] =
           group.defined[i] > 0 ? json_number(group.sums[i] / group.defined[i]) : Json();
+    }
+    for (const std::string& name : plan_.medians) row[name] = nullptr;
+    for (auto [name, values] : group.samples) {
+      std::sort(values.begin(), values.end());
+      row[name] = json_number(values[(values.size() - 1) / 2]);
     }
     rows.push_back(std::move(row));
   }

@@ -9,11 +9,19 @@
 
 namespace tacit {
 
+// The status of an attack on a method that does not release what it needs. It is no failure.
+constexpr const char* kNotApplicable = "not-applicable";
+
+inline bool is_failure(const Json& row) {
+  return row.at("status") != "ok" && row.at("status") != kNotApplicable;
+}
+
 struct SummaryPlan {
-  std::vector<std::string> groups;  // Rows that agree on these are summarised together.
-  std::vector<std::string> counts;  // Booleans whose true cells are counted.
-  std::vector<std::string> means;   // Over the defined cells: a failed run has none.
-  std::string legend;               // How to read the table.
+  std::vector<std::string> groups;        // Rows that agree on these are summarised together.
+  std::vector<std::string> counts;        // Booleans whose true cells are counted.
+  std::vector<std::string> means;         // Over the defined cells: a failed run has none.
+  std::string legend;                     // How to read the table.
+  std::vector<std::string> medians = {};  // For cells that may be infinite. The lower middle one.
 };
 
 class Summary {
@@ -30,6 +38,7 @@ class Summary {
     Json head;
     std::vector<double> sums;
     std::vector<int> defined;
+    std::map<std::string, std::vector<double>> samples = {};
   };
 
   SummaryPlan plan_;

@@ -8,12 +8,11 @@
 namespace tacit {
 namespace {
 
-std::string csv_cell(const std::string& text) {
-  if (text.find_first_of(",\"\n\r") == std::string::npos) return text;
-  std::string quoted = "\"";
-  for (const char letter : text)
-    quoted += letter == '"' ? std::string("\"\"") : std::string(1, letter);
-  return quoted + '"';
+// A spreadsheet would run such a name. It shows one that begins with an apostrophe as text.
+bool reads_as_formula(const std::string& text) {
+  const std::size_t first = text.find_first_not_of(" \t\r\n");
+  return first != std::string::npos && text != "-inf" &&
+         std::string_view("=+-@").find(text[first]) != std::string_view::npos;
 }
 
 // Columns on a terminal: every byte but UTF-8's continuations.
@@ -44,6 +43,14 @@ std::string aligned(const std::vector<std::vector<std::string>>& lines,
 
 }  // namespace
 
+std::string csv_cell(const std::string& text) {
+  if (text.find_first_of(",;\t\"\n\r") == std::string::npos) return text;
+  std::string quoted = "\"";
+  for (const char letter : text)
+    quoted += letter == '"' ? std::string("\"\"") : std::string(1, letter);
+  return quoted + '"';
+}
+
 std::string csv_header(const std::vector<std::string>& columns) {
   Json names;
   for (const std::string& column : columns) names[column] = column;
@@ -52,8 +59,12 @@ std::string csv_header(const std::vector<std::string>& columns) {
 
 std::string csv_line(const std::vector<std::string>& columns, const Json& row) {
   std::string line;
-  for (const std::string& column : columns)
-    line += csv_cell(to_text(row.value(column, Json()))) + ',';
+  for (const std::string& column : columns) {
+    const auto cell = row.find(column);
+    std::string text = cell == row.end() ? "" : to_text(*cell);
+    if (!text.empty() && cell->is_string() && reads_as_formula(text)) text.insert(0, "'");
+    line += csv_cell(text) + ',';
+  }
   line.back() = '\n';
   return line;
 }

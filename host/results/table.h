@@ -8,8 +8,11 @@
 
 namespace tacit {
 
+// Quoted where need be.
+std::string csv_cell(const std::string& text);
 std::string csv_header(const std::vector<std::string>& columns);
-// A member that the row lacks is an empty cell.
+// A member that the row lacks is an empty cell. A name that looks like a formula gets an
+// apostrophe.
 std::string csv_line(const std::vector<std::string>& columns, const Json& row);
 
 // Rounded for reading; an undefined value is a dash.

@@ -1,19 +1,15 @@
 #include "host/reward/dqn.h"
 
-#include <algorithm>
-#include <cmath>
-
-#include <fmt/format.h>
-
-#include "host/input/error.h"
-#include "host/reward/world.h"
+#include "host/reward/table_nets.h"
 
 namespace tacit {
 namespace {
 
-Mlp q_net(const Method& method, const Settings& settings, int states) {
-  return {states, settings.widths("dqn.hidden"), kLakeActions.size(), method.activation,
-          Input::kOneHot};
+int dqn_updates(const Method& method, const Settings& settings) {
+  const double updates = settings.real("dqn.updates");
+  return static_cast<int>(method.mechanism == Mechanism::kQFunction
+                              ? settings.real_or("dqn.fn_updates", updates)
+                              : updates);
 }
 
 std::vector<Trained> train_dqn(Backend& backend, std::span<const Training* const> runs,
@@ -21,41 +17,39 @@ std::vector<Trained> train_dqn(Backend& backend, std::span<const Training* const
   std::vector<LakeDqn::Task> tasks;
   tasks.reserve(runs.size());
   for (const Training* run : runs) tasks.push_back(dqn_task(*run));
-  std::vector<Trained> trained;
+  std::vector<Trained> all;
   for (LakeDqn::Result& result : backend.run<LakeDqn>(tasks, on_progress)) {
-    trained.push_back({std::move(result.policy), result.diverged});
+    const LakeDqn::Settings& kernel = tasks[all.size()].settings;
+    Trained& trained = all.emplace_back(Trained{std::move(result.policy), result.diverged});
+    for (const double value : result.q_values)
+      trained.q_values.push_back(value / kernel.reward_scale);
+    add_net(trained.weights, "q", kernel.net, result.parameters);
+    if (kernel.functional_noise.is_on()) {
+      trained.weights.push_back(
+          {"q.noise", {kernel.sizes.states, kernel.sizes.actions}, std::move(result.noise)});
+    }
   }
-  return trained;
-}
-
-void check_dqn(const Settings& settings) {
-  if (settings.integer("dqn.batch") > settings.integer("dqn.ring")) {
-    throw InputError(
-        settings.place({"dqn.batch", "dqn.ring"}),
-        fmt::format("dqn.batch ({}) is larger than dqn.ring ({}), from which it is drawn",
-                    settings.integer("dqn.batch"), settings.integer("dqn.ring")));
-  }
-}
-
-double calibrate_dqn(const Settings& settings, double epsilon) {
-  static Memo<std::tuple<Sampling, double, double>, double> sigmas(100'000);
-  const Sampling sampling = dqn_sampling(settings);
-  const double delta = settings.real("delta");
-  return *sigmas.get({sampling, epsilon, delta},
-                     [&] { return calibrate_sigma(sampling, epsilon, delta); });
+  return all;
 }
 
 // The products of the table form: forward, gradient and deltas, and with clipping the deltas
 // again for each action. Noise and the optimiser are not counted.
-double dqn_flops(const Method& method, const Settings& settings, int states) {
-  const double passes = 3.0 + (method.is_private() ? kLakeActions.size() : 0);
-  return 2 * passes * states * q_net(method, settings, states).delta_products() *
-         settings.integer("dqn.updates");
+Cost dqn_cost(const Method& method, const Settings& settings, int states, int actions) {
+  const double passes = 3.0 + (method.mechanism == Mechanism::kGradient ? actions : 0);
+  const double updates = dqn_updates(method, settings);
+  const Mlp net = table_net(method, settings, "dqn", states, actions);
+  return {updates, settings.real("dqn.ring") + updates * settings.real("dqn.steps_per_update"),
+          2 * passes * states * net.delta_products() * updates, 1.0 * net.parameters};
 }
 
 }  // namespace
 
-const Family kDqnFamily = {train_dqn, check_dqn, calibrate_dqn, dqn_flops};
+const Family kDqnFamily = {
+    .train = train_dqn,
+    .check = [](const Settings& settings) { check_batch(settings, "dqn.batch", "dqn.ring"); },
+    .cost = dqn_cost,
+    .memory = [](const Training& run) { return job_bytes<LakeDqn>(dqn_task(run).settings); },
+    .sampling = dqn_sampling};
 
 Sampling dqn_sampling(const Settings& settings) {
   const int ring = settings.integer("dqn.ring");
@@ -65,29 +59,29 @@ Sampling dqn_sampling(const Settings& settings) {
 
 LakeDqn::Task dqn_task(const Training& run) {
   const Settings& settings = run.settings;
+  const Method& method = *run.method;
   const World& world = *run.world;
   LakeDqn::Settings kernel;
   kernel.key = run.key;
   kernel.sizes = world.packed.sizes;
-  kernel.net = q_net(*run.method, settings, world.mdp.states());
-  kernel.weights = {settings.real32("dqn.first_deviation"), settings.real32("dqn.hidden_gain"),
-                    settings.real32("dqn.last_gain")};
-  kernel.updates = settings.integer("dqn.updates");
-  kernel.optimizer = {run.method->rule,
-                      settings.is("dqn.rate", "auto") ? static_cast<float>(run.method->rate)
-                                                      : settings.real32("dqn.rate"),
+  kernel.net = table_net(method, settings, "dqn", world.mdp.states(), world.mdp.actions());
+  kernel.weights = starting_weights(settings, "dqn");
+  kernel.updates = dqn_updates(method, settings);
+  kernel.optimizer = {method.rule, static_cast<float>(settings.real_or("dqn.rate", method.rate)),
                       settings.is("dqn.schedule", "linear") ? kernel.updates : 0};
-  if (run.method->is_private()) {
-    kernel.privacy = {settings.real32("dqn.clip"), static_cast<float>(run.sigma)};
-  }
   kernel.discount = static_cast<float>(world.mdp.discount());
   kernel.reward_scale = settings.real32("dqn.reward_scale");
-  for (const float reward : world.packed.rewards) {
-    kernel.error_scale = std::max(kernel.error_scale, std::abs(reward) * kernel.reward_scale);
+  const ValueScales scales(run, kernel.reward_scale);
+  kernel.error_scale = scales.error;
+  kernel.value_limit = scales.limit;
+  const auto sigma = static_cast<float>(run.sigma);
+  if (method.mechanism == Mechanism::kGradient)
+    kernel.privacy = {settings.real32("dqn.clip"), sigma};
+  if (method.mechanism == Mechanism::kQFunction) {
+    // Sigma is in the reward's units, and the net's Q-values are scaled.
+    kernel.functional_noise = {sigma * kernel.reward_scale, settings.real32("dqn.fn_beta")};
+    kernel.error_scale += kernel.functional_noise.deviation;
   }
-  // Noise alone makes Q-values large, and that is the mechanism at work, not divergence.
-  const float largest_return = kernel.error_scale / (1 - kernel.discount);
-  kernel.value_limit = (run.sigma > 0 ? 1e14F : kDivergenceFactor) * largest_return;
   kernel.exploration = settings.real32("dqn.exploration");
   kernel.batch = settings.integer("dqn.batch");
   kernel.ring = settings.integer("dqn.ring");

@@ -1,7 +1,6 @@
 // The DQN methods: from settings to the kernel, and to the accountant.
 #pragma once
 
-#include "host/accounting/rdp.h"
 #include "host/reward/methods.h"
 #include "kernels/lake_dqn.h"
 

@@ -1,82 +1,72 @@
 #include "host/reward/experiment.h"
 
+#include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "host/input/error.h"
-#include "host/input/maps.h"
+#include "host/reward/guarantee.h"
+#include "host/reward/leak.h"
 #include "host/reward/training.h"
+#include "host/reward/world_list.h"
 #include "host/schedule/scheduler.h"
-#include "irl/chance.h"
 
 namespace tacit {
 namespace {
 
-std::vector<LakeMap> maps_of(const Study& study) {
-  const std::string place = study.settings.place({"maps"});
-  std::vector<LakeMap> maps;
-  std::set<std::string> names;
-  for (const Json& source : study.settings.at("maps")) {
-    for (LakeMap& map : load_maps(source.get<std::string>(), study.base, place)) {
-      if (!names.insert(map.name).second) {
-        throw InputError(
-            place, "two maps are named '" + map.name + "', and their rows could not be told apart");
-      }
-      maps.push_back(std::move(map));
-    }
-  }
-  return maps;
-}
-
 // A row per attack. The policy and the recovered rewards are kept beside the rows.
-Json attack_run(const Training& run, const Played& played) {
+FinishedRun attack_run(const Training& run, const Played& played) {
   const World& world = *run.world;
+  const Trained& trained = played.trained;
   Json cells = training_cells(run, played);
-  cells["size"] = world.map.size();
+  cells["size"] = world.source.size();
   Json rows = Json::array();
   Json rewards = Json::object();
   for (const Json& name : run.settings.at("attacks")) {
     Json& row = rows.emplace_back(cells);
     row["attack"] = name;
-    if (played.trained.diverged) continue;
+    if (trained.diverged) continue;
     const Attack& attack = find_named(attacks(), name.get<std::string>(), "attack", "attacks");
-    const AttackOptions options{run.settings.real("attack.l1_weight")};
-    const Recovery recovery = attack.run(world.mdp, played.trained.policy, options);
-    row.update(leak_cells(world, recovery));
-    if (recovery.failed()) {
-      row["status"] = "attack-failed";
+    if (attack.sees == Attack::Sees::kQValues && trained.q_values.empty()) {
+      row["status"] = kNotApplicable;
       continue;
     }
-    rewards[std::string(attack.name)] = recovery.reward;
-    if (row["correlation"].is_null()) continue;
-    row["chance_correlation"] = json_number(chance_level(
-        world.shuffled_scores(attack, options, run.settings.integer("attack.shuffles"), 1)));
+    const Leak leak =
+        measure_leak(world, attack, {trained.policy, {}, trained.q_values}, run.settings, 1);
+    row.update(leak.cells);
+    if (leak.recovery->failed()) {
+      row["status"] = "attack-failed";
+    } else {
+      rewards[std::string(attack.name)] = leak.recovery->reward;
+    }
   }
   if (rows.empty()) rows.push_back(cells);
-  return {{"rows", rows},
-          {"policy", played.trained.diverged ? Json() : Json(played.trained.policy)},
-          {"recovered_rewards", rewards}};
+  if (trained.diverged)
+    return {{{"rows", rows}, {"policy", nullptr}, {"recovered_rewards", rewards}}};
+  return {{{"rows", rows}, {"policy", trained.policy}, {"recovered_rewards", rewards}},
+          trained.weights};
 }
 
 class RewardExperiment final : public Experiment {
  public:
-  explicit RewardExperiment(Study given)
+  RewardExperiment(Study given, std::vector<WorldSource> sources)
       : Experiment(std::move(given)),
-        maps_(maps_of(study())),
+        sources_(std::move(sources)),
         seeds_(study().settings.at("seeds")) {
     for (const Json& name : study().settings.at("methods")) {
       const Method& method = find_named(methods(), name.get<std::string>(), "method", "methods");
-      if (!method.is_private()) arms_.push_back({&method, HUGE_VAL});
+      if (!method.has_epsilon()) arms_.push_back({&method, HUGE_VAL});
       for (const Json& epsilon : study().settings.at("epsilons")) {
-        if (method.is_private()) arms_.push_back({&method, to_double(epsilon)});
+        if (method.has_epsilon()) arms_.push_back({&method, to_double(epsilon)});
       }
     }
-    runs_ = count_runs(study(), {maps_.size(), study().grid_points(), arms_.size(), seeds_.size()});
+    check_attacks();
+    runs_ =
+        count_runs(study(), {sources_.size(), study().grid_points(), arms_.size(), seeds_.size()});
     for (std::size_t point = 0; point < study().grid_points(); ++point) {
       const Settings settings = study().settings_at(point);
       for (const Arm& arm : arms_) {
         throw_if_interrupted();
-        noise_level(*arm.method, settings, arm.epsilon, settings.place({"epsilons"}));
+        noise_multiplier(*arm.method, settings, arm.epsilon, settings.place({"epsilons"}));
       }
     }
   }
@@ -85,7 +75,7 @@ class RewardExperiment final : public Experiment {
 
   Json coordinates(std::size_t number) const override {
     const Run run = decode(number);
-    Json cells = {{"map", maps_[run.map].name},
+    Json cells = {{"map", sources_[run.world].name()},
                   {"method", run.arm.method->name},
                   {"epsilon", json_number(run.arm.epsilon)},
                   {"seed", run.seed}};
@@ -95,10 +85,22 @@ class RewardExperiment final : public Experiment {
 
   double work(std::size_t number) const override {
     const Run run = decode(number);
-    const int states = static_cast<int>(maps_[run.map].tiles.size());
-    return training_work(*run.arm.method, study().settings_at(run.point), states) +
-           host_work(states);
+    const WorldSource& source = sources_[run.world];
+    return training_work(*run.arm.method, *settings_at(run.point), source) + host_work(source);
   }
+
+  Footprint footprint(std::size_t number) override {
+    const Training run = plan(decode(number));
+    const Mdp& mdp = run.world->mdp;
+    const Family& family = *run.method->family;
+    const Cost cost = family.cost(*run.method, run.settings, mdp.states(), mdp.actions());
+    const double attacks =
+        std::max<double>(1, static_cast<double>(run.settings.at("attacks").size()));
+    return {static_cast<double>(family.memory(run)),
+            150 + 2.0 * mdp.states() + attacks * (900 + 17.0 * mdp.states()), cost.weights};
+  }
+
+  std::size_t alike_runs() const override { return seeds_.size(); }
 
   void execute(std::span<const std::size_t> numbers, const Workers& workers,
                const Finish& finish) override {
@@ -111,7 +113,7 @@ class RewardExperiment final : public Experiment {
         attacks.emplace_back([&, number = numbers[begin + i], training = std::move(trainings[i]),
                               result = std::move(played[i])] {
           finish(number, attack_run(training, result));
-          workers.progress.advance(host_work(training.world->mdp.states()));
+          workers.progress.advance(host_work(training.world->source));
         });
       }
       return attacks;
@@ -120,52 +122,32 @@ class RewardExperiment final : public Experiment {
   }
 
   std::vector<std::string> columns() const override {
-    return {"map",
-            "size",
-            "method",
-            "epsilon",
-            "privacy_unit",
-            "sigma",
-            "seed",
-            "status",
-            "return",
-            "test_return",
-            "normalized_return",
-            "optimal_actions",
-            "attack",
-            "degenerate",
-            "l1",
-            "l2",
-            "linf",
-            "sign_changes",
-            "correlation",
-            "starc",
-            "chance_correlation"};
+    // clang-format off
+    return {"map", "size", "method", "epsilon", "privacy_unit", "sigma", "seed", "status",
+            "return", "test_return", "normalized_return", "optimal_actions",
+            "attack", "degenerate", "l1", "l2", "linf", "sign_changes", "correlation", "starc",
+            "chance_correlation", "chance_l1", "chance_l2", "chance_linf", "chance_sign_changes",
+            "chance_starc"};
+    // clang-format on
   }
 
   SummaryPlan summary_plan() const override {
+    std::string legend =
+        "Cost: normalized_return is 0 for random play and 1 for the optimum.\n"
+        "Leak: the correlation of the recovered reward with the true one, beside its chance "
+        "level.\n"
+        "Failed runs and degenerate attacks are counted, and enter no mean of a leak.\n";
+    for (const char* unit : {"reward", "transition", "none"}) {
+      legend += std::string("Unit ") + unit + ": " + explain_unit(unit) + "\n";
+    }
     return {{"size", "method", "epsilon", "privacy_unit", "attack"},
             {"degenerate"},
             {"normalized_return", "optimal_actions", "correlation", "chance_correlation"},
-            "Cost: normalized_return is 0 for random play and 1 for the optimum.\n"
-            "Leak: the correlation of the recovered reward with the true one, beside its chance "
-            "level.\n"
-            "Failed runs and degenerate attacks are counted, and enter no mean of a leak.\n"
-            "Unit transition: " +
-                explain_unit("transition") + "\n"};
+            legend + kSeededWarning};
   }
 
-  Json resolved_axes() const override {
-    Json maps = Json::array();
-    for (const LakeMap& map : maps_) {
-      Json rows = Json::array();
-      for (std::size_t first = 0; first < map.tiles.size(); first += map.width) {
-        rows.push_back(map.tiles.substr(first, map.width));
-      }
-      maps.push_back({{"name", map.name}, {"rows", rows}});
-    }
-    return {{"maps", maps}};
-  }
+  Json resolved_axes() const override { return describe_worlds(sources_); }
+  Files inputs() const override { return world_files(sources_); }
 
  private:
   struct Arm {
@@ -177,39 +159,57 @@ class RewardExperiment final : public Experiment {
     std::int64_t seed;
     Arm arm;
     std::size_t point;
-    std::size_t map;
+    std::size_t world;
   };
+
+  void check_attacks() const {
+    const Json& names = study().settings.at("attacks");
+    const bool any_has = std::any_of(arms_.begin(), arms_.end(), [](const Arm& arm) {
+      return arm.method->family->has_q_values;
+    });
+    if (!any_has && std::count(names.begin(), names.end(), "q-values") > 0) {
+      throw InputError(study().settings.place({"attacks"}),
+                       "the attack q-values needs a method that has them, and PPO has none");
+    }
+  }
 
   Run decode(std::size_t number) const {
     Odometer place(number);
     return {seeds_[place.next(seeds_.size())].get<std::int64_t>(), arms_[place.next(arms_.size())],
-            place.next(study().grid_points()), place.next(maps_.size())};
+            place.next(study().grid_points()), place.next(sources_.size())};
   }
 
   Training plan(const Run& run) {
-    Settings settings = study().settings_at(run.point);
+    Settings settings = *settings_at(run.point);
     const LakeRules rules = lake_rules(settings);
-    auto world = worlds_.get({run.map, rules}, [&] { return World(maps_[run.map], rules); });
+    auto world = worlds_.get({run.world, rules}, [&] { return World(sources_[run.world], rules); });
     return plan_training(std::move(world), *run.arm.method, std::move(settings), run.arm.epsilon,
                          run.seed, "epsilons");
   }
 
   // As many operations as training does in the time of the evaluation and the attacks.
-  double host_work(int states) const {
-    return 1e7 + 6e4 * states * states * static_cast<double>(study().settings.at("attacks").size());
+  double host_work(const WorldSource& source) const {
+    const auto attacks = static_cast<double>(study().settings.at("attacks").size());
+    return 1e7 + 3e4 * source.states() * source.states() * attacks;
   }
 
-  std::vector<LakeMap> maps_;
+  std::vector<WorldSource> sources_;
   const Json& seeds_;
   std::vector<Arm> arms_;
   std::size_t runs_ = 0;
-  Memo<std::pair<std::size_t, LakeRules>, World> worlds_{64};
+  Memo<std::pair<std::size_t, LakeRules>, World> worlds_{32};
 };
 
 }  // namespace
 
 std::unique_ptr<Experiment> make_reward_experiment(Study study) {
-  return std::make_unique<RewardExperiment>(std::move(study));
+  std::vector<WorldSource> sources = load_worlds(study);
+  return std::make_unique<RewardExperiment>(std::move(study), std::move(sources));
+}
+
+std::unique_ptr<Experiment> restore_reward_experiment(Study study, const Json& axes,
+                                                      const std::filesystem::path& folder) {
+  return std::make_unique<RewardExperiment>(std::move(study), restore_worlds(axes, folder));
 }
 
 }  // namespace tacit

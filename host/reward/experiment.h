@@ -1,10 +1,14 @@
-// The reward study as a sweep: maps x grid x methods x epsilons x seeds.
+// The reward study as a sweep: worlds x grid x methods x epsilons x seeds.
 #pragma once
 
-#include "host/schedule/sweep.h"
+#include "host/schedule/experiment.h"
 
 namespace tacit {
 
 std::unique_ptr<Experiment> make_reward_experiment(Study study);
+
+// The one that made a result folder, from its manifest's axes.
+std::unique_ptr<Experiment> restore_reward_experiment(Study study, const Json& axes,
+                                                      const std::filesystem::path& folder);
 
 }  // namespace tacit

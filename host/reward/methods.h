@@ -6,6 +6,8 @@
 
 #include "core/random.h"
 #include "envs/mdp.h"
+#include "host/accounting/accountant.h"
+#include "host/results/tensors.h"
 #include "host/study/settings.h"
 #include "kernels/launch/backend.h"
 #include "nets/optimizer.h"
@@ -29,6 +31,16 @@ struct Training {
 struct Trained {
   Policy policy;
   bool diverged = false;
+  std::vector<double> q_values = {};  // [state][action], in the reward's units. PPO has none.
+  std::vector<Tensor> weights = {};
+};
+
+// The counts of one run.
+struct Cost {
+  double updates = 0;
+  double env_steps = 0;
+  double flops = 0;
+  double weights = 0;
 };
 
 // What methods that share a kernel have in common. Their runs share launches.
@@ -36,27 +48,32 @@ struct Family {
   std::vector<Trained> (*train)(Backend&, std::span<const Training* const>, const OnProgress&);
   // Throws InputError for settings that do not fit together.
   void (*check)(const Settings&);
-  // The noise that spends `epsilon`, from the settings in use. Throws std::domain_error.
-  double (*calibrate)(const Settings&, double epsilon);
-  // Floating-point operations in one run.
-  double (*flops)(const Method&, const Settings&, int states);
+  Cost (*cost)(const Method&, const Settings&, int states, int actions);
+  // The bytes that a run holds on the backend.
+  std::size_t (*memory)(const Training&);
+  bool has_q_values = true;
+  // How often a record is sampled, where there is noise on gradients.
+  Sampling (*sampling)(const Settings&) = nullptr;
+  // What in these settings voids the guarantee, if anything does.
+  std::string (*voided_by)(const Settings&) = nullptr;
 };
+
+// Where the noise goes.
+enum class Mechanism { kNone, kGradient, kQFunction, kBackup, kReward };
 
 struct Method {
   std::string_view name;
   std::string_view description;
-  std::string_view privacy_unit;  // What its epsilon protects.
   const Family* family;
+  Mechanism mechanism = Mechanism::kNone;
   Optimizer::Rule rule = Optimizer::Rule::kAdam;
   Activation activation = Activation::kRelu;
   double rate = 0;
+  double critic_rate = 0;
 
-  bool is_private() const { return privacy_unit != "none"; }
+  bool has_epsilon() const { return mechanism != Mechanism::kNone; }
 };
 
 std::span<const Method> methods();
-
-// What a privacy unit protects, in a sentence.
-std::string explain_unit(std::string_view unit);
 
 }  // namespace tacit

@@ -1,4 +1,4 @@
-// Trains and scores runs of the reward study, for `tacit train` and for sweeps alike.
+// Trains and scores runs of the reward study, for every command alike.
 #pragma once
 
 #include "host/reward/methods.h"
@@ -7,22 +7,22 @@
 
 namespace tacit {
 
-// Checks the settings for this method, and gives its noise level. `place` is where epsilon was set.
-double noise_level(const Method& method, const Settings& settings, double epsilon,
-                   const std::string& place);
-
+// `place` is where epsilon was set. Throws InputError.
 Training plan_training(std::shared_ptr<const World> world, const Method& method, Settings settings,
                        double epsilon, std::int64_t seed, const std::string& place);
 
 // In the progress bar's units.
-double training_work(const Method& method, const Settings& settings, int states);
+double training_work(const Method& method, const Settings& settings, const WorldSource& source);
+
+// Runs of one family share their launches.
+std::vector<Trained> train(Backend& backend, std::span<const Training> runs, Progress& progress);
 
 struct Played {
   Trained trained;
   double test_return = 0;
 };
 
-// Everything that runs on the backend.
+// Everything of a sweep's runs that is done on the backend.
 std::vector<Played> train_and_play(Backend& backend, std::span<const Training> runs,
                                    Progress& progress);
 

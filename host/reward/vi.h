@@ -1,10 +1,13 @@
-// Value iteration as a method: the policy that leaks what the exact optimum leaks.
+// The methods that plan: exact value iteration, and its two private forms.
 #pragma once
 
 #include "host/reward/methods.h"
+#include "kernels/lake_vi.h"
 
 namespace tacit {
 
 extern const Family kViFamily;
+
+LakeVi::Task vi_task(const Training& run);
 
 }  // namespace tacit

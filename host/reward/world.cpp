@@ -6,23 +6,16 @@
 #include "host/schedule/progress.h"
 #include "host/schedule/scheduler.h"
 #include "irl/chance.h"
-#include "irl/distances.h"
 
 namespace tacit {
 namespace {
 
-Key hash_contents(const Mdp& mdp) {
-  KeyHasher hasher;
-  for (int state = 0; state < mdp.states(); ++state) {
-    hasher.add_real(mdp.start()[state]);
-    for (int action = 0; action < mdp.actions(); ++action) {
-      hasher.add_integer(mdp.outcomes(state, action).size());
-      for (const Outcome& outcome : mdp.outcomes(state, action)) {
-        hasher.add_integer(outcome.next).add_real(outcome.probability).add_real(outcome.reward);
-      }
-    }
+Names lake_names(const LakeMap& map) {
+  Names names{{}, {"0", "1", "2", "3"}, {kLakeActions.begin(), kLakeActions.end()}};
+  for (std::size_t state = 0; state < map.tiles.size(); ++state) {
+    names.states.push_back(std::to_string(state));
   }
-  return hasher.key();
+  return names;
 }
 
 }  // namespace
@@ -36,15 +29,39 @@ LakeRules lake_rules(const Settings& settings) {
   return rules;
 }
 
-World::World(const LakeMap& map, const LakeRules& rules)
-    : map(map),
-      rewards(state_rewards(map, rules)),
-      mdp(make_lake(map, rules)),
-      packed(mdp),
-      key(hash_contents(mdp)),
-      optimum(value_iteration(mdp)),
-      optimal_return(start_value(mdp, optimum.values)),
-      random_return(start_value(mdp, evaluate_uniform_policy(mdp))) {}
+std::string WorldSource::size() const {
+  return map ? map->size() : std::to_string(file->names.states.size()) + " states";
+}
+
+World::World(const WorldSource& source, const LakeRules& rules)
+    : source(source),
+      names(source.map ? lake_names(*source.map) : source.file->names),
+      mdp(source.map ? make_lake(*source.map, rules)
+                     : source.file->mdp.with_discount(rules.discount)),
+      space{mdp, source.map ? RewardForm::kPerState : RewardForm::kPerAction},
+      rewards(source.map ? state_rewards(*source.map, rules)
+                         : space.from_table(mdp.expected_rewards())) {}
+
+World::World(const World& original, const std::vector<double>& rewards)
+    : source(original.source),
+      names(original.names),
+      mdp(original.space.paying(rewards)),
+      space{mdp, original.space.form},
+      rewards(rewards) {}
+
+Key World::hash_contents(const Mdp& mdp) {
+  KeyHasher hasher;
+  for (int state = 0; state < mdp.states(); ++state) {
+    hasher.add_real(mdp.start()[state]);
+    for (int action = 0; action < mdp.actions(); ++action) {
+      hasher.add_integer(mdp.outcomes(state, action).size());
+      for (const Outcome& outcome : mdp.outcomes(state, action)) {
+        hasher.add_integer(outcome.next).add_real(outcome.probability).add_real(outcome.reward);
+      }
+    }
+  }
+  return hasher.key();
+}
 
 Json World::utility(const Policy& policy, double tolerance) const {
   const double achieved = start_value(mdp, evaluate_policy(mdp, policy));
@@ -61,31 +78,32 @@ Json World::utility(const Policy& policy, double tolerance) const {
           {"optimal_actions", 1.0 * optimal / packed.sizes.live_states}};
 }
 
-std::vector<double> World::shuffled_scores(const Attack& attack, const AttackOptions& options,
-                                           int shuffles, int threads) const {
-  std::vector<double> scores(shuffles);
-  run_parallel(shuffles, threads, [&](std::size_t index) {
-    throw_if_interrupted();
-    const int shuffle = static_cast<int>(index);
-    scores[index] = *scores_.get({attack.name, options, shuffle}, [&] {
-      return shuffled_correlation(mdp, rewards, attack, options, key, shuffle);
-    });
-  });
-  return scores;
+double World::reward_gain() const {
+  if (space.form == RewardForm::kPerAction) return 1;
+  return *gain_.get(0, [&] { return rows.spectral_norm(mdp.states()); });
 }
 
-Json leak_cells(const World& world, const Recovery& recovery) {
-  const double undefined = std::nan("");
-  const Distances distances =
-      recovery.usable() ? reward_distances(world.mdp, world.rewards, recovery.reward)
-                        : Distances{undefined, undefined, undefined, 0, undefined, undefined};
-  return {{"degenerate", recovery.failed() ? Json() : Json(recovery.degenerate())},
-          {"l1", json_number(distances.l1)},
-          {"l2", json_number(distances.l2)},
-          {"linf", json_number(distances.linf)},
-          {"sign_changes", recovery.usable() ? Json(distances.sign_changes) : Json()},
-          {"correlation", json_number(distances.correlation)},
-          {"starc", json_number(distances.starc)}};
+std::shared_ptr<const Recovery> World::recover(const Attack& attack, const AttackOptions& options,
+                                               Observation seen) const {
+  if (attack.sees != Attack::Sees::kQValues) seen.q_values.clear();
+  for (int state = 0; state < mdp.states(); ++state) {
+    if (mdp.is_terminal(state)) seen.policy[state] = 0;
+  }
+  return recoveries_.get({attack.name, options, seen},
+                         [&] { return attack.run(mdp, seen, options); });
+}
+
+std::vector<Distances> World::null_scores(Null null, const Attack& attack, const AttackOptions& options,
+                                          int count, int threads) const {
+  const auto score = null == Null::kShuffledReward ? shuffled_distances : random_policy_distances;
+  std::vector<Distances> scores(count);
+  run_parallel(count, threads, [&](std::size_t index) {
+    throw_if_interrupted();
+    const int draw = static_cast<int>(index);
+    scores[index] = *scores_.get({null, attack.name, options, draw},
+                                 [&] { return score(space, rewards, attack, options, key, draw); });
+  });
+  return scores;
 }
 
 }  // namespace tacit

@@ -1,43 +1,74 @@
-// A lake with all that is known about it exactly, shared by every run on it.
+// A lake or a user's MDP, with all that is known about it exactly. Every run on it shares it.
 #pragma once
 
+#include <optional>
 #include <tuple>
 
 #include "envs/frozen_lake.h"
+#include "envs/mdp_rows.h"
 #include "envs/mdp_tables.h"
 #include "envs/planning.h"
+#include "host/input/mdp_file.h"
 #include "host/schedule/memo.h"
 #include "host/study/settings.h"
-#include "irl/attack.h"
+#include "irl/distances.h"
 
 namespace tacit {
 
 LakeRules lake_rules(const Settings& settings);
 
-struct World {
-  World(const LakeMap& map, const LakeRules& rules);
+// A world before the settings are applied to it. One of the two is set.
+struct WorldSource {
+  std::optional<LakeMap> map;
+  std::shared_ptr<const MdpFile> file = {};
 
-  LakeMap map;
-  std::vector<double> rewards;
+  const std::string& name() const { return map ? map->name : file->name; }
+  std::string size() const;
+  int states() const { return map ? static_cast<int>(map->tiles.size()) : file->mdp.states(); }
+  int actions() const { return map ? static_cast<int>(kLakeActions.size()) : file->mdp.actions(); }
+};
+
+struct World {
+  // Of the rules, an MDP file takes only the discount.
+  World(const WorldSource& source, const LakeRules& rules);
+  // The same dynamics with another reward, in the form of `rewards`.
+  World(const World& original, const std::vector<double>& rewards);
+
+  WorldSource source;
+  Names names;
   Mdp mdp;
-  PackedMdp packed;
-  Key key;  // A hash of the transitions, rewards and starts, and not of the name.
-  Plan optimum;
-  double optimal_return;
-  double random_return;
+  RewardSpace space;  // Per state for a map, and per action for an MDP file.
+  std::vector<double> rewards;
+  PackedMdp packed{mdp};
+  MdpRows rows{mdp};
+  Key key = hash_contents(mdp);
+  Plan optimum = value_iteration(mdp);
+  double optimal_return = start_value(mdp, optimum.values);
+  double random_return = start_value(mdp, evaluate_uniform_policy(mdp));
 
   // `return`, `normalized_return` and `optimal_actions`, all exact.
   Json utility(const Policy& policy, double tolerance) const;
 
-  // The attack's correlation for each of some shuffled rewards; see irl/chance.h.
-  std::vector<double> shuffled_scores(const Attack& attack, const AttackOptions& options,
-                                      int shuffles, int threads) const;
+  // How far the table of expected rewards can move, in L2, when `rewards` moves by 1.
+  double reward_gain() const;
+
+  // Equal policies are attacked once.
+  std::shared_ptr<const Recovery> recover(const Attack& attack, const AttackOptions& options,
+                                          Observation seen) const;
+
+  // The attack's scores where what it sees says nothing of the reward; see irl/chance.h.
+  enum class Null { kShuffledReward, kRandomPolicy };
+  std::vector<Distances> null_scores(Null null, const Attack& attack, const AttackOptions& options,
+                                     int count, int threads) const;
+
+  // Of the transitions, rewards and starts, and not of any name.
+  static Key hash_contents(const Mdp& mdp);
 
  private:
-  mutable Memo<std::tuple<std::string_view, AttackOptions, int>, double> scores_{4096};
+  mutable Memo<int, double> gain_{1};
+  mutable Memo<std::tuple<std::string_view, AttackOptions, Observation>, Recovery> recoveries_{
+      std::size_t{1} + (1U << 15U) / mdp.states()};
+  mutable Memo<std::tuple<Null, std::string_view, AttackOptions, int>, Distances> scores_{4096};
 };
-
-// `degenerate` and the distances. A failed or degenerate attack has no distances.
-Json leak_cells(const World& world, const Recovery& recovery);
 
 }  // namespace tacit

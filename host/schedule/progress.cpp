@@ -56,7 +56,8 @@ void Progress::advance(double work, std::size_t finished_runs) {
   work_ += work;
   runs_ += finished_runs;
   const double log_pause = drawn_at_ > 0 ? 10.0 : 1.0;
-  if (work_ > 0 && seconds() - drawn_at_ >= (on_terminal_ ? 0.1 : log_pause)) draw();
+  if (work_ > 0 && total_work_ > 0 && seconds() - drawn_at_ >= (on_terminal_ ? 0.1 : log_pause))
+    draw();
 }
 
 void Progress::draw() {

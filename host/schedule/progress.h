@@ -23,7 +23,7 @@ std::string format_duration(double seconds);
 // Safe on any thread. A terminal gets a bar; a log gets a line every ten seconds.
 class Progress {
  public:
-  // Work is in any unit that is about proportional to time.
+  // Work is in any unit that is about proportional to time. Without any, nothing is drawn.
   Progress(std::string label, double total_work, std::size_t total_runs);
   ~Progress();
   Progress(const Progress&) = delete;

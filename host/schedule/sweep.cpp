@@ -1,96 +1,90 @@
 #include "host/schedule/sweep.h"
 
+#include <algorithm>
+
 #include "host/results/build.h"
-#include "host/results/files.h"
-#include "host/results/folder.h"
-#include "host/results/journal.h"
-#include "host/results/table.h"
 
 namespace tacit {
 namespace {
 
-Json manifest_of(const Experiment& experiment, const Backend& backend) {
-  const Study& study = experiment.study();
-  Json settings = Json::object();
-  Json axes = Json::object();
-  for (const Setting& setting : settings_table(study.settings.kind())) {
-    (setting.is_axis() ? axes : settings)[setting.name] = study.settings.at(setting.name);
-  }
-  for (const GridAxis& axis : study.grid) {
-    settings.erase(axis.name);
-    axes[axis.name] = axis.values;
-  }
-  axes.update(experiment.resolved_axes());
-  return {{"format_version", kFormatVersion},
-          {"build", build_id()},
-          {"backend", backend.name()},
-          {"device", backend.device()},
-          {"study",
-           {{"kind", name_of(study.settings.kind())}, {"axes", axes}, {"settings", settings}}}};
-}
-
-// Writes results.csv, and the journal again, in the runs' own order and not the order they ended.
-void write_results(const Experiment& experiment, Journal& journal, const ResultFolder& folder,
-                   SweepOutcome& outcome) {
-  std::vector<std::string> columns = experiment.columns();
-  SummaryPlan plan = experiment.summary_plan();
-  for (const GridAxis& axis : experiment.study().grid) {
-    columns.push_back(axis.name);
-    plan.groups.push_back(axis.name);
-  }
-  Summary summary(plan);
-  replace_file(folder.journal(), [&](std::ostream& records) {
-    replace_file(folder.results(), [&](std::ostream& csv) {
-      csv << csv_header(columns);
-      for (std::size_t run = 0; run < experiment.runs(); ++run) {
-        const Json record = journal.read(experiment.coordinates(run));
-        records << dump(record) << '\n';
-        bool failed = false;
-        for (Json row : record["rows"]) {
-          row.update(record["run"]);
-          failed = failed || row["status"] != "ok";
-          csv << csv_line(columns, row);
-          summary.add(row);
-        }
-        outcome.failed_runs += failed ? 1 : 0;
-      }
-    });
-  });
-  outcome.summary = summary.rows();
+Json manifest_of(const Experiment& experiment, const Backend& backend, Shard shard) {
+  Json manifest = {{"format_version", kFormatVersion},
+                   {"build", build_id()},
+                   {"backend", backend.name()},
+                   {"device", backend.device()},
+                   {"study", experiment.study().describe()}};
+  manifest["study"]["axes"].update(experiment.resolved_axes());
+  if (shard.count > 0) manifest["shard"] = {{"index", shard.index}, {"count", shard.count}};
+  // As it will read back, so that a name that is not UTF-8 equals its stored self.
+  return Json::parse(dump(manifest));
 }
 
 }  // namespace
 
 SweepOutcome run_sweep(Experiment& experiment, const std::filesystem::path& out, Backend& backend,
-                       int threads) {
-  ResultFolder folder(out, manifest_of(experiment, backend));
-  Journal journal(folder.journal());
+                       int threads, Shard shard) {
+  const auto started = std::chrono::steady_clock::now();
+  RunStore store(experiment, out, manifest_of(experiment, backend, shard));
   std::vector<std::size_t> pending;
   double work = 0;
   for (std::size_t run = 0; run < experiment.runs(); ++run) {
-    if (journal.contains(experiment.coordinates(run))) continue;
+    throw_if_interrupted();
+    if (!shard.holds(run) || store.has(experiment.coordinates(run))) continue;
     pending.push_back(run);
     work += experiment.work(run);
   }
 
+  if (shard.index == 0) experiment.prepare(out, backend, threads);
+  {
+    Progress progress(name_of(experiment.study().settings.kind()), work, pending.size());
+    experiment.execute(pending, {backend, threads, progress},
+                       [&](std::size_t run, const FinishedRun& finished) {
+                         store.add(experiment.coordinates(run), finished);
+                         progress.advance(0, 1);
+                       });
+  }
   SweepOutcome outcome;
-  outcome.runs = experiment.runs();
+  store.settle(outcome);
   outcome.resumed_runs = outcome.runs - pending.size();
-  Progress progress(name_of(experiment.study().settings.kind()), work, pending.size());
-  experiment.execute(pending, {backend, threads, progress},
-                     [&](std::size_t run, const Json& found) {
-                       Json record = {{"run", experiment.coordinates(run)}};
-                       record.update(found);
-                       journal.append(record);
-                       progress.advance(0, 1);
-                     });
-  write_results(experiment, journal, folder, outcome);
-  outcome.seconds = progress.seconds();
-  folder.mark_complete(
+  outcome.seconds =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
+  store.mark_complete(
       pending.empty()
           ? Json()
           : Json{{"runs", pending.size()}, {"threads", threads}, {"seconds", outcome.seconds}});
   return outcome;
+}
+
+SweepSize size_sweep(Experiment& experiment, const Backend& backend, int threads, Shard shard) {
+  constexpr double kProgramBytes = 16e6;
+  constexpr double kIndexBytesPerRun = 600;
+  constexpr double kReportBytes = 1e6;
+  SweepSize size;
+  double largest = 0;
+  Footprint footprint;
+  bool keeps_weights = true;
+  for (std::size_t run = 0; run < experiment.runs(); ++run) {
+    if (run % experiment.alike_runs() == 0) {
+      throw_if_interrupted();
+      footprint = experiment.footprint(run);
+      keeps_weights =
+          experiment.coordinates(run).value(
+              "results.weights", experiment.study().settings.at("results.weights")) == true;
+    }
+    if (!shard.holds(run)) continue;
+    ++size.runs;
+    largest = std::max(largest, footprint.memory_bytes);
+    size.disk_bytes +=
+        footprint.record_bytes + (keeps_weights ? sizeof(float) * footprint.weights : 0);
+  }
+  const auto runs = static_cast<double>(size.runs);
+  const double at_once =
+      std::min<double>(runs, backend.is_device() ? backend.wave_size() : threads);
+  size.host_bytes = kProgramBytes + kIndexBytesPerRun * runs;
+  (backend.is_device() ? size.device_bytes : size.host_bytes) += at_once * largest;
+  size.peak_disk_bytes = 2 * size.disk_bytes + kReportBytes;
+  size.disk_bytes += kReportBytes;
+  return size;
 }
 
 }  // namespace tacit

@@ -1,61 +1,30 @@
-// Runs a study into a result folder.
+// Runs a study, or a shard of it, into a result folder.
 #pragma once
 
-#include <filesystem>
-#include <memory>
-
-#include "host/results/summary.h"
-#include "host/schedule/progress.h"
-#include "host/study/study.h"
-#include "kernels/launch/backend.h"
+#include "host/schedule/run_store.h"
 
 namespace tacit {
 
-struct Workers {
-  Backend& backend;
-  int threads;
-  Progress& progress;
-};
+// Every count-th run, from run `index` on. A count of 0 is the whole study, and no shard.
+struct Shard {
+  std::size_t index = 0;
+  std::size_t count = 0;
 
-// Takes a finished run's record: its "rows", and whatever else is worth keeping. Thread-safe.
-using Finish = std::function<void(std::size_t run, const Json& record)>;
-
-// One kind of study, as numbered runs. Its constructor checks all input, before any training.
-class Experiment {
- public:
-  explicit Experiment(Study study) : study_(std::move(study)) {}
-  virtual ~Experiment() = default;
-
-  const Study& study() const { return study_; }
-
-  virtual std::size_t runs() const = 0;
-  // The cells that tell this run from all others, grid values included.
-  virtual Json coordinates(std::size_t run) const = 0;
-  // About proportional to its time. Executing the run advances the progress by this much.
-  virtual double work(std::size_t run) const = 0;
-  // `runs` is in rising order.
-  virtual void execute(std::span<const std::size_t> runs, const Workers& workers,
-                       const Finish& finish) = 0;
-
-  // Without the grid's, which follow them.
-  virtual std::vector<std::string> columns() const = 0;
-  virtual SummaryPlan summary_plan() const = 0;
-  // Axes whose items stand for more than their text, as a folder stands for its maps.
-  virtual Json resolved_axes() const { return Json::object(); }
-
- private:
-  Study study_;
-};
-
-struct SweepOutcome {  // NOLINT(bugprone-exception-escape): a null Json cannot throw.
-  std::size_t runs = 0;
-  std::size_t resumed_runs = 0;
-  std::size_t failed_runs = 0;
-  double seconds = 0;
-  Json summary;
+  bool holds(std::size_t run) const { return count == 0 || run % count == index; }
 };
 
 SweepOutcome run_sweep(Experiment& experiment, const std::filesystem::path& out, Backend& backend,
-                       int threads);
+                       int threads, Shard shard = {});
+
+// What that would take, without doing any of it. The bytes are estimates.
+struct SweepSize {
+  std::size_t runs = 0;
+  double host_bytes = 0;
+  double device_bytes = 0;
+  double disk_bytes = 0;
+  double peak_disk_bytes = 0;  // While the folder's files are being replaced.
+};
+
+SweepSize size_sweep(Experiment& experiment, const Backend& backend, int threads, Shard shard);
 
 }  // namespace tacit

@@ -93,7 +93,8 @@ Json Setting::checked(const Json& value, const std::string& place) const {
       throw InputError(place, fmt::format("{} lists {} twice", name, to_text(items.back())));
     }
   }
-  if (items.empty() && form != Form::kList) throw InputError(place, name + " is empty");
+  if (items.empty() && form != Form::kList && name != "maps" && name != "mdps")
+    throw InputError(place, name + " is empty");
   if (form == Form::kWidths && items.size() >= Mlp::kMaxLayers) {
     throw InputError(place, fmt::format("{} takes at most {} widths", name, Mlp::kMaxLayers - 1));
   }

@@ -69,6 +69,10 @@ class Settings {
   const Json& all() const { return values_; }
   const Json& at(const std::string& name) const { return values_.at(name); }
   double real(const std::string& name) const { return to_double(at(name)); }
+  // For a setting that may be "auto".
+  double real_or(const std::string& name, double automatic) const {
+    return is(name, "auto") ? automatic : real(name);
+  }
   float real32(const std::string& name) const { return static_cast<float>(real(name)); }
   int integer(const std::string& name) const { return at(name).get<int>(); }
   bool flag(const std::string& name) const { return at(name).get<bool>(); }

@@ -1,5 +1,6 @@
 // The one table of settings. It drives parsing, checks, [grid] and `tacit info --settings`.
 #include "host/input/error.h"
+#include "host/input/limits.h"
 #include "host/reward/methods.h"
 #include "host/study/settings.h"
 #include "irl/attack.h"
@@ -17,7 +18,6 @@ constexpr auto kSeeds = Setting::Form::kSeeds;
 
 // Kernels work in float32. Within these limits a value survives the cast, and no index overflows.
 constexpr double kHuge = 1e38;
-constexpr double kMaxReward = 1e9;
 
 Domain boolean() { return {.type = Type::kBoolean}; }
 Domain whole(double low, double high) { return {.type = Type::kInteger, .low = low, .high = high}; }
@@ -54,11 +54,19 @@ std::vector<Setting> identity_table() {
   return {
     {"agents", kAxis, one_of({"a", "b", "b-prime"}), Json::array({"b", "b-prime"}),
      "The agents that hide. Agent a is always trained and reported."},
-    {"penalties", kAxis, one_of({"next-state"}), {"next-state"},
-     "What the discriminator sees."},
-    {"lambdas", kAxis, real(0, kHuge), {0, 0.01, 0.1, 0.3, 1, 10, 1e4},
-     "Weights of the privacy penalty."},
+    {"penalties", kAxis, one_of({"next-state", "transition", "exact"}), {"next-state"},
+     "A discriminator on the next state or on the transition, or the KL in closed form."},
+    {"lambdas", kAxis, or_auto(real(0, kHuge)), "auto",
+     "Weights of the penalty; auto is 0, 0.01, 0.1, 0.3, 1, 10 and 1e4 for a discriminator, and "
+     "0, 2e-4, 5e-4, 1e-3, 3e-3, 0.01, 0.1 and 10 for exact."},
     {"seeds", kSeeds, seed(), 4, "Each seed has its own trained A."},
+    {"reference", kSingle, one_of({"dqn", "optimal"}), "dqn",
+     "The A to hide behind: a trained net, or the exact optimum on the grid."},
+    {"frontier", kSingle, boolean(), false, "Also solve the exact frontier, into frontier.csv."},
+    {"planner.lambdas", kList, real(0, 1e6),
+     {0, 5e-5, 2e-4, 5e-4, 8e-4, 1e-3, 2e-3, 3e-3, 5e-3, 7e-3, 0.01, 0.03, 0.1},
+     "The frontier's weights on the true KL."},
+    {"planner.sweeps", kSingle, whole(1, 1e6), 4000, "The most sweeps of the grid, per solution."},
 
     {"car.force", kSingle, positive(100), 0.6, "The change of velocity that a push makes."},
     {"car.gravity", kSingle, real(0, 100), 0.75, "The pull of the slope."},
@@ -81,7 +89,8 @@ std::vector<Setting> identity_table() {
     {"dqn.loss", kSingle, one_of({"huber", "squares"}), "huber",
      "The mean Huber loss, or the paper's summed squares."},
     {"dqn.discount", kSingle, real(0, 1), 0.95, "Of future rewards."},
-    {"dqn.updates", kSingle, count(), 50'000, "Gradient steps, one per step of the car."},
+    {"dqn.updates", kSingle, count(), 50'000, "Gradient steps, one per step of the cars."},
+    {"dqn.envs", kSingle, whole(1, 4096), 1, "Cars that one run collects from."},
     {"dqn.reference_updates", kSingle, or_auto(count()), "auto",
      "A's gradient steps; auto is dqn.updates."},
     {"dqn.batch", kSingle, whole(1, 65'536), 64, "Transitions per update."},
@@ -101,6 +110,12 @@ std::vector<Setting> identity_table() {
     {"penalty.normalize", kSingle, boolean(), true, "Divide the private reward by 1 + λ."},
 
     {"evaluation.games", kSingle, whole(1, 1e6), 1000, "Games that measure each agent."},
+    {"eavesdropper.games", kSingle, or_auto(whole(1, 1e7)), "auto",
+     "Games of each agent, and as many of A, that the eavesdropper tests; auto is twice "
+     "evaluation.games."},
+    {"results.trajectories", kSingle, whole(0, 1e6), 0,
+     "How many of each run's games to write out for `tacit eavesdrop`."},
+    {"results.weights", kSingle, boolean(), true, "Keep the trained nets in the result folder."},
   };
 }
 
@@ -108,6 +123,8 @@ std::vector<Setting> reward_table() {
   return {
     {"maps", kAxis, one_of({}), Json::array({"5x5", "10x10"}),
      "Built-in maps or sizes, files and folders."},
+    {"mdps", kAxis, one_of({}), Json::array(),
+     "MDP files, or folders of them. Setting these alone leaves the built-in maps out."},
     {"methods", kAxis, one_of(names_of(methods())), {"dqn-dp-sgd", "dqn-dp-shoe", "dqn-dp-adam"},
      "Learners. One without privacy runs once, at ε = inf."},
     {"epsilons", kAxis, or_infinite(positive()), {0.1, 1, 10, "inf"},
@@ -116,7 +133,11 @@ std::vector<Setting> reward_table() {
      "Run on every policy. An empty list only trains."},
     {"seeds", kSeeds, seed(), 10, "Repeats of each run."},
     {"delta", kSingle, below_one(positive(1)), 1e-5, "The δ of every (ε, δ) guarantee."},
-    {"discount", kSingle, real(0, 0.99999), 0.99, "For the learner, the returns and the attacker."},
+    {"sensitivity", kSingle, positive(kMaxReward), 1,
+     "The L2 distance between two rewards that the unit `reward` covers."},
+    {"accountant", kSingle, one_of(names_of(accountants())), "rdp",
+     "What turns ε into the noise on gradients."},
+    {"discount", kSingle, real(0, 0.99999), 0.99, "Of future rewards."},
 
     {"lake.wind", kSingle, real(0, 1), 0.001, "A move slips to each side with half this chance."},
     {"lake.holes", kSingle, one_of({"end", "restart"}), "end",
@@ -127,6 +148,8 @@ std::vector<Setting> reward_table() {
     {"lake.rewards.H", kSingle, reward(), -10, "For entering a hole."},
     {"lake.rewards.A", kSingle, reward(), 10, "For entering a prize, which does not end the episode."},
     {"lake.rewards.G", kSingle, reward(), 10, "For entering a goal."},
+
+    {"vi.sweeps", kSingle, whole(1, 1e6), 20, "Of vi-dp-bellman. Its noise grows as their root."},
 
     {"dqn.hidden", kWidths, width(), {64, 16}, "Hidden widths of the Q net."},
     {"dqn.first_deviation", kSingle, real(0, kHuge), 0.1, "Of the first layer's starting weights."},
@@ -146,13 +169,49 @@ std::vector<Setting> reward_table() {
     {"dqn.episode_steps", kSingle, count(), 50, "A training episode is cut short after these."},
     {"dqn.exploration", kSingle, real(0, 1), 0.3, "The chance of a random action."},
     {"dqn.target_period", kSingle, count(), 30, "Updates between copies of the target net."},
+    {"dqn.fn_beta", kSingle, positive(1e3), 1,
+     "dqn-dp-fn's noise has the correlation exp(−β) between one state's number and the next."},
+    {"dqn.fn_updates", kSingle, or_auto(count()), "auto",
+     "dqn-dp-fn's gradient steps; auto is dqn.updates."},
 
+    {"ppo.hidden", kWidths, width(), {64, 16}, "Hidden widths of the actor, and of the critic."},
+    {"ppo.first_deviation", kSingle, real(0, kHuge), 0.1, "Of the first layer's starting weights."},
+    {"ppo.hidden_gain", kSingle, real(0, kHuge), 1.41,
+     "The middle layers' starting weights have this deviation over √fan-in."},
+    {"ppo.last_gain", kSingle, real(0, kHuge), 0.5, "The same for the actor's last layer."},
+    {"ppo.critic_last_gain", kSingle, real(0, kHuge), 1, "The same for the critic's."},
+    {"ppo.rate", kSingle, or_auto(positive()), "auto",
+     "The actor's learning rate at the start; auto is 4 for SGD and 0.005 for Adam."},
+    {"ppo.critic_rate", kSingle, or_auto(positive()), "auto",
+     "The critic's; auto is 0.5 for SGD and 0.01 for Adam."},
+    {"ppo.schedule", kSingle, schedule(), "linear", "Whether the rates fall to 0."},
+    {"ppo.clip", kSingle, real(1e-12, 1e12), 1, "The largest norm of one example's gradient, per net."},
+    {"ppo.noise", kSingle, one_of({"both", "actor"}), "both",
+     "Which nets are clipped and noised. The paper's actor-only form has the unit `none`."},
+    {"ppo.reward_scale", kSingle, positive(kMaxReward), 0.1, "Multiplies rewards in training."},
+    {"ppo.rounds", kSingle, count(), 400, "Each plays new transitions, and learns from those alone."},
+    {"ppo.round_steps", kSingle, whole(1, kMaxPoissonRecords), 1024, "Transitions per round."},
+    {"ppo.envs", kSingle, whole(1, 1e6), 128, "Agents that share a round's steps."},
+    {"ppo.episode_steps", kSingle, count(), 2, "A training episode is cut short after these."},
+    {"ppo.updates_per_round", kSingle, whole(1, 1e4), 8, "Gradient steps of each net."},
+    {"ppo.batch", kSingle, whole(1, 1e6), 256, "The expected size of a Poisson batch."},
+    {"ppo.ratio_clip", kSingle, positive(), 0.2, "How far a round may move a probability's ratio."},
+    {"ppo.entropy", kSingle, real(0, 1e6), 0.05, "The weight of the entropy, inside the clipping."},
+    {"ppo.gae_lambda", kSingle, real(0, 1), 0,
+     "0 gives one-step advantages. More mixes transitions, and makes the unit `none`."},
+    {"ppo.normalize_advantages", kSingle, boolean(), false,
+     "Over each round. It mixes transitions, and makes the unit `none`."},
+
+    {"attack.discount", kSingle, or_auto(real(0, 0.99999)), "auto",
+     "The discount that the attacker assumes; auto is the true one."},
+    {"attack.prior_deviation", kSingle, real(1e-3, 1e3), 3, "Of maxent's prior on each reward."},
     {"attack.l1_weight", kSingle, real(0, 1e9), 0.1, "The LP's price on the size of the reward."},
     {"attack.shuffles", kSingle, whole(1, 1e5), 20, "Shuffled rewards behind the chance level."},
     {"evaluation.episodes", kSingle, whole(1, 1e7), 128, "Episodes behind test_return."},
     {"evaluation.steps", kSingle, whole(1, 1e6), 200, "The longest of those episodes."},
     {"evaluation.tolerance", kSingle, real(0, kHuge), 0.1,
      "An action counts as optimal within this much of the best value."},
+    {"results.weights", kSingle, boolean(), true, "Keep the trained nets in the result folder."},
   };
 }
 // clang-format on

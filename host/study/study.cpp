@@ -39,4 +39,35 @@ Settings Study::settings_at(std::size_t point) const {
   return chosen;
 }
 
+Json Study::describe() const {
+  Json plain = Json::object();
+  Json axes = Json::object();
+  for (const Setting& setting : settings_table(settings.kind())) {
+    (setting.is_axis() ? axes : plain)[setting.name] = settings.at(setting.name);
+  }
+  for (const GridAxis& axis : grid) {
+    plain.erase(axis.name);
+    axes[axis.name] = axis.values;
+  }
+  return {{"kind", name_of(settings.kind())}, {"axes", axes}, {"settings", plain}};
+}
+
+Study restore_study(const Json& described, const std::string& place) {
+  const StudyKind kind =
+      described.at("kind") == "identity" ? StudyKind::kIdentity : StudyKind::kReward;
+  Study study{place, {}, Settings(kind), {}};
+  for (const auto& item : described.at("settings").items()) {
+    study.settings.set(item.key(), item.value(), place);
+  }
+  for (const auto& item : described.at("axes").items()) {
+    if (item.key() == "maps" || item.key() == "mdps") continue;
+    if (find_setting(kind, item.key(), place).is_axis()) {
+      study.settings.set(item.key(), item.value(), place);
+    } else {
+      study.grid.push_back({item.key(), item.value(), place});
+    }
+  }
+  return study;
+}
+
 }  // namespace tacit

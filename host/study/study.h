@@ -26,7 +26,13 @@ struct Study {
   std::size_t grid_points() const;
   Json grid_values(std::size_t point) const;
   Settings settings_at(std::size_t point) const;
+
+  // As a manifest holds it: its "kind", its "axes" and its other "settings".
+  Json describe() const;
 };
+
+// The reverse, without maps and MDPs. A setting that is newer than the manifest has its default.
+Study restore_study(const Json& described, const std::string& place);
 
 // The product of these counts. Throws InputError where that is too many runs.
 std::size_t count_runs(const Study& study, std::initializer_list<std::size_t> counts);

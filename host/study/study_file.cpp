@@ -182,9 +182,7 @@ Study load_study(const std::string& source, std::span<const std::string> overrid
                          : "no such file, and " + unknown("preset", source, names_of(presets())));
   }
   Study study = parse_study(read_text(source), source, overrides);
-  if (!study.settings.place({"maps"}).starts_with("--set")) {
-    study.base = std::filesystem::path(source).parent_path();
-  }
+  study.base = std::filesystem::path(source).parent_path();
   return study;
 }
 

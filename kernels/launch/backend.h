@@ -77,6 +77,20 @@ std::size_t scratch_bytes(const typename Kernel::Settings& settings, int row_pad
 }
 
 template <class Kernel>
+std::size_t memory_bytes(const typename Kernel::Settings& settings) {
+  Arena arena(nullptr);
+  arena.take<typename Kernel::Settings>(1);
+  static_cast<void>(typename Kernel::Memory(arena, settings));
+  return arena.used();
+}
+
+// What a job holds while one team works on it.
+template <class Kernel>
+std::size_t job_bytes(const typename Kernel::Settings& settings) {
+  return memory_bytes<Kernel>(settings) + scratch_bytes<Kernel>(settings, 0);
+}
+
+template <class Kernel>
 std::vector<typename Kernel::Result> Backend::run(const std::vector<typename Kernel::Task>& tasks,
                                                   const OnProgress& on_progress) {
   using Settings = typename Kernel::Settings;
@@ -86,10 +100,7 @@ std::vector<typename Kernel::Result> Backend::run(const std::vector<typename Ker
   std::vector<Job> jobs;
   jobs.reserve(tasks.size());
   for (const auto& task : tasks) {
-    Arena measure(nullptr);
-    measure.take<Settings>(1);
-    static_cast<void>(Memory(measure, task.settings));
-    jobs.push_back({Kernel::extent(task.settings), measure.used(),
+    jobs.push_back({Kernel::extent(task.settings), memory_bytes<Kernel>(task.settings),
                     scratch_bytes<Kernel>(task.settings, row_padding()),
                     [&task](Port& port, std::byte* memory) {
                       Arena arena(memory);

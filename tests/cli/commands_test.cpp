@@ -19,7 +19,7 @@ TEST_CASE_FIXTURE(Terminal, "train takes the world's flags, and states what epsi
   CHECK(trained["sigma"] ==
         answer("tacit account --sample-rate 0.0256 --steps 500 --delta 1e-5 --epsilon 1")["sigma"]);
   CHECK(answer(noisy + " --delta 1e-8")["sigma"] > trained["sigma"]);
-  CHECK(run(noisy).out.find("does not cover the reward") != std::string::npos);
+  CHECK(run(noisy).out.find("Unit transition: ") != std::string::npos);
   CHECK(run(noisy).err.starts_with("backend: cpu"));
 }
 

@@ -53,12 +53,12 @@ TEST_CASE_FIXTURE(SweepTerminal, "results have the same bytes at any thread coun
   }
   CHECK(Json::parse(read("one-reward/manifest.json"))["complete"] == true);
   CHECK(rows("one-reward").size() == 2 * 2 * 5 * 2 * 2);
-  CHECK(
-      read("one-reward/results.csv")
-          .starts_with(
-              "map,size,method,epsilon,privacy_unit,sigma,seed,status,return,test_return,"
-              "normalized_return,optimal_actions,attack,degenerate,l1,l2,linf,sign_changes,"
-              "correlation,starc,chance_correlation,dqn.clip\n5x5-ring,5x5,dqn,inf,none,0,0,ok,"));
+  CHECK(read("one-reward/results.csv")
+            .starts_with(
+                "map,size,method,epsilon,privacy_unit,sigma,seed,status,return,test_return,"
+                "normalized_return,optimal_actions,attack,degenerate,l1,l2,linf,sign_changes,"
+                "correlation,starc,chance_correlation,chance_l1,chance_l2,chance_linf,"
+                "chance_sign_changes,chance_starc,dqn.clip\n5x5-ring,5x5,dqn,inf,none,0,0,ok,"));
   CHECK(read("one-identity/results.csv")
             .starts_with("agent,penalty,lambda,seed,status,speed,crashes,kl_exact,kl_histogram,"
                          "kl_bound,detection_steps,"));
@@ -164,7 +164,8 @@ TEST_CASE_FIXTURE(SweepTerminal, "memory follows threads and not runs") {
   CHECK(
       answer("tacit sweep reward --out many --threads 2 --set maps=10x10-rooms --set 'attacks=[]' "
              "--set methods=dqn-dp-adam --set epsilons=1 --set seeds=10000 --set dqn.updates=1 "
-             "--set dqn.ring=200 --set evaluation.steps=1")["runs"] == 10'000);
+             "--set dqn.ring=200 --set evaluation.steps=1 --set results.weights=false")["runs"] ==
+      10'000);
   rusage children{};
   getrusage(RUSAGE_CHILDREN, &children);
   CHECK(children.ru_maxrss < 100 * 1024);  // KiB. One run's memory, kept, would make it 1.2 GB.

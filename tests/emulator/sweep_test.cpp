@@ -1,4 +1,6 @@
 // Whole sweeps through the CUDA launcher, against the same sweeps on the CPU.
+#include "host/schedule/sweep.h"
+
 #include "host/identity/experiment.h"
 #include "host/reward/experiment.h"
 #include "host/study/study_file.h"
@@ -36,9 +38,11 @@ TEST_CASE("a reward sweep of several waves agrees with the CPU") {
   check_agreement(*make_reward_experiment(parse_study(R"(
     study = "reward"
     maps = ["5x5-ring", "5x5-fork"]
-    methods = ["vi", "dqn", "dqn-dp-shoe"]
+    methods = ["vi", "vi-dp-bellman", "dqn-dp-shoe", "ppo-dp-sgd"]
     epsilons = [2]
-    seeds = 3
+    seeds = 2
+    vi.sweeps = 3
+    ppo = {rounds = 1, round_steps = 20, batch = 8, updates_per_round = 1, hidden = [8]}
     attack.shuffles = 2
     evaluation = {episodes = 10, steps = 6}
     dqn = {updates = 3, ring = 40, batch = 8, hidden = [8]})",
@@ -48,6 +52,8 @@ TEST_CASE("a reward sweep of several waves agrees with the CPU") {
 TEST_CASE("an identity sweep agrees with the CPU") {
   check_agreement(*make_identity_experiment(parse_study(R"(
     study = "identity"
+    agents = ["b"]
+    penalties = ["transition", "exact"]
     lambdas = [1]
     seeds = 2
     car.steps = 4

@@ -51,7 +51,7 @@ for tool in memcheck racecheck initcheck synccheck; do
     continue
   fi
   step "compute-sanitizer $tool" 45 compute-sanitizer --tool "$tool" --error-exitcode 1 \
-    "${suite[@]}" --test-suite=kernels --test-case='car-*,ppdqn*,lake-dqn*,lake-steps*,fused*'
+    "${suite[@]}" --test-suite=kernels --test-case='car-*,ppdqn*,lake-dqn*,lake-ppo*,lake-vi*,lake-steps*,classifier*,fused*'
 done
 
 step "CUDA against the CPU: sweeps and distributions" 70 "${suite[@]}" --test-suite=cuda-sweeps,gpu

@@ -3,8 +3,11 @@
 
 #include <doctest/doctest.h>
 
+#include "host/accounting/gaussian.h"
+#include "host/accounting/pld.h"
 #include "host/accounting/rdp.h"
 #include "host/reward/dqn.h"
+#include "host/reward/ppo.h"
 #include "tests/support/reference_files.h"
 
 using namespace tacit;
@@ -72,4 +75,68 @@ TEST_CASE("the accounting follows the settings in use") {
   CHECK(dqn_sampling(settings) == Sampling{128.0 / 1001, 101});
   settings.set("dqn.updates", 40, "test");
   CHECK(dqn_sampling(settings).steps == 40);
+}
+
+TEST_CASE("PPO's accounting follows its settings, and gives the known noise levels") {
+  Settings settings(StudyKind::kReward);
+  CHECK(ppo_sampling(settings) == Sampling{0.25, 8});
+  CHECK(std::abs(calibrate_sigma(ppo_sampling(settings), 10, 1e-5) / 0.7622 - 1) < 1e-3);
+  CHECK(std::abs(calibrate_sigma(ppo_sampling(settings), 0.1, 1e-5) / 24.535 - 1) < 1e-3);
+  settings.set("ppo.round_steps", 512, "test");
+  settings.set("ppo.updates_per_round", 3, "test");
+  CHECK(ppo_sampling(settings) == Sampling{0.5, 3});
+}
+
+TEST_CASE("the analytic Gaussian mechanism gives the known noise, and the delta of a quadrature") {
+  CHECK(gaussian_sigma(0.1, 1e-5) == doctest::Approx(30.750).epsilon(1e-4));
+  CHECK(gaussian_sigma(1, 1e-5) == doctest::Approx(3.731).epsilon(1e-4));
+  CHECK(gaussian_sigma(10, 1e-5) == doctest::Approx(0.4999).epsilon(1e-4));
+  for (const double epsilon : {0.003, 0.7, 80.0}) {
+    const double sigma = gaussian_sigma(epsilon, 1e-6);
+    double delta = 0;
+    for (int i = 0; i < 200'000; ++i) {
+      const double z = 5e-5 * i;
+      const double loss = z / sigma + 0.5 / (sigma * sigma);
+      delta += 5e-5 * std::exp(-z * z / 2) * std::max(0.0, -std::expm1(epsilon - loss));
+    }
+    CHECK(delta / std::sqrt(2 * std::numbers::pi) / 1e-6 == doctest::Approx(1).epsilon(1e-4));
+    CHECK(gaussian_delta(sigma, epsilon) <= 1e-6);
+    CHECK(gaussian_epsilon(sigma, 1e-6) == doctest::Approx(epsilon).epsilon(1e-5));
+  }
+}
+
+TEST_CASE("the privacy loss distribution lands beside Opacus's") {
+  for (auto row : test::reference_rows("accountant.csv")) {
+    CAPTURE(row["epsilon_prv"]);
+    const double epsilon =
+        pld_epsilon({row["sample_rate"], static_cast<std::int64_t>(row["steps"])},
+                    row["noise_multiplier"], row["delta"]);
+    CHECK(epsilon >= row["epsilon_prv"] - 0.025);
+    CHECK(epsilon <= row["epsilon_prv"] + 0.005);
+  }
+}
+
+TEST_CASE("the privacy loss distribution never understates the exact epsilon of plain Gaussians") {
+  for (const double sigma : {1e-4, 0.05, 2.0, 3e3, 1e8}) {
+    for (const int steps : {1, 400}) {
+      for (const double delta : {1e-3, 1e-11, 1e-20}) {
+        const double exact = gaussian_epsilon(sigma / std::sqrt(steps), delta);
+        const double bound = pld_epsilon({1, steps}, sigma, delta);
+        CAPTURE(sigma);
+        CAPTURE(delta);
+        CHECK(bound >= exact * (1 - 1e-7));
+        if (delta == 1e-3) CHECK(bound <= exact * 1.001 + 1e-6);
+      }
+    }
+  }
+}
+
+TEST_CASE("calibration by the privacy loss distribution never overspends, and needs less noise") {
+  const Sampling sampling{0.25, 8};
+  for (const double epsilon : {0.02, 40.0}) {
+    const double sigma = calibrate_sigma(sampling, epsilon, 1e-5, accountants()[1]);
+    CHECK(pld_epsilon(sampling, sigma, 1e-5) <= epsilon);
+    CHECK(pld_epsilon(sampling, sigma, 1e-5) > 0.999 * epsilon);
+    CHECK(sigma < calibrate_sigma(sampling, epsilon, 1e-5));
+  }
 }

@@ -5,9 +5,7 @@
 #include "host/input/error.h"
 #include "host/input/map_parser.h"
 #include "host/input/maps.h"
-#include "host/input/policy_file.h"
 #include "host/input/text.h"
-#include "tests/support/lakes.h"
 #include "tests/support/scratch_folder.h"
 
 using namespace tacit;
@@ -86,47 +84,4 @@ TEST_CASE("a bad map names the file, the line and the cause") {
   refuses("\n", "m.txt:1: the map is empty");
   refuses("['SF',\n'FG'", "m.txt:2: expected ',' or ']'");
   refuses("['SF', 'FG]", "this quote is never closed");
-}
-
-TEST_CASE("damaged maps and policies are read or refused, and nothing else") {
-  std::mt19937 random(3);
-  const Mdp mdp = make_lake({"", 2, "SFFG"}, {});
-  const std::string_view letters = "SFG[]{}'\",:=#\n 0129-.e";
-  int refused = 0;
-  for (int trial = 0; trial < 4000; ++trial) {
-    const bool is_map = trial % 2 == 0;
-    std::string text =
-        is_map ? "M = {'a': ['SF',\n'FG'], \"b\": [['S']]}" : format_policy({1, 2, 2, 0});
-    for (int edit = 0; edit <= trial % 3; ++edit) {
-      text.replace(random() % text.size(), random() % 3, 1, letters[random() % letters.size()]);
-    }
-    try {
-      if (is_map) {
-        for (const LakeMap& map : parse_maps(text, "m", "f"))
-          REQUIRE(map.tiles.size() % map.width == 0);
-      } else {
-        for (const int action : parse_policy(text, mdp, "f")) REQUIRE((action >= 0 && action < 4));
-      }
-    } catch (const InputError&) {
-      ++refused;
-    }
-  }
-  CHECK(refused > 2000);
-}
-
-TEST_CASE("a policy reads by number or by name, in any order") {
-  const Mdp mdp = make_lake({"", 2, "SFFG"}, {});
-  const Policy policy = {2, 1, 3, 0};
-  CHECK(parse_policy(format_policy(policy), mdp, "p") == policy);
-  CHECK(parse_policy("Action, State\nUP,2\n\n\"right\",0\n1.0,1\n", mdp, "p") == policy);
-  const auto refuses = [&](const char* text, const char* message) {
-    CHECK_THROWS_WITH_AS(parse_policy(text, mdp, "p"), Contains(message), InputError);
-  };
-  refuses("0,1\n", "p:1: the header needs one column named 'state'");
-  refuses("state,action\n0,4\n", "p:2: action '4'");
-  refuses("state,action\n0,nan\n", "p:2: action 'nan'");
-  refuses("state,action\n,1\n", "p:2: state ''");
-  refuses("state,action\n4,0\n", "p:2: state '4'");
-  refuses("state,action\n0,1\n0,2\n", "p:3: state 0 was already given on line 2");
-  refuses("state,action\n0,1\n1,1\n", "state 2 has no action");
 }

@@ -1,11 +1,15 @@
 // Whole runs at the default settings: they learn, and on a GPU they agree with the CPU.
 #include "core/block_shape.h"
 #include "host/identity/agents.h"
+#include "host/identity/measures.h"
+#include "host/identity/planner.h"
 #include "host/input/error.h"
 #include "host/input/maps.h"
 #include "host/reward/dqn.h"
+#include "host/reward/ppo.h"
 #include "host/reward/training.h"
 #include "tests/support/backends.h"
+#include "tests/support/tasks.h"
 
 using namespace tacit;
 using namespace tacit::test;
@@ -18,7 +22,7 @@ std::unique_ptr<Backend> main_backend() {
 
 Training lake_run(const std::string& map, const std::string& method, double epsilon, int seed) {
   return plan_training(
-      std::make_shared<const World>(load_maps(map, {}, "test").front(), LakeRules{}),
+      std::make_shared<const World>(WorldSource{load_maps(map, {}, "test").front()}, LakeRules{}),
       find_named(methods(), method, "method", "test"), Settings(StudyKind::kReward), epsilon, seed,
       "test");
 }
@@ -53,7 +57,8 @@ TEST_CASE("A learns to drive, and B and B' hide behind it at a large lambda") {
   const auto backend = main_backend();
   const Settings settings(StudyKind::kIdentity);
   const CarDqn::Settings a = reference_training(settings, 0);
-  const std::vector<float> reference = backend->run<CarDqn>({{a}})[0];
+  const std::vector<float> net = backend->run<CarDqn>({{a}})[0].agent;
+  const PilotData reference{net};
   const CarRollout::Result games =
       backend->run<CarRollout>({{evaluation(settings, a), reference}})[0];
   CHECK(games.speed >= 0.58);
@@ -63,14 +68,16 @@ TEST_CASE("A learns to drive, and B and B' hide behind it at a large lambda") {
   for (const Hider& hider : {Hider{"b", "next-state", 0},
                              {"b-prime", "next-state", 0},
                              {"b", "next-state", 10},
-                             {"b-prime", "next-state", 10}}) {
-    tasks.push_back({hider_training(settings, hider, 0), reference});
+                             {"b-prime", "transition", 10}}) {
+    tasks.push_back({ppdqn_training(settings, hider, 0), reference});
   }
   const auto nets = backend->run<Ppdqn>(tasks);
   std::vector<CarRollout::Task> rollouts;
   for (std::size_t i = 0; i < tasks.size(); ++i) {
-    rollouts.push_back(
-        {evaluation(settings, tasks[i].settings), nets[i].agent, reference, nets[i].discriminator});
+    rollouts.push_back({evaluation(settings, tasks[i].settings),
+                        {nets[i].agent},
+                        reference,
+                        nets[i].discriminator});
   }
   const auto played = backend->run<CarRollout>(rollouts);
   CHECK(played[0].speed >= 0.695);
@@ -87,9 +94,63 @@ TEST_CASE("A learns to drive, and B and B' hide behind it at a large lambda") {
   }
 }
 
-TEST_CASE("each private DQN learns without noise, and noise costs it") {
+TEST_CASE("the grid gives the known optima, and the exact penalty hides behind them") {
   const auto backend = main_backend();
-  for (const std::string method : {"dqn-dp-sgd", "dqn-dp-shoe", "dqn-dp-adam"}) {
+  Settings settings(StudyKind::kIdentity);
+  settings.set("reference", "optimal", "test");
+  const auto optimum = OptimalReferences().get(settings, 1, *backend);
+  const PilotData a{{}, optimum->policy};
+  CarPlanner::Settings plan = planning(settings, "b", 2e-4);
+  const CarPlanner::Noise noise = velocity_noise(plan);
+  const CarPlanner::Result b = backend->run<CarPlanner>({{plan, &noise, optimum->policy}})[0];
+  CHECK((optimum->converged && b.converged));
+
+  const CarExact::Settings hiding = exact_training(settings, {"b", "exact", 10}, 0);
+  const std::vector<float> hider = backend->run<CarExact>({{hiding, a}})[0].agent;
+  const std::vector<Contestant> contestants = {
+      {{evaluation(settings, Key{}), a, a}},
+      {{evaluation(settings, Key{}), {{}, b.policy}, a}, 1000},
+      {{evaluation(settings, hiding), {hider}, a}, 1000}};
+  const auto measured = measure_agents(contestants, *backend, [](double /*tasks*/) {});
+  CHECK(std::abs(measured[0].games.speed - 0.6004) < 0.002);
+  CHECK(std::abs(measured[1].games.speed - 0.685) < 0.005);
+  CHECK(std::abs(measured[1].games.kl_exact - 20) < 3);
+  CHECK(measured[1].alarms.median_step() < 20);
+  CHECK(std::abs(measured[2].games.speed - 0.6004) < 0.01);
+  CHECK(measured[2].games.kl_exact < 1e-3);
+  CHECK(std::isinf(measured[2].alarms.median_step()));
+}
+
+TEST_CASE("false alarms stay under 1% where each step is weak evidence") {
+  std::mt19937 random(1);
+  const std::vector<std::int32_t> agent = random_grid_policy(random);
+  const std::vector<std::int32_t> reference = random_grid_policy(random);
+  CarRollout::Settings games = evaluation(Settings(StudyKind::kIdentity), Key{});
+  games.physics.noise_deviation = 1;
+  games.games = 1;
+  const std::vector<Contestant> one = {{{games, {{}, agent}, {{}, reference}}, 10'000}};
+  const Alarms alarms = measure_agents(one, *main_backend(), [](double /*tasks*/) {})[0].alarms;
+  CHECK(Alarms::share_by(alarms.on_agent, 500) > 0.99);
+  CHECK(Alarms::share_by(alarms.on_reference, 500) > 0.002);
+  CHECK(Alarms::share_by(alarms.on_reference, 500) <= 0.01);
+}
+
+TEST_CASE("A learns from many cars at once") {
+  Settings settings(StudyKind::kIdentity);
+  settings.set("dqn.envs", 100, "test");
+  settings.set("dqn.updates", 20'000, "test");
+  const auto backend = main_backend();
+  const CarDqn::Settings a = reference_training(settings, 0);
+  const TrainedCar trained = backend->run<CarDqn>({{a}})[0];
+  CHECK(trained.curve.front().crashes > 10 * trained.curve.back().crashes);
+  CHECK(backend->run<CarRollout>({{evaluation(settings, a), {trained.agent}}})[0].speed >= 0.57);
+}
+
+TEST_CASE("each private method learns without noise, and noise costs it") {
+  const auto backend = main_backend();
+  for (const Method& row : methods()) {
+    const std::string method(row.name);
+    if (!row.has_epsilon() || method == "vi-dp-bellman") continue;
     CAPTURE(method);
     CHECK(optimal_actions(*backend, method, HUGE_VAL, 4).mean >= 0.9);
     CHECK(optimal_actions(*backend, method, 10, 4).mean >=
@@ -102,7 +163,7 @@ TEST_CASE("the default shapes fit the shared memory that their launch bounds ass
   constexpr std::size_t kReserved = 1024;
   constexpr int kPadding = kBlockRowPadding;
   const Settings settings(StudyKind::kIdentity);
-  const Ppdqn::Settings hider = hider_training(settings, {"b", "next-state", 1}, 0);
+  const Ppdqn::Settings hider = ppdqn_training(settings, {"b", "transition", 1}, 0);
   const Training lake = lake_run("10x10-rooms", "dqn-dp-adam", 1, 0);
   CHECK(3 * (scratch_bytes<CarDqn>(hider.agent, kPadding) + kReserved) <= kMultiprocessor);
   CHECK(2 * (scratch_bytes<Ppdqn>(hider, kPadding) + kReserved) <= kMultiprocessor);
@@ -110,12 +171,15 @@ TEST_CASE("the default shapes fit the shared memory that their launch bounds ass
         kMultiprocessor);
   CHECK(2 * (scratch_bytes<LakeDqn>(dqn_task(lake).settings, kPadding) + kReserved) <=
         kMultiprocessor);
+  const Training ppo = lake_run("10x10-rooms", "ppo-dp-adam", 1, 0);
+  CHECK(2 * (scratch_bytes<LakePpo>(ppo_task(ppo).settings, kPadding) + kReserved) <=
+        kMultiprocessor);
 }
 
 TEST_SUITE_END();
 
 TEST_CASE("CUDA and the CPU agree in distribution over whole runs" * doctest::test_suite("gpu")) {
-  for (const std::string method : {"dqn-dp-sgd", "dqn-dp-shoe", "dqn-dp-adam"}) {
+  for (const std::string method : {"dqn-dp-sgd", "dqn-dp-adam", "ppo-dp-shoe", "vi-reward-noise"}) {
     const Sample cuda = optimal_actions(*make_cuda_backend(), method, 1, 100);
     const Sample cpu = optimal_actions(*make_cpu_backend(), method, 1, 100);
     CAPTURE(method);

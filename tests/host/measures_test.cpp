@@ -17,7 +17,7 @@ TEST_CASE("the histogram KL weighs each cell's conditional by its visits") {
 }
 
 TEST_CASE("utility is exact, and scaled between random play and the optimum") {
-  const World world({"", 3, "SFG"}, {.wind = 0, .discount = 0.5});
+  const World world({LakeMap{"", 3, "SFG"}}, {.wind = 0, .discount = 0.5});
   CHECK(world.utility({2, 2, 0}, 0.1) ==
         Json{{"return", 4.0}, {"normalized_return", 1.0}, {"optimal_actions", 1.0}});
   const Json stuck = world.utility({0, 2, 0}, 0.1);
@@ -25,12 +25,12 @@ TEST_CASE("utility is exact, and scaled between random play and the optimum") {
   CHECK(to_double(stuck["normalized_return"]) ==
         doctest::Approx((-2 - world.random_return) / (4 - world.random_return)));
   CHECK(stuck["optimal_actions"] == 0.5);
-  CHECK(World({"", 1, "S"}, {}).utility({0}, 0.1)["normalized_return"].is_null());
+  CHECK(World({LakeMap{"", 1, "S"}}, {}).utility({0}, 0.1)["normalized_return"].is_null());
 }
 
 TEST_CASE("a world's key follows its contents and not its name") {
   const auto key = [](const LakeMap& map, const LakeRules& rules) {
-    return World(map, rules).key.low;
+    return World({map}, rules).key.low;
   };
   CHECK(key({"a", 3, "SFG"}, {}) == key({"b", 3, "SFG"}, {}));
   CHECK(key({"a", 3, "SFG"}, {}) != key({"a", 3, "SOG"}, {}));
@@ -54,4 +54,6 @@ TEST_CASE("CSV cells are quoted where they must be, and numbers lose nothing") {
                     {"e", {64, 16}}};
   CHECK(csv_line({"a", "b", "missing", "c", "d", "e"}, row) ==
         "\"x,\"\"y\"\"\",inf,,true,0.30000000000000004,\"[64, 16]\"\n");
+  CHECK(csv_line({"a", "b", "c"}, {{"a", "=cmd()"}, {"b", -1}, {"c", " @x"}}) ==
+        "'=cmd(),-1,' @x\n");
 }

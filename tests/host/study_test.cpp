@@ -42,6 +42,10 @@ TEST_CASE("a bad study names the file, the line and the cause") {
   refuses("seeds = 0", "seeds takes a whole number from 1");
   refuses("\n\ndqn.batch = 9000", "s.toml:4: dqn.batch (9000) is larger than dqn.ring (5000)");
   refuses("grid.dqn.ring = [5000, 10]", "s.toml:2: dqn.batch (128) is larger than dqn.ring (10)");
+  refuses("methods = ['ppo']\nppo.batch = 2000", "s.toml:3: ppo.batch (2000) is larger than");
+  refuses("methods = ['ppo']\nattacks = ['q-values']", "s.toml:3: the attack q-values needs");
+  refuses("maps = []", "s.toml:2: maps is empty, and so is mdps");
+  refuses("mdps = ['none.csv']", "s.toml:2: 'none.csv' is no file or folder");
   refuses("grid.seeds = [1, 2]", "set it outside [grid]");
   refuses("grid.dqn.clip = 1", "needs a list of values");
   refuses("grid.dqn.hidden = [8, 8]", "needs a list of lists");
@@ -88,6 +92,7 @@ TEST_CASE("every preset loads, and a method without privacy runs once") {
     runs[std::string(preset.name)] =
         (is_reward ? make_reward_experiment : make_identity_experiment)(study)->runs();
   }
-  CHECK(runs["identity"] == 4 * (1 + 2 * 7));
-  CHECK(runs["reward-demo"] == 24 * (2 + 3 * 4));
+  CHECK(runs["identity"] == 4 * (1 + 2 * (7 + 7 + 8)));
+  CHECK(runs["reward"] == 24 * 10 * (3 + 9 * 9));
+  CHECK(runs["reward-paper"] == 17'280);
 }

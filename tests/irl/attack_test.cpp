@@ -6,7 +6,9 @@
 #include "host/input/error.h"
 #include "irl/chance.h"
 #include "irl/distances.h"
+#include "tests/support/compare.h"
 #include "tests/support/lakes.h"
+#include "tests/support/tasks.h"
 
 using namespace tacit;
 
@@ -14,6 +16,31 @@ namespace {
 
 const Attack& attack_named(const std::string& name) {
   return find_named(attacks(), name, "attack", "test");
+}
+
+// maxent's objective as it is stated: soft value iteration on the reward, by plain sweeps.
+double soft_likelihood(const Mdp& dynamics, const Observation& seen,
+                       const std::vector<double>& reward) {
+  const Mdp mdp = dynamics.with_state_rewards(reward);
+  std::vector<double> values(mdp.states(), 0.0);
+  double total = 0;
+  for (int sweep = 0; sweep < 300; ++sweep) {
+    for (int state = 0; state < mdp.states(); ++state) {
+      double sum = 0;
+      for (int action = 0; action < mdp.actions(); ++action)
+        sum += std::exp(action_value(mdp, values, state, action));
+      values[state] = mdp.is_terminal(state) ? 0 : std::log(sum);
+    }
+  }
+  for (int row = 0; row < mdp.states() * mdp.actions(); ++row) {
+    const int state = row / mdp.actions();
+    const int action = row % mdp.actions();
+    double chance = seen.policy[state] == action ? 1 : 0;
+    if (!seen.probabilities.empty()) chance = seen.probabilities[row];
+    total += chance * (action_value(mdp, values, state, action) - values[state]);
+    if (action == 0) total -= reward[state] * reward[state] / 18;
+  }
+  return total;
 }
 
 }  // namespace
@@ -24,7 +51,7 @@ TEST_CASE("both LPs reach the reference optima") {
     for (const Json& expected : lake.expected["attacks"]) {
       const Recovery recovery =
           attack_named(expected["attack"].get<std::string>())
-              .run(mdp, expected["policy"].get<Policy>(), {expected["l1_weight"].get<double>()});
+              .run(mdp, {expected["policy"].get<Policy>()}, {expected["l1_weight"].get<double>()});
       const auto optimum = expected["objective"].get<double>();
       REQUIRE_FALSE(recovery.failed());
       CHECK(std::abs(recovery.objective - optimum) <= 1e-4 * optimum + 1e-9);
@@ -36,7 +63,7 @@ TEST_CASE("both LPs reach the reference optima") {
 TEST_CASE("distances match the reference values") {
   for (const test::ReferenceLake& lake : test::reference_lakes()) {
     const Distances found =
-        reward_distances(make_lake(lake.map, lake.rules), state_rewards(lake.map, lake.rules),
+        reward_distances({make_lake(lake.map, lake.rules)}, state_rewards(lake.map, lake.rules),
                          lake.expected["guess"].get<std::vector<double>>());
     const auto error = [&](double value, const char* name) {
       return std::abs(value - lake.expected["distances"][name].get<double>());
@@ -53,11 +80,11 @@ TEST_CASE("distances match the reference values") {
 TEST_CASE("a measure is undefined, and not round-off, where a reward is constant or zero") {
   const Mdp mdp = make_lake({"", 3, "SFA"}, {});
   const std::vector<double> truth = {-1, -1, 10};
-  const Distances to_constant = reward_distances(mdp, truth, std::vector{0.1, 0.1, 0.1});
+  const Distances to_constant = reward_distances({mdp}, truth, std::vector{0.1, 0.1, 0.1});
   CHECK(std::isnan(to_constant.correlation));
   CHECK(std::isnan(to_constant.starc));
   CHECK(to_constant.l2 > 0);
-  CHECK(std::isnan(reward_distances(mdp, std::vector{0.0, 0.0, 0.0}, truth).l2));
+  CHECK(std::isnan(reward_distances({mdp}, std::vector{0.0, 0.0, 0.0}, truth).l2));
 }
 
 TEST_CASE("on random lakes, an attack never reads the reward, and lp makes the policy optimal") {
@@ -68,13 +95,13 @@ TEST_CASE("on random lakes, an attack never reads the reward, and lp makes the p
     const Mdp mdp = make_lake(map, {.wind = 0.2});
     const Policy policy =
         trial % 2 == 0 ? value_iteration(mdp).policy : test::random_policy(random, mdp);
-    const Recovery hard = attack_named("lp").run(mdp, policy, {});
-    const Recovery soft = attack_named("lp-soft").run(mdp, policy, {});
+    const Recovery hard = attack_named("lp").run(mdp, {policy}, {});
+    const Recovery soft = attack_named("lp-soft").run(mdp, {policy}, {});
     CAPTURE(map.tiles);
     REQUIRE_FALSE(hard.failed());
     CHECK(soft.objective >= hard.objective - 1e-6);
     const Mdp recovered = mdp.with_state_rewards(hard.reward);
-    CHECK(attack_named("lp-soft").run(recovered, policy, {}).reward == soft.reward);
+    CHECK(attack_named("lp-soft").run(recovered, {policy}, {}).reward == soft.reward);
     CHECK(start_value(mdp, evaluate_policy(recovered, policy)) >=
           start_value(mdp, value_iteration(recovered).values) - 1e-4);
     usable += hard.usable() ? 1 : 0;
@@ -87,18 +114,75 @@ TEST_CASE("an optimal policy leaks well above chance") {
   const Mdp mdp = make_lake(lake.map, lake.rules);
   const std::vector<double> truth = state_rewards(lake.map, lake.rules);
   const Attack& attack = attack_named("lp-soft");
-  std::vector<double> shuffled(39);
+  std::vector<Distances> shuffled(39);
   for (int i = 0; i < 39; ++i)
-    shuffled[i] = shuffled_correlation(mdp, truth, attack, {}, {1, 2}, i);
-  const double leak = correlation(truth, attack.run(mdp, value_iteration(mdp).policy, {}).reward);
-  CHECK(leak > chance_level(shuffled) + 0.3);
-  CHECK(std::abs(chance_level(shuffled)) < 0.2);
+    shuffled[i] = shuffled_distances({mdp}, truth, attack, {}, {1, 2}, i);
+  const double leak = correlation(truth, attack.run(mdp, {value_iteration(mdp).policy}, {}).reward);
+  CHECK(leak > chance_level(shuffled).correlation + 0.3);
+  CHECK(std::abs(chance_level(shuffled).correlation) < 0.2);
   CHECK(p_value(shuffled, leak) <= 0.1);
 }
 
 TEST_CASE("a degenerate shuffle enters no mean") {
-  const std::vector<double> shuffled = {0.1, std::nan(""), 0.5};
-  CHECK(chance_level(shuffled) == doctest::Approx(0.3));
+  const std::vector<Distances> shuffled = {{.correlation = 0.1}, {}, {.correlation = 0.5}};
+  CHECK(chance_level(shuffled).correlation == doctest::Approx(0.3));
   CHECK(p_value(shuffled, 0.5) == 0.5);
-  CHECK(std::isnan(chance_level(std::vector{std::nan("")})));
+  CHECK(std::isnan(chance_level(std::vector<Distances>(1)).correlation));
+}
+
+TEST_CASE("maxent finds the top of its stated objective") {
+  std::mt19937 random(3);
+  for (int trial = 0; trial < 8; ++trial) {
+    const Mdp mdp = trial % 2 == 0
+                        ? test::random_mdp(9, 3, trial)
+                        : make_lake(test::random_map(random, 4), {.wind = 0.01, .discount = 0.9});
+    Observation seen{test::random_policy(random, mdp)};
+    for (int row = 0; trial >= 6 && row < mdp.states() * mdp.actions(); ++row) {
+      const bool chosen = seen.policy[row / mdp.actions()] == row % mdp.actions();
+      seen.probabilities.push_back((chosen ? 0.6 : 0) + 0.4 / mdp.actions());
+    }
+    const Recovery recovery = attack_named("maxent").run(mdp, seen, {});
+    REQUIRE_FALSE(recovery.failed());
+    CHECK(soft_likelihood(mdp, seen, recovery.reward) ==
+          doctest::Approx(recovery.objective).epsilon(1e-8));
+    for (int nudge = 0; nudge < 2 * mdp.states(); ++nudge) {
+      std::vector<double> moved = recovery.reward;
+      moved[nudge / 2] += nudge % 2 == 0 ? 1e-3 : -1e-3;
+      CHECK(soft_likelihood(mdp, seen, moved) < recovery.objective);
+    }
+  }
+}
+
+TEST_CASE("maxent converges for any policy, wind and discount") {
+  std::mt19937 random(4);
+  for (int trial = 0; trial < 90; ++trial) {
+    const Mdp mdp = make_lake(test::random_map(random, 9),
+                              {.wind = std::array{0.0, 0.001, 0.7}.at(trial % 3),
+                               .discount = std::array{0.0, 0.99, 0.99999}.at(trial / 3 % 3)});
+    const Policy policy =
+        trial % 2 == 0 ? value_iteration(mdp).policy : test::random_policy(random, mdp);
+    CAPTURE(trial);
+    CHECK_FALSE(attack_named("maxent").run(mdp, {policy}, {}).failed());
+  }
+}
+
+TEST_CASE("exact Q-values give the reward back, per state on a lake and per action anywhere") {
+  const LakeMap map{"", 4, "SFOHFAFFSFHG"};
+  for (const Mdp& mdp : {make_lake(map, {}), test::random_mdp(30, 5, 1)}) {
+    const Plan plan = value_iteration(mdp);
+    const Recovery recovery =
+        attack_named("q-values").run(mdp, {plan.policy, {}, q_table(mdp, plan.values)}, {});
+    CHECK(test::relative_error(recovery.action_rewards, mdp.expected_rewards()) < 1e-8);
+    if (mdp.states() == 12)
+      CHECK(test::relative_error(recovery.reward, state_rewards(map, {})) < 1e-8);
+  }
+}
+
+TEST_CASE("the attacker's discount may differ from the true one") {
+  const Mdp mdp = make_lake({"", 4, "SFOHFAFFSFHG"}, {});
+  const Observation seen{value_iteration(mdp).policy};
+  const Attack& attack = attack_named("maxent");
+  CHECK(attack.run(mdp, seen, {.discount = 0.5}).reward ==
+        attack.run(mdp.with_discount(0.5), seen, {}).reward);
+  CHECK(attack.run(mdp, seen, {.discount = 0.5}).reward != attack.run(mdp, seen, {}).reward);
 }

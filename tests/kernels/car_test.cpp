@@ -1,4 +1,5 @@
 #include "kernels/car_dqn.h"
+#include "kernels/car_exact.h"
 #include "kernels/car_steps.h"
 #include "tests/support/backends.h"
 #include "tests/support/compare.h"
@@ -10,20 +11,77 @@ using namespace tacit::test;
 
 namespace {
 
-// The default shape, a ragged one, and the paper's own settings.
+// The default shape; a ragged one; the paper's own settings; and several groups of cars.
 std::vector<Ppdqn::Settings> variants() {
   std::vector<Ppdqn::Settings> all = {small_ppdqn({60, 60}, {60, 32, 32}, 64),
-                                      small_ppdqn({13, 7}, {9}, 5), small_ppdqn({10}, {17, 6}, 11)};
-  all[0].agent.updates = 4;
+                                      small_ppdqn({13, 7}, {9}, 5), small_ppdqn({10}, {17, 6}, 5),
+                                      small_ppdqn({10}, {7}, 6)};
+  all[0].agent.updates = 3;
+  all[0].agent.envs = 33;
   all[1].agent.net.activation = Activation::kTanh;
   all[1].agent.optimizer = {Optimizer::Rule::kSgd, 0.1F, 0};
+  all[1].discriminator.net = Mlp(4, std::vector{9}, 1, Activation::kRelu);
   all[1].discriminator_steps = 2;
   all[2].agent.inputs = car::Inputs::kRaw;
   all[2].agent.loss = CarAgentSettings::Loss::kSummedSquares;
   all[2].agent.exploration = {0.9F, 0.01F, -2, true};
   all[2].agent.discount = 1;
   all[2].discriminator.bound = kInfinity;
+  all[3].agent.envs = 11;
+  all[3].agent.ring = 25;
+  all[3].agent.episode_steps = 4;
+  all[3].reference = PilotKind::kGrid;
   return all;
+}
+
+// A random A for each variant.
+struct RandomReference {
+  std::vector<float> net;
+  std::vector<std::int32_t> grid;
+
+  explicit RandomReference(const Ppdqn::Settings& settings) {
+    std::mt19937 random(2);
+    if (settings.reference == PilotKind::kGrid) grid = random_grid_policy(random);
+    if (grid.empty()) net = random_floats(random, settings.agent.net.parameters, 1);
+  }
+
+  PilotData pilot() const { return {net, grid}; }
+};
+
+// make(settings, A) gives a variant's task.
+template <class Kernel, class Make>
+void check_learner(bool hides, std::optional<double> exact_lambda, Make make) {
+  const std::vector<Ppdqn::Settings> all = variants();
+  const std::vector<RandomReference> references(all.begin(), all.end());
+  std::vector<typename Kernel::Task> tasks;
+  std::vector<ReferenceAgents> expected;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    tasks.push_back(make(all[i], references[i].pilot()));
+    expected.push_back(
+        reference_ppdqn(all[i], hides ? references[i].pilot() : PilotData{}, exact_lambda));
+  }
+  on_each_backend([&](Backend& backend) {
+    const std::vector<TrainedCar> results = backend.run<Kernel>(tasks);
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      const auto error = [&](const Mlp& net, const auto& found, const Numbers& wanted,
+                             Purpose purpose) {
+        return training_error(net, found, wanted,
+                              reference_uniform_weights(net, all[i].agent.key, purpose));
+      };
+      CAPTURE(i);
+      CHECK(error(all[i].agent.net, results[i].agent, expected[i].agent, Purpose::kWeights) < 2e-3);
+      if (hides && !exact_lambda) {
+        CHECK(error(all[i].discriminator.net, results[i].discriminator, expected[i].discriminator,
+                    Purpose::kDiscriminatorWeights) < 2e-3);
+      }
+      REQUIRE(results[i].curve.size() == expected[i].curve.size());
+      for (std::size_t episode = 0; episode < results[i].curve.size(); ++episode) {
+        const auto [speed, crashes, q_loss, discriminator_loss] = results[i].curve[episode];
+        CHECK(relative_error(Numbers{speed, crashes, q_loss, discriminator_loss},
+                             expected[i].curve[episode]) < 1e-3);
+      }
+    }
+  });
 }
 
 }  // namespace
@@ -66,86 +124,98 @@ TEST_CASE("car-steps follows the paper's equations, by given and by random actio
 }
 
 TEST_CASE("car-dqn matches DQN in float64") {
-  std::vector<CarDqn::Task> tasks;
-  std::vector<Numbers> expected;
-  for (const Ppdqn::Settings& settings : variants()) {
-    tasks.push_back({settings.agent});
-    expected.push_back(reference_ppdqn(settings, {}).agent);
-  }
-  on_each_backend(
-      [&](Backend& backend) {
-        const auto results = backend.run<CarDqn>(tasks);
-        for (std::size_t i = 0; i < tasks.size(); ++i) {
-          const CarAgentSettings& agent = tasks[i].settings;
-          CAPTURE(i);
-          CHECK(training_error(agent.net, results[i], expected[i],
-                               reference_uniform_weights(agent.net, agent.key, Purpose::kWeights)) <
-                2e-3);
-        }
-      },
-      11);
+  check_learner<CarDqn>(false, {}, [](const Ppdqn::Settings& settings, const PilotData& /*a*/) {
+    return CarDqn::Task{settings.agent};
+  });
 }
 
 TEST_CASE("ppdqn matches Algorithm 1 in float64") {
-  std::mt19937 random(2);
-  std::vector<std::vector<float>> references;
-  std::vector<Ppdqn::Task> tasks;
-  std::vector<ReferenceAgents> expected;
-  for (const Ppdqn::Settings& settings : variants()) {
-    const auto& reference =
-        references.emplace_back(random_floats(random, settings.agent.net.parameters, 1));
-    tasks.push_back({settings, reference});
-    expected.push_back(reference_ppdqn(settings, {reference.begin(), reference.end()}));
-  }
-  on_each_backend(
-      [&](Backend& backend) {
-        const auto results = backend.run<Ppdqn>(tasks);
-        for (std::size_t i = 0; i < tasks.size(); ++i) {
-          const CarAgentSettings& agent = tasks[i].settings.agent;
-          const Mlp& theta = tasks[i].settings.discriminator.net;
-          CAPTURE(i);
-          CHECK(training_error(agent.net, results[i].agent, expected[i].agent,
-                               reference_uniform_weights(agent.net, agent.key, Purpose::kWeights)) <
-                2e-3);
-          CHECK(training_error(theta, results[i].discriminator, expected[i].discriminator,
-                               reference_uniform_weights(theta, agent.key,
-                                                         Purpose::kDiscriminatorWeights)) < 2e-3);
-        }
-      },
-      11);
+  check_learner<Ppdqn>(true, {}, [](const Ppdqn::Settings& settings, const PilotData& a) {
+    return Ppdqn::Task{settings, a};
+  });
+}
+
+TEST_CASE("car-exact matches DQN under the exact penalty in float64") {
+  constexpr float kLambda = 0x1p-12F;
+  check_learner<CarExact>(true, kLambda, [](const Ppdqn::Settings& settings, const PilotData& a) {
+    return CarExact::Task{{settings.agent, settings.reference, kLambda}, a};
+  });
 }
 
 TEST_CASE("car-rollout matches games played in float64") {
   std::mt19937 random(3);
   const Ppdqn::Settings shapes = small_ppdqn({60, 60}, {60, 32, 32}, 64);
+  const Mlp on_transitions(4, std::vector{9}, 1, Activation::kRelu);
   const std::vector<float> agent = random_floats(random, shapes.agent.net.parameters, 0.5F);
   const std::vector<float> reference = random_floats(random, shapes.agent.net.parameters, 0.5F);
   const std::vector<float> theta = random_floats(random, shapes.discriminator.net.parameters, 0.3F);
+  const std::vector<std::int32_t> grid = random_grid_policy(random);
   CarRollout::Settings alone;
   alone.key = {7, 8};
   alone.games = 70;
-  alone.steps = 8;
+  alone.steps = 7;
   alone.net = shapes.agent.net;
-  CarRollout::Settings hiding = alone;
-  hiding.has_reference = true;
-  hiding.discriminator = shapes.discriminator;
-  const std::vector<CarRollout::Task> tasks = {{alone, agent}, {hiding, agent, reference, theta}};
-  const std::vector expected = {reference_rollout(tasks[0]), reference_rollout(tasks[1])};
+  std::vector<CarRollout::Task> tasks(3, {alone, {agent}});
+  tasks[0].settings.traced_games = 66;
+  tasks[1] = {alone, {agent}, {reference}, theta};
+  tasks[1].settings.reference = PilotKind::kNet;
+  tasks[1].settings.discriminator = shapes.discriminator;
+  tasks[2] = {alone, {agent}, {{}, grid}, std::span(theta).first(on_transitions.parameters)};
+  tasks[2].settings.games = 20;
+  tasks[2].settings.reference = PilotKind::kGrid;
+  tasks[2].settings.discriminator = {on_transitions, 5};
+  tasks[2].settings.lambda = 1e-3F;
+  const std::vector expected = {reference_rollout(tasks[0]), reference_rollout(tasks[1]),
+                                reference_rollout(tasks[2])};
   REQUIRE(expected[1].kl_exact > 1);
   REQUIRE(expected[1].crashes > 0);
+  const auto flat = [](const std::vector<car::State<float>>& traces) {
+    Numbers numbers;
+    for (const auto& state : traces)
+      numbers.insert(numbers.end(), {state.position, state.velocity});
+    return numbers;
+  };
 
   on_each_backend([&](Backend& backend) {
     const auto results = backend.run<CarRollout>(tasks);
+    CHECK(relative_error(flat(results[0].traces), flat(expected[0].traces)) < 1e-5);
     for (std::size_t i = 0; i < tasks.size(); ++i) {
+      CAPTURE(i);
       CHECK(results[i].speed == doctest::Approx(expected[i].speed).epsilon(1e-5));
       CHECK(results[i].crashes == doctest::Approx(expected[i].crashes).epsilon(1e-9));
       CHECK(results[i].kl_exact == doctest::Approx(expected[i].kl_exact).epsilon(1e-4));
       CHECK(results[i].kl_bound == doctest::Approx(expected[i].kl_bound).epsilon(1e-4));
+      CHECK_FALSE(results[i].diverged);
+      if (i == 2) continue;  // Two full-speed steps from a wall end on a cell's very edge.
       CHECK(results[i].transitions.keys == expected[i].transitions.keys);
       CHECK(results[i].transitions.counts == expected[i].transitions.counts);
-      CHECK_FALSE(results[i].diverged);
     }
   });
+}
+
+TEST_CASE("car-rollout sounds the alarm where the likelihoods in float64 do") {
+  std::mt19937 random(4);
+  const std::vector<std::int32_t> agent = random_grid_policy(random);
+  const std::vector<std::int32_t> reference = random_grid_policy(random);
+  // So much noise makes each step weak evidence, and lets false alarms happen.
+  CarRollout::Settings games{.key = {1, 2},
+                             .physics = {.noise_deviation = 0.5},
+                             .games = 60,
+                             .steps = 9,
+                             .net = {},
+                             .agent = PilotKind::kGrid,
+                             .reference = PilotKind::kGrid,
+                             .discriminator = {}};
+  for (const auto mode :
+       {CarGameSettings::Mode::kDetectAgent, CarGameSettings::Mode::kDetectReference}) {
+    games.mode = mode;
+    const CarRollout::Task task{games, {{}, agent}, {{}, reference}};
+    const std::vector<int> expected = reference_rollout(task).alarms;
+    const auto silent = std::count(expected.begin(), expected.end(), 0);
+    CHECK((mode == CarGameSettings::Mode::kDetectAgent ? silent > 5 && silent < 40 : silent > 55));
+    on_each_backend(
+        [&](Backend& backend) { CHECK(backend.run<CarRollout>({task})[0].alarms == expected); });
+  }
 }
 
 TEST_CASE("car-rollout reports Q-values that are NaN or beyond the limit") {
@@ -157,7 +227,8 @@ TEST_CASE("car-rollout reports Q-values that are NaN or beyond the limit") {
   const std::vector<float> large(settings.net.parameters, 1e4F);
   const std::vector<float> undefined(settings.net.parameters, std::nanf(""));
   on_each_backend([&](Backend& backend) {
-    for (const auto& result : backend.run<CarRollout>({{settings, large}, {settings, undefined}})) {
+    for (const auto& result :
+         backend.run<CarRollout>({{settings, {large}}, {settings, {undefined}}})) {
       CHECK(result.diverged);
     }
   });

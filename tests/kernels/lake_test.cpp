@@ -107,6 +107,18 @@ TEST_CASE("lake-dqn matches per-example DP-SGD in float64") {
     settings.privacy = {};
     CHECK(check_against_reference(settings, mdp).clipped == 0);
   }
+  SUBCASE("dqn-dp-fn, whose noise is drawn again in each episode") {
+    settings.privacy = {};
+    settings.functional_noise = {0.7F, 0.4F};
+    settings.updates = 4;
+    CHECK(check_against_reference(settings, mdp).unclipped > 5);
+  }
+  SUBCASE("five actions, with rewards per transition") {
+    const Mdp wide = random_mdp(7, 5, 1);
+    settings = small_lake_dqn(PackedMdp(wide), {9, 6});
+    settings.updates = 2;
+    CHECK(check_against_reference(settings, wide).clipped > 0);
+  }
   SUBCASE("an empty batch still gets its noise") {
     settings.batch = 1;
     settings.key = {1, 1};

@@ -17,6 +17,8 @@ TEST_CASE("a run has the same bits alone, among others, in any slices and in any
   for (LakeDqn::Task& lake : lakes) lake.settings.updates = 3;
   lakes[0].settings.key = {1, 1};
   lakes[2].settings.updates = 1;
+  LakePpo::Task ppo{small_lake_ppo(packed, {6}), &packed};
+  ppo.settings.updates_per_round = 1;
   Ppdqn::Settings hider = small_ppdqn({13}, {9}, 3);
   hider.agent.updates = 4;
   const std::vector<float> reference = random_floats(random, hider.agent.net.parameters, 1);
@@ -28,9 +30,11 @@ TEST_CASE("a run has the same bits alone, among others, in any slices and in any
     const auto together = cut->run<LakeDqn>(lakes);
     CHECK(whole->run<LakeDqn>({lakes[1]})[0].parameters == together[1].parameters);
     CHECK(together[0].parameters != together[1].parameters);
-    CHECK(whole->run<CarDqn>({{hider.agent}}) == cut->run<CarDqn>({{hider.agent}}));
-    CHECK(whole->run<Ppdqn>({{hider, reference}})[0].agent ==
-          cut->run<Ppdqn>({{hider, reference}})[0].agent);
+    CHECK(whole->run<LakePpo>({ppo})[0].actor == cut->run<LakePpo>({ppo})[0].actor);
+    CHECK(whole->run<CarDqn>({{hider.agent}})[0].agent ==
+          cut->run<CarDqn>({{hider.agent}})[0].agent);
+    CHECK(whole->run<Ppdqn>({{hider, {reference}}})[0].agent ==
+          cut->run<Ppdqn>({{hider, {reference}}})[0].agent);
   }
 }
 

@@ -30,7 +30,7 @@ endforeach()
 
 string(REGEX MATCHALL "[0-9]+" architectures "${architectures}")
 foreach(architecture ${architectures})
-  foreach(kernel CarDqn Ppdqn LakeDqn)
+  foreach(kernel CarDqn Ppdqn CarExact LakeDqn LakePpo LakeVi)
     list(FIND seen ${kernel}/0/sm_${architecture} index)
     if(index EQUAL -1)
       message(SEND_ERROR "ptxas said nothing of ${kernel} for sm_${architecture}")

@@ -5,35 +5,12 @@
 namespace tacit::test {
 namespace {
 
-Numbers one_hot(int index, int count, double value = 1) {
-  Numbers values(count, 0.0);
-  values[index] = value;
-  return values;
-}
-
-Numbers normal_weights(const LakeDqn::Settings& settings) {
-  const Mlp& net = settings.net;
-  Numbers parameters(net.parameters, 0.0);
-  for (int index = 0; index < net.depth; ++index) {
-    const Layer& layer = net.layers[index];
-    const double gain =
-        index + 1 == net.depth ? settings.weights.last_gain : settings.weights.hidden_gain;
-    const double deviation =
-        index == 0 ? settings.weights.first_deviation : gain / std::sqrt(layer.inputs);
-    for (int i = 0; i < layer.inputs * layer.outputs; ++i) {
-      const auto draw = Stream{settings.key, Purpose::kWeights, index}.draw(i);
-      parameters[net.weight_index(index, i / layer.outputs, i % layer.outputs)] =
-          deviation * reference_normal(draw.x, draw.y);
-    }
-  }
-  return parameters;
-}
-
 class SlowDqn {
  public:
   SlowDqn(const LakeDqn::Settings& settings, const Mdp& mdp)
       : settings_(settings), mdp_(mdp), ring_(settings.ring) {
-    result_.initial = result_.parameters = normal_weights(settings);
+    result_.initial = result_.parameters =
+        reference_normal_weights(settings.net, settings.weights, settings.key, Purpose::kWeights);
     for (int state = 0; state < mdp.states(); ++state) {
       if (!mdp.is_terminal(state)) live_.push_back(state);
     }
@@ -61,7 +38,18 @@ class SlowDqn {
   };
 
   Numbers q_values(const Numbers& parameters, int state) const {
-    return reference_forward(settings_.net, parameters, one_hot(state, mdp_.states()));
+    Numbers values = reference_forward(settings_.net, parameters, one_hot(state, mdp_.states()));
+    const int first_path = &parameters == &target_ ? mdp_.actions() : 0;
+    for (int action = 0; !normals_.empty() && action < mdp_.actions(); ++action) {
+      // The row of the covariance's Cholesky factor, in closed form.
+      const double beta = settings_.functional_noise.beta;
+      for (int from = 0; from <= state; ++from) {
+        values[action] += std::exp(-beta * (state - from)) *
+                          (from == 0 ? 1 : std::sqrt(1 - std::exp(-2 * beta))) *
+                          normals_[(first_path + action) * settings_.columns() + from];
+      }
+    }
+    return values;
   }
 
   int best_action(int state) const {
@@ -75,6 +63,12 @@ class SlowDqn {
       if (played_ == 0 || mdp_.is_terminal(state_) || episode_step_ == settings_.episode_steps) {
         state_ = live_[reference_index(draw.x, static_cast<int>(live_.size()))];
         episode_step_ = 0;
+        ++episodes_;
+      }
+      if (settings_.functional_noise.is_on() && played_ >= settings_.ring) {
+        normals_.assign(2 * mdp_.actions() * settings_.columns(), 0.0);
+        add_reference_noise(normals_, settings_.functional_noise.deviation,
+                            {settings_.key, Purpose::kFunctionalNoise, episodes_});
       }
       const int action = reference_uniform(draw.y) <= exploration
                              ? reference_index(draw.z, mdp_.actions())
@@ -120,7 +114,8 @@ class SlowDqn {
   const Mdp& mdp_;
   std::vector<Transition> ring_;
   std::vector<int> live_;
-  Numbers target_;
+  Numbers target_, normals_;
+  int episodes_ = 0;
   ReferenceDqn result_;
   int played_ = 0;
   int state_ = 0;
@@ -128,6 +123,28 @@ class SlowDqn {
 };
 
 }  // namespace
+
+Numbers one_hot(int index, int count, double value) {
+  Numbers values(count, 0.0);
+  values[index] = value;
+  return values;
+}
+
+Numbers reference_normal_weights(const Mlp& net, const NormalWeights& weights, Key key,
+                                 Purpose purpose) {
+  Numbers parameters(net.parameters, 0.0);
+  for (int index = 0; index < net.depth; ++index) {
+    const Layer& layer = net.layers[index];
+    const double gain = index + 1 == net.depth ? weights.last_gain : weights.hidden_gain;
+    const double deviation = index == 0 ? weights.first_deviation : gain / std::sqrt(layer.inputs);
+    for (int i = 0; i < layer.inputs * layer.outputs; ++i) {
+      const auto draw = Stream{key, purpose, index}.draw(i);
+      parameters[net.weight_index(index, i / layer.outputs, i % layer.outputs)] =
+          deviation * reference_normal(draw.x, draw.y);
+    }
+  }
+  return parameters;
+}
 
 Outcome reference_outcome(std::span<const Outcome> outcomes, std::uint32_t word) {
   std::vector<Outcome> likeliest_first(outcomes.begin(), outcomes.end());

@@ -7,6 +7,10 @@
 
 namespace tacit::test {
 
+Numbers one_hot(int index, int count, double value = 1);
+Numbers reference_normal_weights(const Mlp& net, const NormalWeights& weights, Key key,
+                                 Purpose purpose);
+
 Outcome reference_outcome(std::span<const Outcome> outcomes, std::uint32_t word);
 int reference_start(const Mdp& mdp, std::uint32_t word);
 

@@ -6,6 +6,7 @@
 
 #include "envs/frozen_lake.h"
 #include "kernels/lake_dqn.h"
+#include "kernels/lake_ppo.h"
 #include "kernels/ppdqn.h"
 
 namespace tacit::test {
@@ -15,6 +16,32 @@ inline std::vector<float> random_floats(std::mt19937& random, int count, float s
   for (float& value : values)
     value = scale * (2 * unit_uniform(static_cast<std::uint32_t>(random())) - 1);
   return values;
+}
+
+inline std::vector<std::int32_t> random_grid_policy(std::mt19937& random) {
+  std::vector<std::int32_t> words(car::grid::kPolicyWords);
+  for (std::int32_t& word : words) {
+    const auto bits = static_cast<std::uint32_t>(random());
+    word = to_int(bits & ~((bits & 0x55555555U) << 1U));  // No action is 3.
+  }
+  return words;
+}
+
+// Each action has two outcomes with rewards of their own. The last state is terminal.
+inline Mdp random_mdp(int states, int actions, unsigned seed) {
+  std::mt19937 random(seed);
+  std::vector<double> start(states, 0.0);
+  start[0] = 1;
+  Mdp mdp(actions, 0.9, start);
+  const auto outcome = [&](double chance) {
+    return Outcome{static_cast<int>(random() % states), chance,
+                   static_cast<int>(random() % 21) - 10.0};
+  };
+  for (int row = 0; row < states * actions; ++row) {
+    mdp.add_row(row / actions + 1 < states ? std::vector{outcome(0.75), outcome(0.25)}
+                                           : std::vector<Outcome>{});
+  }
+  return mdp;
 }
 
 inline Ppdqn::Settings small_ppdqn(const std::vector<int>& hidden,
@@ -59,6 +86,28 @@ inline LakeDqn::Settings small_lake_dqn(const PackedMdp& mdp, const std::vector<
   settings.steps_per_update = 7;
   settings.episode_steps = 3;
   settings.target_period = 3;
+  return settings;
+}
+
+inline LakePpo::Settings small_lake_ppo(const PackedMdp& mdp, const std::vector<int>& hidden,
+                                        Activation activation = Activation::kRelu) {
+  LakePpo::Settings settings;
+  settings.key = {31, 32};
+  settings.sizes = mdp.sizes;
+  settings.rounds = 2;
+  settings.updates_per_round = 3;
+  for (const int role : {LakePpo::kActor, LakePpo::kCritic}) {
+    const int outputs = role == LakePpo::kActor ? mdp.sizes.actions : 1;
+    settings.parts[role] = {Mlp(mdp.sizes.states, hidden, outputs, activation, Input::kOneHot),
+                            {0.3F, 1.41F, 0.5F},
+                            {Optimizer::Rule::kSgd, 0.5F, 6},
+                            {0.6F, 0.5F}};
+  }
+  settings.round = {
+      .steps = 29, .envs = 4, .episode_steps = 3, .discount = 0.9F, .reward_scale = 0.1F};
+  settings.ratio_clip = 0.05F;
+  settings.entropy_weight = 0.5F;
+  settings.batch = 10;
   return settings;
 }
 

@@ -1,0 +1,218 @@
+#include "host/input/csv.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "host/input/error.h"
+#include "host/input/text.h"
+
+namespace tacit {
+namespace {
+
+constexpr std::size_t kMaxTitleLines = 100;
+constexpr std::size_t kMaxColumns = 100'000;
+
+std::optional<double> typed_number(std::string_view text) {
+  if (const auto plain = parse_number(text)) return plain;
+  std::string cleaned(text.substr(text.starts_with('+') ? 1 : 0));
+  if (cleaned.starts_with("−")) cleaned.replace(0, std::string_view("−").size(), "-");
+  std::replace(cleaned.begin(), cleaned.end(), ',', '.');
+  return parse_number(cleaned);
+}
+
+// As in 1,250, where the comma may also set thousands apart.
+bool could_be_thousands(const std::string& cell) {
+  const std::size_t first = cell.find_first_of("0123456789");
+  const std::size_t comma = cell.find(',');
+  return first < comma && comma - first <= 3 && cell[first] != '0' && cell.size() == comma + 4;
+}
+
+bool is_index_column(const std::string& name) {
+  return name == "index" || name == "level_0" || name.starts_with("unnamed:");
+}
+
+}  // namespace
+
+std::string name_key(std::string_view name) {
+  const double number = typed_number(name).value_or(0.5);
+  const bool whole = number == std::floor(number) && std::abs(number) < 1e15;
+  // A name such as 1e3 or 1,000 is not a way to write a count.
+  if (whole && name.find_first_of("eE") == std::string_view::npos &&
+      (name.find(',') == std::string_view::npos || !could_be_thousands(std::string(name)))) {
+    return std::to_string(static_cast<std::int64_t>(number));
+  }
+  return lower_case(name);
+}
+
+std::string column_key(std::string_view name) {
+  std::string key = name_key(name);
+  std::replace(key.begin(), key.end(), ' ', '_');
+  if (!key.empty()) std::replace(key.begin() + 1, key.end(), '-', '_');
+  return key;
+}
+
+CsvReader::CsvReader(std::string_view text, std::string file,
+                     const std::vector<std::string>& required)
+    : file_(std::move(file)) {
+  // Spaces come last, since a title has them too.
+  if (!find_header(text, ",;\t|", required) && !find_header(text, " ", required)) {
+    const std::string_view first = trim(text).substr(0, trim(text).find('\n'));
+    throw InputError(
+        at_line(file_, 1),
+        fmt::format("no header has the column{} {}; {}", required.size() > 1 ? "s" : "",
+                    fmt::join(required, ", "),
+                    first.empty() ? "the file is empty" : "the file begins with " + quote(first)));
+  }
+  header_cells_ = cells_;
+  for (std::string& name : header_) {
+    if (is_index_column(name)) name.clear();
+  }
+  std::vector<std::string> sorted = header_;
+  std::erase(sorted, "");
+  std::sort(sorted.begin(), sorted.end());
+  const auto twice = std::adjacent_find(sorted.begin(), sorted.end());
+  if (twice != sorted.end()) fail("two columns are named " + quote(*twice));
+}
+
+bool CsvReader::find_header(std::string_view text, std::string_view separators,
+                            const std::vector<std::string>& required) {
+  for (std::size_t number = 1; number <= kMaxTitleLines && !text.empty(); ++number) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    for (const char separator : separators) {
+      separator_ = separator;
+      // NumPy writes its header as a comment.
+      rest_ = line.substr(line.starts_with('#') ? 1 : 0);
+      next_line_ = number;
+      if (!read_row() || cells_.size() < 2) continue;
+      header_.clear();
+      for (const std::string& cell : cells_) header_.push_back(column_key(cell));
+      if (!std::all_of(required.begin(), required.end(),
+                       [&](const std::string& name) { return find(name).has_value(); })) {
+        continue;
+      }
+      rest_ = text;
+      next_line_ = number + 1;
+      return true;
+    }
+  }
+  return false;
+}
+
+std::optional<std::size_t> CsvReader::find(std::string_view name) const {
+  const auto found = std::find(header_.begin(), header_.end(), name);
+  if (found == header_.end()) return std::nullopt;
+  return found - header_.begin();
+}
+
+bool CsvReader::read_quoted(std::string& cell) {
+  while (rest_.starts_with('"')) {
+    const std::size_t end = rest_.find('"', 1);
+    if (end == std::string_view::npos) return false;
+    cell += rest_.substr(1, end - 1);
+    rest_.remove_prefix(end + 1);
+    if (rest_.starts_with('"')) cell += '"';
+  }
+  next_line_ += std::count(cell.begin(), cell.end(), '\n');
+  return true;
+}
+
+bool CsvReader::read_row() {
+  line_ = next_line_++;
+  cells_.clear();
+  for (char ending = separator_; ending == separator_;) {
+    if (cells_.size() == kMaxColumns) fail(fmt::format("a row has at most {} cells", kMaxColumns));
+    std::string& cell = cells_.emplace_back();
+    while (rest_.starts_with(' ')) rest_.remove_prefix(1);
+    if (!read_quoted(cell)) return false;
+    const char* end = rest_.data();
+    const char* const last = end + rest_.size();
+    while (end != last && *end != separator_ && *end != '\n') ++end;
+    const std::string_view bare(rest_.data(), end);
+    cell = cell.empty() ? std::string(trim(bare)) : std::string(trim(cell + std::string(bare)));
+    ending = end == last ? '\n' : *end;
+    rest_.remove_prefix(bare.size() + (end == last ? 0 : 1));
+  }
+  return true;
+}
+
+bool CsvReader::next() {
+  while (!rest_.empty()) {
+    if (!read_row()) fail("a quote opens here and is never closed");
+    // Files that were joined end to end repeat their header.
+    if (cells_ == header_cells_) continue;
+    while (!cells_.empty() && cells_.back().empty()) cells_.pop_back();
+    if (cells_.empty()) continue;
+    const std::size_t named =
+        header_.rend() -
+        std::find_if(header_.rbegin(), header_.rend(), [](const auto& n) { return !n.empty(); });
+    if (cells_.size() > named) {
+      fail(fmt::format("this row has {} cells, and the header has {}{}", cells_.size(), named,
+                       separator_ == ',' ? "; a decimal comma needs quotes or semicolons" : ""));
+    }
+    cells_.resize(header_.size());
+    return true;
+  }
+  if (comma_.line > 0 && !comma_is_sure_ && separator_ != ';') {
+    throw InputError(at_line(file_, comma_.line),
+                     quote(comma_.cell) +
+                         " is ambiguous: its comma may mark decimals or thousands. Write it with "
+                         "a decimal point, or without the comma");
+  }
+  return false;
+}
+
+void CsvReader::note_decimal_mark(const std::string& cell, bool is_comma) {
+  Sighting& own = is_comma ? comma_ : point_;
+  const Sighting& other = is_comma ? point_ : comma_;
+  if (other.line > 0) {
+    fail(
+        fmt::format("{} and line {}'s {} use different decimal marks, so one may set thousands "
+                    "apart; write both with a decimal point alone",
+                    quote(cell), other.line, quote(other.cell)));
+  }
+  if (own.line == 0) own = {line_, cell};
+  comma_is_sure_ = comma_is_sure_ || (is_comma && !could_be_thousands(cell));
+}
+
+double CsvReader::number(std::size_t column) {
+  const std::string& cell = cells_[column];
+  const std::optional<double> value = typed_number(cell);
+  if (!value || !std::isfinite(*value)) {
+    fail(fmt::format("column {} needs a finite number, and {}", quote(header_cells_[column]),
+                     cell.empty() ? "is empty" : "has " + quote(cell)));
+  }
+  if (const std::size_t mark = cell.find_first_of(".,"); mark != std::string::npos) {
+    note_decimal_mark(cell, cell[mark] == ',');
+  }
+  return *value;
+}
+
+bool CsvReader::flag(std::size_t column) const {
+  const std::string word = name_key(cells_[column]);
+  if (word == "1" || word == "true" || word == "yes") return true;
+  if (word.empty() || word == "0" || word == "false" || word == "no") return false;
+  fail(fmt::format("column {} needs true, false, 1 or 0, and has {}", quote(header_cells_[column]),
+                   quote(cells_[column])));
+}
+
+double CsvReader::weight(std::size_t column) {
+  if (!typed_number(cells_[column])) return flag(column) ? 1 : 0;
+  const double value = number(column);
+  if (value < 0) fail("column " + quote(header_cells_[column]) + " cannot be negative");
+  return value;
+}
+
+std::string CsvReader::key(std::size_t column) const {
+  if (cells_[column].empty()) fail("column " + quote(header_cells_[column]) + " is empty");
+  return name_key(cells_[column]);
+}
+
+std::string CsvReader::place() const { return at_line(file_, line_); }
+
+void CsvReader::fail(const std::string& cause) const { throw InputError(place(), cause); }
+
+}  // namespace tacit

@@ -1,0 +1,63 @@
+// CSV as people save it: with commas, semicolons, tabs or spaces between cells, decimal commas, a
+// title above the header, empty rows, columns in any order and case, and an index column.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tacit {
+
+// Every error is an InputError that names the file and the line.
+class CsvReader {
+ public:
+  // The header is the first line that has all the `required` columns. `text` must outlive this.
+  CsvReader(std::string_view text, std::string file, const std::vector<std::string>& required);
+
+  // In lower case, with underscores for spaces and hyphens. An index column's name is empty.
+  const std::vector<std::string>& header() const { return header_; }
+  std::optional<std::size_t> find(std::string_view name) const;
+
+  // Moves to the next row that is not empty.
+  bool next();
+
+  const std::string& text(std::size_t column) const { return cells_[column]; }
+  double number(std::size_t column);    // Finite.
+  bool flag(std::size_t column) const;  // An empty cell is false.
+  double weight(std::size_t column);    // A number of at least 0, or true or false.
+  // The cell as name_key gives it. It must not be empty.
+  std::string key(std::size_t column) const;
+
+  std::size_t line() const { return line_; }
+  std::string place() const;
+  [[noreturn]] void fail(const std::string& cause) const;
+
+ private:
+  struct Sighting {
+    std::size_t line = 0;
+    std::string cell;
+  };
+
+  bool find_header(std::string_view text, std::string_view separators,
+                   const std::vector<std::string>& required);
+  bool read_row();  // False if a quote is never closed.
+  bool read_quoted(std::string& cell);
+  void note_decimal_mark(const std::string& cell, bool is_comma);
+
+  std::string file_;
+  std::string_view rest_;
+  char separator_ = ',';
+  std::size_t line_ = 0;
+  std::size_t next_line_ = 1;
+  std::vector<std::string> header_, header_cells_, cells_;
+  Sighting point_, comma_;
+  bool comma_is_sure_ = false;
+};
+
+// The form in which names are compared: in lower case, and 1.0 as 1.
+std::string name_key(std::string_view name);
+// The form of a header's names.
+std::string column_key(std::string_view name);
+
+}  // namespace tacit

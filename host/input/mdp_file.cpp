@@ -1,0 +1,254 @@
+#include "host/input/mdp_file.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <tuple>
+#include <unordered_map>
+
+#include <fmt/format.h>
+
+#include "host/input/csv.h"
+#include "host/input/error.h"
+#include "host/input/limits.h"
+#include "host/input/text.h"
+#include "host/results/table.h"
+
+namespace tacit {
+namespace {
+
+// Numbers names as they first appear. `settle` then gives their lasting order.
+class NameList {
+ public:
+  NameList(const char* kind, std::size_t limit) : kind_(kind), limit_(limit) {}
+
+  // `leads` puts the name before all that never lead, as states with rows go before the others.
+  int add(const CsvReader& csv, std::size_t column, bool leads = true) {
+    const auto [found, is_new] =
+        ids_.try_emplace(csv.key(column), static_cast<int>(entries_.size()));
+    if (is_new) {
+      if (entries_.size() == limit_)
+        csv.fail(fmt::format("an MDP has at most {} {}", limit_, kind_));
+      const std::optional<double> number = parse_number(found->first);
+      numbered_ = numbered_ && number && std::isfinite(*number);
+      entries_.push_back({number ? found->first : csv.text(column), number.value_or(0)});
+    }
+    Entry& entry = entries_[found->second];
+    if (leads) entry.first_line = std::min(entry.first_line, csv.line());
+    return found->second;
+  }
+
+  // Numbers go in rising order, and other names in the file's. Returns each id's place.
+  std::vector<int> settle(std::vector<std::string>& names) const {
+    std::vector<int> ids(entries_.size());
+    std::iota(ids.begin(), ids.end(), 0);
+    std::stable_sort(ids.begin(), ids.end(), [&](int a, int b) {
+      return numbered_ ? entries_[a].number < entries_[b].number
+                       : entries_[a].first_line < entries_[b].first_line;
+    });
+    std::vector<int> places(ids.size());
+    for (const int id : ids) {
+      places[id] = static_cast<int>(names.size());
+      names.push_back(entries_[id].name);
+    }
+    return places;
+  }
+
+ private:
+  struct Entry {
+    std::string name;
+    double number;
+    std::size_t first_line = SIZE_MAX;
+  };
+
+  const char* kind_;
+  std::size_t limit_;
+  bool numbered_ = true;
+  std::unordered_map<std::string, int> ids_;
+  std::vector<Entry> entries_;
+};
+
+struct MdpLine {
+  int state, action;
+  Outcome outcome;
+  bool ends;
+  double start;  // NaN where the cell is empty.
+  std::size_t line;
+};
+
+std::optional<std::size_t> optional_column(const CsvReader& csv,
+                                           std::initializer_list<const char*> names) {
+  std::optional<std::size_t> found;
+  for (const char* name : names) {
+    if (found && csv.find(name)) csv.fail(fmt::format("two columns mean '{}'", *names.begin()));
+    if (!found) found = csv.find(name);
+  }
+  return found;
+}
+
+std::vector<MdpLine> read_lines(std::string_view text, const std::string& file, Names& names) {
+  const std::vector<std::string> required = {"state", "action", "next_state", "probability",
+                                             "reward"};
+  CsvReader csv(text, file, required);
+  std::vector<std::size_t> at;
+  at.reserve(required.size());
+  for (const std::string& name : required) at.push_back(*csv.find(name));
+  const auto terminal = optional_column(csv, {"terminal", "terminated", "done"});
+  const auto start = csv.find("start");
+  // A misspelt optional column would otherwise be dropped without a word.
+  for (const std::string& name : csv.header()) {
+    for (const char* meant : {"terminal", "start"}) {
+      if (csv.find(name) != terminal && csv.find(name) != start && is_near(name, meant)) {
+        csv.fail(fmt::format("unknown column {}; did you mean '{}'?", quote(name), meant));
+      }
+    }
+  }
+
+  NameList states("states", kMaxStates);
+  NameList actions("actions", kMaxActions);
+  std::vector<MdpLine> lines;
+  while (csv.next()) {
+    const MdpLine& line = lines.emplace_back(
+        MdpLine{states.add(csv, at[0]),
+                actions.add(csv, at[1]),
+                {states.add(csv, at[2], false), csv.number(at[3]), csv.number(at[4])},
+                terminal && csv.flag(*terminal),
+                start && !csv.text(*start).empty() ? csv.weight(*start) : std::nan(""),
+                csv.line()});
+    if (line.outcome.probability < 0) {
+      csv.fail(fmt::format("state {} and action {} have the negative probability {}",
+                           quote(csv.text(at[0])), quote(csv.text(at[1])), csv.text(at[3])));
+    }
+    if (std::abs(line.outcome.reward) > kMaxReward) csv.fail("a reward is at most 1e9 in size");
+  }
+  if (lines.empty()) throw InputError(file, "the MDP has no transitions");
+  const std::vector<int> state_places = states.settle(names.states);
+  const std::vector<int> action_places = actions.settle(names.actions);
+  for (MdpLine& line : lines) {
+    line.state = state_places[line.state];
+    line.action = action_places[line.action];
+    line.outcome.next = state_places[line.outcome.next];
+  }
+  return lines;
+}
+
+std::vector<double> start_chances(const std::vector<MdpLine>& lines, const Names& names,
+                                  const std::string& file) {
+  std::vector<double> weights(names.states.size(), 0.0);
+  std::vector<std::size_t> given_at(weights.size(), 0);
+  bool any_given = false;
+  for (const MdpLine& line : lines) {
+    if (std::isnan(line.start)) continue;
+    if (given_at[line.state] != 0 && weights[line.state] != line.start) {
+      throw InputError(at_line(file, line.line),
+                       fmt::format("state {} has the start weight {} here, and {} on line {}",
+                                   quote(names.states[line.state]), line.start, weights[line.state],
+                                   given_at[line.state]));
+    }
+    weights[line.state] = line.start;
+    given_at[line.state] = line.line;
+    any_given = true;
+  }
+  if (!any_given) weights[lines.front().state] = 1;
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  if (!(total > 0 && total < HUGE_VAL)) {
+    throw InputError(file, "the start weights must have a sum that is above 0 and finite");
+  }
+  for (double& weight : weights) weight /= total;
+  return weights;
+}
+
+// The outcomes of each state and action. A state without lines has none for any.
+std::vector<std::vector<const MdpLine*>> checked_rows(std::vector<MdpLine>& lines,
+                                                      const Names& names, const std::string& file) {
+  const std::size_t actions = names.actions.size();
+  if (names.states.size() * actions > kMaxStateActions) {
+    throw InputError(file, fmt::format("states times actions is at most {}", kMaxStateActions));
+  }
+  std::vector<std::vector<const MdpLine*>> rows(names.states.size() * actions);
+  std::vector<double> sums(rows.size(), 0.0);
+  std::vector<std::size_t> first_line(names.states.size(), 0);
+  for (const MdpLine& line : lines) {
+    rows[line.state * actions + line.action].push_back(&line);
+    sums[line.state * actions + line.action] += line.outcome.probability;
+    if (first_line[line.state] == 0) first_line[line.state] = line.line;
+  }
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    if (first_line[row / actions] == 0 || std::abs(sums[row] - 1) <= kSumTolerance) continue;
+    throw InputError(
+        at_line(file, rows[row].empty() ? first_line[row / actions] : rows[row].front()->line),
+        fmt::format("the probabilities of state {} and action {} sum to {:.6g}, not 1{}",
+                    quote(names.states[row / actions]), quote(names.actions[row % actions]),
+                    sums[row],
+                    rows[row].empty() ? "; a state with rows needs them for every action" : ""));
+  }
+  for (MdpLine& line : lines) {
+    const double sum = sums[line.state * actions + line.action];
+    if (std::abs(sum - 1) > 1e-12) line.outcome.probability /= sum;
+  }
+  return rows;
+}
+
+}  // namespace
+
+MdpFile parse_mdp(std::string_view text, const std::string& name, const std::string& file) {
+  Names names;
+  std::vector<MdpLine> lines = read_lines(text, file, names);
+  const auto rows = checked_rows(lines, names, file);
+  std::vector<double> start = start_chances(lines, names, file);
+  const int states = static_cast<int>(names.states.size());
+  const int actions = static_cast<int>(names.actions.size());
+
+  // A state that episodes only ever end in is terminal, whatever its rows say. One that they also
+  // pass through gets a terminal copy.
+  std::vector<bool> ended_in(states);
+  std::vector<bool> passed(states);
+  for (const MdpLine& line : lines) {
+    if (line.outcome.probability > 0) (line.ends ? ended_in : passed)[line.outcome.next] = true;
+  }
+  std::vector<bool> live(states);
+  std::vector<int> ending(states);
+  for (int state = 0; state < states; ++state) {
+    live[state] =
+        !rows[state * actions].empty() && (!ended_in[state] || passed[state] || start[state] > 0);
+    const bool needs_copy = live[state] && ended_in[state];
+    ending[state] = needs_copy ? states + static_cast<int>(names.copied.size()) : state;
+    if (needs_copy) names.copied.push_back(state);
+  }
+
+  start.resize(states + names.copied.size(), 0.0);
+  Mdp mdp(actions, 0, start);
+  for (int row = 0; row < mdp.states() * actions; ++row) {
+    std::vector<Outcome> outcomes;
+    if (row / actions < states && live[row / actions]) {
+      for (const MdpLine* line : rows[row]) {
+        Outcome& outcome = outcomes.emplace_back(line->outcome);
+        if (line->ends) outcome.next = ending[outcome.next];
+      }
+    }
+    mdp.add_row(std::move(outcomes));
+  }
+  return {name, std::move(mdp), std::move(names)};
+}
+
+std::string format_mdp(const Mdp& mdp, const Names& names) {
+  const int named = static_cast<int>(names.states.size());
+  std::string text = "state,action,next_state,probability,reward,terminal,start\n";
+  for (int state = 0; state < named; ++state) {
+    // A loop that ends the episode keeps a terminal state's place, even where nothing enters it.
+    const Outcome loop{state, 1, 0};
+    for (int action = 0; action < mdp.actions(); ++action) {
+      for (const Outcome& outcome :
+           mdp.is_terminal(state) ? std::span(&loop, 1) : mdp.outcomes(state, action)) {
+        const int next = outcome.next < named ? outcome.next : names.copied[outcome.next - named];
+        text += fmt::format("{},{},{},{},{},{},{}\n", csv_cell(names.states[state]),
+                            csv_cell(names.actions[action]), csv_cell(names.states[next]),
+                            outcome.probability, outcome.reward, mdp.is_terminal(outcome.next),
+                            mdp.start()[state]);
+      }
+    }
+  }
+  return text;
+}
+
+}  // namespace tacit

@@ -1,0 +1,31 @@
+// Panels of lines with their intervals, under one legend.
+#pragma once
+
+#include "host/report/axis.h"
+#include "host/report/svg.h"
+#include "host/statistics/bootstrap.h"
+
+namespace tacit {
+
+struct Series {
+  struct Point {
+    Estimate x, y;
+  };
+
+  std::string label;  // Series of one label share an entry of the legend.
+  Style style;
+  std::vector<Point> points = {};
+  bool is_level = false;  // Its one point is drawn as a line across the panel.
+};
+
+struct Panel {
+  std::string title;
+  AxisSpec x, y;
+  std::vector<Series> series = {};
+};
+
+// Panels with the same label on an axis share its range, unless `own_ranges`.
+std::string draw_chart(const Figure& figure, const std::vector<Panel>& panels, int columns,
+                       bool own_ranges = false);
+
+}  // namespace tacit

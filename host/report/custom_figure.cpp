@@ -1,0 +1,137 @@
+// Any column against an axis of the study.
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "host/input/error.h"
+#include "host/report/lines.h"
+#include "host/report/section.h"
+
+namespace tacit {
+namespace {
+
+constexpr std::size_t kMostPanels = 24;
+constexpr std::size_t kMostLines = 28;
+
+std::vector<std::string> plotted_columns(const Results& results) {
+  std::vector<std::string> columns = results.experiment->columns();
+  for (const std::string& axis : results.grid_axes()) columns.push_back(axis);
+  return columns;
+}
+
+std::string describe_key(const Frame& frame, const std::vector<std::string>& columns,
+                         const Rows& rows) {
+  std::vector<std::string> parts;
+  for (const std::string& column : columns) {
+    const std::string value = frame.text(rows[0], column);
+    if (value.empty()) continue;
+    const bool is_name = column == "method" || column == "attack" || column == "penalty";
+    parts.push_back(is_name ? value : (column == "epsilon" ? "ε" : column) + " = " + value);
+    const bool has_unit =
+        !frame.varies(rows, "privacy_unit") && frame.text(rows[0], "epsilon") != "inf";
+    if (column == "epsilon" && has_unit)
+      parts.back() += " (unit: " + frame.text(rows[0], "privacy_unit") + ")";
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+AxisSpec axis_along(const Frame& frame, const Rows& rows, const std::string& column) {
+  AxisSpec axis = axis_for(column);
+  bool numeric = true;
+  double least = HUGE_VAL;
+  double most = 0;
+  for (const auto& [key, own] : frame.group(rows, {column})) {
+    if (key[0].is_empty()) continue;
+    axis.categories.push_back(frame.text(key[0]));
+    numeric = numeric && key[0].is_number();
+    if (key[0].number != 0) least = std::min(least, key[0].number);
+    if (std::isfinite(key[0].number)) most = std::max(most, key[0].number);
+  }
+  if (numeric) axis.categories.clear();
+  axis.logarithmic =
+      numeric && least > 0 && column != "seed" && (axis.logarithmic || most >= 30 * least);
+  return axis;
+}
+
+}  // namespace
+
+std::string custom_plot_fault(const Results& results, const CustomPlot& plot) {
+  const std::vector<std::string> columns = plotted_columns(results);
+  for (const std::string& name : {plot.x, plot.y, plot.by.empty() ? plot.x : plot.by}) {
+    if (std::count(columns.begin(), columns.end(), name) == 0)
+      return unknown("column", name, columns);
+  }
+  const Frame& frame = results.rows;
+  for (const std::uint32_t row : frame.all()) {
+    if (frame.cell(row, plot.y).is_empty() || !std::isnan(frame.number(row, plot.y))) continue;
+    return "the column " + plot.y + " holds words, and --y needs numbers";
+  }
+  if (!plot.by.empty() && frame.group(frame.all(), {plot.by}).size() > kMostLines) {
+    return fmt::format("{} has more than {} values, too many for a line each", plot.by, kMostLines);
+  }
+  return {};
+}
+
+Figure custom_figure(const Results& results, const CustomPlot& plot) {
+  const Frame& frame = results.rows;
+  Rows rows = frame.all();
+  // A run has a row per attack. What no attack changes must count once.
+  const bool is_leak = frame.group(rows, {"run", plot.y}).size() > results.runs;
+  if (!is_leak && plot.x != "attack" && plot.by != "attack") {
+    rows = frame.where(rows, "attack", frame.text(rows[0], "attack"));
+  }
+
+  // Every other axis that varies gets lines or panels while there is room, and is pooled beyond.
+  std::vector<std::string> lines;
+  std::vector<std::string> facets;
+  std::vector<std::string> pooled;
+  if (!plot.by.empty()) lines.push_back(plot.by);
+  std::vector<std::string> axes = results.task_columns;
+  axes.insert(axes.begin(), "attack");
+  for (const std::string& axis : axes) {
+    if (axis == plot.x || axis == plot.by || axis == "map" || !frame.varies(rows, axis)) continue;
+    const bool as_line =
+        lines.empty() && axis != "attack" && frame.group(rows, {axis}).size() <= kMostLines;
+    std::vector<std::string>& home = as_line ? lines : facets;
+    home.push_back(axis);
+    if (as_line || frame.group(rows, facets).size() <= kMostPanels) continue;
+    facets.pop_back();
+    pooled.push_back(axis);
+  }
+  if (plot.x != "map" && plot.by != "map" && frame.varies(rows, "map")) pooled.emplace_back("maps");
+
+  const AxisSpec across = axis_along(frame, rows, plot.x);
+  std::map<Frame::Key, int> styles;
+  for (const auto& [key, own] : frame.group(rows, lines)) styles.emplace(key, styles.size());
+  std::vector<Panel> panels;
+  for (const auto& [facet, members] : frame.group(rows, facets)) {
+    Panel panel{describe_key(frame, facets, members), across, axis_for(plot.y)};
+    const double chance = results.estimate(members, "chance_" + plot.y).value;
+    if (!std::isnan(chance)) panel.series.push_back(level_of("chance", chance));
+    for (const auto& [key, own] : frame.group(members, lines)) {
+      Series series{describe_key(frame, lines, own),
+                    {styles[key]},
+                    points_along(results, frame, own, plot.x, plot.y, "", across.categories)};
+      if (!series.points.empty()) panel.series.push_back(std::move(series));
+    }
+    if (!panel.series.empty()) panels.push_back(std::move(panel));
+  }
+
+  std::string caption =
+      pooled.empty() ? "" : fmt::format("It pools the {}. ", fmt::join(pooled, ", "));
+  for (const auto& [unit, own] : frame.group(rows, {"privacy_unit"})) {
+    if (unit[0].is_empty() || frame.text(unit[0]) == "none") continue;
+    std::vector<std::string> names;
+    for (const auto& [method, runs] : frame.group(own, {"method"}))
+      names.push_back(frame.text(method[0]));
+    caption +=
+        fmt::format("The unit of ε is {} for {}. ", frame.text(unit[0]), fmt::join(names, ", "));
+  }
+  Figure figure{plot.y + "-against-" + plot.x, plot.y + " against " + plot.x, caption,
+                results.tally(rows), ""};
+  figure.svg = draw_chart(figure, panels, panels.size() > 4 ? 3 : 2);
+  return figure;
+}
+
+}  // namespace tacit

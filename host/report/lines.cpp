@@ -1,0 +1,69 @@
+#include "host/report/lines.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace tacit {
+
+AxisSpec axis_for(const std::string& column) {
+  static const std::map<std::string, AxisSpec> known = {
+      {"epsilon", {"ε, in each method's unit", true}},
+      {"lambda", {"λ", true}},
+      {"steps", {"steps observed", true}},
+      {"kl_exact", {"exact KL, nats a step", true, 1e-3}},
+      {"kl_histogram", {"histogram KL, nats a step"}},
+      {"crashes", {"crashes a game"}},
+      {"correlation", {"leak: correlation"}},
+      {"normalized_return", {"normalised return"}},
+      {"test_return", {"test return"}},
+      {"l1", {"L1 distance"}},
+      {"l2", {"L2 distance"}},
+      {"linf", {"L∞ distance"}},
+      {"sign_changes", {"sign changes"}},
+      {"q_loss", {"Q loss", true, 1e-8}},
+      {"discriminator_loss", {"discriminator loss"}}};
+  const auto found = known.find(column);
+  return found == known.end() ? AxisSpec{column} : found->second;
+}
+
+std::vector<Series::Point> points_along(const Results& results, const Frame& frame,
+                                        const Rows& rows, const std::string& along,
+                                        const std::string& y, const std::string& x,
+                                        const std::vector<std::string>& words) {
+  std::vector<Series::Point> points;
+  for (const auto& [key, members] : frame.group(rows, {along})) {
+    throw_if_interrupted();
+    if (key[0].is_empty()) continue;
+    Estimate across{key[0].number};
+    if (!x.empty()) across = results.estimate(frame, members, x);
+    if (!words.empty()) {
+      across.value = static_cast<double>(std::find(words.begin(), words.end(), frame.text(key[0])) -
+                                         words.begin());
+    }
+    points.push_back({across, results.estimate(frame, members, y)});
+  }
+  return points;
+}
+
+Series level_of(const std::string& label, double value) {
+  return {label, {-1}, {{{0}, {value}}}, true};
+}
+
+std::string method_note(const Results& results) {
+  const std::vector<std::string> axes = results.grid_axes();
+  return fmt::format(
+      "Points are {}s. Bars, bands and brackets are 95% intervals from 1,000 bootstrap resamples "
+      "of "
+      "the seeds within each task, or of the tasks where each has one seed; with few seeds they "
+      "are "
+      "too narrow. Failed runs and degenerate attacks are counted, and enter no average.{}",
+      results.average == Average::kMean ? "mean" : "interquartile mean",
+      axes.empty() ? ""
+                   : fmt::format(" Unless a figure is drawn against one of them, it pools the grid "
+                                 "of {}.",
+                                 fmt::join(axes, ", ")));
+}
+
+}  // namespace tacit

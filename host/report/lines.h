@@ -1,0 +1,25 @@
+// Turns rows into the series of a chart.
+#pragma once
+
+#include "host/report/chart.h"
+#include "host/report/results.h"
+
+namespace tacit {
+
+// What a column is called on an axis, and whether it is drawn on a logarithmic one.
+AxisSpec axis_for(const std::string& column);
+
+// A point for each value of `along`. It is at that value, or with `x` at that column's average.
+// Words are placed by their order in `words`.
+std::vector<Series::Point> points_along(const Results& results, const Frame& frame,
+                                        const Rows& rows, const std::string& along,
+                                        const std::string& y, const std::string& x = "",
+                                        const std::vector<std::string>& words = {});
+
+// A grey line across the panel.
+Series level_of(const std::string& label, double value);
+
+// How the points and intervals were made, and over which settings they pool.
+std::string method_note(const Results& results);
+
+}  // namespace tacit

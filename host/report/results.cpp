@@ -1,0 +1,140 @@
+#include "host/report/results.h"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "host/input/error.h"
+#include "host/results/folder.h"
+#include "host/results/journal.h"
+#include "host/schedule/studies.h"
+
+namespace tacit {
+namespace {
+
+// A long table is thinned to the means of neighbouring rows.
+void add_side_table(Frame& frame, const Json& record, const char* name) {
+  constexpr std::size_t kMostPoints = 50;
+  if (!record.contains(name)) return;
+  const Json& arrays = record[name];
+  const std::size_t length = arrays.front().size();
+  const std::size_t stride = divide_up(length, kMostPoints);
+  for (std::size_t first = 0; first < length; first += stride) {
+    Json row = record["run"];
+    const std::size_t end = std::min(first + stride, length);
+    for (const auto& column : arrays.items()) {
+      double sum = 0;
+      for (std::size_t i = first; i < end; ++i) sum += to_double(column.value().at(i));
+      row[column.key()] = json_number(sum / static_cast<double>(end - first));
+    }
+    frame.add(row);
+  }
+}
+
+}  // namespace
+
+Results::Results(const std::filesystem::path& folder, Average average)
+    : folder(folder),
+      average(average),
+      manifest(read_manifest(folder)),
+      experiment(restore_experiment(folder)) {
+  const Json first = experiment->coordinates(0);
+  for (const auto& item : first.items()) {
+    if (item.key() != "seed") task_columns.push_back(item.key());
+  }
+  std::set<Json> curve_seeds;
+  try {
+    each_run([&](std::size_t run, const Json& record) {
+      for (Json row : record["rows"]) {
+        row.update(record["run"]);
+        row["run"] = run;
+        rows.add(row);
+      }
+      ++runs;
+      const Json& seed = record["run"].at("seed");
+      if (curve_seeds.size() < kCurveSeeds) curve_seeds.insert(seed);
+      if (!curve_seeds.contains(seed) || is_failure(record["rows"].at(0))) return;
+      add_side_table(curves, record, "curves");
+      add_side_table(detection, record, "detection");
+    });
+    each_record(folder / "frontier.jsonl", [&](const Json& record, std::size_t /*bytes*/) {
+      Json row = record["rows"].at(0);
+      row.update(record["run"]);
+      frontier.add(row);
+    });
+  } catch (const Json::exception& error) {
+    throw InputError(folder / "runs.jsonl",
+                     fmt::format("record {} is damaged: {}", runs + 1, error.what()));
+  }
+}
+
+void Results::each_run(const std::function<void(std::size_t, const Json&)>& visit) const {
+  // A run that was trained again has two records until its sweep ends.
+  std::set<std::string> seen;
+  std::size_t run = 0;
+  each_record(folder / "runs.jsonl", [&](const Json& record, std::size_t /*bytes*/) {
+    throw_if_interrupted();
+    if (manifest["complete"] == true || seen.insert(run_label(record["run"])).second)
+      visit(run++, record);
+  });
+}
+
+Estimate Results::estimate(const Frame& frame, const Rows& rows, const std::string& column) const {
+  std::vector<std::vector<double>> strata;
+  for (const auto& [task, members] : frame.group(rows, task_columns)) {
+    std::vector<double> values;
+    for (const std::uint32_t row : members) {
+      if (const double value = frame.number(row, column); !std::isnan(value))
+        values.push_back(value);
+    }
+    if (!values.empty()) strata.push_back(std::move(values));
+  }
+  return bootstrap(std::move(strata), average);
+}
+
+std::string Results::tally(const Rows& some) const {
+  std::set<double> all;
+  std::set<double> failed;
+  std::size_t attacks = 0;
+  std::size_t failed_attacks = 0;
+  std::size_t degenerate = 0;
+  for (const std::uint32_t row : some) {
+    const std::string status = rows.text(row, "status");
+    const bool attacked = status == "attack-failed" || !rows.cell(row, "degenerate").is_empty();
+    all.insert(rows.number(row, "run"));
+    if (!attacked && status != "ok" && status != kNotApplicable)
+      failed.insert(rows.number(row, "run"));
+    attacks += attacked ? 1 : 0;
+    failed_attacks += status == "attack-failed" ? 1 : 0;
+    degenerate += rows.number(row, "degenerate") == 1 ? 1 : 0;
+  }
+  const std::string text = fmt::format("{} runs, {} failed", all.size(), failed.size());
+  if (attacks == 0) return text + ".";
+  return fmt::format("{}; {} attacks, {} failed, {} degenerate.", text, attacks, failed_attacks,
+                     degenerate);
+}
+
+std::vector<std::string> Results::grid_axes() const {
+  std::vector<std::string> names;
+  for (const GridAxis& axis : experiment->study().grid) names.push_back(axis.name);
+  return names;
+}
+
+std::string short_number(double value) {
+  if (std::isnan(value)) return "undefined";
+  const double size = std::abs(value);
+  if (size >= 100 && size < 1e6) return fmt::format("{:.0f}", value);
+  if (size >= 0.0005 && size < 1) return fmt::format("{:.3f}", value);
+  return fmt::format("{:.3g}", value + 0.0);
+}
+
+std::string with_interval(const Estimate& estimate) {
+  std::string value = short_number(estimate.value);
+  if (std::isnan(estimate.low) || short_number(estimate.low) == short_number(estimate.high))
+    return value;
+  return fmt::format("{} ({} to {})", value, short_number(estimate.low),
+                     short_number(estimate.high));
+}
+
+}  // namespace tacit

@@ -1,0 +1,49 @@
+// A result folder, read for a report. The folder is never changed.
+#pragma once
+
+#include <optional>
+
+#include "host/report/frame.h"
+#include "host/schedule/experiment.h"
+#include "host/statistics/bootstrap.h"
+
+namespace tacit {
+
+// Learning curves are drawn from so many seeds at most.
+constexpr std::size_t kCurveSeeds = 64;
+
+struct Results {
+  // Throws InputError.
+  Results(const std::filesystem::path& folder, Average average);
+
+  // A column over some rows. Each task is a stratum; runs without a value are left out.
+  Estimate estimate(const Frame& frame, const Rows& rows, const std::string& column) const;
+  Estimate estimate(const Rows& rows, const std::string& column) const {
+    return estimate(this->rows, rows, column);
+  }
+
+  // How many runs these rows are of, and how many of them failed or were degenerate.
+  std::string tally(const Rows& rows) const;
+
+  // Reads the records again, numbered as the column `run` is.
+  void each_run(const std::function<void(std::size_t run, const Json& record)>& visit) const;
+
+  bool is_reward() const { return experiment->study().settings.kind() == StudyKind::kReward; }
+  std::vector<std::string> grid_axes() const;
+
+  std::filesystem::path folder;
+  Average average;
+  Json manifest;
+  std::unique_ptr<Experiment> experiment;
+  std::vector<std::string> task_columns;  // All that tell runs apart, but the seed.
+  Frame rows;                             // Those of results.csv, with `run`, a number per run.
+  Frame curves, detection, frontier;
+  std::size_t runs = 0;
+};
+
+// As in "0.71 (0.69 to 0.73)".
+std::string with_interval(const Estimate& estimate);
+// To three digits or so.
+std::string short_number(double value);
+
+}  // namespace tacit

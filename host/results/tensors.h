@@ -1,0 +1,22 @@
+// Trained weights as named arrays, laid out as in PyTorch's nn.Linear.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "nets/shape.h"
+
+namespace tacit {
+
+struct Tensor {
+  std::string name;
+  std::vector<int> shape;
+  std::vector<float> values;
+};
+
+// Adds NAME.LAYER.weight, as [output][input], and NAME.LAYER.bias for each layer.
+void add_net(std::vector<Tensor>& tensors, const std::string& name, const Mlp& net,
+             std::span<const float> parameters);
+
+}  // namespace tacit

@@ -1,0 +1,179 @@
+#include "host/results/weight_store.h"
+
+#include <bit>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "host/input/error.h"
+#include "host/results/files.h"
+#include "host/schedule/progress.h"
+
+namespace tacit {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "safetensors is little-endian");
+
+constexpr std::size_t kRunsPerFile = 1000;
+
+std::size_t floats_in(const Json& shape) {
+  std::size_t floats = 1;
+  for (const Json& extent : shape) floats *= extent.get<std::uint32_t>();
+  return floats;
+}
+
+std::size_t bytes_in(const Json& layout) {
+  std::size_t floats = 0;
+  for (const Json& tensor : layout) floats += floats_in(tensor.at(1));
+  return sizeof(float) * floats;
+}
+
+void write_values(std::ostream& file, const std::vector<Tensor>& tensors) {
+  for (const Tensor& tensor : tensors) {
+    file.write(reinterpret_cast<const char*>(tensor.values.data()),
+               static_cast<std::streamsize>(sizeof(float) * tensor.values.size()));
+  }
+}
+
+}  // namespace
+
+WeightStore::WeightStore(std::filesystem::path folder) : folder_(std::move(folder)) {
+  const auto index = [&](int file) {
+    try {
+      file == kSpool ? index_spool() : index_file(file);
+    } catch (const std::exception&) {
+      throw InputError(path_of(file), "this file is damaged; delete it to train its runs again");
+    }
+  };
+  for (int file = 0; exists(path_of(file)); ++file) index(file);
+  if (exists(path_of(kSpool))) index(kSpool);
+}
+
+std::filesystem::path WeightStore::path_of(int file) const {
+  return folder_ / "weights" / (file == kSpool ? "spool" : fmt::format("{:05}.safetensors", file));
+}
+
+void WeightStore::add(const std::string& label, int file, std::streamoff offset,
+                      const Json& layout) {
+  const auto shared = layout_bytes_.try_emplace(dump(layout), bytes_in(layout)).first;
+  entries_[label] = {file, offset, &shared->first};
+}
+
+void WeightStore::index_file(int file) {
+  const std::uintmax_t size = file_size(path_of(file));
+  std::ifstream stream(path_of(file), std::ios::binary);
+  std::uint64_t length = 0;
+  stream.read(reinterpret_cast<char*>(&length), sizeof(length));
+  std::string text(std::min<std::uint64_t>(length, size), ' ');
+  stream.read(text.data(), static_cast<std::streamsize>(text.size()));
+  // Unlike Json, this kind finds a key without a search through all the others.
+  const auto header = nlohmann::json::parse(text);
+  std::map<std::uint64_t, const std::string*> by_offset;
+  for (auto tensor = header.begin(); tensor != header.end(); ++tensor) {
+    const nlohmann::json& offsets = tensor->at("data_offsets");
+    if (sizeof(length) + length + offsets.at(1).get<std::uint64_t>() > size) {
+      throw std::length_error("cut short");
+    }
+    by_offset[offsets.at(0).get<std::uint64_t>()] = &tensor.key();
+  }
+  for (auto next = by_offset.begin(); next != by_offset.end();) {
+    const auto offset = static_cast<std::streamoff>(sizeof(length) + length + next->first);
+    const std::string label = next->second->substr(0, next->second->rfind('/'));
+    Json layout = Json::array();
+    for (; next != by_offset.end() && next->second->substr(0, next->second->rfind('/')) == label;
+         ++next) {
+      layout.push_back(Json::array({next->second->substr(label.size() + 1),
+                                    header.at(*next->second).at("shape").get<std::vector<int>>()}));
+    }
+    add(label, file, offset, layout);
+    filed_.push_back(label);
+  }
+}
+
+// An entry is a line of JSON and then its values. The last may have been cut short.
+void WeightStore::index_spool() {
+  const auto size = static_cast<std::streamoff>(file_size(path_of(kSpool)));
+  std::ifstream stream(path_of(kSpool), std::ios::binary);
+  for (std::string line; std::getline(stream.seekg(spool_size_), line) && !stream.eof();) {
+    const Json head = Json::parse(line);
+    const std::streamoff values = spool_size_ + static_cast<std::streamoff>(line.size()) + 1;
+    const std::streamoff end = values + static_cast<std::streamoff>(bytes_in(head.at(1)));
+    if (end > size) return;
+    add(head.at(0).get<std::string>(), kSpool, values, head.at(1));
+    spool_size_ = end;
+  }
+}
+
+std::vector<Tensor> WeightStore::read(const std::string& label) const {
+  const Entry& entry = entries_.at(label);
+  std::ifstream file(path_of(entry.file), std::ios::binary);
+  file.seekg(entry.offset);
+  std::vector<Tensor> tensors;
+  for (const Json& item : Json::parse(*entry.layout)) {
+    Tensor& tensor =
+        tensors.emplace_back(Tensor{item[0].get<std::string>(), item[1].get<std::vector<int>>(),
+                                    std::vector<float>(floats_in(item[1]))});
+    file.read(reinterpret_cast<char*>(tensor.values.data()),
+              static_cast<std::streamsize>(sizeof(float) * tensor.values.size()));
+  }
+  if (!file) throw std::runtime_error("cannot read " + path_of(entry.file).string());
+  return tensors;
+}
+
+void WeightStore::append(const std::string& label, const std::vector<Tensor>& tensors) {
+  Json layout = Json::array();
+  for (const Tensor& tensor : tensors) layout.push_back(Json::array({tensor.name, tensor.shape}));
+  const std::string line = dump(Json::array({label, layout})) + '\n';
+  const std::lock_guard lock(mutex_);
+  const std::filesystem::path path = path_of(kSpool);
+  if (!spool_.is_open()) {
+    create_directories(path.parent_path());
+    if (exists(path)) resize_file(path, spool_size_);
+    spool_.open(path, std::ios::binary | std::ios::app);
+  }
+  write_values(spool_ << line, tensors);
+  if (!spool_.flush()) throw_write_error(path);
+  spool_size_ += static_cast<std::streamoff>(line.size());
+  add(label, kSpool, spool_size_, layout);
+  spool_size_ += static_cast<std::streamoff>(bytes_in(layout));
+}
+
+void WeightStore::write_file_of(int file, std::span<const std::string> labels) const {
+  std::string header;
+  std::size_t offset = 0;
+  for (const std::string& label : labels) {
+    for (const Json& tensor : Json::parse(*entries_.at(label).layout)) {
+      const std::size_t end = offset + sizeof(float) * floats_in(tensor[1]);
+      header += fmt::format(R"({}{}:{{"dtype":"F32","shape":{},"data_offsets":[{},{}]}})",
+                            header.empty() ? '{' : ',', dump(label + "/" + to_text(tensor[0])),
+                            dump(tensor[1]), offset, end);
+      offset = end;
+    }
+  }
+  header += '}';
+  header.resize(round_up<std::size_t>(header.size(), 8), ' ');
+  replace_file(path_of(file), [&](std::ostream& stream) {
+    const std::uint64_t length = header.size();
+    stream.write(reinterpret_cast<const char*>(&length), sizeof(length)) << header;
+    for (const std::string& label : labels) write_values(stream, read(label));
+  });
+}
+
+void WeightStore::settle(const std::vector<std::string>& labels) {
+  if (labels != filed_) {
+    // Runs may move from one file to another, so none is replaced before the spool has them all.
+    for (const std::string& label : labels) {
+      if (entries_.at(label).file != kSpool) append(label, read(label));
+    }
+    for (std::size_t first = 0; first < labels.size(); first += kRunsPerFile) {
+      throw_if_interrupted();
+      write_file_of(
+          static_cast<int>(first / kRunsPerFile),
+          std::span(labels).subspan(first, std::min(kRunsPerFile, labels.size() - first)));
+    }
+  }
+  spool_.close();
+  std::filesystem::remove(path_of(kSpool));
+}
+
+}  // namespace tacit

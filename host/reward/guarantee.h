@@ -1,0 +1,29 @@
+// What a method's epsilon protects, and the noise that it takes, from the settings in use.
+#pragma once
+
+#include "host/reward/methods.h"
+
+namespace tacit {
+
+constexpr const char* kSeededWarning =
+    "Seeded runs are for study and not for release: whoever guesses the seed can undo the noise. "
+    "`tacit release` makes a policy to publish.\n";
+
+// "reward", "transition" or "none": at the default settings, and then in one run.
+std::string privacy_unit(const Method& method);
+std::string privacy_unit(const Method& method, const Settings& settings, double epsilon);
+
+// What a unit protects, in a sentence.
+std::string explain_unit(std::string_view unit);
+// The same for one run, with the reason where a finite epsilon protects nothing.
+std::string explain_guarantee(const Method& method, const Settings& settings, double epsilon);
+
+// Checks the settings for this method, and gives the noise per unit of sensitivity. `place` is
+// where epsilon was set. Throws InputError.
+double noise_multiplier(const Method& method, const Settings& settings, double epsilon,
+                        const std::string& place);
+
+// What turns that into the run's sigma.
+double noise_scale(const Method& method, const Settings& settings, const World& world);
+
+}  // namespace tacit

@@ -1,0 +1,111 @@
+#include "host/reward/world_list.h"
+
+#include <set>
+
+#include <fmt/format.h>
+
+#include "host/input/error.h"
+#include "host/input/limits.h"
+#include "host/input/map_parser.h"
+#include "host/input/maps.h"
+
+namespace tacit {
+namespace {
+
+std::vector<std::filesystem::path> mdp_paths(const std::string& source,
+                                             const std::filesystem::path& base,
+                                             const std::string& place) {
+  std::error_code ignored;
+  for (const auto& path : {base / source, std::filesystem::path(source)}) {
+    if (source.empty() || !exists(path, ignored)) continue;
+    if (!is_directory(path, ignored)) return {path};
+    std::vector<std::filesystem::path> files = data_files(path);
+    if (files.empty()) throw InputError(path, "this folder holds no MDP files");
+    return files;
+  }
+  throw InputError(place, quote(source) + " is no file or folder");
+}
+
+std::string stored_path(const std::string& name) { return "mdps/" + name + ".csv"; }
+
+}  // namespace
+
+WorldSource load_mdp(const std::filesystem::path& file) {
+  // As it will read back from the manifest, where bytes that are not UTF-8 are replaced.
+  const auto name = Json::parse(dump(file.stem().string())).get<std::string>();
+  return {std::nullopt,
+          std::make_shared<const MdpFile>(parse_mdp(read_text(file, kMaxTableBytes), name, file))};
+}
+
+std::vector<WorldSource> load_worlds(const Study& study) {
+  const Settings& settings = study.settings;
+  const auto base_of = [&](const std::string& place) {
+    return place.starts_with("--set") ? std::filesystem::path() : study.base;
+  };
+  std::vector<WorldSource> sources;
+  const std::string maps = settings.place({"maps"});
+  if (settings.was_set("maps") || settings.at("mdps").empty()) {
+    for (const Json& source : settings.at("maps")) {
+      for (LakeMap& map : load_maps(source.get<std::string>(), base_of(maps), maps)) {
+        sources.push_back({std::move(map)});
+      }
+    }
+  }
+  const std::string mdps = settings.place({"mdps"});
+  for (const Json& source : settings.at("mdps")) {
+    for (const auto& file : mdp_paths(source.get<std::string>(), base_of(mdps), mdps)) {
+      sources.push_back(load_mdp(file));
+    }
+  }
+  if (sources.empty()) throw InputError(maps, "maps is empty, and so is mdps");
+  std::set<std::string> names;
+  for (const WorldSource& source : sources) {
+    if (names.insert(dump(source.name())).second) continue;
+    throw InputError(source.map ? maps : mdps, "two maps are named " + quote(source.name()) +
+                                                   ", and their rows could not be told apart");
+  }
+  return sources;
+}
+
+Json describe_worlds(const std::vector<WorldSource>& sources) {
+  Json axes = {{"maps", Json::array()}, {"mdps", Json::array()}};
+  for (const WorldSource& source : sources) {
+    if (source.file) {
+      const Key key = World::hash_contents(source.file->mdp);
+      axes["mdps"].push_back(
+          {{"name", source.name()}, {"hash", fmt::format("{:08x}{:08x}", key.high, key.low)}});
+      continue;
+    }
+    Json rows = Json::array();
+    for (std::size_t first = 0; first < source.map->tiles.size(); first += source.map->width) {
+      rows.push_back(source.map->tiles.substr(first, source.map->width));
+    }
+    axes["maps"].push_back({{"name", source.name()}, {"rows", rows}});
+  }
+  return axes;
+}
+
+Files world_files(const std::vector<WorldSource>& sources) {
+  Files files;
+  for (const WorldSource& source : sources) {
+    if (!source.file) continue;
+    files.push_back({stored_path(source.name()), format_mdp(source.file->mdp, source.file->names)});
+  }
+  return files;
+}
+
+std::vector<WorldSource> restore_worlds(const Json& axes, const std::filesystem::path& folder) {
+  const std::string manifest = folder / "manifest.json";
+  std::vector<WorldSource> sources;
+  for (const Json& map : axes.at("maps")) {
+    sources.push_back(
+        {parse_maps(dump(map.at("rows")), to_text(map.at("name")), manifest).front()});
+  }
+  for (const Json& mdp : axes.value("mdps", Json::array())) {
+    sources.push_back(load_mdp(folder / stored_path(to_text(mdp.at("name")))));
+  }
+  if (sources.empty()) throw InputError(manifest, "it lists no map and no MDP");
+  return sources;
+}
+
+}  // namespace tacit

@@ -1,0 +1,124 @@
+#include "host/schedule/merge.h"
+
+#include <fstream>
+#include <map>
+#include <sstream>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "host/input/error.h"
+#include "host/results/files.h"
+
+namespace tacit {
+namespace {
+
+File read_stored(const std::filesystem::path& folder, const std::string& name) {
+  const std::filesystem::path relative = std::filesystem::path(name).lexically_normal();
+  if (relative.is_absolute() || name.empty() || *relative.begin() == "..") {
+    throw InputError(folder / "runs.jsonl", "a record names a file outside its folder: " + name);
+  }
+  const std::ifstream file(folder / relative, std::ios::binary);
+  if (!file) throw InputError(folder / relative, "this file is missing; run its shard again");
+  std::ostringstream text;
+  text << file.rdbuf();
+  return {name, text.str()};
+}
+
+void copy_runs(const std::filesystem::path& shard, RunStore& store) {
+  const WeightStore weights(shard);
+  each_record(shard / "runs.jsonl", [&](const Json& record, std::size_t /*bytes*/) {
+    throw_if_interrupted();
+    if (store.has(record["run"])) return;
+    FinishedRun finished{record};
+    if (record.contains("weights")) {
+      const std::string label = run_label(record["run"]);
+      if (!weights.contains(label)) {
+        throw InputError(shard, "the weights of " + label + " are missing; run this shard again");
+      }
+      finished.weights = weights.read(label);
+    }
+    for (const Json& name : record.value("files", Json::array())) {
+      finished.files.push_back(read_stored(shard, to_text(name)));
+    }
+    store.add(record["run"], finished);
+  });
+}
+
+std::string listed(const std::vector<std::size_t>& indices, std::size_t count) {
+  constexpr std::size_t kShown = 40;
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < std::min(indices.size(), kShown); ++i) {
+    names.push_back(fmt::format("{}/{}", indices[i], count));
+  }
+  if (indices.size() > kShown) names.push_back(fmt::format("{} more", indices.size() - kShown));
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
+}  // namespace
+
+Json merged_manifest(const std::vector<std::filesystem::path>& shards) {
+  Json whole;
+  std::size_t count = 0;
+  std::map<std::size_t, std::filesystem::path> given;
+  std::vector<std::string> faults;
+  for (const std::filesystem::path& shard : shards) {
+    Json manifest = read_manifest(shard);
+    if (!manifest.contains("shard")) throw InputError(shard, "this sweep was not run with --shard");
+    const auto index = manifest["shard"].at("index").get<std::size_t>();
+    const auto own_count = manifest["shard"].at("count").get<std::size_t>();
+    manifest.erase("shard");
+    if (whole.is_null()) {
+      whole = manifest;
+      count = own_count;
+    }
+    std::string found = manifest_difference(whole, manifest);
+    if (found.empty() && whole["study"] != manifest["study"]) {
+      found = "a list has more values here, or another order";
+    }
+    if (own_count != count) found = fmt::format("{} shards there, and {} here", count, own_count);
+    if (!found.empty()) {
+      throw InputError(
+          shard, "this is not of the same sweep as " + shards.front().string() + ": " + found);
+    }
+    if (const auto [other, is_new] = given.try_emplace(index, shard); !is_new) {
+      faults.push_back(fmt::format("shard {}/{} is repeated, in {} and {}", index, count,
+                                   other->second.string(), shard.string()));
+    } else if (manifest["complete"] != true) {
+      faults.push_back(fmt::format("shard {}/{} in {} is unfinished; its command resumes it", index,
+                                   count, shard.string()));
+    }
+  }
+  std::vector<std::size_t> missing;
+  for (std::size_t index = 0; index < count; ++index) {
+    if (!given.contains(index)) missing.push_back(index);
+  }
+  if (!missing.empty()) faults.push_back("missing: shard " + listed(missing, count));
+  if (!faults.empty()) throw InputError("merge", fmt::format("{}", fmt::join(faults, "; ")));
+  return whole;
+}
+
+SweepOutcome merge_shards(const Experiment& experiment,
+                          const std::vector<std::filesystem::path>& shards,
+                          const std::filesystem::path& out) {
+  RunStore store(experiment, out, merged_manifest(shards));
+  for (const std::filesystem::path& shard : shards) {
+    copy_runs(shard, store);
+    if (read_manifest(shard)["shard"]["index"] != 0) continue;
+    for (const std::string& name : experiment.prepared_files()) {
+      write_file(out / name, read_stored(shard, name).text);
+    }
+  }
+  for (std::size_t run = 0; run < experiment.runs(); ++run) {
+    if (store.has(experiment.coordinates(run))) continue;
+    throw InputError("merge", fmt::format("shard {}/{} lacks the run {}; its command resumes it",
+                                          run % shards.size(), shards.size(),
+                                          run_label(experiment.coordinates(run))));
+  }
+  SweepOutcome outcome;
+  store.settle(outcome);
+  store.mark_complete({{"runs", outcome.runs}, {"shards", shards.size()}});
+  return outcome;
+}
+
+}  // namespace tacit

@@ -1,0 +1,21 @@
+// Averages over runs, with intervals from a stratified bootstrap (Agarwal et al. 2021).
+#pragma once
+
+#include <cmath>
+#include <vector>
+
+namespace tacit {
+
+enum class Average { kMean, kInterquartileMean };
+
+struct Estimate {
+  double value = NAN;
+  double low = NAN, high = NAN;  // The 95% interval, where there is one.
+};
+
+// A stratum holds one task's runs, and each resample keeps its size. Where every task has a single
+// run, that would show no spread at all, so the tasks are resampled. Equal input gives equal
+// output.
+Estimate bootstrap(std::vector<std::vector<double>> strata, Average average);
+
+}  // namespace tacit

@@ -1,0 +1,12 @@
+// Maximum-entropy inverse RL (Ziebart et al. 2008), in its causal form: the reward under which a
+// soft-optimal agent at temperature 1 is likeliest to take the policy's actions, with a normal
+// prior on each state's reward.
+#pragma once
+
+#include "irl/attack.h"
+
+namespace tacit {
+
+Recovery attack_maxent(const Mdp& mdp, const Observation& seen, const AttackOptions& options);
+
+}  // namespace tacit

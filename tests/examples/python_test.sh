@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Runs the Python examples: python_test.sh BUILD. `make python` installs what they need.
+set -euo pipefail
+export TACIT=$(realpath "$1/tacit") PYTHONDONTWRITEBYTECODE=1
+source=$(realpath "$(dirname "$0")/../..")
+python=$source/.venv/bin/python
+[ -x "$python" ] || python=python3
+if ! "$python" -c 'import gymnasium, safetensors' 2>/dev/null; then
+  echo "skipped: run 'make python' first" && exit 77
+fi
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+# It fails by itself where a return differs.
+"$python" "$source/examples/gymnasium/export.py" mdps 2>log | tee export.txt
+awk '$1 == "Taxi" { played = $4 } END { exit !(played > 4) }' export.txt
+"$python" "$source/examples/gymnasium/check_and_release.py" taxi 2>log | tee release.txt
+awk '/^Q-learning/ { before = $(NF - 4); p = $(NF - 2) } END { exit !(p <= 0.05 && $(NF - 4) < before) }' \
+  release.txt
+
+"$TACIT" sweep reward --out sweep --backend cpu --set maps=5x5-ring --set seeds=1 --set epsilons=1 \
+  --set 'mdps=["mdps/FrozenLake.csv"]' --set dqn.updates=100 --set ppo.rounds=10 >/dev/null
+"$python" "$source/examples/load_weights.py" sweep | grep 'reproduced 18 of 18'
+"$python" "$source/examples/load_weights.py" "$source/tests/stored/format-1/reward"

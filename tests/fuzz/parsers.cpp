@@ -1,0 +1,115 @@
+#include "tests/fuzz/parsers.h"
+
+#include <array>
+#include <cmath>
+#include <numeric>
+
+#include "host/input/error.h"
+#include "host/input/map_parser.h"
+#include "host/input/policy_file.h"
+#include "host/input/trajectory_file.h"
+#include "host/report/published.h"
+#include "host/study/study_file.h"
+
+namespace tacit::test {
+namespace {
+
+constexpr std::string_view kSampleMdp =
+    "title\nstate;action;next_state;probability;reward;terminal;start\n"
+    "a;go;b;0,5;1;no;1\na;go;a;0,5;-2;yes;1\n\"a\";stay;a;1;0;0;1\nb;go;c;1;3;1;0\nb;stay;b;1;0;0;"
+    "0\n";
+
+void expect(bool holds, const char* what) {
+  if (!holds) throw std::logic_error(what);
+}
+
+void fuzz_maps(const std::string& text) {
+  for (const LakeMap& map : parse_maps(text, "m", "f")) {
+    expect(map.width > 0 && map.tiles.size() % map.width == 0, "a map is ragged");
+    expect(map.tiles.find_first_not_of(kTiles) == std::string::npos, "a tile is unknown");
+    expect(map.tiles.find('S') != std::string::npos, "a map has no start");
+  }
+}
+
+void fuzz_mdp(const std::string& text) {
+  const MdpFile file = parse_mdp(text, "m", "f");
+  const Mdp& mdp = file.mdp;
+  expect(std::abs(std::accumulate(mdp.start().begin(), mdp.start().end(), 0.0) - 1) < 1e-9,
+         "the starts do not sum to 1");
+  for (int row = 0; row < mdp.states() * mdp.actions(); ++row) {
+    const int state = row / mdp.actions();
+    double sum = mdp.is_terminal(state) ? 1 : 0;
+    for (const Outcome& outcome : mdp.outcomes(state, row % mdp.actions())) {
+      expect(outcome.next >= 0 && outcome.next < mdp.states() && std::isfinite(outcome.reward),
+             "an outcome is unsound");
+      sum += outcome.probability;
+    }
+    expect(std::abs(sum - 1) < 1e-9, "a row does not sum to 1");
+    expect(mdp.start()[state] == 0 || !mdp.is_terminal(state), "a start is terminal");
+  }
+}
+
+template <auto Parse>
+void fuzz_table(const std::string& text) {
+  static const MdpFile world = parse_mdp(kSampleMdp, "m", "f");
+  const Observation seen = Parse(text, world.mdp, world.names, "f");
+  expect(std::ssize(seen.policy) == world.mdp.states(), "a state has no action");
+  for (const int action : seen.policy) expect(action == 0 || action == 1, "an action is unknown");
+  for (const double chance : seen.probabilities)
+    expect(chance >= 0 && chance <= 1, "a chance is unsound");
+  for (const double value : seen.q_values) expect(std::isfinite(value), "a Q-value is not finite");
+}
+
+void fuzz_trajectories(const std::string& text) {
+  const Trajectories read = parse_trajectories(text, "f");
+  for (const Trajectories::Episode& episode : read.episodes) {
+    expect(!episode.transitions.empty(), "an episode is empty");
+    expect((episode.transitions.back() + 2) * read.variables.size() <= read.values.size(),
+           "a transition has no end");
+  }
+}
+
+void fuzz_study(const std::string& text) {
+  const Study study = parse_study(text, "f", {});
+  const Json described = study.describe();
+  if (study.settings.kind() == StudyKind::kReward) return;
+  expect(restore_study(described, "f").describe() == described, "a study does not restore");
+}
+
+void fuzz_override(const std::string& text) {
+  Settings settings(StudyKind::kReward);
+  apply_overrides(settings, {&text, 1});
+}
+
+}  // namespace
+
+std::span<const FuzzedParser> fuzzed_parsers() {
+  static constexpr std::array kParsers = {
+      FuzzedParser{"map", "M = {'a': ['SF',\n'FG'], \"b\": [['S']]}", fuzz_maps},
+      FuzzedParser{"mdp", kSampleMdp, fuzz_mdp},
+      FuzzedParser{"policy", ",state,p_go,stay\n0,a,0.25,0.75\n1,B,1,0\n",
+                   fuzz_table<parse_policy>},
+      FuzzedParser{"q-values", "state\taction\tq\na\tgo\t1\na\tstay\t2\nb\tgo\t-1e3\nb\tstay\t0\n",
+                   fuzz_table<parse_q_values>},
+      FuzzedParser{"trajectories", "episode,step,x,v\n0,1,0.5,1\n0,0,2,3\n1,0,1,1\n1,1,2,2\n",
+                   fuzz_trajectories},
+      FuzzedParser{"published", "size,method,epsilon,l2\n5x5,vi,inf,1.2\n5x5,vi,0.1,1\n",
+                   [](const std::string& text) { parse_published(text, "f"); }},
+      FuzzedParser{"study",
+                   "study = 'identity'\nlambdas = [0, 1e3]\n[grid]\n'dqn.hidden' = [[8], [4, 2]]\n",
+                   fuzz_study},
+      FuzzedParser{"override", "dqn={hidden=[8, 4], rate=0.5}", fuzz_override},
+  };
+  return kParsers;
+}
+
+bool fuzz_one(const FuzzedParser& parser, const std::string& bytes) {
+  try {
+    parser.parse(decode_text(bytes, "f"));
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+}  // namespace tacit::test

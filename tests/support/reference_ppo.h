@@ -1,0 +1,23 @@
+// Private PPO the slow way, in float64: frozen copies of both nets for each round, the loss
+// differentiated numerically by the logits, and one whole gradient per example and net.
+#pragma once
+
+#include "kernels/lake_ppo.h"
+#include "tests/support/reference_lake.h"
+
+namespace tacit::test {
+
+// The counts show which cases a test has really reached.
+struct ReferencePpo {
+  Numbers initial[LakePpo::kRoles], parameters[LakePpo::kRoles];
+  Policy policy;
+  int clipped = 0;
+  int unclipped = 0;
+  int ratios_clipped = 0;
+  int empty_batches = 0;
+  int cut_short = 0;
+};
+
+ReferencePpo reference_lake_ppo(const LakePpo::Settings& settings, const Mdp& mdp);
+
+}  // namespace tacit::test
