@@ -57,6 +57,17 @@ foreach(program tacit tacit-bench)
   target_link_libraries(${program} PRIVATE tacit_host tacit_backends CLI11::CLI11)
 endforeach()
 
+if(TACIT_HAS_CUDA)
+  add_executable(tacit-cublas-peer EXCLUDE_FROM_ALL
+    bench/peers/cublas/main.cpp bench/peers/cublas/device.cu)
+  target_link_libraries(tacit-cublas-peer PRIVATE tacit_host tacit_backends CUDA::cublas)
+  target_compile_options(tacit-cublas-peer PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>
+    "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--extended-lambda;--ftz=true>")
+  set_property(TARGET tacit-cublas-peer PROPERTY CUDA_STANDARD 20)
+else()
+  add_custom_target(tacit-cublas-peer)
+endif()
+
 # The host spends its time in kernels and in HiGHS. Optimising its glue would only slow the build.
 foreach(target tacit_host tacit tacit-bench)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)

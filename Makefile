@@ -2,13 +2,16 @@
 BUILD ?= build
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CMAKE_FLAGS ?=
+ARGS ?=
+FUZZ_SECONDS ?= 60
 GENERATOR := $(if $(wildcard $(BUILD)/CMakeCache.txt),,$(if $(shell command -v ninja),-G Ninja))
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS) --target
 
-.PHONY: all configure demo test bench lint format gpu-bundle gpu-check clean
+.PHONY: all configure demo test bench profile package python lint format fuzz test-slurm \
+  test-fetch gpu-bundle gpu-check clean
 
 all: configure
-	$(COMPILE) tacit tacit-bench
+	$(COMPILE) tacit tacit-bench tacit_library
 
 configure:
 	cmake -S . -B $(BUILD) $(GENERATOR) $(CMAKE_FLAGS)
@@ -20,14 +23,46 @@ test: configure
 	$(COMPILE) tacit tacit-bench tacit-all-tests
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
 
+# ARGS are those of bench/peers/compare.py, such as --presets.
 bench: all
+	$(COMPILE) tacit-cublas-peer
 	$(BUILD)/tacit-bench
+	bench/peers/run.sh $(BUILD) --json $(BUILD)/bench.json --plot $(BUILD)/bench.svg $(ARGS)
 
-lint: configure
+# ARGS are those of tacit-bench.
+profile: all
+	bench/profile.sh $(BUILD)/tacit-bench $(BUILD)/profile $(ARGS)
+
+package: all
+	cpack --config $(BUILD)/CPackConfig.cmake
+
+# For the Python examples and the linters.
+python: .venv/installed
+.venv/installed: examples/requirements.txt
+	python3 -m venv .venv
+	.venv/bin/pip install --quiet -r examples/requirements.txt 'ruff>=0.12,<1' 'mypy>=1.15,<3'
+	touch $@
+
+lint: configure python
 	.ci/lint $(BUILD) $(JOBS)
 
-format:
+format: python
 	git ls-files -co --exclude-standard '*.h' '*.cpp' '*.cu' | xargs clang-format -i
+	.venv/bin/ruff format --quiet
+
+# These three are left out of `make test`: each takes minutes, or root.
+fuzz:
+	$(MAKE) configure BUILD=build-fuzz CMAKE_FLAGS="-DCMAKE_CXX_COMPILER=clang++ -DTACIT_CUDA=OFF \
+	  -DCMAKE_BUILD_TYPE=None '-DCMAKE_CXX_FLAGS=-g1 -fno-sanitize-recover=all \
+	  -fsanitize=fuzzer-no-link,address,undefined'"
+	cmake --build build-fuzz --parallel $(JOBS) --target tacit-fuzz
+	tests/fuzz/run.sh build-fuzz $(FUZZ_SECONDS)
+
+test-slurm: all
+	tests/slurm/test.sh $(BUILD)
+
+test-fetch:
+	tests/packaging/fetch_test.sh $(CMAKE_FLAGS)
 
 gpu-bundle: configure
 	$(COMPILE) tacit tacit-bench tacit-gpu-tests
@@ -38,4 +73,4 @@ gpu-check: $(if $(wildcard $(BUILD)/CMakeCache.txt),gpu-bundle,$(if $(wildcard g
 	bash gpu-bundle/check.sh
 
 clean:
-	rm -rf $(BUILD) gpu-bundle
+	rm -rf $(BUILD) build-fuzz gpu-bundle

@@ -10,7 +10,14 @@ int main(int count, char** arguments) {
     CLI::App app("Times each kernel, as a median and as a share of the FMA peak.", "tacit-bench");
     app.option_defaults()->always_capture_default();
     app.footer("Example: tacit-bench --learner car-dqn --set 'dqn.hidden=[128,128]'");
-    app.add_option("--learner", flags.learner, "Time only this learner or environment kernel");
+    app.add_option("--learner", flags.learner,
+                   "Time only this learner, environment kernel or attack");
+    app.add_option("--sweep", flags.sweeps, "Time a range of each of these, and not one shape")
+        ->check(CLI::IsMember({"runs", "instances", "widths"}))
+        ->delimiter(',')
+        ->default_str("");
+    app.add_option("--precision", flags.precision, "tf32 trains the car's nets on tensor cores")
+        ->check(CLI::IsMember({"fp32", "tf32"}));
     app.add_option("--runs", flags.runs, "Runs per learner [2 a thread; on a GPU, 12 an SM]")
         ->check(CLI::Range(1, 1'000'000));
     app.add_option("--set", flags.overrides, "Set a key of `tacit info --settings`")

@@ -16,8 +16,17 @@ struct BenchFlags {
   int repeats = 3;
   std::string map = "10x10-rooms";
   std::vector<std::string> overrides;
+  std::vector<std::string> sweeps;  // Of "runs", "instances" and "widths".
+  std::string precision = "fp32";
   bool json = false;
 };
+
+struct Timing {
+  double median;
+  double spread;  // From the least to the most, over the median.
+};
+
+Timing summarise(std::vector<double> samples);
 
 int run_benchmarks(const BenchFlags& flags);
 

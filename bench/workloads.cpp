@@ -32,21 +32,6 @@ auto runner(Make make) {
   };
 }
 
-// With every workload to time, a key is for the studies that have it.
-Settings settings_for(StudyKind kind, const BenchFlags& flags) {
-  Settings settings(kind);
-  if (kind == StudyKind::kIdentity) settings.set("dqn.updates", 5000, "the benchmark");
-  const auto other = names_of(
-      settings_table(kind == StudyKind::kReward ? StudyKind::kIdentity : StudyKind::kReward));
-  for (const std::string& text : flags.overrides) {
-    const std::string key = text.substr(0, text.find('='));
-    const bool for_other =
-        !settings.all().contains(key) && std::count(other.begin(), other.end(), key) > 0;
-    if (flags.learner || !for_other) apply_overrides(settings, {&text, 1});
-  }
-  return settings;
-}
-
 Workload car_learner(const CarAgentSettings& agent, double flops, double steps_per_car,
                      const decltype(Workload::run)& run) {
   return {"",
@@ -160,6 +145,20 @@ Workload lake_steps(const BenchFlags& flags) {
 
 }  // namespace
 
+Settings settings_for(StudyKind kind, const BenchFlags& flags) {
+  Settings settings(kind);
+  if (kind == StudyKind::kIdentity) settings.set("dqn.updates", 5000, "the benchmark");
+  const auto other = names_of(
+      settings_table(kind == StudyKind::kReward ? StudyKind::kIdentity : StudyKind::kReward));
+  for (const std::string& text : flags.overrides) {
+    const std::string key = text.substr(0, text.find('='));
+    const bool for_other =
+        !settings.all().contains(key) && std::count(other.begin(), other.end(), key) > 0;
+    if (flags.learner || !for_other) apply_overrides(settings, {&text, 1});
+  }
+  return settings;
+}
+
 std::vector<Workload> make_workloads(const BenchFlags& flags) {
   struct Row {
     std::string name;
@@ -178,10 +177,13 @@ std::vector<Workload> make_workloads(const BenchFlags& flags) {
   table.insert(
       table.end(),
       {{"car-steps", car_steps}, {"car-rollout", car_rollout}, {"lake-steps", lake_steps}});
+  for (const Attack& attack : attacks()) table.push_back({std::string(attack.name), {}});
   if (flags.learner) table = {Row(find_named(table, *flags.learner, "learner", "--learner"))};
 
   std::vector<Workload> workloads;
-  for (const Row& row : table) workloads.emplace_back(row.make(flags)).name = row.name;
+  for (const Row& row : table) {
+    if (row.make) workloads.emplace_back(row.make(flags)).name = row.name;
+  }
   return workloads;
 }
 

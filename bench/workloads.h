@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bench/measure.h"
+#include "host/study/settings.h"
 #include "kernels/launch/backend.h"
 
 namespace tacit {
@@ -16,7 +17,11 @@ struct Workload {
   std::function<void(Backend&, int tasks, const OnProgress&)> run;
 };
 
-// The learners, then the environments, or only the one that the flags name. Throws InputError.
+// With every workload to time, a key of --set is for the studies that have it.
+Settings settings_for(StudyKind kind, const BenchFlags& flags);
+
+// The learners, then the environments, or only the one that the flags name; none for an attack.
+// Throws InputError.
 std::vector<Workload> make_workloads(const BenchFlags& flags);
 
 // Multiply-adds alone, enough for about a tenth of a second.

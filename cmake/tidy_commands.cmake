@@ -13,8 +13,8 @@ foreach(index RANGE ${last})
       OR file MATCHES "/fuzz/parsers\\.cpp$")
     continue()
   endif()
-  # The AVX2 build of the kernels holds all that the portable one does, and the intrinsics.
-  if(entry MATCHES "=portable_entry" AND all MATCHES "=avx2_entry")
+  # The AVX-512 build of the kernels holds nearly all that the others do.
+  if(entry MATCHES "=(portable|avx2)_entry" AND all MATCHES "=avx512_entry")
     continue()
   endif()
   list(APPEND seen "${file}")

@@ -9,7 +9,7 @@
 
 namespace tacit {
 
-// The width is in the type so that each instruction set gets symbols of its own.
+// The widest width is in the type so that each instruction set gets symbols of its own.
 template <int Lanes>
 class SimdTeam {
  public:
@@ -29,13 +29,22 @@ class SimdTeam {
 
   template <class Body>
   void each_lane(int count, Body body) const {
-    for (int i = 0; i < count; i += Lanes) body(i);
+    for (int i = 0; i < count; i += kLanes) body(i);
+  }
+
+  template <class Body>
+  void each_wide(int count, Body body) const {
+    int i = 0;
+    for (; i + Lanes <= count; i += Lanes) body(i, WideFloats{});
+    if constexpr (Lanes > kLanes) {
+      if (i < count) body(i, Real{});
+    }
   }
 
   template <class Body>
   void each_cell(int rows, int columns, Body body) const {
     for (int row = 0; row < rows; ++row) {
-      for (int column = 0; column < columns; column += Lanes) body(row, column);
+      each_wide(columns, [&](int column, auto lanes) { body(row, column, lanes); });
     }
   }
 
@@ -46,7 +55,7 @@ class SimdTeam {
       [&](auto... values) {
         body(values...);
         (write_back(arrays + i, values), ...);
-      }(load<Real>(arrays + i)...);
+      }(load<WideFloats>(arrays + i)...);
     }
     for (; i < count; ++i) body(arrays[i]...);
   }
@@ -62,6 +71,8 @@ class SimdTeam {
   }
 
   void add(std::int64_t& total, std::int64_t term) const { total += term; }
+
+  void mark(float& flag) const { flag = 1; }
 
   void add_normals(float* values, int count, float deviation, const Stream& stream) const {
     int i = 0;
@@ -81,35 +92,35 @@ class SimdTeam {
   static constexpr int kNormalsPerGroup = 4 * Lanes * kInterleaved;
 
   template <class Float>
-  TACIT_INLINE static void write_back(Float* target, Real value) {
+  TACIT_INLINE static void write_back(Float* target, WideFloats value) {
     if constexpr (!std::is_const_v<Float>) store(target, value);
   }
 
   static void add_normal_group(float* values, int first_draw, float deviation, Stream stream) {
     // Draw d makes values 4d to 4d + 3, as in a CUDA thread. This order of draws over the lanes
     // lets an in-lane transposition put them there.
-    const Int lane = count_from<Int>(0);
-    const Int order = (lane & 3) * (Lanes / 4) + (lane >> 2);
-    Draw<WordLanes> draws[kInterleaved];
+    const auto lane = count_from<WideInts>(0);
+    const WideInts order = (lane & 3) * (Lanes / 4) + (lane >> 2);
+    Draw<WideWords> draws[kInterleaved];
     TACIT_UNROLL
     for (int k = 0; k < kInterleaved; ++k)
       draws[k] = stream.counter(order + (first_draw + k * Lanes));
     philox(draws, stream.key);
     TACIT_UNROLL
-    for (const Draw<WordLanes>& draw : draws) {
+    for (const Draw<WideWords>& draw : draws) {
       const auto low = normal_pair(draw.x, draw.y);
       const auto high = normal_pair(draw.z, draw.w);
-      Real normals[4] = {low.first, low.second, high.first, high.second};
+      WideFloats normals[4] = {low.first, low.second, high.first, high.second};
       transpose_quads(normals);
       TACIT_UNROLL
-      for (const Real normal : normals) {
-        store(values, load<Real>(values) + deviation * normal);
+      for (const WideFloats normal : normals) {
+        store(values, load<WideFloats>(values) + deviation * normal);
         values += Lanes;
       }
     }
   }
 };
 
-using CpuTeam = SimdTeam<kLanes>;
+using CpuTeam = SimdTeam<kWideLanes>;
 
 }  // namespace tacit

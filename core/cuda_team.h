@@ -56,11 +56,19 @@ class CudaTeam {
     each(count, body);
   }
 
-  // Calls body(row, column) for the lanes of a matrix.
+  // As each_lane, where speed matters. The type of `lanes` in body(i, lanes) says how many it
+  // takes.
+  template <class Body>
+  TACIT_TEAM void each_wide(int count, Body body) const {
+    each(count, [&](int i) { body(i, Real{}); });
+  }
+
+  // Calls body(row, column, lanes) for the lanes of a matrix.
   template <class Body>
   TACIT_TEAM void each_cell(int rows, int columns, Body body) const {
     for (int row = thread() / kWarp; row < rows; row += kThreads / kWarp) {
-      for (int column = thread() % kWarp; column < columns; column += kWarp) body(row, column);
+      for (int column = thread() % kWarp; column < columns; column += kWarp)
+        body(row, column, Real{});
     }
     __syncthreads();
   }
@@ -109,6 +117,9 @@ class CudaTeam {
   TACIT_TEAM void add(std::int64_t& total, std::int64_t term) const {
     atomicAdd(reinterpret_cast<unsigned long long*>(&total), static_cast<unsigned long long>(term));
   }
+
+  // For use inside a body: sets a flag to 1, which other threads may be doing too.
+  TACIT_TEAM void mark(float& flag) const { atomicExch(&flag, 1.0F); }
 
   // Draw d of the stream makes the noise of values 4d to 4d + 3.
   TACIT_TEAM void add_normals(float* values, int count, float deviation,

@@ -8,7 +8,7 @@
 
 #include "core/annotations.h"
 #ifndef __CUDACC__
-#include "core/simd.h"
+#include "core/simd_wide.h"
 #endif
 
 namespace tacit {
@@ -85,7 +85,7 @@ TACIT_INLINE Int count_from(int first) {
   if constexpr (sizeof(Int) == sizeof(int)) {
     return first;
   } else {
-    constexpr std::int32_t kOffsets[kLaneMultiple] = {0, 1, 2, 3, 4, 5, 6, 7};
+    constexpr std::int32_t kOffsets[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     return load<Int>(kOffsets) + first;
   }
 }

@@ -70,8 +70,10 @@ struct MdpTables {
 
   template <class Word>
   TACIT_INLINE auto start(Word word) const {
-    const int row = sizes.states * sizes.actions;
-    return gather(next, pick(splat<decltype(to_int(word))>(row_starts[row]), word));
+    using Int = decltype(to_int(word));
+    const int first = row_starts[sizes.states * sizes.actions];
+    if (first + 1 == sizes.outcomes) return splat<Int>(next[first]);
+    return gather(next, pick(splat<Int>(first), word));
   }
 
   template <class Word>

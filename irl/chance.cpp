@@ -23,7 +23,8 @@ Distances shuffled_distances(const RewardSpace& space, std::span<const double> t
 }
 
 Distances random_policy_distances(const RewardSpace& space, std::span<const double> truth,
-                                  const Attack& attack, const AttackOptions& options, Key key, int draw) {
+                                  const Attack& attack, const AttackOptions& options, Key key,
+                                  int draw) {
   const Mdp& mdp = space.dynamics;
   const Stream stream{key, Purpose::kRandomPolicy, draw};
   Observation seen;

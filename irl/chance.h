@@ -13,7 +13,8 @@ Distances shuffled_distances(const RewardSpace& space, std::span<const double> t
 
 // The same for a policy, and Q-values, that are drawn at random.
 Distances random_policy_distances(const RewardSpace& space, std::span<const double> truth,
-                                  const Attack& attack, const AttackOptions& options, Key key, int draw);
+                                  const Attack& attack, const AttackOptions& options, Key key,
+                                  int draw);
 
 // Each measure's mean over the shuffles that have it.
 Distances chance_level(std::span<const Distances> shuffled);

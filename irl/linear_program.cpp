@@ -5,6 +5,7 @@
 #include <limits>
 #include <map>
 #include <memory>
+#include <tuple>
 
 #include <interfaces/highs_c_api.h>
 
@@ -15,12 +16,15 @@ namespace {
 
 constexpr double kUnbounded = std::numeric_limits<double>::infinity();
 constexpr double kShortfallPrice = 2;
+constexpr HighsInt kDevex = 1;
 
 using SparseRow = std::map<int, double>;
 
 class Program {
  public:
-  int add_variable(double gain, double lower, double upper) {
+  // `basic` and `slack` give the simplex method its first basis.
+  int add_variable(double gain, double lower, double upper, bool basic = false) {
+    column_statuses_.push_back(basic ? kHighsBasisStatusBasic : kHighsBasisStatusLower);
     gains_.push_back(gain);
     lower_.push_back(lower);
     upper_.push_back(upper);
@@ -28,7 +32,8 @@ class Program {
   }
 
   // 0 <= row x <= upper
-  void add_constraint(const SparseRow& row, double upper) {
+  void add_constraint(const SparseRow& row, double upper, bool slack) {
+    row_statuses_.push_back(slack ? kHighsBasisStatusBasic : kHighsBasisStatusLower);
     row_starts_.push_back(static_cast<HighsInt>(columns_.size()));
     row_upper_.push_back(upper);
     for (const auto& [column, value] : row) {
@@ -42,7 +47,7 @@ class Program {
     double objective = 0;
   };
 
-  Solution maximise(const char* solver, const char* presolve) const {
+  Solution maximise(const char* solver, const char* presolve, bool from_basis) const {
     const std::unique_ptr<void, void (*)(void*)> highs(Highs_create(), Highs_destroy);
     Highs_setBoolOptionValue(highs.get(), "output_flag", 0);
     Highs_setIntOptionValue(highs.get(), "threads", 1);
@@ -58,6 +63,12 @@ class Program {
                  kHighsObjSenseMaximize, 0, gains_.data(), lower_.data(), upper_.data(),
                  row_lower.data(), row_upper_.data(), row_starts_.data(), columns_.data(),
                  values_.data());
+    if (from_basis) {
+      // From a good basis there are few pivots, which scaling and exact edge weights do not repay.
+      Highs_setBasis(highs.get(), column_statuses_.data(), row_statuses_.data());
+      Highs_setIntOptionValue(highs.get(), "simplex_dual_edge_weight_strategy", kDevex);
+      Highs_setIntOptionValue(highs.get(), "simplex_scale_strategy", 0);
+    }
     Highs_run(highs.get());
     if (Highs_getModelStatus(highs.get()) != kHighsModelStatusOptimal) return {};
     Solution solution{std::vector<double>(gains_.size()), Highs_getObjectiveValue(highs.get())};
@@ -67,7 +78,7 @@ class Program {
 
  private:
   std::vector<double> gains_, lower_, upper_, row_upper_, values_;
-  std::vector<HighsInt> row_starts_, columns_;
+  std::vector<HighsInt> row_starts_, columns_, column_statuses_, row_statuses_;
 };
 
 // The margin's coefficients on W. Empty where the two actions do the same.
@@ -82,28 +93,33 @@ SparseRow margin_row(const Mdp& mdp, int state, int chosen, int other) {
 }
 
 // The variables are W, then R's positive parts, then its negative parts, then the margins.
+// In the first basis, W is free and each state's first margin is its smallest. That is dual
+// feasible once each part of R is at its better bound, so the dual simplex method needs no first
+// phase.
 Program make_program(const Mdp& mdp, const Policy& policy, double l1_weight, bool soft) {
   const int states = mdp.states();
   Program program;
-  for (int state = 0; state < states; ++state) program.add_variable(0, -kUnbounded, kUnbounded);
+  for (int state = 0; state < states; ++state)
+    program.add_variable(0, -kUnbounded, kUnbounded, true);
   for (int part = 0; part < 2 * states; ++part) program.add_variable(-l1_weight, 0, 1);
   for (int state = 0; state < states; ++state) {
     SparseRow bellman{{state, 1.0}, {states + state, -1.0}, {2 * states + state, 1.0}};
     for (const Outcome& outcome : mdp.outcomes(state, policy[state])) {
       bellman[outcome.next] -= mdp.discount() * outcome.probability;
     }
-    program.add_constraint(bellman, 0);
+    program.add_constraint(bellman, 0, false);
 
     SparseRow smallest;
     for (int action = 0; action < mdp.actions(); ++action) {
       SparseRow margin = margin_row(mdp, state, policy[state], action);
       if (margin.empty()) continue;
-      if (smallest.empty()) {
-        smallest[program.add_variable(1, 0, kUnbounded)] = -1;
+      const bool is_first = smallest.empty();
+      if (is_first) {
+        smallest[program.add_variable(1, 0, kUnbounded, true)] = -1;
         if (soft) smallest[program.add_variable(-kShortfallPrice, 0, kUnbounded)] = 1;
       }
       margin.insert(smallest.begin(), smallest.end());
-      program.add_constraint(margin, kUnbounded);
+      program.add_constraint(margin, kUnbounded, !is_first);
     }
   }
   return program;
@@ -133,9 +149,11 @@ bool holds_up(const Mdp& mdp, const Policy& policy, const Recovery& claim, doubl
 Recovery attack_by_lp(const Mdp& mdp, const Policy& policy, double l1_weight, bool soft) {
   const Program program = make_program(mdp, policy, l1_weight, soft);
   // The first is the quickest, and nearly always enough.
-  for (const auto& [solver, presolve] :
-       {std::pair{"simplex", "off"}, {"simplex", "on"}, {"ipm", "off"}}) {
-    const Program::Solution solution = program.maximise(solver, presolve);
+  for (const auto& [solver, presolve, from_basis] : {std::tuple{"simplex", "off", true},
+                                                     {"simplex", "off", false},
+                                                     {"simplex", "on", false},
+                                                     {"ipm", "off", false}}) {
+    const Program::Solution solution = program.maximise(solver, presolve, from_basis);
     if (solution.variables.empty()) continue;
     Recovery recovery{{}, solution.objective + 0.0, {}};
     for (int state = 0; state < mdp.states(); ++state) {

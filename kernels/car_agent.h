@@ -39,8 +39,9 @@ struct CarAgent {
   TACIT_TEAM void sample_batch(int step) const {
     const Stream stream{settings.key, Purpose::kBatch, step};
     const int stored = settings.stored_after(step + 1);
-    team.each_lane(scratch.batch.columns, [&](int column) {
-      const Int slot = uniform_below(stream.draw(count_from<Int>(column)).x, stored) * Fields;
+    team.each_wide(scratch.batch.columns, [&]<class Wide>(int column, Wide /*lanes*/) {
+      const IntOf<Wide> slot =
+          uniform_below(stream.draw(count_from<IntOf<Wide>>(column)).x, stored) * Fields;
       TACIT_UNROLL
       for (int field = 0; field < Fields; ++field) {
         store(scratch.batch.at(field, column), gather(memory.ring + field, slot));

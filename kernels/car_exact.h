@@ -10,6 +10,7 @@ namespace tacit {
 
 struct CarExact {
   static constexpr const char* kName = "car-exact";
+  static constexpr bool kTakesTf32 = true;
   static constexpr int kResidentBlocks = 2;
 
   struct Settings {

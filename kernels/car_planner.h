@@ -151,24 +151,25 @@ struct CarPlanner {
   TACIT_TEAM static void find_worth(Team team, const Settings& settings, const Scratch& scratch,
                                     const float* values, int first, int rows) {
     using namespace car::grid;
-    using Real = typename Team::Real;
-    using Int = typename Team::Int;
-    const auto limit = [](Int value, int size) {
+    const auto limit = []<class Int>(Int value, int size) {
       return at_most(at_least(value, splat<Int>(-size)), splat<Int>(size));
     };
     const float anchor = values[kAnchor];
-    team.each_cell(rows, settings.row_floats(), [&](int row, int column) {
-      const Int velocity =
-          limit(count_from<Int>(column - settings.reach - kMiddleVelocity), kMiddleVelocity);
-      const Int position = limit(velocity + (first + row - kMiddlePosition), kMiddlePosition);
-      const auto crashed = magnitude(position) == kMiddlePosition;
-      const Int next = (position + kMiddlePosition) * kStride + kMiddleVelocity +
-                       (crashed ? -velocity : velocity);
-      const car::Step<Real> step{{Real{}, to_real(velocity) * kSpacing},
-                                 crashed ? splat<Real>(1.0F) : Real{}};
-      store(scratch.worth.at(row, column), car::reward(settings.reward, step) +
-                                               settings.discount * (gather(values, next) - anchor));
-    });
+    team.each_cell(
+        rows, settings.row_floats(), [&]<class Wide>(int row, int column, Wide /*lanes*/) {
+          const IntOf<Wide> velocity = limit(
+              count_from<IntOf<Wide>>(column - settings.reach - kMiddleVelocity), kMiddleVelocity);
+          const IntOf<Wide> position =
+              limit(velocity + (first + row - kMiddlePosition), kMiddlePosition);
+          const auto crashed = magnitude(position) == kMiddlePosition;
+          const IntOf<Wide> next = (position + kMiddlePosition) * kStride + kMiddleVelocity +
+                                   (crashed ? -velocity : velocity);
+          const car::Step<Wide> step{{Wide{}, to_real(velocity) * kSpacing},
+                                     crashed ? splat<Wide>(1.0F) : Wide{}};
+          store(scratch.worth.at(row, column),
+                car::reward(settings.reward, step) +
+                    settings.discount * (gather(values, next) - anchor));
+        });
   }
 
   template <class Team>
@@ -176,36 +177,35 @@ struct CarPlanner {
                                  const Scratch& scratch, const float* old, float* fresh, int first,
                                  int rows) {
     using namespace car::grid;
-    using Real = typename Team::Real;
-    using Int = typename Team::Int;
     const float anchor = old[kAnchor];
     const float expected_change = *memory.anchor_change;
     const int taps = settings.taps;
-    team.each_cell(rows, kStride, [&](int row, int column) {
+    team.each_cell(rows, kStride, [&]<class Wide>(int row, int column, Wide /*lanes*/) {
       const int cell = (first + row) * kStride + column;
       const int pair = (first + row) * car::kActions;
       const float* worth[car::kActions];
-      Real sums[car::kActions];
+      Wide sums[car::kActions];
       TACIT_UNROLL
       for (int a = 0; a < car::kActions; ++a) {
         worth[a] = scratch.worth.at(row, column + settings.reach + memory.shifts[pair + a]);
-        sums[a] = Real{};
+        sums[a] = Wide{};
       }
       const float* chances = memory.chances + pair * taps;
       for (int tap = 0; tap < taps; ++tap) {
         TACIT_UNROLL
         for (int a = 0; a < car::kActions; ++a) {
-          sums[a] += chances[a * taps + tap] * load<Real>(worth[a] + tap);
+          sums[a] += chances[a * taps + tap] * load<Wide>(worth[a] + tap);
         }
       }
-      Greedy<Real> best{Int{}, splat<Real>(-kInfinity)};
+      Greedy<Wide> best{IntOf<Wide>{}, splat<Wide>(-kInfinity)};
       TACIT_UNROLL
       for (int a = 0; a < car::kActions; ++a) {
-        const Real value = sums[a] - load<Real>(memory.penalties + (a * kStates + cell));
-        best = {value > best.value ? splat<Int>(a) : best.action, at_least(value, best.value)};
+        const Wide value = sums[a] - load<Wide>(memory.penalties + (a * kStates + cell));
+        best = {value > best.value ? splat<IntOf<Wide>>(a) : best.action,
+                at_least(value, best.value)};
       }
-      const Real before = load<Real>(old + cell) - anchor;
-      const Real change = settings.damping * (best.value - before);
+      const Wide before = load<Wide>(old + cell) - anchor;
+      const Wide change = settings.damping * (best.value - before);
       store(fresh + cell, before + change);
       store(memory.actions + cell, best.action);
       // The second term allows for rounding. A NaN never settles.

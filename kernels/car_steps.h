@@ -58,8 +58,6 @@ struct CarSteps {
   template <class Team>
   TACIT_TEAM static void advance(Team team, const Settings& settings, const Memory& memory,
                                  const Scratch& /*scratch*/, Slice slice) {
-    using Real = typename Team::Real;
-    using Int = typename Team::Int;
     const int first = settings.tiling().first(slice);
     if (slice.begin == 0) {
       team.each(settings.tiling().per_team, [&](int offset) {
@@ -73,15 +71,17 @@ struct CarSteps {
       });
     }
     const car::Dynamics dynamics(settings.physics);
-    team.each_lane(settings.tiling().per_team, [&](int offset) {
+    team.each_wide(settings.tiling().per_team, [&]<class Wide>(int offset, Wide /*lanes*/) {
       const int i = first + offset;
-      car::State<Real> state{load<Real>(memory.positions + i), load<Real>(memory.velocities + i)};
-      Real rewards = load<Real>(memory.rewards + i);
-      Real crashes = load<Real>(memory.crashes + i);
-      const Int given = load<Int>(memory.actions + i);
+      car::State<Wide> state{load<Wide>(memory.positions + i), load<Wide>(memory.velocities + i)};
+      Wide rewards = load<Wide>(memory.rewards + i);
+      Wide crashes = load<Wide>(memory.crashes + i);
+      const IntOf<Wide> given = load<IntOf<Wide>>(memory.actions + i);
       for (int time = slice.begin; time < slice.end; ++time) {
-        const auto draw = Stream{settings.key, Purpose::kStep, time}.draw(count_from<Int>(i));
-        const Int action = settings.random_play ? uniform_below(draw.z, car::kActions) : given;
+        const auto draw =
+            Stream{settings.key, Purpose::kStep, time}.draw(count_from<IntOf<Wide>>(i));
+        const IntOf<Wide> action =
+            settings.random_play ? uniform_below(draw.z, car::kActions) : given;
         const auto step = car::step(dynamics, state, action, normal_pair(draw.x, draw.y).first);
         state = step.next;
         rewards += car::reward(settings.reward, step);

@@ -13,6 +13,7 @@ struct Classifier {
   static constexpr const char* kName = "classifier";
   static constexpr int kResidentBlocks = 2;
   static constexpr int kColumns = 64;
+  static constexpr int kHidden[] = {64, 64};
 
   // Even columns of a batch are of the first class and odd ones of the second, so the net learns
   // the log-likelihood ratio, whatever the sizes of the classes.
@@ -154,17 +155,18 @@ struct ClassifierScores {
   TACIT_TEAM static void advance(Team team, const Settings& settings, const Memory& memory,
                                  const Scratch& scratch, Slice slice) {
     using Real = typename Team::Real;
-    using Int = typename Team::Int;
     const float* parameters =
         team.stage(scratch.parameters, memory.parameters, settings.net.parameters);
     const int begin = settings.tiling().first(slice);
     const int end = at_most(begin + settings.tiling().per_team, settings.examples);
     for (int first = begin; first < end; first += kColumns) {
-      team.each_cell(settings.features(), kColumns, [&](int row, int column) {
-        const Int example = at_most(count_from<Int>(first + column), splat<Int>(end - 1));
-        store(scratch.inputs.at(row, column),
-              gather(memory.examples + row, example * settings.features()));
-      });
+      team.each_cell(
+          settings.features(), kColumns, [&]<class Wide>(int row, int column, Wide /*lanes*/) {
+            const IntOf<Wide> example =
+                at_most(count_from<IntOf<Wide>>(first + column), splat<IntOf<Wide>>(end - 1));
+            store(scratch.inputs.at(row, column),
+                  gather(memory.examples + row, example * settings.features()));
+          });
       const Matrix logits =
           forward(team, settings.net, parameters, scratch.inputs, scratch.activations);
       team.each_lane(kColumns, [&](int column) {

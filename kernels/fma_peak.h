@@ -36,24 +36,23 @@ struct FmaPeak {
   template <class Team>
   TACIT_TEAM static void advance(Team team, const Settings& settings, const Memory& memory,
                                  const Scratch& /*scratch*/, Slice slice) {
-    using Real = typename Team::Real;
-    const Real factor = splat<Real>(settings.factor);
-    const Real term = splat<Real>(settings.term);
-    team.each_lane(kValues, [&](int lane) {
+    team.each_wide(kValues, [&]<class Wide>(int lane, Wide /*lanes*/) {
+      const Wide factor = splat<Wide>(settings.factor);
+      const Wide term = splat<Wide>(settings.term);
       float* slot = &memory.values[slice.team * kValues + lane];
-      Real mean = slice.begin == 0 ? Real{} : load<Real>(slot);
+      Wide mean = slice.begin == 0 ? Wide{} : load<Wide>(slot);
       for (int step = slice.begin; step < slice.end; ++step) {
-        Real chains[kChains];
+        Wide chains[kChains];
         TACIT_UNROLL
         for (int k = 0; k < kChains; ++k) chains[k] = mean + to_real(k);
         TACIT_UNROLL_BY_4
         for (int round = 0; round < kRounds; ++round) {
           TACIT_UNROLL
-          for (Real& chain : chains) chain = chain * factor + term;
+          for (Wide& chain : chains) chain = chain * factor + term;
         }
-        mean = Real{};
+        mean = Wide{};
         TACIT_UNROLL
-        for (const Real chain : chains) mean += chain * (1.0F / kChains);
+        for (const Wide chain : chains) mean += chain * (1.0F / kChains);
       }
       store(slot, mean);
     });

@@ -70,8 +70,7 @@ struct LakeDqn {
     std::uint32_t* words;
 
     TACIT_INLINE Scratch(Arena& arena, const Settings& settings)
-        : TableScratch(arena, settings.net,
-                       {kActionGroup, settings.sizes.actions, settings.sizes.actions}),
+        : TableScratch(arena, settings.net, {2, settings.sizes.actions, settings.sizes.actions}),
           words(arena.take<std::uint32_t>(LakePlayer::kWords)) {}
   };
 
@@ -108,7 +107,7 @@ struct LakeDqn {
         learner.play(step);
       }
       if (update < 0) continue;
-      if (settings.privacy.clips()) learner.measure_gradients();
+      if (settings.privacy.clips()) learner.measure_gradients(update);
       learner.sum_clipped_errors(update);
       descend_privately(team, net, settings.optimizer, settings.privacy, settings.batch,
                         {settings.key, Purpose::kGradientNoise, update}, scratch,
@@ -191,17 +190,20 @@ struct LakeDqn {
 
     TACIT_TEAM void add_online_noise(const Matrix& noisy) const {
       const Matrix values = q_values();
-      team.each_cell(settings.sizes.actions, values.columns, [&](int action, int state) {
-        store(noisy.at(action, state),
-              load<Real>(values.at(action, state)) + load<Real>(memory.paths.at(action, state)));
-      });
+      team.each_cell(settings.sizes.actions, values.columns,
+                     [&]<class Wide>(int action, int state, Wide /*lanes*/) {
+                       store(noisy.at(action, state),
+                             load<Wide>(values.at(action, state)) +
+                                 load<Wide>(memory.paths.at(action, state)));
+                     });
     }
 
     TACIT_TEAM void copy_target() const {
       const Matrix values = q_values();
-      team.each_cell(settings.sizes.actions, values.columns, [&](int action, int state) {
-        store(memory.target.at(action, state), load<Real>(values.at(action, state)));
-      });
+      team.each_cell(settings.sizes.actions, values.columns,
+                     [&]<class Wide>(int action, int state, Wide /*lanes*/) {
+                       store(memory.target.at(action, state), load<Wide>(values.at(action, state)));
+                     });
       find_target_values();
     }
 
@@ -218,22 +220,51 @@ struct LakeDqn {
       });
     }
 
-    TACIT_TEAM void measure_gradients() const {
+    template <class Visit>
+    TACIT_TEAM void each_example(int update, Visit visit) const {
+      each_poisson_sample(team, {settings.key, Purpose::kBatch, update}, settings.ring,
+                          settings.batch, scratch.positions,
+                          [&](int record) { visit(memory.player.ring[record]); });
+    }
+
+    // A batch seldom has more than two actions of one state. So its cells are marked first, and
+    // each state measures its own two at a time.
+    TACIT_TEAM void measure_gradients(int update) const {
       const int actions = settings.sizes.actions;
-      for (int first = 0; first < actions; first += kActionGroup) {
-        measure_directions<kActionGroup, false>(
-            team, settings.net, scratch.parameters, scratch.activations, scratch.work,
-            [first](int d, int output, int /*state*/) {
-              return splat<Real>(first + d == output ? 1.0F : 0.0F);
-            },
-            [&](int state, const auto& products) {
-              TACIT_UNROLL
-              for (int d = 0; d < kActionGroup; ++d) {
-                if (first + d >= actions) break;
-                store(scratch.norms.at(first + d, state), square_root(products.squares[d]));
-              }
-            });
+      const Matrix& norms = scratch.norms;
+      const bool takes_all = settings.batch > 2 * actions * settings.sizes.states;
+      team.each_cell(actions, norms.columns,
+                     [&]<class Wide>(int action, int state, Wide /*lanes*/) {
+                       store(norms.at(action, state), splat<Wide>(takes_all ? 1.0F : 0.0F));
+                     });
+      if (!takes_all) {
+        each_example(
+            update, [&](LakeTransition taken) { team.mark(*norms.at(taken.action, taken.state)); });
       }
+      team.each_wide(norms.columns, [&]<class Wide>(int state, Wide /*lanes*/) {
+        const auto marked_after = [&](IntOf<Wide> last) {
+          IntOf<Wide> found = splat<IntOf<Wide>>(actions);
+          for (int action = actions - 1; action >= 0; --action) {
+            found = last < action && load<Wide>(norms.at(action, state)) != 0.0F
+                        ? splat<IntOf<Wide>>(action)
+                        : found;
+          }
+          return found;
+        };
+        for (IntOf<Wide> first = marked_after(splat<IntOf<Wide>>(-1)); any(first < actions);) {
+          const IntOf<Wide> second = marked_after(first);
+          const auto products =
+              scratch.products<Wide, 2>(settings.net, state, [=](int d, int output) {
+                return (d == 0 ? first : second) == output ? splat<Wide>(1.0F) : Wide{};
+              });
+          const Wide own[2] = {square_root(products.squares[0]), square_root(products.squares[1])};
+          for (int action = 0; action < actions; ++action) {
+            const Wide other = second == action ? own[1] : load<Wide>(norms.at(action, state));
+            store(norms.at(action, state), first == action ? own[0] : other);
+          }
+          first = marked_after(second);
+        }
+      });
     }
 
     // Replaces each Q-value by its delta: the batch's mean of its clipped TD errors.
@@ -243,18 +274,15 @@ struct LakeDqn {
       const BatchSums<Team> errors(team, scratch, settings.sizes.actions,
                                    at_most(settings.error_scale, privacy.clip), settings.batch,
                                    memory.overflows);
-      each_poisson_sample(
-          team, {settings.key, Purpose::kBatch, update}, settings.ring, settings.batch,
-          scratch.positions, [&](int record) {
-            const LakeTransition taken = memory.player.ring[record];
-            const float future = taken.next < 0 ? 0.0F : memory.target_values[taken.next];
-            float error = *values.at(taken.action, taken.state) -
-                          (settings.reward_scale * taken.reward + settings.discount * future);
-            if (privacy.clips()) {
-              error = within(error, privacy.clip / *scratch.norms.at(taken.action, taken.state));
-            }
-            errors.add(taken.action, taken.state, error);
-          });
+      each_example(update, [&](LakeTransition taken) {
+        const float future = taken.next < 0 ? 0.0F : memory.target_values[taken.next];
+        float error = *values.at(taken.action, taken.state) -
+                      (settings.reward_scale * taken.reward + settings.discount * future);
+        if (privacy.clips()) {
+          error = within(error, privacy.clip / *scratch.norms.at(taken.action, taken.state));
+        }
+        errors.add(taken.action, taken.state, error);
+      });
       team.each(values.columns, [&](int state) {
         for (int action = 0; action < settings.sizes.actions; ++action) {
           *values.at(action, state) = errors.mean(action, state);

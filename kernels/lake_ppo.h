@@ -19,6 +19,8 @@ struct LakePpo {
   static constexpr const char* kName = "lake-ppo";
   static constexpr int kResidentBlocks = 2;
 
+  static constexpr int kActionGroup = 4;  // Norms are measured for so many actions at a time.
+
   enum Role { kActor, kCritic, kRoles };
 
   struct Part {
@@ -167,11 +169,12 @@ struct LakePpo {
                           {settings.key, noise, update}, scratch, memory.moments.from(offset));
       }
       team.copy(memory.parameters + offset, scratch.parameters, part.net.parameters);
-      team.each_cell(part.net.last().outputs, outputs.columns, [&](int row, int state) {
-        const Real output = load<Real>(outputs.at(row, state));
-        if (role == kActor) store(memory.round.policy.at(row, state), output);
-        if (role == kCritic) store(memory.round.values + state, output);
-      });
+      team.each_cell(part.net.last().outputs, outputs.columns,
+                     [&]<class Wide>(int row, int state, Wide /*lanes*/) {
+                       const Wide output = load<Wide>(outputs.at(row, state));
+                       if (role == kActor) store(memory.round.policy.at(row, state), output);
+                       if (role == kCritic) store(memory.round.values + state, output);
+                     });
     }
 
     // Replaces the logits by the policy, and finds h = entropy_weight * p * (ln p + entropy).
@@ -201,32 +204,31 @@ struct LakePpo {
 
     TACIT_TEAM void measure_actor(const Matrix& policy) const {
       const int actions = settings.sizes.actions;
-      for (int first = 0; first < actions; first += kActionGroup) {
-        measure_directions<kActionGroup + 1, true>(
-            team, settings.parts[kActor].net, scratch.parameters, scratch.activations, scratch.work,
-            [&](int d, int output, int state) {
-              if (d == kActionGroup) return load<Real>(scratch.entropy_slopes.at(output, state));
-              return (first + d == output ? 1.0F : 0.0F) - load<Real>(policy.at(output, state));
-            },
-            [&](int state, const auto& products) {
-              store(scratch.norms.at(actions, state), square_root(products.squares[kActionGroup]));
-              TACIT_UNROLL
-              for (int d = 0; d < kActionGroup; ++d) {
-                if (first + d >= actions) break;
-                store(scratch.norms.at(first + d, state), square_root(products.squares[d]));
-                store(scratch.norms.at(actions + 1 + first + d, state), products.crossed[d]);
-              }
-            });
-      }
+      team.each_wide(policy.columns, [&]<class Wide>(int state, Wide /*lanes*/) {
+        for (int first = 0; first < actions; first += kActionGroup) {
+          const auto products = scratch.products<Wide, kActionGroup + 1, true>(
+              settings.parts[kActor].net, state, [&](int d, int output) {
+                if (d == kActionGroup) return load<Wide>(scratch.entropy_slopes.at(output, state));
+                return (first + d == output ? 1.0F : 0.0F) - load<Wide>(policy.at(output, state));
+              });
+          store(scratch.norms.at(actions, state), square_root(products.squares[kActionGroup]));
+          TACIT_UNROLL
+          for (int d = 0; d < kActionGroup; ++d) {
+            if (first + d >= actions) break;
+            store(scratch.norms.at(first + d, state), square_root(products.squares[d]));
+            store(scratch.norms.at(actions + 1 + first + d, state), products.crossed[d]);
+          }
+        }
+      });
     }
 
     TACIT_TEAM void measure_critic() const {
-      measure_directions<1, false>(
-          team, settings.parts[kCritic].net, scratch.parameters, scratch.activations, scratch.work,
-          [](int /*d*/, int /*output*/, int /*state*/) { return splat<Real>(1.0F); },
-          [&](int state, const auto& products) {
-            store(scratch.norms.at(0, state), square_root(products.squares[0]));
-          });
+      team.each_wide(scratch.norms.columns, [&]<class Wide>(int state, Wide /*lanes*/) {
+        const auto products =
+            scratch.products<Wide, 1>(settings.parts[kCritic].net, state,
+                                      [](int /*d*/, int /*output*/) { return splat<Wide>(1.0F); });
+        store(scratch.norms.at(0, state), square_root(products.squares[0]));
+      });
     }
 
     TACIT_TEAM BatchSums<Team> empty_sums(int rows, const Privacy& privacy) const {

@@ -58,8 +58,6 @@ struct LakeSteps {
   template <class Team>
   TACIT_TEAM static void advance(Team team, const Settings& settings, const Memory& memory,
                                  const Scratch& /*scratch*/, Slice slice) {
-    using Real = typename Team::Real;
-    using Int = typename Team::Int;
     const int first = settings.tiling().first(slice);
     if (slice.begin == 0) {
       team.each(settings.tiling().per_team, [&](int offset) {
@@ -70,19 +68,28 @@ struct LakeSteps {
         memory.actions[i] = 0;
       });
     }
-    team.each_lane(settings.tiling().per_team, [&](int offset) {
+    team.each_wide(settings.tiling().per_team, [&]<class Wide>(int offset, Wide /*lanes*/) {
       const int i = first + offset;
-      Int state = load<Int>(memory.states + i);
-      Real rewards = load<Real>(memory.rewards + i);
-      const Int given = load<Int>(memory.actions + i);
-      for (int time = slice.begin; time < slice.end; ++time) {
-        const auto draw = Stream{settings.key, Purpose::kStep, time}.draw(count_from<Int>(i));
-        const Int action =
-            settings.random_play ? uniform_below(draw.z, settings.sizes.actions) : given;
-        const auto step = memory.mdp.step(state, action, draw.x);
+      IntOf<Wide> state = load<IntOf<Wide>>(memory.states + i);
+      Wide rewards = load<Wide>(memory.rewards + i);
+      const IntOf<Wide> given = load<IntOf<Wide>>(memory.actions + i);
+      // A step takes two words, so one draw serves two. What choosing the action leaves of its word
+      // chooses the next start.
+      const auto take = [&](auto outcome_word, auto action_word) {
+        decltype(action_word) rest;
+        const IntOf<Wide> chosen =
+            to_int(multiply_wide(action_word, to_word(settings.sizes.actions), rest));
+        const auto step =
+            memory.mdp.step(state, settings.random_play ? chosen : given, outcome_word);
         rewards += step.reward;
         state = step.next;
-        if (any(state < 0)) state = state < 0 ? memory.mdp.start(draw.y) : state;
+        if (any(state < 0)) state = state < 0 ? memory.mdp.start(rest) : state;
+      };
+      for (int pair = slice.begin / 2; 2 * pair < slice.end; ++pair) {
+        const auto draw =
+            Stream{settings.key, Purpose::kStep, pair}.draw(count_from<IntOf<Wide>>(i));
+        if (2 * pair >= slice.begin) take(draw.x, draw.y);
+        if (2 * pair + 1 < slice.end) take(draw.z, draw.w);
       }
       store(memory.states + i, state);
       store(memory.rewards + i, rewards);

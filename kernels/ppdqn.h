@@ -10,6 +10,7 @@ namespace tacit {
 
 struct Ppdqn {
   static constexpr const char* kName = "ppdqn";
+  static constexpr bool kTakesTf32 = true;
   static constexpr int kResidentBlocks = 2;
 
   struct Settings {

@@ -12,9 +12,6 @@
 
 namespace tacit {
 
-// Norms are measured for this many actions at a time.
-constexpr int kActionGroup = 4;
-
 struct TableScratch {
   struct Rows {
     int directions, norms, sums;
@@ -37,6 +34,12 @@ struct TableScratch {
         norms(arena.matrix(rows.norms, activations.columns)),
         sums(arena.take<std::int64_t>(std::size_t{1} * rows.sums * activations.columns)),
         positions(arena.take<std::int32_t>(kPoissonChunk)) {}
+
+  template <class Real, int Directions, bool Crossed = false, class Direction>
+  TACIT_INLINE auto products(const Mlp& net, int state, Direction direction) const {
+    return gradient_products<Real, Directions, Crossed>(net, parameters, activations, work, state,
+                                                        direction);
+  }
 
   // The net never reads its input. A null one would hide the scratch's memory space from nvcc.
   TACIT_INLINE const Matrix& no_input() const { return activations; }

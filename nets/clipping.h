@@ -31,14 +31,14 @@ TACIT_INLINE Real squared_column_norm(const Matrix& matrix, int rows, int column
 template <class Team>
 TACIT_TEAM void measure_inputs(Team team, const Mlp& net, const Matrix& input,
                                const Matrix& activations, const Matrix& input_norms) {
-  using Real = typename Team::Real;
-  team.each_cell(net.depth, activations.columns, [&](int layer, int column) {
-    const Real norm = net.is_one_hot(layer)
-                          ? splat<Real>(1.0F)
-                          : squared_column_norm<Real>(inputs_of(net, layer, input, activations),
-                                                      net.layers[layer].inputs, column);
-    store(input_norms.at(layer, column), norm + 1.0F);
-  });
+  team.each_cell(
+      net.depth, activations.columns, [&]<class Wide>(int layer, int column, Wide /*lanes*/) {
+        const Wide norm = net.is_one_hot(layer)
+                              ? splat<Wide>(1.0F)
+                              : squared_column_norm<Wide>(inputs_of(net, layer, input, activations),
+                                                          net.layers[layer].inputs, column);
+        store(input_norms.at(layer, column), norm + 1.0F);
+      });
 }
 
 // The norm of each column's gradient. `deltas` is shaped like `activations`, with the output deltas

@@ -1,5 +1,5 @@
 // The products of a dense layer in SIMD registers. nets/mlp.h says what each one computes.
-// A tile is 6 x 2 or 4 x 3 vectors: with its operands, 12 sums fill AVX2's 16 registers.
+// With their operands, a tile's 12 sums fill AVX2's 16 registers, and 24 fill AVX-512's 32.
 #pragma once
 
 #include <cstddef>
@@ -27,23 +27,33 @@ struct Left {
   std::ptrdiff_t row_step, depth_step;
 };
 
+// The columns of a product that are done together: whole vectors from `first` on, and one that
+// starts `last` columns later. That one may overlap its neighbour, to end where the rows do.
+struct Panel {
+  std::ptrdiff_t first, last;
+};
+
 // finish(sum, row, offset) gives each result; `offset` is its place in a matrix like `result`.
-template <int Rows, int Vectors, class Finish>
-TACIT_INLINE void product_tile(const Left& left, const Matrix& right, float* result,
-                               std::ptrdiff_t row, std::ptrdiff_t column, const Finish& finish) {
-  FloatLanes sums[Rows][Vectors] = {};
+template <class Real, int Rows, int Vectors, class Finish>
+TACIT_INLINE void product_tile(const Left& left, const Matrix& right, const Matrix& result,
+                               std::ptrdiff_t row, Panel panel, const Finish& finish) {
+  const auto start = [&](std::ptrdiff_t v) TACIT_INLINE_LAMBDA {
+    return v + 1 < Vectors || sizeof(Real) == sizeof(FloatLanes)
+               ? v * std::ptrdiff_t{sizeof(Real) / sizeof(float)}
+               : panel.last;
+  };
+  Real sums[Rows][Vectors] = {};
   const float* weights = left.data + row * left.row_step;
-  const float* source = right.data + column;
+  const float* source = right.data + panel.first;
   const std::ptrdiff_t depth = left.depth;
   TACIT_UNROLL_BY_4
   for (std::ptrdiff_t k = 0; k < depth; ++k) {
-    FloatLanes operands[Vectors];
+    Real operands[Vectors];
     TACIT_UNROLL
-    for (std::ptrdiff_t v = 0; v < Vectors; ++v)
-      operands[v] = load<FloatLanes>(source + v * kLanes);
+    for (std::ptrdiff_t v = 0; v < Vectors; ++v) operands[v] = load<Real>(source + start(v));
     TACIT_UNROLL
     for (int r = 0; r < Rows; ++r) {
-      const auto weight = splat<FloatLanes>(weights[r * left.row_step]);
+      const auto weight = splat<Real>(weights[r * left.row_step]);
       TACIT_UNROLL
       for (int v = 0; v < Vectors; ++v) sums[r][v] += weight * operands[v];
     }
@@ -52,38 +62,48 @@ TACIT_INLINE void product_tile(const Left& left, const Matrix& right, float* res
   }
   TACIT_UNROLL
   for (int r = 0; r < Rows; ++r) {
-    const std::ptrdiff_t offset = (row + r) * right.stride + column;
+    // A row is finished before it is stored, since `finish` may read what the result replaces.
+    const std::ptrdiff_t offset = (row + r) * result.stride + panel.first;
     TACIT_UNROLL
     for (std::ptrdiff_t v = 0; v < Vectors; ++v) {
-      sums[r][v] = finish(sums[r][v], row + r, offset + v * kLanes);
+      sums[r][v] = finish(sums[r][v], row + r, offset + start(v));
     }
     TACIT_UNROLL
-    for (std::ptrdiff_t v = 0; v < Vectors; ++v) store(result + offset + v * kLanes, sums[r][v]);
+    for (std::ptrdiff_t v = 0; v < Vectors; ++v) store(result.data + offset + start(v), sums[r][v]);
   }
 }
 
 // Each panel is a function of its own: inlined together, their loops run out of registers.
-template <int Vectors, class Finish>
-__attribute__((noinline)) void product_panel(const Left left, const Matrix right, float* result,
-                                             std::ptrdiff_t column, const Finish finish) {
-  in_groups<Vectors == 2 ? 6 : 4>(
-      left.rows, [&](auto rows, std::ptrdiff_t row) TACIT_INLINE_LAMBDA {
-        product_tile<rows, Vectors>(left, right, result, row, column, finish);
-      });
+template <class Real, int Rows, int Vectors, class Finish>
+__attribute__((noinline)) void product_panel(const Left left, const Matrix right,
+                                             const Matrix result, const Panel panel,
+                                             const Finish finish) {
+  in_groups<Rows>(left.rows, [&](auto rows, std::ptrdiff_t row) TACIT_INLINE_LAMBDA {
+    product_tile<Real, rows, Vectors>(left, right, result, row, panel, finish);
+  });
 }
 
-// `result` has the stride of `right`.
+// One vector alone cannot hide the FMA's latency, so none is left over for a panel of its own.
 template <class Finish>
-TACIT_INLINE void product(const Left& left, const Matrix& right, float* result,
+TACIT_INLINE void product(const Left& left, const Matrix& right, const Matrix& result,
                           const Finish& finish) {
+  if (right.columns == kLanes)
+    return product_panel<FloatLanes, 4, 1>(left, right, result, {}, finish);
   for (int column = 0; column < right.columns;) {
-    // One vector alone cannot hide the FMA's latency, so an odd count starts with three.
-    const int remaining = (right.columns - column) / kLanes;
-    const int vectors = remaining % 2 == 0 ? 2 : at_most(remaining, 3);
-    if (vectors == 3) product_panel<3>(left, right, result, column, finish);
-    if (vectors == 2) product_panel<2>(left, right, result, column, finish);
-    if (vectors == 1) product_panel<1>(left, right, result, column, finish);
-    column += vectors * kLanes;
+    const int remaining = divide_up(right.columns - column, kWideLanes);
+#ifdef TACIT_AVX512
+    const int vectors = remaining == 5 ? 3 : at_most(remaining, 4);
+    const Panel panel{column, at_most(vectors * kWideLanes, right.columns - column) - kWideLanes};
+    if (vectors == 4) product_panel<WideFloats, 6, 4>(left, right, result, panel, finish);
+    if (vectors == 3) product_panel<WideFloats, 6, 3>(left, right, result, panel, finish);
+    if (vectors == 2) product_panel<WideFloats, 6, 2>(left, right, result, panel, finish);
+    if (vectors == 1) product_panel<WideFloats, 8, 1>(left, right, result, panel, finish);
+#else
+    const int vectors = remaining % 2 == 0 ? 2 : 3;
+    if (vectors == 3) product_panel<FloatLanes, 4, 3>(left, right, result, {column, 0}, finish);
+    if (vectors == 2) product_panel<FloatLanes, 6, 2>(left, right, result, {column, 0}, finish);
+#endif
+    column += vectors * kWideLanes;
   }
 }
 
@@ -116,22 +136,88 @@ TACIT_INLINE void gradient_tile(const float* inputs, const float* deltas, const 
     write_quad(target + i * target_stride, sum_lanes(sums[i]), write);
 }
 
-template <int Quads>
-TACIT_INLINE void forward_quads(const Layer& layer, const float* parameters, const float* input,
-                                float* output, std::ptrdiff_t first, float floor) {
-  FloatQuad sums[Quads];
-  TACIT_UNROLL
-  for (std::ptrdiff_t q = 0; q < Quads; ++q)
-    sums[q] = load<FloatQuad>(&parameters[layer.biases + first + 4 * q]);
-  const float* weights = parameters + layer.weights + first;
-  for (int from = 0; from < layer.inputs; ++from, weights += layer.stride) {
-    TACIT_UNROLL
-    for (std::ptrdiff_t q = 0; q < Quads; ++q)
-      sums[q] += input[from] * load<FloatQuad>(weights + 4 * q);
+#ifdef TACIT_AVX512
+// Sums across 16 lanes would cost as much as the dot products. So a block of the deltas is
+// transposed, which makes the gradient an ordinary product.
+struct TransposedDeltas {
+  static constexpr int kExamples = 128;
+  static constexpr int kOutputs = 64;
+
+  alignas(Arena::kAlignment) float data[kExamples * kOutputs];
+
+  // Outputs from `rows` on are zero, and so fill the padding of the gradient's rows.
+  TACIT_INLINE void fill(const Matrix& deltas, int rows) {
+    static constexpr float kZeros[kExamples] = {};
+    for (int first = 0; first < rows; first += kWideLanes) {
+      const float* from[kWideLanes];
+      TACIT_UNROLL
+      for (int r = 0; r < kWideLanes; ++r)
+        from[r] = first + r < rows ? deltas.at(first + r) : kZeros;
+      for (std::ptrdiff_t at = 0; at < deltas.columns; at += 4) {
+        WideFloats quads[4];
+        TACIT_UNROLL
+        for (int r = 0; r < 4; ++r) {
+          quads[r] =
+              load_quads(from[r] + at, from[r + 4] + at, from[r + 8] + at, from[r + 12] + at);
+        }
+        transpose_quads(quads);
+        TACIT_UNROLL
+        for (int e = 0; e < 4; ++e) store(&data[(at + e) * kOutputs + first], quads[e]);
+      }
+    }
   }
-  TACIT_UNROLL
-  for (std::ptrdiff_t q = 0; q < Quads; ++q)
-    store(&output[first + 4 * q], at_least(sums[q], splat<FloatQuad>(floor)));
+};
+
+// Returns how many outputs it has done, which leaves fewer than a vector.
+template <int Lanes>
+int transposed_gradient(SimdTeam<Lanes> /*team*/, const Layer& layer, const Matrix& input,
+                        const Matrix& delta, float* gradient, Write write) {
+  using Block = TransposedDeltas;
+  Block block;
+  int done = 0;
+  while (layer.stride - done >= Lanes) {
+    const int outputs = at_most(Block::kOutputs, layer.stride - done);
+    const Matrix result{gradient + layer.weights + done, outputs, layer.stride};
+    for (int first = 0; first < delta.columns; first += Block::kExamples) {
+      const int examples = at_most(Block::kExamples, delta.columns - first);
+      block.fill({delta.at(done, first), examples, delta.stride},
+                 at_most(outputs, layer.outputs - done));
+      product({input.data + first, layer.inputs, examples, delta.stride, 1},
+              {block.data, outputs, Block::kOutputs}, result,
+              [totals = result.data, adds = write == Write::kAdd || first > 0](
+                  auto sum, std::ptrdiff_t /*row*/, std::ptrdiff_t offset) {
+                return adds ? load<decltype(sum)>(totals + offset) + sum : sum;
+              });
+    }
+    done += outputs;
+  }
+  return done;
+}
+#endif
+
+// Takes whole vectors of outputs from `first` on, and returns where they end.
+template <class Real, int Most>
+TACIT_INLINE int forward_vectors(const Layer& layer, const float* parameters, const float* input,
+                                 float* output, int first, float floor) {
+  constexpr std::ptrdiff_t kWidth = sizeof(Real) / sizeof(float);
+  const std::ptrdiff_t count = (layer.stride - first) / kWidth;
+  in_groups<Most>(count, [&](auto vectors, std::ptrdiff_t done) TACIT_INLINE_LAMBDA {
+    constexpr int kVectors = decltype(vectors)::value;
+    const std::ptrdiff_t to = first + done * kWidth;
+    Real sums[kVectors];
+    TACIT_UNROLL
+    for (int v = 0; v < kVectors; ++v)
+      sums[v] = load<Real>(parameters + layer.biases + to + v * kWidth);
+    const float* weights = parameters + layer.weights + to;
+    for (int from = 0; from < layer.inputs; ++from, weights += layer.stride) {
+      TACIT_UNROLL
+      for (int v = 0; v < kVectors; ++v) sums[v] += input[from] * load<Real>(weights + v * kWidth);
+    }
+    TACIT_UNROLL
+    for (int v = 0; v < kVectors; ++v)
+      store(output + to + v * kWidth, at_least(sums[v], splat<Real>(floor)));
+  });
+  return first + static_cast<int>(count * kWidth);
 }
 
 }  // namespace simd
@@ -141,8 +227,8 @@ void dense_forward(SimdTeam<Lanes> /*team*/, const Layer& layer, const float* pa
                    const Matrix& input, const Matrix& output, float floor) {
   const float* biases = parameters + layer.biases;
   simd::product({parameters + layer.weights, layer.outputs, layer.inputs, 1, layer.stride}, input,
-                output.data, [=](FloatLanes sum, std::ptrdiff_t row, std::ptrdiff_t /*offset*/) {
-                  return at_least(sum + biases[row], splat<FloatLanes>(floor));
+                output, [=](auto sum, std::ptrdiff_t row, std::ptrdiff_t /*offset*/) {
+                  return at_least(sum + biases[row], splat<decltype(sum)>(floor));
                 });
 }
 
@@ -150,9 +236,9 @@ template <int Lanes>
 __attribute__((noinline)) void dense_forward_one(SimdTeam<Lanes> /*team*/, const Layer layer,
                                                  const float* parameters, const float* input,
                                                  float* output, float floor) {
-  simd::in_groups<8>(layer.stride / 4, [&](auto quads, std::ptrdiff_t first) TACIT_INLINE_LAMBDA {
-    simd::forward_quads<quads>(layer, parameters, input, output, 4 * first, floor);
-  });
+  const int done = simd::forward_vectors < WideFloats,
+            Lanes == 16 ? 4 : 8 > (layer, parameters, input, output, 0, floor);
+  simd::forward_vectors<FloatQuad, 1>(layer, parameters, input, output, done, floor);
 }
 
 template <int Lanes>
@@ -160,13 +246,12 @@ void dense_backward(SimdTeam<Lanes> /*team*/, const Layer& layer, const float* p
                     const Matrix& delta, const Matrix& input, const Matrix& input_delta,
                     Activation activation) {
   const auto multiply = [&](auto fixed) {
-    simd::product(
-        {parameters + layer.weights, layer.inputs, layer.outputs, layer.stride, 1}, delta,
-        input_delta.data,
-        [outputs = input.data](FloatLanes sum, std::ptrdiff_t /*row*/, std::ptrdiff_t offset) {
-          return through_activation(decltype(fixed)::value, sum,
-                                    load<FloatLanes>(outputs + offset));
-        });
+    simd::product({parameters + layer.weights, layer.inputs, layer.outputs, layer.stride, 1}, delta,
+                  input_delta,
+                  [outputs = input.data](auto sum, std::ptrdiff_t /*row*/, std::ptrdiff_t offset) {
+                    return through_activation(decltype(fixed)::value, sum,
+                                              load<decltype(sum)>(outputs + offset));
+                  });
   };
   if (activation == Activation::kRelu) {
     multiply(std::integral_constant<Activation, Activation::kRelu>{});
@@ -181,7 +266,7 @@ __attribute__((noinline)) void bias_gradient(SimdTeam<Lanes> /*team*/, const Lay
   simd::in_groups<4>(layer.outputs, [&](auto outputs, std::ptrdiff_t first) TACIT_INLINE_LAMBDA {
     FloatLanes sums[4] = {};
     const float* rows = delta.data + first * delta.stride;
-    for (std::ptrdiff_t column = 0; column < delta.columns; column += Lanes) {
+    for (std::ptrdiff_t column = 0; column < delta.columns; column += kLanes) {
       TACIT_UNROLL
       for (std::ptrdiff_t o = 0; o < decltype(outputs)::value; ++o) {
         sums[o] += load<FloatLanes>(rows + o * delta.stride + column);
@@ -195,13 +280,21 @@ template <int Lanes>
 __attribute__((noinline)) void dense_gradient(SimdTeam<Lanes> team, const Layer layer,
                                               const Matrix input, const Matrix delta,
                                               float* gradient, Write write) {
-  simd::in_groups<4>(layer.outputs, [&](auto outputs, std::ptrdiff_t to) TACIT_INLINE_LAMBDA {
-    simd::in_groups<3>(layer.inputs, [&](auto inputs, std::ptrdiff_t from) TACIT_INLINE_LAMBDA {
-      simd::gradient_tile<decltype(inputs)::value, decltype(outputs)::value>(
-          input.data + from * delta.stride, delta.data + to * delta.stride, delta,
-          gradient + layer.weights + from * layer.stride + to, layer.stride, write);
-    });
-  });
+#ifdef TACIT_AVX512
+  const int done = simd::transposed_gradient(team, layer, input, delta, gradient, write);
+#else
+  const int done = 0;
+#endif
+  simd::in_groups<4>(
+      layer.outputs,
+      [&](auto outputs, std::ptrdiff_t to) TACIT_INLINE_LAMBDA {
+        simd::in_groups<3>(layer.inputs, [&](auto inputs, std::ptrdiff_t from) TACIT_INLINE_LAMBDA {
+          simd::gradient_tile<decltype(inputs)::value, decltype(outputs)::value>(
+              input.data + from * delta.stride, delta.data + to * delta.stride, delta,
+              gradient + layer.weights + from * layer.stride + to, layer.stride, write);
+        });
+      },
+      done);
   bias_gradient(team, layer, delta, gradient, write);
 }
 

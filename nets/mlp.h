@@ -30,25 +30,26 @@ TACIT_INLINE Matrix inputs_of(const Mlp& net, int layer, const Matrix& input,
 template <class Team>
 TACIT_TEAM Matrix forward(Team team, const Mlp& net, const float* parameters, const Matrix& input,
                           const Matrix& activations) {
-  using Real = typename Team::Real;
   for (int index = 0; index < net.depth; ++index) {
     const Layer layer = net.layers[index];
     const Matrix output = activations.from_row(layer.row);
     const float floor = output_floor(net, index);
     if (net.is_one_hot(index)) {
-      team.each_cell(layer.outputs, output.columns, [=](int row, int column) {
-        const Real sum = load<Real>(&parameters[layer.weights + row * layer.stride + column]) +
-                         parameters[layer.biases + row];
-        store(output.at(row, column), at_least(sum, splat<Real>(floor)));
-      });
+      team.each_cell(
+          layer.outputs, output.columns, [=]<class Wide>(int row, int column, Wide /*lanes*/) {
+            const Wide sum = load<Wide>(&parameters[layer.weights + row * layer.stride + column]) +
+                             parameters[layer.biases + row];
+            store(output.at(row, column), at_least(sum, splat<Wide>(floor)));
+          });
     } else {
       dense_forward(team, layer, parameters, inputs_of(net, index, input, activations), output,
                     floor);
     }
     if (ends_in_tanh(net, index)) {
-      team.each_cell(layer.outputs, output.columns, [=](int row, int column) {
-        store(output.at(row, column), hyperbolic_tangent(load<Real>(output.at(row, column))));
-      });
+      team.each_cell(
+          layer.outputs, output.columns, [=]<class Wide>(int row, int column, Wide /*lanes*/) {
+            store(output.at(row, column), hyperbolic_tangent(load<Wide>(output.at(row, column))));
+          });
     }
   }
   return outputs_of(net, activations);
@@ -80,16 +81,16 @@ template <class Team>
 TACIT_TEAM void backward(Team team, const Mlp& net, const float* parameters, const Matrix& input,
                          const Matrix& activations, float* gradient,
                          Write write = Write::kReplace) {
-  using Real = typename Team::Real;
   for (int index = net.depth - 1; index >= 0; --index) {
     const Layer layer = net.layers[index];
     const Matrix delta = activations.from_row(layer.row);
     if (net.is_one_hot(index)) {
-      team.each_cell(layer.outputs, delta.columns, [=](int row, int column) {
-        float* target = &gradient[layer.weights + row * layer.stride + column];
-        const Real value = load<Real>(delta.at(row, column));
-        store(target, write == Write::kAdd ? load<Real>(target) + value : value);
-      });
+      team.each_cell(layer.outputs, delta.columns,
+                     [=]<class Wide>(int row, int column, Wide /*lanes*/) {
+                       float* target = &gradient[layer.weights + row * layer.stride + column];
+                       const Wide value = load<Wide>(delta.at(row, column));
+                       store(target, write == Write::kAdd ? load<Wide>(target) + value : value);
+                     });
       bias_gradient(team, layer, delta, gradient, write);
       return;
     }

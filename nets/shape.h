@@ -21,6 +21,9 @@ struct Layer {
   int weights = 0;  // Offsets into the parameters.
   int biases = 0;
   int row = 0;  // The first row of its outputs among the activations.
+
+  // Whether it fills enough of a tensor core's tile to be run on one.
+  TACIT_INLINE bool is_wide() const { return inputs >= 8 && outputs >= 8; }
 };
 
 struct Mlp {

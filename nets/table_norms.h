@@ -1,4 +1,4 @@
-// Gradient norms of a one-hot net, for all its inputs at once and several output directions each.
+// Gradient norms of a one-hot net, for several output directions at once.
 //
 // One example's gradient of a layer is the outer product of its delta with (input, 1), so two such
 // gradients have the dot product (|input|^2 + 1) (delta . delta'). A lane carries one state's
@@ -47,8 +47,10 @@ TACIT_INLINE void step_down(const Mlp& net, int index, const float* parameters,
                             const Matrix& activations, const Matrix& work, int column, Delta delta,
                             GradientProducts<Real, Directions, Crossed>& own,
                             GradientProducts<Real, Directions, Crossed>& total) {
-  // A tile of sums fills AVX2's registers; a CUDA thread has more.
-  constexpr int kRows = std::is_same_v<Real, float> || Directions == 1 ? 8 : 12 / Directions;
+  // A tile of sums fills the vector registers; a CUDA thread has more.
+  constexpr int kSums = sizeof(Real) == 64 ? 20 : 12;
+  constexpr int kRows =
+      std::is_same_v<Real, float> || 8 * Directions <= kSums ? 8 : kSums / Directions;
   const Layer layer = net.layers[index];
   const Activation activation = net.activation;
   const int first_row = net.layers[index - 1].row;
@@ -66,14 +68,20 @@ TACIT_INLINE void step_down(const Mlp& net, int index, const float* parameters,
     const int outputs = layer.outputs;
     TACIT_UNROLL_BY_4
     for (int to = 0; to < outputs; ++to) {
-      Real factors[kRows];
+      // The shorter side of the tile is the one that is held in registers.
+      constexpr bool kHoldsDeltas = Directions < kRows;
+      constexpr int kHeld = kHoldsDeltas ? Directions : kRows;
+      const auto operand = [&](bool of_deltas, int i) {
+        return of_deltas ? delta(i, to) : splat<Real>(weights[i][to]);
+      };
+      Real held[kHeld];
       TACIT_UNROLL
-      for (int r = 0; r < kRows; ++r) factors[r] = splat<Real>(weights[r][to]);
+      for (int i = 0; i < kHeld; ++i) held[i] = operand(kHoldsDeltas, i);
       TACIT_UNROLL
-      for (int d = 0; d < Directions; ++d) {
-        const Real value = delta(d, to);
+      for (int j = 0; j < kRows + Directions - kHeld; ++j) {
+        const Real value = operand(!kHoldsDeltas, j);
         TACIT_UNROLL
-        for (int r = 0; r < kRows; ++r) sums[r][d] += factors[r] * value;
+        for (int i = 0; i < kHeld; ++i) (kHoldsDeltas ? sums[j][i] : sums[i][j]) += held[i] * value;
       }
     }
     TACIT_UNROLL
@@ -98,36 +106,33 @@ TACIT_INLINE void step_down(const Mlp& net, int index, const float* parameters,
 
 }  // namespace table_norms
 
-// Call it after forward. direction(d, output, column) gives the output deltas, and
-// finish(column, products) takes the products of their gradients.
-template <int Directions, bool Crossed, class Team, class Direction, class Finish>
-TACIT_TEAM void measure_directions(Team team, const Mlp& net, const float* parameters,
-                                   const Matrix& activations, const Matrix& work,
-                                   Direction direction, Finish finish) {
-  using Real = typename Team::Real;
-  team.each_lane(activations.columns, [&](int column) {
-    GradientProducts<Real, Directions, Crossed> own;
-    GradientProducts<Real, Directions, Crossed> total;
-    const auto given = [&](int d, int output) { return direction(d, output, column); };
-    for (int output = 0; output < net.last().outputs; ++output) {
-      Real deltas[Directions];
-      TACIT_UNROLL
-      for (int d = 0; d < Directions; ++d) deltas[d] = given(d, output);
-      own.add(deltas);
-    }
-    table_norms::step_down(net, net.depth - 1, parameters, activations, work, column, given, own,
-                           total);
-    for (int index = net.depth - 2; index > 0; --index) {
-      const float* deltas =
-          work.at((net.layers[index].row - net.layers[0].outputs) * Directions, column);
-      const auto stored = [deltas, stride = work.stride](int d, int output) {
-        return load<Real>(deltas + (output * Directions + d) * stride);
-      };
-      table_norms::step_down(net, index, parameters, activations, work, column, stored, own, total);
-    }
-    total.add_scaled(splat<Real>(2.0F), own);  // A one-hot input and the bias's 1.
-    finish(column, total);
-  });
+// For the lanes from `column` on, after forward. direction(d, output) gives the output deltas. It
+// uses only its own columns of `work`, so it needs no barrier.
+template <class Real, int Directions, bool Crossed, class Direction>
+TACIT_INLINE GradientProducts<Real, Directions, Crossed> gradient_products(
+    const Mlp& net, const float* parameters, const Matrix& activations, const Matrix& work,
+    int column, Direction direction) {
+  GradientProducts<Real, Directions, Crossed> own;
+  GradientProducts<Real, Directions, Crossed> total;
+  for (int output = 0; output < net.last().outputs; ++output) {
+    Real deltas[Directions];
+    TACIT_UNROLL
+    for (int d = 0; d < Directions; ++d) deltas[d] = direction(d, output);
+    own.add(deltas);
+  }
+  table_norms::step_down(net, net.depth - 1, parameters, activations, work, column, direction, own,
+                         total);
+  for (int index = net.depth - 2; index > 0; --index) {
+    const float* deltas =
+        work.at((net.layers[index].row - net.layers[0].outputs) * Directions, column);
+    const auto stored = [deltas, stride = std::ptrdiff_t{work.stride}](int d,
+                                                                       std::ptrdiff_t output) {
+      return load<Real>(deltas + (output * Directions + d) * stride);
+    };
+    table_norms::step_down(net, index, parameters, activations, work, column, stored, own, total);
+  }
+  total.add_scaled(splat<Real>(2.0F), own);  // A one-hot input and the bias's 1.
+  return total;
 }
 
 }  // namespace tacit

@@ -36,7 +36,15 @@ def main(folder: Path) -> None:
     for epsilon, sensitivity in [(10, 1), (10, 9), (1, 9)]:
         out = folder / f"release-{epsilon}-{sensitivity}"
         tacit(
-            "release", "--mdp", mdp, "--epsilon", epsilon, "--sensitivity", sensitivity, "--out", out
+            "release",
+            "--mdp",
+            mdp,
+            "--epsilon",
+            epsilon,
+            "--sensitivity",
+            sensitivity,
+            "--out",
+            out,
         )
         policies[f"ε = {epsilon} for rewards within {sensitivity}"] = out / "policy.csv"
 

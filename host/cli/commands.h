@@ -15,6 +15,7 @@ struct ComputeFlags {
   std::string backend = "auto";
   int threads = 0;  // 0 uses every core.
   bool json = false;
+  std::string precision = "fp32";
 };
 
 struct WorldFlags {

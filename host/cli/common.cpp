@@ -27,12 +27,16 @@ Json one_item(const std::string& list, const std::string& flag, const std::strin
 }  // namespace
 
 std::unique_ptr<Backend> choose_backend(const ComputeFlags& flags) {
+  const bool tf32 = flags.precision == "tf32";
+  if (flags.backend == "cpu" && tf32)
+    throw InputError("--precision tf32", "it needs --backend cuda");
   if (flags.backend == "cpu") return make_cpu_backend();
   try {
-    auto backend = make_cuda_backend();
+    auto backend = make_cuda_backend({}, tf32 ? Precision::kTf32 : Precision::kFp32);
     std::cerr << fmt::format("backend: cuda ({})\n", backend->device());
     return backend;
   } catch (const NoGpu& cause) {
+    if (tf32) throw InputError("--precision tf32", cause.what());
     if (flags.backend == "cuda") throw InputError("--backend cuda", cause.what());
     auto backend = make_cpu_backend();
     std::cerr << fmt::format("backend: cpu ({}), since {}\n", backend->device(), cause.what());
@@ -41,7 +45,7 @@ std::unique_ptr<Backend> choose_backend(const ComputeFlags& flags) {
 }
 
 void check_host_backend(const ComputeFlags& flags) {
-  if (flags.backend == "cuda") choose_backend(flags);
+  if (flags.backend == "cuda" || flags.precision == "tf32") choose_backend(flags);
 }
 
 int thread_count(const ComputeFlags& flags) {

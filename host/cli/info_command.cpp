@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "host/cli/common.h"
+#include "host/cli/kernel_facts.h"
 #include "host/input/maps.h"
 #include "host/results/build.h"
 #include "host/results/table.h"
@@ -37,11 +38,9 @@ Json backends() {
 
 void show_overview(bool as_json) {
   const Json build = {{"version", version()}, {"build", build_id()}, {"compilers", compilers()}};
-  Json tables = {{"backends", backends()},
-                 {"presets", described(presets())},
-                 {"methods", described(methods())},
-                 {"attacks", described(attacks())},
-                 {"accountants", described(accountants())}};
+  Json tables = {{"backends", backends()},          {"kernels", kernel_facts()},
+                 {"presets", described(presets())}, {"methods", described(methods())},
+                 {"attacks", described(attacks())}, {"accountants", described(accountants())}};
   for (std::size_t i = 0; i < methods().size(); ++i) {
     tables["methods"][i]["privacy_unit"] = privacy_unit(methods()[i]);
   }

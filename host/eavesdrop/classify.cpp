@@ -103,7 +103,7 @@ Samples held_out_scores(const TwoFiles& files, std::int64_t seed, Backend& backe
 
   Classifier::Settings settings;
   settings.key = key_of(seed);
-  settings.net = Mlp(static_cast<int>(features.size()), std::array{64, 64}, 1, Activation::kRelu);
+  settings.net = Mlp(static_cast<int>(features.size()), Classifier::kHidden, 1, Activation::kRelu);
   settings.first_class = static_cast<int>(training[0].size());
   settings.second_class = static_cast<int>(training[1].size());
   // About twenty passes over the data, which is seldom enough to learn it by heart.

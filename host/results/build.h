@@ -12,4 +12,7 @@ std::string build_id();
 
 std::string compilers();
 
+// What ptxas said of a kernel with its scratch in shared memory; 0 if it was not built for sm_90.
+int sm_90_registers(const std::string& kernel);
+
 }  // namespace tacit

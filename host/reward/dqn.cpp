@@ -33,9 +33,9 @@ std::vector<Trained> train_dqn(Backend& backend, std::span<const Training* const
 }
 
 // The products of the table form: forward, gradient and deltas, and with clipping the deltas
-// again for each action. Noise and the optimiser are not counted.
+// again for two actions of each state. Noise and the optimiser are not counted.
 Cost dqn_cost(const Method& method, const Settings& settings, int states, int actions) {
-  const double passes = 3.0 + (method.mechanism == Mechanism::kGradient ? actions : 0);
+  const double passes = 3.0 + (method.mechanism == Mechanism::kGradient ? 2 : 0);
   const double updates = dqn_updates(method, settings);
   const Mlp net = table_net(method, settings, "dqn", states, actions);
   return {updates, settings.real("dqn.ring") + updates * settings.real("dqn.steps_per_update"),

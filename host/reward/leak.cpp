@@ -14,7 +14,9 @@ Leak measure_leak(const World& world, const Attack& attack, const Observation& s
   const AttackOptions options = attack_options(settings);
   const auto recovery = world.recover(attack, options, seen);
   const Distances found = recovery_distances(world.space, world.rewards, *recovery);
-  const std::vector<Distances> shuffled = world.null_scores(World::Null::kShuffledReward, attack, options, recovery->usable() ? settings.integer("attack.shuffles") : 0, threads);
+  const std::vector<Distances> shuffled =
+      world.null_scores(World::Null::kShuffledReward, attack, options,
+                        recovery->usable() ? settings.integer("attack.shuffles") : 0, threads);
   const Distances chance = chance_level(shuffled);
 
   Json cells = {{"degenerate", recovery->failed() ? Json() : Json(recovery->degenerate())}};
@@ -33,7 +35,8 @@ double leak_p_value(const World& world, const Attack& attack, const Leak& leak,
   if (std::isnan(observed)) return observed;
   const auto against = [&](World::Null null) {
     return p_value(world.null_scores(null, attack, attack_options(settings),
-                                     settings.integer("attack.shuffles"), threads), observed);
+                                     settings.integer("attack.shuffles"), threads),
+                   observed);
   };
   return std::max(against(World::Null::kShuffledReward), against(World::Null::kRandomPolicy));
 }

@@ -93,8 +93,9 @@ std::shared_ptr<const Recovery> World::recover(const Attack& attack, const Attac
                          [&] { return attack.run(mdp, seen, options); });
 }
 
-std::vector<Distances> World::null_scores(Null null, const Attack& attack, const AttackOptions& options,
-                                          int count, int threads) const {
+std::vector<Distances> World::null_scores(Null null, const Attack& attack,
+                                          const AttackOptions& options, int count,
+                                          int threads) const {
   const auto score = null == Null::kShuffledReward ? shuffled_distances : random_policy_distances;
   std::vector<Distances> scores(count);
   run_parallel(count, threads, [&](std::size_t index) {

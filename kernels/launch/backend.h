@@ -31,6 +31,11 @@ struct LaunchLimits {
   std::size_t shared_bytes = 0;
 };
 
+struct Occupancy {
+  int registers = 0;  // Per thread.
+  int blocks = 0;     // Per multiprocessor.
+};
+
 class Backend {
  public:
   virtual ~Backend() = default;
@@ -42,6 +47,11 @@ class Backend {
   virtual int wave_size() const = 0;
   bool is_device() const { return wave_size() > 1; }
 
+  // Zeros on the CPU.
+  virtual Occupancy occupancy(const std::string& /*kernel*/, std::size_t /*scratch_bytes*/) const {
+    return {};
+  }
+
   template <class Kernel>
   std::vector<typename Kernel::Result> run(const std::vector<typename Kernel::Task>& tasks,
                                            const OnProgress& on_progress = {});
@@ -52,13 +62,20 @@ class Backend {
                         const OnProgress& on_progress) = 0;
 };
 
-enum class InstructionSet { kPortable, kAvx2 };
+enum class InstructionSet { kPortable, kAvx2, kAvx512 };
 
+// The best that this CPU has, and at most the one that the environment variable TACIT_SIMD names.
 InstructionSet best_instruction_set();
 
 // Any number of threads may use it at once.
 std::unique_ptr<Backend> make_cpu_backend(InstructionSet instructions = best_instruction_set(),
                                           const LaunchLimits& limits = {});
+
+// Runs every task through this one function, for tests of another team.
+std::unique_ptr<Backend> make_cpu_backend_of(void (*advance)(std::byte*, std::byte*, Slice));
+
+// TF32 is for the kernels that take it, where their scratch fits in shared memory.
+enum class Precision { kFp32, kTf32 };
 
 // Its message names the cause: a build without CUDA, no driver, no device, or one too old.
 class NoGpu : public std::runtime_error {
@@ -67,7 +84,8 @@ class NoGpu : public std::runtime_error {
 };
 
 // For one thread at a time. Throws NoGpu.
-std::unique_ptr<Backend> make_cuda_backend(const LaunchLimits& limits = {});
+std::unique_ptr<Backend> make_cuda_backend(const LaunchLimits& limits = {},
+                                           Precision precision = Precision::kFp32);
 
 template <class Kernel>
 std::size_t scratch_bytes(const typename Kernel::Settings& settings, int row_padding) {

@@ -1,5 +1,6 @@
 // The CPU launcher. It runs one job at a time on the calling thread, so memory follows threads.
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 
 #include <thrust/execution_policy.h>
@@ -72,11 +73,12 @@ class FlushDenormals {
 
 class CpuBackend final : public Backend {
  public:
-  CpuBackend(InstructionSet instructions, const LaunchLimits& limits)
-      : instructions_(instructions), limits_(limits) {}
+  CpuBackend(InstructionSet instructions, const LaunchLimits& limits, CpuEntry only = nullptr)
+      : instructions_(instructions), limits_(limits), only_(only) {}
 
   std::string name() const override { return "cpu"; }
   std::string device() const override {
+    if (instructions_ == InstructionSet::kAvx512) return "AVX-512";
     return instructions_ == InstructionSet::kAvx2 ? "AVX2 and FMA" : "portable SIMD";
   }
   int wave_size() const override { return 1; }
@@ -85,7 +87,9 @@ class CpuBackend final : public Backend {
   int row_padding() const override { return CpuTeam::kRowPadding; }
 
   CpuEntry find_entry(const std::string& kernel) const {
+    if (only_ != nullptr) return only_;
 #ifdef __x86_64__
+    if (instructions_ == InstructionSet::kAvx512) return avx512_entry(kernel.c_str());
     if (instructions_ == InstructionSet::kAvx2) return avx2_entry(kernel.c_str());
 #endif
     return portable_entry(kernel.c_str());
@@ -115,19 +119,41 @@ class CpuBackend final : public Backend {
 
   InstructionSet instructions_;
   LaunchLimits limits_;
+  CpuEntry only_;
 };
 
-}  // namespace
-
-InstructionSet best_instruction_set() {
+InstructionSet supported_instruction_set() {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return InstructionSet::kAvx2;
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+    const bool wide = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+                      __builtin_cpu_supports("avx512dq");
+    return wide ? InstructionSet::kAvx512 : InstructionSet::kAvx2;
+  }
 #endif
   return InstructionSet::kPortable;
 }
 
+InstructionSet allowed_instruction_set() {
+  const char* text = std::getenv("TACIT_SIMD");
+  const std::string name = text == nullptr ? "" : text;
+  if (name.empty() || name == "avx512") return InstructionSet::kAvx512;
+  if (name == "avx2") return InstructionSet::kAvx2;
+  if (name == "portable") return InstructionSet::kPortable;
+  throw std::invalid_argument("TACIT_SIMD: '" + name + "' is not portable, avx2 or avx512");
+}
+
+}  // namespace
+
+InstructionSet best_instruction_set() {
+  return std::min(supported_instruction_set(), allowed_instruction_set());
+}
+
 std::unique_ptr<Backend> make_cpu_backend(InstructionSet instructions, const LaunchLimits& limits) {
   return std::make_unique<CpuBackend>(instructions, limits);
+}
+
+std::unique_ptr<Backend> make_cpu_backend_of(CpuEntry advance) {
+  return std::make_unique<CpuBackend>(InstructionSet::kPortable, LaunchLimits{}, advance);
 }
 
 }  // namespace tacit

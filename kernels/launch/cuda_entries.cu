@@ -1,7 +1,7 @@
 #include "core/cuda_team.h"
 #include "kernels/launch/cuda_entries.h"
 #include "kernels/table.h"
-#include "nets/layers_cuda.h"
+#include "nets/layers_tf32.h"
 
 namespace tacit {
 
@@ -22,7 +22,7 @@ requires(Kernel::kResidentBlocks >
          0) constexpr int kResidentBlocks<Kernel, Space> = Kernel::kResidentBlocks;
 
 // The space is a template argument so that the compiler can emit shared-memory instructions.
-template <class Kernel, ScratchSpace Space>
+template <class Kernel, ScratchSpace Space, class Team = CudaTeam>
 __global__ void __launch_bounds__(CudaTeam::kThreads, (kResidentBlocks<Kernel, Space>))
     advance_on_block(const BlockWork* work, int begin, int end) {
   const BlockWork own = work[blockIdx.x];
@@ -34,23 +34,37 @@ __global__ void __launch_bounds__(CudaTeam::kThreads, (kResidentBlocks<Kernel, S
   } else {
     __builtin_assume(__isGlobal(scratch));
   }
-  advance_job<Kernel>(CudaTeam{}, own.memory, scratch, {begin, at_most(end, own.steps), own.team});
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
+  if constexpr (std::is_same_v<Team, TensorTeam>)
+    __trap();
+  else
+#endif
+    advance_job<Kernel>(Team{}, own.memory, scratch, {begin, at_most(end, own.steps), own.team});
 }
 
 namespace {
 
-template <ScratchSpace Space, class... Kernels>
-CudaEntry find_entry(KernelList<Kernels...> /*table*/, std::string_view name) {
+template <class Kernel>
+CudaEntry entry_of(ScratchSpace space, bool tf32) {
+  if (space == ScratchSpace::kGlobal) return &advance_on_block<Kernel, ScratchSpace::kGlobal>;
+  if constexpr (requires { Kernel::kTakesTf32; }) {
+    if (tf32) return &advance_on_block<Kernel, ScratchSpace::kShared, TensorTeam>;
+  }
+  return &advance_on_block<Kernel, ScratchSpace::kShared>;
+}
+
+template <class... Kernels>
+CudaEntry find_entry(KernelList<Kernels...> /*table*/, std::string_view name, ScratchSpace space,
+                     bool tf32) {
   CudaEntry entry = nullptr;
-  ((entry = name == Kernels::kName ? &advance_on_block<Kernels, Space> : entry), ...);
+  ((entry = name == Kernels::kName ? entry_of<Kernels>(space, tf32) : entry), ...);
   return entry;
 }
 
 }  // namespace
 
-CudaEntry cuda_entry(std::string_view kernel, ScratchSpace space) {
-  return space == ScratchSpace::kShared ? find_entry<ScratchSpace::kShared>(AllKernels{}, kernel)
-                                        : find_entry<ScratchSpace::kGlobal>(AllKernels{}, kernel);
+CudaEntry cuda_entry(std::string_view kernel, ScratchSpace space, bool tf32) {
+  return find_entry(AllKernels{}, kernel, space, tf32);
 }
 
 }  // namespace tacit

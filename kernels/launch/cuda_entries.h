@@ -22,6 +22,6 @@ using CudaEntry = void (*)(const BlockWork* work, int begin, int end);
 enum class ScratchSpace { kShared, kGlobal };
 
 // Null for an unknown name.
-CudaEntry cuda_entry(std::string_view kernel, ScratchSpace space);
+CudaEntry cuda_entry(std::string_view kernel, ScratchSpace space, bool tf32);
 
 }  // namespace tacit

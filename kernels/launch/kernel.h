@@ -11,6 +11,10 @@
 //   advance()  runs a slice of the steps, on a team
 //   collect()  makes the Result from Memory
 //
+// It may also set kResidentBlocks, for its launch bound, and kTakesTf32. A learner with a guarantee
+// must not: rounding a sum of clipped gradients could let one example move it by more than the
+// clip.
+//
 // Memory and Scratch start undefined. A result must not depend on how the steps are sliced.
 #pragma once
 

@@ -3,7 +3,8 @@
 
 namespace tacit {
 
-std::unique_ptr<Backend> make_cuda_backend(const LaunchLimits& /*limits*/) {
+std::unique_ptr<Backend> make_cuda_backend(const LaunchLimits& /*limits*/,
+                                           Precision /*precision*/) {
   throw NoGpu("this build has no CUDA backend; rebuild with nvcc on PATH");
 }
 

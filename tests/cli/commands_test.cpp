@@ -69,6 +69,9 @@ TEST_CASE_FIXTURE(Terminal, "bad flags exit with 2 and name the cause") {
 TEST_CASE_FIXTURE(Terminal, "info lists settings that are themselves valid studies") {
   const Json info = answer("tacit info");
   CHECK(info["maps"].size() == 24);
+  CHECK(info["kernels"][0]["shared_bytes"] > 60'000);
+  if (to_text(info["compilers"]).find("sm_90") != std::string::npos)
+    CHECK(info["kernels"][0]["blocks_per_sm"] == 3);
   CHECK(info["backends"][1]["available"] == false);
   const std::string text = run("tacit info --settings").out;
   write("listed.toml", text.substr(text.find("study = \"reward\"")));
@@ -80,16 +83,22 @@ TEST_CASE_FIXTURE(Terminal, "info lists settings that are themselves valid studi
 
 TEST_CASE_FIXTURE(Terminal,
                   "the benchmark reports every learner, and says that it skipped the GPU") {
-  const Json report =
-      answer("tacit-bench --repeats 1 --runs 1 --instances 1000 --set dqn.updates=20");
+  const Json report = answer(
+      "tacit-bench --repeats 1 --runs 1 --instances 1000 --set dqn.updates=20 --set ppo.rounds=2");
   const Json& results = report["backends"][0]["results"];
   REQUIRE(results.size() >= 9);
   CHECK(to_double(results[0]["mflop_per_update"]) == doctest::Approx(1.99).epsilon(0.002));
   for (const Json& row : results) {
     CHECK(to_double(row["share_of_peak"]) * to_double(report["backends"][0]["peak_gflops"]) ==
           doctest::Approx(to_double(row["gflops"])));
-    CHECK(row["env_steps_per_s"] > 0);
+    CHECK(row["gflops"] > 0);
   }
+  CHECK((report["attacks"].size() == 4 && report["attacks"][2]["ms_per_attack"] > 0));
+  const Json swept = answer(
+      "tacit-bench --repeats 1 --learner dqn --set dqn.updates=2 --map 5x5-ring --sweep widths");
+  CHECK(swept["backends"][0]["results"][4]["mflop_per_update"] >
+        swept["backends"][0]["results"][0]["mflop_per_update"]);
+  refuses("tacit-bench --precision tf32", "--precision tf32: ");
   CHECK(report["backends"][1].contains("skipped"));
 }
 

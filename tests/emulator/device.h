@@ -6,6 +6,7 @@
 namespace tacit::emulator {
 
 struct Device {
+  int architecture = 90;
   std::size_t memory_bytes = std::size_t{1} << 30U;
   std::size_t shared_bytes = std::size_t{227} * 1024;
   int failing_launch = 0;  // The launch with this number fails, counting from 1.

@@ -31,6 +31,13 @@ struct FreshDevice {
 
 }  // namespace
 
+TEST_CASE_FIXTURE(FreshDevice, "TF32 is refused where the code that runs is older than sm_80") {
+  CHECK(make_cuda_backend({}, Precision::kTf32)->device().ends_with("TF32"));
+  device.architecture = 75;
+  CHECK_THROWS_AS(make_cuda_backend({}, Precision::kTf32), NoGpu);
+  CHECK(make_cuda_backend()->occupancy("car-dqn", 70'000).blocks == 3);
+}
+
 TEST_SUITE_BEGIN("launcher");
 
 TEST_CASE_FIXTURE(FreshDevice, "a sweep that exceeds the card's memory runs in waves") {

@@ -1,4 +1,5 @@
 // The emulator's device: memory, limits and thread blocks.
+#include <bit>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -40,15 +41,21 @@ std::byte* allocate_nan(std::size_t bytes) {
   return static_cast<std::byte*>(std::memset(block, 0xFF, bytes));
 }
 
+struct Tiles {
+  float left[16][8], right[8][8];
+};
+
 struct Block {
   Block(unsigned threads, std::size_t shared_bytes)
       : barrier(threads), exchange(threads), shared(allocate_nan(shared_bytes), std::free) {
     for (unsigned first = 0; first < threads; first += kWarp) warps.emplace_back(kWarp);
+    tiles.resize(2 * warps.size());
   }
 
   Barrier barrier;
   std::deque<Barrier> warps;
   std::vector<int> exchange;
+  std::vector<Tiles> tiles;
   std::unique_ptr<std::byte, void (*)(void*)> shared;
 };
 
@@ -111,6 +118,30 @@ cudaError_t launch(const void* kernel, dim3 grid, dim3 block, std::size_t shared
 namespace emulator = tacit::emulator;
 
 std::byte* tacit::dynamic_shared_memory() { return emulator::own_block->shared.get(); }
+
+unsigned tacit::tensor::to_tf32(float value) {
+  return (std::bit_cast<unsigned>(value) + (std::isfinite(value) ? 0x1000U : 0U)) & 0xFFFFE000U;
+}
+
+// The fragments are those of mma.m16n8k8 in the PTX manual. A warp's two sets of tiles take turns,
+// so that one barrier is enough.
+void tacit::tensor::multiply_add(float (&sums)[4], const unsigned (&left)[4],
+                                 const unsigned (&right)[2]) {
+  static thread_local unsigned turn = 0;
+  const unsigned warp = threadIdx.x / emulator::kWarp;
+  const unsigned group = threadIdx.x % emulator::kWarp / 4;
+  const unsigned member = threadIdx.x % 4;
+  emulator::Tiles& tiles = emulator::own_block->tiles[2 * warp + turn++ % 2];
+  for (unsigned i = 0; i < 4; ++i)
+    tiles.left[group + i % 2 * 8][member + i / 2 * 4] = std::bit_cast<float>(left[i]);
+  for (unsigned i = 0; i < 2; ++i)
+    tiles.right[member + 4 * i][group] = std::bit_cast<float>(right[i]);
+  emulator::own_block->warps[warp].wait();
+  for (unsigned i = 0; i < 4; ++i) {
+    for (unsigned k = 0; k < 8; ++k)
+      sums[i] += tiles.left[group + i / 2 * 8][k] * tiles.right[k][2 * member + i % 2];
+  }
+}
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 
@@ -183,7 +214,15 @@ cudaError_t cudaMemcpy(void* target, const void* source, std::size_t bytes, cuda
   return cudaSuccess;
 }
 
-cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* /*attributes*/, const void* /*kernel*/) {
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* /*kernel*/) {
+  *attributes = {0, emulator::device().architecture};
+  return cudaSuccess;
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* /*kernel*/,
+                                                          int /*threads*/,
+                                                          std::size_t shared_bytes) {
+  *blocks = static_cast<int>(emulator::device().shared_bytes / (shared_bytes + 1024));
   return cudaSuccess;
 }
 

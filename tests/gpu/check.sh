@@ -13,7 +13,7 @@ skip() {
   skipped=$((skipped + 1))
 }
 
-# step NAME SECONDS COMMAND... The limits add up to less than eight minutes.
+# step NAME SECONDS COMMAND... The limits add up to less than ten minutes.
 step() {
   local name=$1 limit=$2 started=$SECONDS
   shift 2
@@ -51,7 +51,7 @@ for tool in memcheck racecheck initcheck synccheck; do
     continue
   fi
   step "compute-sanitizer $tool" 45 compute-sanitizer --tool "$tool" --error-exitcode 1 \
-    "${suite[@]}" --test-suite=kernels --test-case='car-*,ppdqn*,lake-dqn*,lake-ppo*,lake-vi*,lake-steps*,classifier*,fused*'
+    "${suite[@]}" --test-suite=kernels --test-case='car-*,ppdqn*,lake-dqn*,lake-ppo*,lake-vi*,lake-steps*,classifier*,tf32*,fused*'
 done
 
 step "CUDA against the CPU: sweeps and distributions" 70 "${suite[@]}" --test-suite=cuda-sweeps,gpu
@@ -69,5 +69,19 @@ else
   step "cuBLAS against our products" 20 bin/tacit-cublas-tests --needs-gpu
 fi
 
-step "benchmark" 90 bin/tacit-bench
+step "benchmark" 45 bin/tacit-bench --backend cuda --repeats 1
+if bin/tacit info | grep '^cuda .*, sm_75$' >/dev/null; then
+  echo "This card has no TF32."
+else
+  step "benchmark in TF32" 10 bin/tacit-bench --learner car-dqn --precision tf32
+fi
+
+# It takes this machine's own JAX and PyTorch, and says which peers it had to skip.
+if command -v python3 >/dev/null; then
+  step "peers" 150 python3 -B peers/compare.py bin --device cuda --quick --repeats 2 --updates 500 \
+    --json peers.json
+  if grep -qE '"(jax|torch.func|cublas)(:| on)' peers.json 2>/dev/null; then skip "some peers: see above"; fi
+else
+  skip "the peers, for want of python3"
+fi
 finish

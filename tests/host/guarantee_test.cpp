@@ -196,7 +196,8 @@ TEST_CASE("a random policy seldom has a small p-value") {
       const auto world = built_in(map);
       for (int trial = 0; trial < 100; ++trial) {
         const Attack& attack = find_named(attacks(), name, "attack", "test");
-        const Leak leak = measure_leak(*world, attack, {test::random_policy(random, world->mdp)}, settings, 1);
+        const Leak leak =
+            measure_leak(*world, attack, {test::random_policy(random, world->mdp)}, settings, 1);
         small += leak_p_value(*world, attack, leak, settings, 1) <= 0.05 ? 1 : 0;
       }
     }

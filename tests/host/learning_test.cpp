@@ -10,6 +10,7 @@
 #include "host/reward/training.h"
 #include "tests/support/backends.h"
 #include "tests/support/tasks.h"
+#include "tests/support/tf32_model.h"
 
 using namespace tacit;
 using namespace tacit::test;
@@ -133,6 +134,32 @@ TEST_CASE("false alarms stay under 1% where each step is weak evidence") {
   CHECK(Alarms::share_by(alarms.on_agent, 500) > 0.99);
   CHECK(Alarms::share_by(alarms.on_reference, 500) > 0.002);
   CHECK(Alarms::share_by(alarms.on_reference, 500) <= 0.01);
+}
+
+// TACIT_TF32_SEEDS asks for whole runs on that many seeds, in place of one short run.
+TEST_CASE("TF32 learns as well as FP32") {
+  const char* asked = std::getenv("TACIT_TF32_SEEDS");
+  Settings settings(StudyKind::kIdentity);
+  if (asked == nullptr) settings.set("dqn.updates", 12'000, "test");
+  const auto backend = main_backend();
+  const bool on_tensor_cores = use_cuda && !backend->device().ends_with("sm_75");
+  const auto tensor = on_tensor_cores ? make_cuda_backend({}, Precision::kTf32) : nullptr;
+  for (int seed = 0; seed < (asked == nullptr ? 1 : std::stoi(asked)); ++seed) {
+    const CarDqn::Task a{reference_training(settings, seed)};
+    const TrainedCar reference = tensor ? tensor->run<CarDqn>({a})[0] : train_in_tf32(a);
+    const Ppdqn::Task b{ppdqn_training(settings, {"b-prime", "next-state", 10}, seed),
+                        {reference.agent}};
+    const TrainedCar hider = tensor ? tensor->run<Ppdqn>({b})[0] : train_in_tf32(b);
+    const auto games = backend->run<CarRollout>(
+        {{evaluation(settings, a.settings), {reference.agent}},
+         {evaluation(settings, b.settings), {hider.agent}, b.reference, hider.discriminator}});
+    MESSAGE("speeds ", games[0].speed, " and ", games[1].speed, ", KL ", games[1].kl_exact);
+    for (const CarRollout::Result& own : games) {
+      CHECK(std::abs(own.speed - 0.6) <= 0.02);
+      CHECK(own.crashes <= 1);
+      CHECK(own.kl_exact <= 60);
+    }
+  }
 }
 
 TEST_CASE("A learns from many cars at once") {

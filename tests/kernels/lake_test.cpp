@@ -50,11 +50,13 @@ TEST_CASE("lake-steps follows the MDP, by given and by random actions") {
       if (random_play)
         reached[i] = reference_start(mdp, Stream{{5, 6}, Purpose::kStart, 0}.draw(i).x);
       for (int step = 0; step < task.settings.steps; ++step) {
-        const auto draw = Stream{{5, 6}, Purpose::kStep, step}.draw(i);
-        const int action = random_play ? reference_index(draw.z, 4) : actions[i];
-        const Outcome outcome = reference_outcome(mdp.outcomes(reached[i], action), draw.x);
+        const auto draw = Stream{{5, 6}, Purpose::kStep, step / 2}.draw(i);
+        const std::uint32_t word = step % 2 == 0 ? draw.y : draw.w;
+        const int action = random_play ? reference_index(word, 4) : actions[i];
+        const Outcome outcome =
+            reference_outcome(mdp.outcomes(reached[i], action), step % 2 == 0 ? draw.x : draw.z);
         rewards[i] += outcome.reward;
-        reached[i] = mdp.is_terminal(outcome.next) ? reference_start(mdp, draw.y) : outcome.next;
+        reached[i] = mdp.is_terminal(outcome.next) ? reference_start(mdp, 4 * word) : outcome.next;
       }
     }
     on_each_backend([&](Backend& backend) {

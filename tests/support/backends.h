@@ -27,10 +27,11 @@ inline std::vector<Target> targets() {
   std::vector<Target> all = {{"portable SIMD", [](const LaunchLimits& limits) {
                                 return make_cpu_backend(InstructionSet::kPortable, limits);
                               }}};
-  if (best_instruction_set() == InstructionSet::kAvx2) {
-    all.push_back({"AVX2", [](const LaunchLimits& limits) {
-                     return make_cpu_backend(InstructionSet::kAvx2, limits);
-                   }});
+  for (const auto& [name, set] :
+       {std::pair{"AVX2", InstructionSet::kAvx2}, {"AVX-512", InstructionSet::kAvx512}}) {
+    if (set > best_instruction_set()) continue;
+    all.push_back(
+        {name, [set = set](const LaunchLimits& limits) { return make_cpu_backend(set, limits); }});
   }
   if (!use_cuda) return all;
   all.push_back({"CUDA, shared scratch",

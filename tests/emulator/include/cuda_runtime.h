@@ -51,6 +51,11 @@ inline void atomicAdd(unsigned long long* total, unsigned long long term) {
   __atomic_fetch_add(total, term, __ATOMIC_RELAXED);
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter)
+inline void atomicExch(float* target, float value) {
+  __atomic_store(target, &value, __ATOMIC_RELAXED);
+}
+
 enum cudaError_t {
   cudaSuccess,
   cudaErrorInvalidValue,
@@ -59,7 +64,9 @@ enum cudaError_t {
 };
 enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost };
 enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize };
-struct cudaFuncAttributes {};
+struct cudaFuncAttributes {
+  int numRegs, ptxVersion;
+};
 struct cudaDeviceProp {
   const char* name;
   int major, minor, multiProcessorCount;
@@ -69,6 +76,12 @@ struct cudaDeviceProp {
 namespace tacit {
 
 std::byte* dynamic_shared_memory();
+
+// The two instructions of nets/layers_tf32.h.
+namespace tensor {
+unsigned to_tf32(float value);
+void multiply_add(float (&sums)[4], const unsigned (&left)[4], const unsigned (&right)[2]);
+}  // namespace tensor
 
 namespace emulator {
 
@@ -89,6 +102,8 @@ cudaError_t cudaMemcpy(void* target, const void* source, std::size_t bytes, cuda
 cudaError_t cudaDeviceSynchronize();
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel);
 cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int bytes);
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* kernel,
+                                                          int threads, std::size_t shared_bytes);
 cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
                              std::size_t shared_bytes, std::nullptr_t stream);
 

@@ -1,0 +1,55 @@
+#include "bench/attack_times.h"
+
+#include <algorithm>
+#include <chrono>
+
+#include "bench/workloads.h"
+#include "host/cli/common.h"
+#include "host/input/error.h"
+#include "host/reward/leak.h"
+#include "host/reward/training.h"
+
+namespace tacit {
+
+Json time_attacks(const BenchFlags& flags) {
+  Json rows = Json::array();
+  for (const Attack& attack : attacks()) {
+    if (flags.learner && *flags.learner != attack.name) continue;
+    const Settings settings = settings_for(StudyKind::kReward, flags);
+    const auto world = load_world({flags.map}, settings);
+    std::vector<Training> runs;
+    for (const double epsilon : {HUGE_VAL, 10.0, 10.0, 10.0, 1.0, 1.0, 1.0, 0.1, 0.1, 0.1}) {
+      runs.push_back(plan_training(world, find_named(methods(), "vi-reward-noise", "method", ""),
+                                   settings, epsilon, std::ssize(runs), "--set"));
+    }
+    Progress unseen("", 0, 0);
+    const std::vector<Trained> policies = train(*make_cpu_backend(), runs, unseen);
+    std::vector<double> times;
+    int failed = 0;
+    for (int repeat = 0; repeat < flags.repeats; ++repeat) {
+      const auto started = std::chrono::steady_clock::now();
+      failed = 0;
+      for (const Trained& trained : policies) {
+        throw_if_interrupted();
+        failed +=
+            attack.run(world->mdp, {trained.policy, {}, trained.q_values}, attack_options(settings))
+                    .failed()
+                ? 1
+                : 0;
+      }
+      const std::chrono::duration<double, std::milli> taken =
+          std::chrono::steady_clock::now() - started;
+      times.push_back(taken.count() / static_cast<double>(policies.size()));
+    }
+    const Timing timing = summarise(times);
+    rows.push_back({{"attack", attack.name},
+                    {"states", world->mdp.states()},
+                    {"policies", policies.size()},
+                    {"failed", failed},
+                    {"ms_per_attack", timing.median},
+                    {"spread", timing.spread}});
+  }
+  return rows;
+}
+
+}  // namespace tacit

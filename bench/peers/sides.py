@@ -1,0 +1,149 @@
+"""The sides of the comparison. Each gives the rate of a piece of work, and shows that it learns."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any, Protocol
+
+from work import EPSILON, LAMBDA, MAP, ask
+
+LEARNERS = ("dqn", "ppdqn", "dp-dqn")
+WORKS = (*LEARNERS, "car-steps", "lake-steps")
+# A whole run would take PyTorch minutes. These are enough to learn.
+LEARNING_UPDATES = {"dqn": 10_000, "ppdqn": 10_000, "dp-dqn": 4000}
+LEARNING_EPSILON = 10.0
+
+
+class SkippedError(Exception):
+    """With the reason."""
+
+
+class Side(Protocol):
+    name: str
+    version: str
+
+    def sizes(self, work: str) -> list[int]:
+        """The numbers of runs or instances to try. Empty for work that this side does not do."""
+
+    def rate(self, work: str, size: int, updates: int) -> float: ...
+
+    def score(self, work: str) -> float:
+        """After training: a car's speed, or the normalised return on the lake."""
+
+
+class Tacit:
+    name = "tacit"
+
+    def __init__(self, programs: Path, device: str) -> None:
+        self.programs, self.device = programs, device
+        self.version = "tacit " + ask(programs / "tacit", "info")["build"]
+        self.shares: list[float] = []  # Of the FP32 peak, in each timing of agent A.
+
+    def sizes(self, work: str) -> list[int]:
+        if work in LEARNERS:
+            return [4] if self.device == "cpu" else [0]
+        return [1 << 20] if self.device == "cpu" else [1 << 24]
+
+    def bench(self, work: str, *flags: object) -> Any:
+        learner = {"dqn": "car-dqn", "dp-dqn": "dqn-dp-adam"}.get(work, work)
+        flags += ("--learner", learner, "--backend", self.device, "--repeats", 1, "--map", MAP)
+        return ask(self.programs / "tacit-bench", *flags)["backends"][0]["results"][0]
+
+    def rate(self, work: str, size: int, updates: int) -> float:
+        if work not in LEARNERS:
+            return float(self.bench(work, "--instances", size)["env_steps_per_s"])
+        row = self.bench(
+            work, "--set", f"dqn.updates={updates}", *(["--runs", size] if size else [])
+        )
+        if work == "dqn":
+            self.shares.append(row["share_of_peak"])
+        return float(row["updates_per_s"])
+
+    def score(self, work: str) -> float:
+        tacit, backend = self.programs / "tacit", ["--backend", self.device]
+        if work == "dp-dqn":
+            run = ["--map", MAP, "--method", "dqn-dp-adam", "--epsilon", LEARNING_EPSILON]
+            return float(ask(tacit, "train", *run, *backend)["normalized_return"])
+        settings = ["seeds=1", "agents=b-prime", "penalties=next-state", f"lambdas={LAMBDA}"]
+        settings.append(f"dqn.updates={LEARNING_UPDATES[work]}")
+        with tempfile.TemporaryDirectory() as out:
+            flags = [f"--set={setting}" for setting in settings]
+            rows = ask(tacit, "sweep", "identity-demo", "--out", out, *flags, *backend)["summary"]
+        return float(rows[0 if work == "dqn" else 1]["speed"])
+
+
+class PythonPeer:
+    def __init__(self, name: str, programs: Path, device: str) -> None:
+        self.name, self.tacit, self.device = name, programs / "tacit", device
+        worker = Path(__file__).with_name("worker.py")
+        command = [sys.executable, "-B", str(worker), str(self.tacit), name, device]
+        self.worker = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        )
+        self.version: str = self.request({})["version"]
+
+    def request(self, request: dict[str, object]) -> Any:
+        assert self.worker.stdin and self.worker.stdout
+        try:
+            print(json.dumps(request), file=self.worker.stdin, flush=True)
+            answer = json.loads(self.worker.stdout.readline())
+        except (OSError, ValueError) as error:
+            raise SkippedError("its process died") from error
+        if "error" in answer:
+            raise SkippedError(answer["error"])
+        return answer
+
+    def sizes(self, work: str) -> list[int]:
+        if work not in LEARNERS:
+            counts = [1 << 12, 1 << 15, 1 << 18] if self.device == "cpu" else [1 << 20, 1 << 24]
+            return counts if self.name == "jax" else []
+        if self.name == "torch":
+            return [1]
+        return [1, 4, 16, 64] if self.device == "cpu" else [1024, 4096]
+
+    def rate(self, work: str, size: int, updates: int) -> float:
+        return float(self.request({"job": [work, size, updates, EPSILON], "scored": False})["rate"])
+
+    def score(self, work: str) -> float:
+        job = [work, 1, LEARNING_UPDATES[work], LEARNING_EPSILON]
+        score = self.request({"job": job, "scored": True})["score"]
+        if work != "dp-dqn":
+            return float(score)
+        with tempfile.NamedTemporaryFile("w", suffix=".csv") as file:
+            rows = [f"{state},{action}" for state, action in enumerate(score)]
+            print("state,action", *rows, sep="\n", file=file, flush=True)
+            found = ask(self.tacit, "attack", "--map", MAP, "--policy", file.name, "--shuffles", 1)
+        floor = found["random_return"]
+        return float((found["return"] - floor) / (found["optimal_return"] - floor))
+
+
+class Cublas:
+    name = "cublas"
+    version = "cuBLAS strided-batched GEMM, with separate element-wise kernels"
+
+    def __init__(self, programs: Path, device: str) -> None:
+        self.program = programs / "tacit-cublas-peer"
+        if device != "cuda":
+            raise SkippedError("it needs a GPU")
+        if not os.access(self.program, os.X_OK):
+            raise SkippedError(f"{self.program} is not built")
+
+    def train(self, work: str, runs: int, updates: int) -> Any:
+        done = subprocess.run(
+            [self.program, work, str(runs), str(updates)], capture_output=True, text=True
+        )
+        if done.returncode != 0:
+            raise SkippedError(done.stderr.strip())
+        return json.loads(done.stdout)
+
+    def sizes(self, work: str) -> list[int]:
+        return [1024, 4096] if work in ("dqn", "ppdqn") else []
+
+    def rate(self, work: str, size: int, updates: int) -> float:
+        return float(self.train(work, size, updates)["updates_per_s"])
+
+    def score(self, work: str) -> float:
+        return float(self.train(work, 1, LEARNING_UPDATES[work])["speed"])

@@ -1,0 +1,87 @@
+"""The work that every side does. Its numbers are tacit's own defaults, read from the program."""
+
+import json
+import subprocess
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+MAP = "10x10-rooms"
+EPSILON = 1.0
+LAMBDA = 1.0
+SPEED_LIMIT = 0.7
+HALF_WIDTH = 2.0
+GAME_STEPS = 500
+
+Settings = dict[str, Any]
+
+
+@dataclass
+class Job:
+    """`run` does `amount` updates or steps, and returns once they are done."""
+
+    amount: float
+    run: Callable[[], Any]
+    score: Callable[[Any], Any] | None = None  # Of what `run` returned: a speed, or a policy.
+
+
+@dataclass
+class Lake:
+    """A move goes where `moves[state][direction]` says; the wind may turn the direction."""
+
+    moves: list[list[int]]
+    rewards: list[float]
+    ends: list[bool]
+    live: list[int]
+    start: int
+    wind: float
+
+
+def ask(program: Path, *arguments: object) -> Any:
+    command = [str(program), *map(str, arguments), "--json"]
+    return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
+
+
+def defaults(tacit: Path, study: str) -> Settings:
+    rows = ask(tacit, "info", "--settings")["settings"]
+    return {row["key"]: row["default"] for row in rows if row["study"] == study}
+
+
+def lake_settings(tacit: Path, updates: int, epsilon: float) -> Settings:
+    settings = defaults(tacit, "reward") | {"dqn.updates": updates, "dqn.rate": 0.005}
+    run = ["--map", MAP, "--method", "dqn-dp-adam", "--set", f"dqn.updates={updates}"]
+    return settings | {"sigma": ask(tacit, "train", *run, "--epsilon", epsilon)["sigma"]}
+
+
+def load_lake(tacit: Path) -> Lake:
+    settings = defaults(tacit, "reward")
+    found = next(row for row in ask(tacit, "info")["maps"] if row["name"] == MAP)
+    tiles = found["tiles"]
+    height, width = map(int, found["size"].split("x"))
+
+    def move(state: int, down: int, right: int) -> int:
+        row = min(max(state // width + down, 0), height - 1)
+        return int(row * width + min(max(state % width + right, 0), width - 1))
+
+    directions = [(0, -1), (1, 0), (0, 1), (-1, 0)]
+    return Lake(
+        moves=[[move(state, *step) for step in directions] for state in range(len(tiles))],
+        rewards=[float(settings[f"lake.rewards.{tile}"]) for tile in tiles],
+        ends=[tile in "HG" for tile in tiles],
+        live=[state for state, tile in enumerate(tiles) if tile not in "HG"],
+        start=tiles.index("S"),
+        wind=settings["lake.wind"],
+    )
+
+
+def exploration(settings: Settings, step: int, steps: int) -> float:
+    decays = settings["dqn.exploration_decays"] * step / steps
+    chance = settings["dqn.exploration"] * settings["dqn.exploration_decay"] ** decays
+    return float(max(chance, settings["dqn.exploration_floor"]))
+
+
+def poisson_capacity(settings: Settings) -> int:
+    """Static shapes need a largest batch. One in about a million is larger, and is cut short."""
+    expected = settings["dqn.batch"]
+    return int(expected + 5 * expected**0.5)

@@ -1,0 +1,96 @@
+"""One Python peer, kept alive so that it compiles once and can take turns with the other sides.
+
+Usage: worker.py TACIT PEER DEVICE. It reads a JSON request per line, and answers each with a line.
+"""
+
+import json
+import os
+import sys
+import time
+import warnings
+from functools import cache
+from pathlib import Path
+
+import work
+from work import Job
+
+RANDOM_STEPS = 1 << 24
+
+
+def start(peer: str, device: str) -> str:
+    """Returns the peer's version. Raises if it cannot work on that device."""
+    if peer == "jax":
+        os.environ["JAX_PLATFORMS"] = device
+        os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
+        import jax
+        import optax
+
+        jax.devices()
+        # Like the other sides, it must not drop to TF32 unasked.
+        jax.config.update("jax_default_matmul_precision", "float32")
+        return f"JAX {jax.__version__}, optax {optax.__version__}"
+    import torch
+
+    torch.set_num_threads(1)
+    torch.set_default_device(device)
+    torch.zeros(1)
+    return f"PyTorch {torch.__version__}"
+
+
+@cache
+def make_job(peer: str, name: str, runs: int, updates: int, epsilon: float) -> Job:
+    tacit = Path(sys.argv[1])
+    car, lake = work.defaults(tacit, "identity"), work.load_lake(tacit)
+    on_lake = work.lake_settings(tacit, updates, epsilon) if name == "dp-dqn" else {}
+    hides = name == "ppdqn"
+    if peer == "torch":
+        import torch_loop
+
+        if on_lake:
+            return torch_loop.lake_learner(on_lake, lake)
+        return torch_loop.car_learner(car, hides, updates)
+    if peer == "torch.func":
+        import torch_batched
+
+        if on_lake:
+            return torch_batched.lake_learner(on_lake, lake, runs)
+        return torch_batched.car_learner(car, hides, runs, updates)
+    import jax_car
+    import jax_lake
+
+    steps = max(RANDOM_STEPS // runs, 32)
+    if name == "car-steps":
+        job = jax_car.random_play(car, runs, steps)
+    elif name == "lake-steps":
+        job = jax_lake.random_play(lake, runs, steps)
+    elif on_lake:
+        job = jax_lake.learner(on_lake, lake, runs)
+    else:
+        job = jax_car.learner(car, hides, runs, updates)
+    job.run()  # This compiles it.
+    return job
+
+
+def main() -> None:
+    warnings.simplefilter("ignore")
+    peer = sys.argv[2]
+    for line in sys.stdin:
+        request = json.loads(line)
+        answer: dict[str, object]
+        try:
+            if not request:
+                answer = {"version": start(peer, sys.argv[3])}
+            else:
+                job = make_job(peer, *request["job"])
+                started = time.perf_counter()
+                result = job.run()
+                answer = {"rate": job.amount / (time.perf_counter() - started)}
+                if request["scored"] and job.score:
+                    answer["score"] = job.score(result)
+        except Exception as error:  # Whatever stops a peer is the reason that it is skipped.
+            answer = {"error": f"{type(error).__name__}: {error}".splitlines()[0]}
+        print(json.dumps(answer), flush=True)
+
+
+if __name__ == "__main__":
+    main()

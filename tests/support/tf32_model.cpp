@@ -1,0 +1,76 @@
+#include "tests/support/tf32_model.h"
+
+#include "kernels/launch/backend.h"
+#include "nets/layers_cpu.h"
+
+namespace tacit::test {
+namespace {
+
+struct RoundingTeam : CpuTeam {};
+
+// A copy of the first `count` floats, to the nearest with ties away from zero.
+float* rounded(int slot, const float* values, int count) {
+  static thread_local std::vector<float> copies[2];
+  std::vector<float>& copy = copies[slot];
+  copy.resize(std::max<std::size_t>(copy.size(), count));
+  for (int i = 0; i < count; i += kLanes) {
+    const auto bits = same_bits<WordLanes>(load<FloatLanes>(values + i));
+    store(&copy[i], same_bits<FloatLanes>((bits + 0x1000U) & 0xFFFFE000U));
+  }
+  return copy.data();
+}
+
+Matrix rounded(int slot, const Matrix& matrix, int rows) {
+  return {rounded(slot, matrix.data, rows * matrix.stride), matrix.columns, matrix.stride};
+}
+
+const float* rounded_weights(const Layer& layer, const float* parameters) {
+  const int biases = round_up(layer.outputs, 4);
+  float* copy = rounded(0, parameters, layer.biases + biases);
+  std::copy_n(parameters + layer.biases, biases, copy + layer.biases);
+  return copy;
+}
+
+void dense_forward(RoundingTeam /*team*/, const Layer& layer, const float* parameters,
+                   const Matrix& input, const Matrix& output, float floor) {
+  if (!layer.is_wide()) return dense_forward(CpuTeam{}, layer, parameters, input, output, floor);
+  dense_forward(CpuTeam{}, layer, rounded_weights(layer, parameters),
+                rounded(1, input, layer.inputs), output, floor);
+}
+
+void dense_backward(RoundingTeam /*team*/, const Layer& layer, const float* parameters,
+                    const Matrix& delta, const Matrix& input, const Matrix& input_delta,
+                    Activation activation) {
+  dense_backward(
+      CpuTeam{}, layer, layer.is_wide() ? rounded_weights(layer, parameters) : parameters,
+      layer.is_wide() ? rounded(1, delta, layer.outputs) : delta, input, input_delta, activation);
+}
+
+void dense_gradient(RoundingTeam /*team*/, const Layer& layer, const Matrix& input,
+                    const Matrix& delta, float* gradient, Write write) {
+  if (!layer.is_wide()) return dense_gradient(CpuTeam{}, layer, input, delta, gradient, write);
+  // The biases' gradient is summed in FP32.
+  float* biases = gradient + layer.biases;
+  const std::vector<float> before(biases, biases + round_up(layer.outputs, 4));
+  dense_gradient(CpuTeam{}, layer, rounded(0, input, layer.inputs),
+                 rounded(1, delta, layer.outputs), gradient, write);
+  std::copy(before.begin(), before.end(), biases);
+  bias_gradient(CpuTeam{}, layer, delta, gradient, write);
+}
+
+template <class Kernel>
+void advance_rounding(std::byte* memory, std::byte* scratch, Slice slice) {
+  advance_job<Kernel>(RoundingTeam{}, memory, scratch, slice);
+}
+
+template <class Kernel>
+TrainedCar train_rounding(const typename Kernel::Task& task) {
+  return make_cpu_backend_of(advance_rounding<Kernel>)->template run<Kernel>({task})[0];
+}
+
+}  // namespace
+
+TrainedCar train_in_tf32(const CarDqn::Task& task) { return train_rounding<CarDqn>(task); }
+TrainedCar train_in_tf32(const Ppdqn::Task& task) { return train_rounding<Ppdqn>(task); }
+
+}  // namespace tacit::test
