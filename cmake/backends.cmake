@@ -35,7 +35,7 @@ function(tacit_add_cuda_backend target)
   # The static runtime opens the driver only when asked, so the binary starts without one.
   target_link_libraries(${target} PUBLIC tacit_model CUDA::cudart_static ${CMAKE_DL_LIBS})
   set(options --expt-relaxed-constexpr --ftz=true --prec-sqrt=false -lineinfo --resource-usage
-    -Xfatbin=-compress-all $<$<BOOL:${TACIT_WERROR}>:--Werror=all-warnings>)
+    --threads=0 -Xfatbin=-compress-all $<$<BOOL:${TACIT_WERROR}>:--Werror=all-warnings>)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${options}>")
   set_property(TARGET ${target} PROPERTY CUDA_STANDARD 20)
   # The launcher keeps what ptxas says of each kernel, which a test reads.

@@ -10,6 +10,7 @@
 #define TACIT_UNROLL _Pragma("unroll")
 #define TACIT_UNROLL_BY_4 _Pragma("unroll 4")
 #define TACIT_UNROLL_NEVER _Pragma("unroll 1")
+#define TACIT_UNROLL_ON_DEVICE TACIT_UNROLL
 #else
 #define TACIT_INLINE __attribute__((always_inline)) inline
 #define TACIT_INLINE_LAMBDA __attribute__((always_inline))
@@ -17,6 +18,7 @@
 #define TACIT_UNROLL _Pragma("GCC unroll 16")
 #define TACIT_UNROLL_BY_4 _Pragma("GCC unroll 4")
 #define TACIT_UNROLL_NEVER _Pragma("GCC unroll 1")
+#define TACIT_UNROLL_ON_DEVICE TACIT_UNROLL_NEVER
 #endif
 
 // Set where CUDA's intrinsics exist, on a device or as the emulator's stand-ins.

@@ -66,6 +66,18 @@ TACIT_INLINE void store(Scalar* target, Lanes value) {
   }
 }
 
+template <class Real>
+TACIT_INLINE Real load_as_real(const std::int64_t* source) {
+  if constexpr (sizeof(Real) == sizeof(float)) {
+    return static_cast<float>(*source);
+  } else {
+#ifndef __CUDACC__
+    using Longs __attribute__((vector_size(2 * sizeof(Real)), aligned(8))) = std::int64_t;
+    return __builtin_convertvector(*reinterpret_cast<const Longs*>(source), Real);
+#endif
+  }
+}
+
 template <class Lanes>
 TACIT_INLINE void add(float* total, Lanes term) {
   store(total, load<Lanes>(total) + term);

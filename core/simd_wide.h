@@ -77,6 +77,11 @@ TACIT_INLINE void transpose_quads(WideFloats (&rows)[4]) {
   rows[3] = _mm512_maskz_shuffle_ps(kAllLanes, high01, high23, 0xEE);
 }
 
+TACIT_INLINE FloatLanes sum_halves(WideFloats value) {
+  return __builtin_shufflevector(value, value, 0, 1, 2, 3, 4, 5, 6, 7) +
+         __builtin_shufflevector(value, value, 8, 9, 10, 11, 12, 13, 14, 15);
+}
+
 // Four floats from each of four places.
 TACIT_INLINE WideFloats load_quads(const float* a, const float* b, const float* c, const float* d) {
   __m512 quads = _mm512_maskz_broadcast_f32x4(kAllLanes, _mm_loadu_ps(a));

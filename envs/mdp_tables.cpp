@@ -6,6 +6,7 @@
 namespace tacit {
 
 PackedMdp::PackedMdp(const Mdp& mdp) {
+  double surprises = 0;
   const auto add_row = [&](std::span<const Outcome> row) {
     row_starts.push_back(static_cast<std::int32_t>(next.size()));
     // The likeliest outcome goes first, so that most walks end at once.
@@ -21,7 +22,9 @@ PackedMdp::PackedMdp(const Mdp& mdp) {
       next.push_back(mdp.is_terminal(outcome.next) ? ~outcome.next : outcome.next);
       rewards.push_back(static_cast<float>(outcome.reward));
     }
-    if (!outcomes.empty()) thresholds.back() = kLargestWord;
+    if (outcomes.empty()) return;
+    thresholds.back() = kLargestWord;
+    surprises += 1 - outcomes.front().probability;
   };
 
   std::vector<Outcome> starts;
@@ -32,7 +35,8 @@ PackedMdp::PackedMdp(const Mdp& mdp) {
   }
   add_row(starts);
   sizes = {mdp.states(), mdp.actions(), static_cast<int>(live_states.size()),
-           static_cast<int>(next.size())};
+           static_cast<int>(next.size()),
+           surprises < 0.02 * mdp.actions() * static_cast<double>(live_states.size())};
 }
 
 }  // namespace tacit

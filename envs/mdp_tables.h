@@ -15,6 +15,7 @@ struct MdpSizes {
   int actions = 0;
   int live_states = 0;  // Those that are not terminal.
   int outcomes = 0;
+  bool nearly_certain = false;  // Almost every step has its likeliest outcome.
 };
 
 // The host's copy. Row state * actions + action lists that pair's outcomes, and one last row lists
@@ -64,7 +65,11 @@ struct MdpTables {
   // `state` must not be terminal.
   template <class Int, class Word>
   TACIT_INLINE MdpStep<Int> step(Int state, Int action, Word word) const {
-    const Int outcome = pick(gather(row_starts, state * sizes.actions + action), word);
+    const Int row = state * sizes.actions + action;
+    if constexpr (sizeof(Int) > sizeof(int)) {
+      if (sizes.nearly_certain) return step_lane_by_lane(row, word);
+    }
+    const Int outcome = pick(gather(row_starts, row), word);
     return {gather(next, outcome), gather(rewards, outcome)};
   }
 
@@ -82,6 +87,26 @@ struct MdpTables {
   }
 
  private:
+  // Where its branch can be predicted, this beats a chain of four gathers.
+  template <class Int, class Word>
+  TACIT_INLINE MdpStep<Int> step_lane_by_lane(Int row, Word word) const {
+    constexpr int kCount = sizeof(Int) / sizeof(int);
+    std::int32_t rows[kCount];
+    std::uint32_t words[kCount];
+    std::int32_t entered[kCount];
+    float paid[kCount];
+    store(rows, row);
+    store(words, word);
+    TACIT_UNROLL_BY_4
+    for (int lane = 0; lane < kCount; ++lane) {
+      std::ptrdiff_t outcome = row_starts[rows[lane]];
+      while (__builtin_expect(words[lane] > thresholds[outcome], 0)) ++outcome;
+      entered[lane] = next[outcome];
+      paid[lane] = rewards[outcome];
+    }
+    return {load<Int>(entered), load<RealOf<Int>>(paid)};
+  }
+
   template <class Int, class Word>
   TACIT_INLINE Int pick(Int outcome, Word word) const {
     while (true) {

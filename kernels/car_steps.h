@@ -76,7 +76,7 @@ struct CarSteps {
       car::State<Wide> state{load<Wide>(memory.positions + i), load<Wide>(memory.velocities + i)};
       Wide rewards = load<Wide>(memory.rewards + i);
       Wide crashes = load<Wide>(memory.crashes + i);
-      const IntOf<Wide> given = load<IntOf<Wide>>(memory.actions + i);
+      const auto given = load<IntOf<Wide>>(memory.actions + i);
       for (int time = slice.begin; time < slice.end; ++time) {
         const auto draw =
             Stream{settings.key, Purpose::kStep, time}.draw(count_from<IntOf<Wide>>(i));

@@ -243,7 +243,7 @@ struct LakeDqn {
       }
       team.each_wide(norms.columns, [&]<class Wide>(int state, Wide /*lanes*/) {
         const auto marked_after = [&](IntOf<Wide> last) {
-          IntOf<Wide> found = splat<IntOf<Wide>>(actions);
+          auto found = splat<IntOf<Wide>>(actions);
           for (int action = actions - 1; action >= 0; --action) {
             found = last < action && load<Wide>(norms.at(action, state)) != 0.0F
                         ? splat<IntOf<Wide>>(action)
@@ -283,9 +283,9 @@ struct LakeDqn {
         }
         errors.add(taken.action, taken.state, error);
       });
-      team.each(values.columns, [&](int state) {
+      team.each_lane(values.columns, [&](int state) {
         for (int action = 0; action < settings.sizes.actions; ++action) {
-          *values.at(action, state) = errors.mean(action, state);
+          store(values.at(action, state), errors.mean(action, state));
         }
       });
     }

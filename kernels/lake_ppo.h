@@ -269,26 +269,29 @@ struct LakePpo {
         sums.add(example.action, state, factor * own);
         sums.add(actions, state, factor * entropy);
       });
-      team.each(policy.columns, [&](int state) {
+      team.each_lane(policy.columns, [&](int state) {
         const auto mean = [&](int row) {
-          return norm(row, state) > 0 ? sums.mean(row, state) / norm(row, state) : 0.0F;
+          if (!privacy.clips()) return sums.mean(row, state);
+          const Real unit = load<Real>(scratch.norms.at(row, state));
+          return unit > 0.0F ? sums.mean(row, state) / unit : Real{};
         };
-        const float entropy = mean(actions);
+        const Real entropy = mean(actions);
         // The sum over actions of mean * (e_action - policy), without cancelling large terms.
-        float before = 0;
+        Real before{};
         for (int action = 0; action < actions; ++action) {
-          const float own = mean(action);
-          const float chance = *policy.at(action, state);
+          const Real own = mean(action);
+          const Real chance = load<Real>(policy.at(action, state));
           float* partial = scratch.entropy_slopes.at(action, state);
-          *partial = entropy * *partial + own * (1.0F - chance) - before * chance;
-          *scratch.norms.at(action, state) = own;
+          store(partial, entropy * load<Real>(partial) + own * (1.0F - chance) - before * chance);
+          store(scratch.norms.at(action, state), own);
           before += own;
         }
-        float after = 0;
+        Real after{};
         for (int action = actions - 1; action >= 0; --action) {
           float* delta = policy.at(action, state);
-          *delta = *scratch.entropy_slopes.at(action, state) - after * *delta;
-          after += *scratch.norms.at(action, state);
+          store(delta,
+                load<Real>(scratch.entropy_slopes.at(action, state)) - after * load<Real>(delta));
+          after += load<Real>(scratch.norms.at(action, state));
         }
       });
     }
@@ -302,7 +305,8 @@ struct LakePpo {
           error = within(error, privacy.clip / *scratch.norms.at(0, example.state));
         errors.add(0, example.state, error);
       });
-      team.each(values.columns, [&](int state) { *values.at(0, state) = errors.mean(0, state); });
+      team.each_lane(values.columns,
+                     [&](int state) { store(values.at(0, state), errors.mean(0, state)); });
     }
   };
 };

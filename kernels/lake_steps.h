@@ -70,9 +70,9 @@ struct LakeSteps {
     }
     team.each_wide(settings.tiling().per_team, [&]<class Wide>(int offset, Wide /*lanes*/) {
       const int i = first + offset;
-      IntOf<Wide> state = load<IntOf<Wide>>(memory.states + i);
+      auto state = load<IntOf<Wide>>(memory.states + i);
       Wide rewards = load<Wide>(memory.rewards + i);
-      const IntOf<Wide> given = load<IntOf<Wide>>(memory.actions + i);
+      const auto given = load<IntOf<Wide>>(memory.actions + i);
       // A step takes two words, so one draw serves two. What choosing the action leaves of its word
       // chooses the next start.
       const auto take = [&](auto outcome_word, auto action_word) {

@@ -73,8 +73,8 @@ class BatchSums {
   }
 
   // Over the expected batch size. Dividing by the actual size would leak it.
-  TACIT_TEAM float mean(int row, int state) const {
-    return static_cast<float>(sums_[row * columns_ + state]) * weight_;
+  TACIT_TEAM typename Team::Real mean(int row, int state) const {
+    return load_as_real<typename Team::Real>(&sums_[row * columns_ + state]) * weight_;
   }
 
  private:

@@ -115,22 +115,33 @@ TACIT_INLINE void write_quad(float* target, FloatQuad sums, Write write) {
 template <int Inputs, int Outputs>
 TACIT_INLINE void gradient_tile(const float* inputs, const float* deltas, const Matrix& shape,
                                 float* target, std::ptrdiff_t target_stride, Write write) {
-  FloatLanes sums[Inputs][4] = {};
   const std::ptrdiff_t stride = shape.stride;
-  const float* const end = inputs + shape.columns;
-  do {
-    FloatLanes operands[Inputs];
-    TACIT_UNROLL
-    for (int i = 0; i < Inputs; ++i) operands[i] = load<FloatLanes>(inputs + i * stride);
-    TACIT_UNROLL
-    for (int o = 0; o < Outputs; ++o) {
-      const auto value = load<FloatLanes>(deltas + o * stride);
+  std::ptrdiff_t column = 0;
+  const auto add_products = [&]<class Real>(Real(&sums)[Inputs][4]) TACIT_INLINE_LAMBDA {
+    constexpr std::ptrdiff_t kWidth = sizeof(Real) / sizeof(float);
+    for (; column + kWidth <= shape.columns; column += kWidth) {
+      Real operands[Inputs];
       TACIT_UNROLL
-      for (int i = 0; i < Inputs; ++i) sums[i][o] += operands[i] * value;
+      for (int i = 0; i < Inputs; ++i) operands[i] = load<Real>(inputs + i * stride + column);
+      TACIT_UNROLL
+      for (int o = 0; o < Outputs; ++o) {
+        const auto value = load<Real>(deltas + o * stride + column);
+        TACIT_UNROLL
+        for (int i = 0; i < Inputs; ++i) sums[i][o] += operands[i] * value;
+      }
     }
-    inputs += kLanes;
-    deltas += kLanes;
-  } while (inputs != end);
+  };
+  FloatLanes sums[Inputs][4] = {};
+#ifdef TACIT_AVX512
+  WideFloats wide[Inputs][4] = {};
+  add_products(wide);
+  TACIT_UNROLL
+  for (int i = 0; i < Inputs; ++i) {
+    TACIT_UNROLL
+    for (int o = 0; o < Outputs; ++o) sums[i][o] = sum_halves(wide[i][o]);
+  }
+#endif
+  add_products(sums);
   TACIT_UNROLL
   for (int i = 0; i < Inputs; ++i)
     write_quad(target + i * target_stride, sum_lanes(sums[i]), write);
@@ -144,6 +155,7 @@ struct TransposedDeltas {
   static constexpr int kOutputs = 64;
 
   alignas(Arena::kAlignment) float data[kExamples * kOutputs];
+  float totals[kOutputs];  // Over the examples, which is the gradient of the biases.
 
   // Outputs from `rows` on are zero, and so fill the padding of the gradient's rows.
   TACIT_INLINE void fill(const Matrix& deltas, int rows) {
@@ -153,6 +165,7 @@ struct TransposedDeltas {
       TACIT_UNROLL
       for (int r = 0; r < kWideLanes; ++r)
         from[r] = first + r < rows ? deltas.at(first + r) : kZeros;
+      WideFloats total{};
       for (std::ptrdiff_t at = 0; at < deltas.columns; at += 4) {
         WideFloats quads[4];
         TACIT_UNROLL
@@ -163,7 +176,9 @@ struct TransposedDeltas {
         transpose_quads(quads);
         TACIT_UNROLL
         for (int e = 0; e < 4; ++e) store(&data[(at + e) * kOutputs + first], quads[e]);
+        total += (quads[0] + quads[1]) + (quads[2] + quads[3]);
       }
+      store(totals + first, total);
     }
   }
 };
@@ -182,10 +197,14 @@ int transposed_gradient(SimdTeam<Lanes> /*team*/, const Layer& layer, const Matr
       const int examples = at_most(Block::kExamples, delta.columns - first);
       block.fill({delta.at(done, first), examples, delta.stride},
                  at_most(outputs, layer.outputs - done));
+      const Write own = first > 0 ? Write::kAdd : write;
+      for (int to = 0; to < outputs; to += 4) {
+        write_quad(gradient + layer.biases + done + to, load<FloatQuad>(block.totals + to), own);
+      }
       product({input.data + first, layer.inputs, examples, delta.stride, 1},
               {block.data, outputs, Block::kOutputs}, result,
-              [totals = result.data, adds = write == Write::kAdd || first > 0](
-                  auto sum, std::ptrdiff_t /*row*/, std::ptrdiff_t offset) {
+              [totals = result.data, adds = own == Write::kAdd](auto sum, std::ptrdiff_t /*row*/,
+                                                                std::ptrdiff_t offset) {
                 return adds ? load<decltype(sum)>(totals + offset) + sum : sum;
               });
     }
@@ -262,18 +281,22 @@ void dense_backward(SimdTeam<Lanes> /*team*/, const Layer& layer, const float* p
 
 template <int Lanes>
 __attribute__((noinline)) void bias_gradient(SimdTeam<Lanes> /*team*/, const Layer layer,
-                                             const Matrix delta, float* gradient, Write write) {
-  simd::in_groups<4>(layer.outputs, [&](auto outputs, std::ptrdiff_t first) TACIT_INLINE_LAMBDA {
-    FloatLanes sums[4] = {};
-    const float* rows = delta.data + first * delta.stride;
-    for (std::ptrdiff_t column = 0; column < delta.columns; column += kLanes) {
-      TACIT_UNROLL
-      for (std::ptrdiff_t o = 0; o < decltype(outputs)::value; ++o) {
-        sums[o] += load<FloatLanes>(rows + o * delta.stride + column);
-      }
-    }
-    simd::write_quad(gradient + layer.biases + first, sum_lanes(sums), write);
-  });
+                                             const Matrix delta, float* gradient, Write write,
+                                             int done = 0) {
+  simd::in_groups<4>(
+      layer.outputs,
+      [&](auto outputs, std::ptrdiff_t first) TACIT_INLINE_LAMBDA {
+        FloatLanes sums[4] = {};
+        const float* rows = delta.data + first * delta.stride;
+        for (std::ptrdiff_t column = 0; column < delta.columns; column += kLanes) {
+          TACIT_UNROLL
+          for (std::ptrdiff_t o = 0; o < decltype(outputs)::value; ++o) {
+            sums[o] += load<FloatLanes>(rows + o * delta.stride + column);
+          }
+        }
+        simd::write_quad(gradient + layer.biases + first, sum_lanes(sums), write);
+      },
+      done);
 }
 
 template <int Lanes>
@@ -295,7 +318,7 @@ __attribute__((noinline)) void dense_gradient(SimdTeam<Lanes> team, const Layer 
         });
       },
       done);
-  bias_gradient(team, layer, delta, gradient, write);
+  bias_gradient(team, layer, delta, gradient, write, done);
 }
 
 }  // namespace tacit

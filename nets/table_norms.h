@@ -84,20 +84,28 @@ TACIT_INLINE void step_down(const Mlp& net, int index, const float* parameters,
         for (int i = 0; i < kHeld; ++i) (kHoldsDeltas ? sums[j][i] : sums[i][j]) += held[i] * value;
       }
     }
+    // A CPU finishes a copy in a plain loop. Unrolled, the branches below make it spill the sums.
+    Real tile[kRows][Directions];
     TACIT_UNROLL
+    for (int r = 0; r < kRows; ++r) {
+      TACIT_UNROLL
+      for (int d = 0; d < Directions; ++d) tile[r][d] = sums[r][d];
+    }
+    TACIT_UNROLL_ON_DEVICE
     for (int r = 0; r < kRows; ++r) {
       if (row + r >= layer.inputs) break;
       const Real input = load<Real>(activations.at(first_row + row + r, column));
       const Real slope = through_activation(activation, splat<Real>(1.0F), input);
       input_norm += input * input;
+      Real deltas[Directions];
       TACIT_UNROLL
       for (int d = 0; d < Directions; ++d) {
-        sums[r][d] *= slope;
+        deltas[d] = tile[r][d] * slope;
         if (index > 1) {
-          store(work.at(first_work_row + (row + r) * Directions + d, column), sums[r][d]);
+          store(work.at(first_work_row + (row + r) * Directions + d, column), deltas[d]);
         }
       }
-      below.add(sums[r]);
+      below.add(deltas);
     }
   }
   total.add_scaled(input_norm, own);

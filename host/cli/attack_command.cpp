@@ -24,7 +24,9 @@ std::string draw_rewards(const World& world, const std::vector<double>& recovere
       line += fmt::format("{} {:<{}g} ", map.tiles[i], world.rewards[i], cell);
     }
     line.resize(half + 1, ' ');
-    for (int i = first; i < first + map.width; ++i) line += fmt::format(" {:6.2f}", recovered[i]);
+    for (int i = first; i < first + map.width; ++i) {
+      line += fmt::format(" {:6.2f}", std::abs(recovered[i]) < 0.005 ? 0.0 : recovered[i]);
+    }
     text += line + '\n';
   }
   return text;

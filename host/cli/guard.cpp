@@ -17,6 +17,8 @@ int run_guarded(const char* program, const std::function<int()>& body) noexcept 
     return body();
   } catch (const InputError& error) {
     return report(error.what(), 2);
+  } catch (const std::invalid_argument& error) {
+    return report(error.what(), 2);
   } catch (const Interrupted&) {
     return report("interrupted", 130);
   } catch (const std::bad_alloc&) {

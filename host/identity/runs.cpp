@@ -124,9 +124,8 @@ Footprint run_footprint(const CarRun& run) {
   const CarAgentSettings agent = agent_of(run);
   // The largest learner's, with the copy of the games' transitions that is sorted.
   const Ppdqn::Settings largest{agent, games.discriminator, {}};
-  const double training = static_cast<double>(job_bytes<Ppdqn>(largest));
-  const double playing =
-      static_cast<double>(job_bytes<CarRollout>(games) + 4 * games.transitions());
+  const auto training = static_cast<double>(job_bytes<Ppdqn>(largest));
+  const auto playing = static_cast<double>(job_bytes<CarRollout>(games) + 4 * games.transitions());
   return {std::max(training, playing),
           2500 + 115.0 * agent.curve_points() + 30.0 * static_cast<double>(games.traced_states()),
           1.0 * games.net.parameters + games.discriminator.net.parameters};

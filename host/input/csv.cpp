@@ -39,8 +39,9 @@ bool is_index_column(const std::string& name) {
 std::string name_key(std::string_view name) {
   const double number = typed_number(name).value_or(0.5);
   const bool whole = number == std::floor(number) && std::abs(number) < 1e15;
-  // A name such as 1e3 or 1,000 is not a way to write a count.
-  if (whole && name.find_first_of("eE") == std::string_view::npos &&
+  // A name such as 1e3 or 1,000 is not a way to write a count, but NumPy's 1.000e+03 is.
+  const std::size_t exponent = name.find_first_of("eE");
+  if (whole && (exponent == std::string_view::npos || name[exponent + 1] == '+') &&
       (name.find(',') == std::string_view::npos || !could_be_thousands(std::string(name)))) {
     return std::to_string(static_cast<std::int64_t>(number));
   }
@@ -62,8 +63,8 @@ CsvReader::CsvReader(std::string_view text, std::string file,
     const std::string_view first = trim(text).substr(0, trim(text).find('\n'));
     throw InputError(
         at_line(file_, 1),
-        fmt::format("no header has the column{} {}; {}", required.size() > 1 ? "s" : "",
-                    fmt::join(required, ", "),
+        fmt::format("no header has the column{} {}{}; {}", required.size() > 1 ? "s" : "",
+                    fmt::join(required, ", "), required.size() > 1 ? "" : " and another",
                     first.empty() ? "the file is empty" : "the file begins with " + quote(first)));
   }
   header_cells_ = cells_;
@@ -132,7 +133,7 @@ bool CsvReader::read_row() {
     const char* const last = end + rest_.size();
     while (end != last && *end != separator_ && *end != '\n') ++end;
     const std::string_view bare(rest_.data(), end);
-    cell = cell.empty() ? std::string(trim(bare)) : std::string(trim(cell + std::string(bare)));
+    cell = std::string(trim(cell.empty() ? bare : std::string_view(cell.append(bare))));
     ending = end == last ? '\n' : *end;
     rest_.remove_prefix(bare.size() + (end == last ? 0 : 1));
   }

@@ -97,7 +97,7 @@ class RewardCharts {
     std::vector<Panel> panels;
     for (const auto& [attack, rows] : attacks_) {
       for (const auto& [size, own] : by_size(rows))
-        panels.push_back(make(size + ", " + attack, size, own));
+        panels.push_back(make(fmt::format("{}, {}", size, attack), size, own));
     }
     return panels;
   }

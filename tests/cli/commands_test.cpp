@@ -50,6 +50,7 @@ TEST_CASE_FIXTURE(Terminal, "bad flags exit with 2 and name the cause") {
   refuses(train + "--epsilon 0", "--epsilon 0: epsilon takes a number above 0");
   refuses(train + "--epsilon nan", "not NaN");
   refuses(train, "give --epsilon");
+  refuses("TACIT_SIMD=sse " + train + "--epsilon 1", "TACIT_SIMD: 'sse' is not portable");
   refuses(train + "--epsilon 1 --wind 2", "--wind 2: lake.wind takes");
   refuses(train + "--epsilon 1 --rewards X=1", "'X=1' is not TILE=NUMBER");
   refuses(train + "--epsilon 1 --set seeds=3", "has no effect here");

@@ -47,7 +47,8 @@ dqn = {updates = 5, batch = 8, hidden = [4]}
     int faults = 0;
     for (int call = 1;; call += stride, ++faults) {
       CAPTURE(call);
-      std::string command = "rm -rf cut; " + before + "; TACIT_FAULT=" + fault;
+      std::string command = "rm -rf cut; " + before + "; TACIT_FAULT=";
+      command += fault;
       command += " TACIT_FAULT_AT=" + std::to_string(call) + " LD_PRELOAD=" TACIT_FAULT_SHIM " " +
                  sweep + "cut";
       const Finished spoilt = run(command);
@@ -107,7 +108,7 @@ TEST_CASE_FIXTURE(SmallStudies,
           "shard 0/4 is repeated, in a and again; missing: shard 1/4, 3/4");
   refuses("tacit merge a b --out m", "dqn.updates is 5 there, and 6 here");
   refuses(
-      "sed -i 's/\"complete\": true/\"complete\": false/' c/manifest.json; tacit merge a c --out m",
+      R"(sed -i 's/"complete": true/"complete": false/' c/manifest.json; tacit merge a c --out m)",
       "shard 2/4 in c is unfinished");
   CHECK_FALSE(exists(path("m")));
   refuses(sweep + "1/4 --out a", "the shard is 0/4 there, and 1/4 here");

@@ -158,6 +158,7 @@ TEST_CASE("a lake's policy reads by number or by name, in any order") {
   const Observation policy{{2, 1, 3, 0}};
   CHECK((read(format_policy(policy.policy, lake.names)) == policy));
   CHECK((read("Action, State\nUP,2\n\n\"right\",0\n1.0,1\n") == policy));
+  CHECK((read("# state action\n0.00e+00 2.00e+00\n1.00e+00 1.00e+00\n2E+00 3E+00\n") == policy));
   CHECK((read("state,Up,P(down),p_left,a2\n0,0,0,0,1\n1,0,1,0,0\n2,1,0,0,0\n3,,,,\n") == policy));
   const auto refuses = [&](const char* text, const char* message) {
     CHECK_THROWS_WITH_AS(read(text), Contains(message), InputError);

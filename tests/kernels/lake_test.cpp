@@ -60,9 +60,13 @@ TEST_CASE("lake-steps follows the MDP, by given and by random actions") {
       }
     }
     on_each_backend([&](Backend& backend) {
-      const LakeSteps::Result result = backend.run<LakeSteps>({task})[0];
-      CHECK(result.states == reached);
-      CHECK(relative_error(result.rewards, rewards) == 0);
+      // The flag only picks a way to step, and either must serve any MDP.
+      for (const bool nearly_certain : {false, true}) {
+        task.settings.sizes.nearly_certain = nearly_certain;
+        const LakeSteps::Result result = backend.run<LakeSteps>({task})[0];
+        CHECK(result.states == reached);
+        CHECK(relative_error(result.rewards, rewards) == 0);
+      }
     });
   }
 }
