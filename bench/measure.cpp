@@ -25,10 +25,10 @@ double task_rate(Backend& backend, const Workload& workload, int tasks, int thre
   std::mutex mutex;
   Clock::time_point first = Clock::time_point::max();
   Clock::time_point last;
-  const int lanes = std::min(threads, tasks);
-  run_parallel(lanes, lanes, [&](std::size_t lane) {
-    const int share = tasks / lanes + (static_cast<int>(lane) < tasks % lanes ? 1 : 0);
-    workload.run(backend, share, [&](double /*tasks*/) {
+  // As in a sweep, the CPU's threads take one run after another, and a device takes all at once.
+  const int at_once = backend.is_device() ? tasks : 1;
+  run_parallel(tasks / at_once, threads, [&](std::size_t wave) {
+    workload.run(backend, static_cast<int>(wave), at_once, [&](double /*tasks*/) {
       throw_if_interrupted();
       const std::lock_guard lock(mutex);
       last = Clock::now();

@@ -24,10 +24,10 @@ constexpr double kLakeStepFlops = 1;
 // make(seed) gives each task.
 template <class Kernel, class Make>
 auto runner(Make make) {
-  return [make](Backend& backend, int count, const OnProgress& on_progress) {
+  return [make](Backend& backend, int first_seed, int count, const OnProgress& on_progress) {
     std::vector<typename Kernel::Task> tasks;
     tasks.reserve(count);
-    for (int seed = 0; seed < count; ++seed) tasks.push_back(make(seed));
+    for (int i = 0; i < count; ++i) tasks.push_back(make(first_seed + i));
     backend.run<Kernel>(tasks, on_progress);
   };
 }
@@ -97,11 +97,11 @@ Workload lake_learner(const BenchFlags& flags, const Method& method) {
           cost.updates,
           cost.env_steps,
           cost.flops,
-          [model](Backend& backend, int count, const OnProgress& on_progress) {
+          [model](Backend& backend, int first_seed, int count, const OnProgress& on_progress) {
             std::vector<Training> runs(count, model);
             std::vector<const Training*> members;
             for (Training& run : runs) {
-              run.key = key_of(members.size());
+              run.key = key_of(first_seed + members.size());
               members.push_back(&run);
             }
             model.method->family->train(backend, members, on_progress);

@@ -14,7 +14,7 @@ struct Workload {
   double updates = 0;
   double env_steps = 0;
   double flops = 0;
-  std::function<void(Backend&, int tasks, const OnProgress&)> run;
+  std::function<void(Backend&, int first_seed, int tasks, const OnProgress&)> run;
 };
 
 // With every workload to time, a key of --set is for the studies that have it.

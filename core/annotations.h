@@ -6,6 +6,7 @@
 // TACIT_TEAM marks a function that is a template over the team, which all its members call.
 #ifdef __CUDACC__
 #define TACIT_INLINE __host__ __device__ __forceinline__
+#define TACIT_INLINE_LAMBDA
 #define TACIT_TEAM __device__ __forceinline__
 #define TACIT_UNROLL _Pragma("unroll")
 #define TACIT_UNROLL_BY_4 _Pragma("unroll 4")

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
+#include <utility>
 
 #include "core/random.h"
 
@@ -72,7 +73,9 @@ class SimdTeam {
 
   void add(std::int64_t& total, std::int64_t term) const { total += term; }
 
-  void mark(float& flag) const { flag = 1; }
+  bool claim(float& flag) const { return std::exchange(flag, 1.0F) == 0.0F; }
+
+  int take_number(std::int32_t& next) const { return next++; }
 
   void add_normals(float* values, int count, float deviation, const Stream& stream) const {
     int i = 0;
@@ -88,7 +91,7 @@ class SimdTeam {
   }
 
  private:
-  static constexpr int kInterleaved = 2;
+  static constexpr int kInterleaved = 4;
   static constexpr int kNormalsPerGroup = 4 * Lanes * kInterleaved;
 
   template <class Float>
@@ -106,10 +109,17 @@ class SimdTeam {
     for (int k = 0; k < kInterleaved; ++k)
       draws[k] = stream.counter(order + (first_draw + k * Lanes));
     philox(draws, stream.key);
+    // Short loops let the CPU overlap the draws' long chains of dependent steps.
+    WideFloats radii[kInterleaved][2];
     TACIT_UNROLL
-    for (const Draw<WideWords>& draw : draws) {
-      const auto low = normal_pair(draw.x, draw.y);
-      const auto high = normal_pair(draw.z, draw.w);
+    for (int k = 0; k < kInterleaved; ++k) {
+      radii[k][0] = normal_radius(draws[k].x);
+      radii[k][1] = normal_radius(draws[k].z);
+    }
+    TACIT_UNROLL
+    for (int k = 0; k < kInterleaved; ++k) {
+      const auto low = at_random_angle(radii[k][0], draws[k].y);
+      const auto high = at_random_angle(radii[k][1], draws[k].w);
       WideFloats normals[4] = {low.first, low.second, high.first, high.second};
       transpose_quads(normals);
       TACIT_UNROLL

@@ -118,8 +118,11 @@ class CudaTeam {
     atomicAdd(reinterpret_cast<unsigned long long*>(&total), static_cast<unsigned long long>(term));
   }
 
-  // For use inside a body: sets a flag to 1, which other threads may be doing too.
-  TACIT_TEAM void mark(float& flag) const { atomicExch(&flag, 1.0F); }
+  // For use inside a body: sets a flag to 1, and is true for the one caller that found it at 0.
+  TACIT_TEAM bool claim(float& flag) const { return atomicExch(&flag, 1.0F) == 0.0F; }
+
+  // For use inside a body: gives each caller a number of its own, in no fixed order.
+  TACIT_TEAM int take_number(std::int32_t& next) const { return atomicAdd(&next, 1); }
 
   // Draw d of the stream makes the noise of values 4d to 4d + 3.
   TACIT_TEAM void add_normals(float* values, int count, float deviation,

@@ -45,6 +45,16 @@ struct Draw {
   Word x, y, z, w;
 };
 
+// As multiply_wide, but the high halves come with their lanes swapped. Most types swap none.
+template <class Word>
+TACIT_INLINE Word multiply_swapping(Word value, std::uint32_t factor, Word& low) {
+  return multiply_wide(value, factor, low);
+}
+template <class Word>
+TACIT_INLINE Word swap_lanes(Word value) {
+  return value;
+}
+
 // Encrypts N counters at once. Their rounds interleave, which hides the multiplier's latency.
 template <class Word, int N>
 TACIT_INLINE void philox(Draw<Word> (&counters)[N], Key key) {
@@ -55,19 +65,29 @@ TACIT_INLINE void philox(Draw<Word> (&counters)[N], Key key) {
     counter = {words.x, words.y, words.z, words.w};
   }
 #else
+  // A round keeps y and w swapped against x and z, and an even number of rounds restores the order.
+  const auto swap_second_words = [&]() TACIT_INLINE_LAMBDA {
+    TACIT_UNROLL
+    for (Draw<Word>& counter : counters) {
+      counter.y = swap_lanes(counter.y);
+      counter.w = swap_lanes(counter.w);
+    }
+  };
+  swap_second_words();
   TACIT_UNROLL
   for (int round = 0; round < 10; ++round) {
     TACIT_UNROLL
     for (Draw<Word>& counter : counters) {
       Word low_x;
       Word low_z;
-      const Word high_x = multiply_wide(counter.x, 0xD2511F53U, low_x);
-      const Word high_z = multiply_wide(counter.z, 0xCD9E8D57U, low_z);
+      const Word high_x = multiply_swapping(counter.x, 0xD2511F53U, low_x);
+      const Word high_z = multiply_swapping(counter.z, 0xCD9E8D57U, low_z);
       counter = {high_z ^ (counter.y ^ key.low), low_z, high_x ^ (counter.w ^ key.high), low_x};
     }
     key.low += 0x9E3779B9U;
     key.high += 0xBB67AE85U;
   }
+  swap_second_words();
 #endif
 }
 
@@ -110,21 +130,33 @@ struct NormalPair {
   Real first, second;
 };
 
-// Box-Muller. The tails reach 6.66 deviations; a true normal passes that once in 4e10 draws.
+// The two halves of Box-Muller. The tails reach 6.66 deviations; a true normal passes that once in
+// 4e10 draws.
 template <class Word>
-TACIT_INLINE auto normal_pair(Word radius_word, Word angle_word) {
-  using Real = decltype(unit_uniform(radius_word));
+TACIT_INLINE auto normal_radius(Word word) {
 #ifdef TACIT_DEVICE_INTRINSICS
-  const float radius = sqrtf(fmaxf(-2.0F * __logf(unit_uniform(radius_word)), 0.0F));
-  const float angle = to_real(to_int(angle_word)) * (kPi * 0x1p-31F);
-  return NormalPair<Real>{radius * __cosf(angle), radius * __sinf(angle)};
+  return sqrtf(fmaxf(-2.0F * __logf(unit_uniform(word)), 0.0F));
 #else
-  const Real radius = square_root(-2.0F * natural_log(unit_uniform(radius_word)));
-  const Real half_angle = to_real(to_int(angle_word)) * (kPi * 0x1p-32F);
+  return square_root(-2.0F * natural_log(unit_uniform(word)));
+#endif
+}
+
+template <class Real, class Word>
+TACIT_INLINE NormalPair<Real> at_random_angle(Real radius, Word word) {
+#ifdef TACIT_DEVICE_INTRINSICS
+  const float angle = to_real(to_int(word)) * (kPi * 0x1p-31F);
+  return {radius * __cosf(angle), radius * __sinf(angle)};
+#else
+  const Real half_angle = to_real(to_int(word)) * (kPi * 0x1p-32F);
   const Real sine = small_sine(half_angle);
   const Real chord = 2.0F * radius * sine;
-  return NormalPair<Real>{radius - chord * sine, chord * small_cosine(half_angle)};
+  return {radius - chord * sine, chord * small_cosine(half_angle)};
 #endif
+}
+
+template <class Word>
+TACIT_INLINE auto normal_pair(Word radius_word, Word angle_word) {
+  return at_random_angle(normal_radius(radius_word), angle_word);
 }
 
 }  // namespace tacit

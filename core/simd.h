@@ -92,6 +92,21 @@ TACIT_INLINE WordLanes multiply_wide(WordLanes value, std::uint32_t factor, Word
 #endif
 }
 
+#ifdef TACIT_AVX2
+// AVX2 finds the high halves quickest in this order of lanes. See philox in core/random.h.
+TACIT_INLINE WordLanes swap_lanes(WordLanes value) {
+  return __builtin_shufflevector(value, value, 0, 2, 1, 3, 4, 6, 5, 7);
+}
+TACIT_INLINE WordLanes multiply_swapping(WordLanes value, std::uint32_t factor, WordLanes& low) {
+  const __m256i scale = _mm256_set1_epi32(static_cast<int>(factor));
+  const auto words = __builtin_bit_cast(__m256i, value);
+  const __m256 even = _mm256_castsi256_ps(_mm256_mul_epu32(words, scale));
+  const __m256 odd = _mm256_castsi256_ps(_mm256_mul_epu32(_mm256_srli_epi64(words, 32), scale));
+  low = value * factor;
+  return __builtin_bit_cast(WordLanes, _mm256_shuffle_ps(even, odd, 0xDD));
+}
+#endif
+
 // Transposes each 4x4 block of the four vectors.
 TACIT_INLINE void transpose_quads(FloatLanes (&rows)[4]) {
 #ifdef TACIT_AVX2

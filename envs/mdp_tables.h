@@ -77,8 +77,16 @@ struct MdpTables {
   TACIT_INLINE auto start(Word word) const {
     using Int = decltype(to_int(word));
     const int first = row_starts[sizes.states * sizes.actions];
-    if (first + 1 == sizes.outcomes) return splat<Int>(next[first]);
+    if (has_one_start()) return splat<Int>(next[first]);
     return gather(next, pick(splat<Int>(first), word));
+  }
+
+  // The state after a step to `entered`: a new start where the episode has ended.
+  template <class Int, class Word>
+  TACIT_INLINE Int continued(Int entered, Word word) const {
+    // With one start, choosing costs less than a branch that cannot be predicted.
+    if (!has_one_start() && !any(entered < 0)) return entered;
+    return entered < 0 ? start(word) : entered;
   }
 
   template <class Word>
@@ -87,6 +95,10 @@ struct MdpTables {
   }
 
  private:
+  TACIT_INLINE bool has_one_start() const {
+    return row_starts[sizes.states * sizes.actions] + 1 == sizes.outcomes;
+  }
+
   // Where its branch can be predicted, this beats a chain of four gathers.
   template <class Int, class Word>
   TACIT_INLINE MdpStep<Int> step_lane_by_lane(Int row, Word word) const {

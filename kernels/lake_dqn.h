@@ -37,6 +37,7 @@ struct LakeDqn {
     int target_period = 0;
 
     TACIT_INLINE int columns() const { return round_up(sizes.states, kLaneMultiple); }
+    TACIT_INLINE int cells() const { return sizes.actions * sizes.states; }
     // The job's first steps fill the ring by random play.
     TACIT_INLINE int fill_steps() const { return divide_up(ring, kFillPerStep); }
   };
@@ -68,10 +69,14 @@ struct LakeDqn {
   // `norms` and `sums` are [action][state]: the norm of that Q-value's gradient, and its errors.
   struct Scratch : TableScratch {
     std::uint32_t* words;
+    std::int32_t *cell_states, *cell_actions, *cell_count;  // The batch's distinct cells.
 
     TACIT_INLINE Scratch(Arena& arena, const Settings& settings)
-        : TableScratch(arena, settings.net, {2, settings.sizes.actions, settings.sizes.actions}),
-          words(arena.take<std::uint32_t>(LakePlayer::kWords)) {}
+        : TableScratch(arena, settings.net, {1, settings.sizes.actions, settings.sizes.actions}),
+          words(arena.take<std::uint32_t>(LakePlayer::kWords)),
+          cell_states(arena.take<std::int32_t>(settings.cells())),
+          cell_actions(arena.take<std::int32_t>(settings.cells())),
+          cell_count(arena.take<std::int32_t>(1)) {}
   };
 
   struct Result {
@@ -227,44 +232,52 @@ struct LakeDqn {
                           [&](int record) { visit(memory.player.ring[record]); });
     }
 
-    // A batch seldom has more than two actions of one state. So its cells are marked first, and
-    // each state measures its own two at a time.
-    TACIT_TEAM void measure_gradients(int update) const {
-      const int actions = settings.sizes.actions;
-      const Matrix& norms = scratch.norms;
-      const bool takes_all = settings.batch > 2 * actions * settings.sizes.states;
-      team.each_cell(actions, norms.columns,
-                     [&]<class Wide>(int action, int state, Wide /*lanes*/) {
-                       store(norms.at(action, state), splat<Wide>(takes_all ? 1.0F : 0.0F));
-                     });
-      if (!takes_all) {
-        each_example(
-            update, [&](LakeTransition taken) { team.mark(*norms.at(taken.action, taken.state)); });
+    // Returns their number. A large batch has nearly all cells, so it is not drawn for this.
+    TACIT_TEAM int list_cells(int update) const {
+      const auto put = [&](int place, int state, int action) {
+        scratch.cell_states[place] = state;
+        scratch.cell_actions[place] = action;
+      };
+      const int states = settings.sizes.states;
+      if (settings.batch > 8 * settings.cells()) {
+        team.each(settings.cells(), [&](int cell) { put(cell, cell % states, cell / states); });
+        return settings.cells();
       }
-      team.each_wide(norms.columns, [&]<class Wide>(int state, Wide /*lanes*/) {
-        const auto marked_after = [&](IntOf<Wide> last) {
-          auto found = splat<IntOf<Wide>>(actions);
-          for (int action = actions - 1; action >= 0; --action) {
-            found = last < action && load<Wide>(norms.at(action, state)) != 0.0F
-                        ? splat<IntOf<Wide>>(action)
-                        : found;
-          }
-          return found;
-        };
-        for (IntOf<Wide> first = marked_after(splat<IntOf<Wide>>(-1)); any(first < actions);) {
-          const IntOf<Wide> second = marked_after(first);
-          const auto products =
-              scratch.products<Wide, 2>(settings.net, state, [=](int d, int output) {
-                return (d == 0 ? first : second) == output ? splat<Wide>(1.0F) : Wide{};
-              });
-          const Wide own[2] = {square_root(products.squares[0]), square_root(products.squares[1])};
-          for (int action = 0; action < actions; ++action) {
-            const Wide other = second == action ? own[1] : load<Wide>(norms.at(action, state));
-            store(norms.at(action, state), first == action ? own[0] : other);
-          }
-          first = marked_after(second);
+      team.each_cell(settings.sizes.actions, scratch.norms.columns,
+                     [&]<class Wide>(int action, int state, Wide /*lanes*/) {
+                       store(scratch.norms.at(action, state), Wide{});
+                       if (action + state == 0) *scratch.cell_count = 0;
+                     });
+      each_example(update, [&](LakeTransition taken) {
+        if (team.claim(*scratch.norms.at(taken.action, taken.state))) {
+          put(team.take_number(*scratch.cell_count), taken.state, taken.action);
         }
       });
+      return *scratch.cell_count;
+    }
+
+    // A lane measures one cell of the batch. The order of the list changes no norm.
+    TACIT_TEAM void measure_gradients(int update) const {
+      using Int = typename Team::Int;
+      constexpr int kCount = sizeof(Real) / sizeof(float);
+      const int cells = list_cells(update);
+      for (int first = 0; first < cells; first += scratch.work.columns) {
+        team.each_lane(at_most(cells - first, scratch.work.columns), [&](int column) {
+          const Int place = at_most(count_from<Int>(first + column), splat<Int>(cells - 1));
+          const Int state = gather(scratch.cell_states, place);
+          const Int action = gather(scratch.cell_actions, place);
+          const auto products = gradient_products<Real, 1, false>(
+              settings.net, scratch.parameters,
+              [&](int row) { return gather(scratch.activations.at(row, 0), state); }, scratch.work,
+              column,
+              [&](int /*d*/, int output) { return action == output ? splat<Real>(1.0F) : Real{}; });
+          float norms[kCount];
+          store(norms, square_root(products.squares[0]));
+          for (int lane = 0, i = first + column; lane < kCount && i < cells; ++lane, ++i) {
+            *scratch.norms.at(scratch.cell_actions[i], scratch.cell_states[i]) = norms[lane];
+          }
+        });
+      }
     }
 
     // Replaces each Q-value by its delta: the batch's mean of its clipped TD errors.

@@ -9,6 +9,7 @@ namespace tacit {
 
 struct LakeSteps {
   static constexpr const char* kName = "lake-steps";
+  static constexpr int kInterleaved = 4;
 
   struct Settings {
     Key key;
@@ -68,31 +69,51 @@ struct LakeSteps {
         memory.actions[i] = 0;
       });
     }
-    team.each_wide(settings.tiling().per_team, [&]<class Wide>(int offset, Wide /*lanes*/) {
-      const int i = first + offset;
-      auto state = load<IntOf<Wide>>(memory.states + i);
-      Wide rewards = load<Wide>(memory.rewards + i);
-      const auto given = load<IntOf<Wide>>(memory.actions + i);
+    // A step is a chain of look-ups, so each lane takes several agents in turn to fill the waits.
+    const int spacing = settings.tiling().per_team / kInterleaved;
+    team.each_wide(spacing, [&]<class Wide>(int offset, Wide /*lanes*/) {
+      using Int = IntOf<Wide>;
+      const auto agent = [&](int k) { return first + offset + k * spacing; };
+      Int states[kInterleaved];
+      Int given[kInterleaved];
+      Wide rewards[kInterleaved];
+      TACIT_UNROLL
+      for (int k = 0; k < kInterleaved; ++k) {
+        states[k] = load<Int>(memory.states + agent(k));
+        given[k] = load<Int>(memory.actions + agent(k));
+        rewards[k] = load<Wide>(memory.rewards + agent(k));
+      }
       // A step takes two words, so one draw serves two. What choosing the action leaves of its word
       // chooses the next start.
-      const auto take = [&](auto outcome_word, auto action_word) {
+      const auto take = [&](int k, auto outcome_word, auto action_word) TACIT_INLINE_LAMBDA {
         decltype(action_word) rest;
-        const IntOf<Wide> chosen =
+        const Int chosen =
             to_int(multiply_wide(action_word, to_word(settings.sizes.actions), rest));
         const auto step =
-            memory.mdp.step(state, settings.random_play ? chosen : given, outcome_word);
-        rewards += step.reward;
-        state = step.next;
-        if (any(state < 0)) state = state < 0 ? memory.mdp.start(rest) : state;
+            memory.mdp.step(states[k], settings.random_play ? chosen : given[k], outcome_word);
+        rewards[k] += step.reward;
+        states[k] = memory.mdp.continued(step.next, rest);
       };
       for (int pair = slice.begin / 2; 2 * pair < slice.end; ++pair) {
-        const auto draw =
-            Stream{settings.key, Purpose::kStep, pair}.draw(count_from<IntOf<Wide>>(i));
-        if (2 * pair >= slice.begin) take(draw.x, draw.y);
-        if (2 * pair + 1 < slice.end) take(draw.z, draw.w);
+        const Stream stream{settings.key, Purpose::kStep, pair};
+        decltype(stream.counter(Int{})) draws[kInterleaved];
+        TACIT_UNROLL
+        for (int k = 0; k < kInterleaved; ++k) draws[k] = stream.counter(count_from<Int>(agent(k)));
+        philox(draws, settings.key);
+        TACIT_UNROLL
+        for (int k = 0; k < kInterleaved; ++k) {
+          if (2 * pair >= slice.begin) take(k, draws[k].x, draws[k].y);
+        }
+        TACIT_UNROLL
+        for (int k = 0; k < kInterleaved; ++k) {
+          if (2 * pair + 1 < slice.end) take(k, draws[k].z, draws[k].w);
+        }
       }
-      store(memory.states + i, state);
-      store(memory.rewards + i, rewards);
+      TACIT_UNROLL
+      for (int k = 0; k < kInterleaved; ++k) {
+        store(memory.states + agent(k), states[k]);
+        store(memory.rewards + agent(k), rewards[k]);
+      }
     });
   }
 

@@ -37,7 +37,8 @@ struct TableScratch {
 
   template <class Real, int Directions, bool Crossed = false, class Direction>
   TACIT_INLINE auto products(const Mlp& net, int state, Direction direction) const {
-    return gradient_products<Real, Directions, Crossed>(net, parameters, activations, work, state,
+    const auto unit = [&](int row) { return load<Real>(activations.at(row, state)); };
+    return gradient_products<Real, Directions, Crossed>(net, parameters, unit, work, state,
                                                         direction);
   }
 

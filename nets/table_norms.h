@@ -42,9 +42,9 @@ namespace table_norms {
 
 // Carries delta(direction, output) back through one layer. Adds the layer's share to `total`, and
 // replaces `own`, the products of its deltas, by those of the layer below.
-template <class Real, int Directions, bool Crossed, class Delta>
-TACIT_INLINE void step_down(const Mlp& net, int index, const float* parameters,
-                            const Matrix& activations, const Matrix& work, int column, Delta delta,
+template <class Real, int Directions, bool Crossed, class Unit, class Delta>
+TACIT_INLINE void step_down(const Mlp& net, int index, const float* parameters, Unit unit,
+                            const Matrix& work, int column, Delta delta,
                             GradientProducts<Real, Directions, Crossed>& own,
                             GradientProducts<Real, Directions, Crossed>& total) {
   // A tile of sums fills the vector registers; a CUDA thread has more.
@@ -94,7 +94,7 @@ TACIT_INLINE void step_down(const Mlp& net, int index, const float* parameters,
     TACIT_UNROLL_ON_DEVICE
     for (int r = 0; r < kRows; ++r) {
       if (row + r >= layer.inputs) break;
-      const Real input = load<Real>(activations.at(first_row + row + r, column));
+      const Real input = unit(first_row + row + r);
       const Real slope = through_activation(activation, splat<Real>(1.0F), input);
       input_norm += input * input;
       Real deltas[Directions];
@@ -114,12 +114,12 @@ TACIT_INLINE void step_down(const Mlp& net, int index, const float* parameters,
 
 }  // namespace table_norms
 
-// For the lanes from `column` on, after forward. direction(d, output) gives the output deltas. It
-// uses only its own columns of `work`, so it needs no barrier.
-template <class Real, int Directions, bool Crossed, class Direction>
+// unit(row) gives the lanes' activations, and direction(d, output) their output deltas. It uses
+// only the lanes' own columns of `work`, from `column` on, so it needs no barrier.
+template <class Real, int Directions, bool Crossed, class Unit, class Direction>
 TACIT_INLINE GradientProducts<Real, Directions, Crossed> gradient_products(
-    const Mlp& net, const float* parameters, const Matrix& activations, const Matrix& work,
-    int column, Direction direction) {
+    const Mlp& net, const float* parameters, Unit unit, const Matrix& work, int column,
+    Direction direction) {
   GradientProducts<Real, Directions, Crossed> own;
   GradientProducts<Real, Directions, Crossed> total;
   for (int output = 0; output < net.last().outputs; ++output) {
@@ -128,8 +128,7 @@ TACIT_INLINE GradientProducts<Real, Directions, Crossed> gradient_products(
     for (int d = 0; d < Directions; ++d) deltas[d] = direction(d, output);
     own.add(deltas);
   }
-  table_norms::step_down(net, net.depth - 1, parameters, activations, work, column, direction, own,
-                         total);
+  table_norms::step_down(net, net.depth - 1, parameters, unit, work, column, direction, own, total);
   for (int index = net.depth - 2; index > 0; --index) {
     const float* deltas =
         work.at((net.layers[index].row - net.layers[0].outputs) * Directions, column);
@@ -137,7 +136,7 @@ TACIT_INLINE GradientProducts<Real, Directions, Crossed> gradient_products(
                                                                        std::ptrdiff_t output) {
       return load<Real>(deltas + (output * Directions + d) * stride);
     };
-    table_norms::step_down(net, index, parameters, activations, work, column, stored, own, total);
+    table_norms::step_down(net, index, parameters, unit, work, column, stored, own, total);
   }
   total.add_scaled(splat<Real>(2.0F), own);  // A one-hot input and the bias's 1.
   return total;

@@ -29,7 +29,8 @@ PRESET_SECONDS = {
     "cpu": {"reward-paper": 300, "reward": 1800},
     "cuda": {"reward-paper": 60, "reward": 120},
 }
-# A's best speed is 0.6, B' without privacy has 0.06, and standing still on the lake scores 0.07.
+# A's best speed is 0.6, and B' without privacy has 0.06. On the lake, one seed's return hangs on a
+# few states, so the share of optimal actions is taken; noise alone gets about 0.37.
 LEARNT = {"dqn": 0.55, "ppdqn": 0.5, "dp-dqn": 0.6}
 
 

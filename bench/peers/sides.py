@@ -31,7 +31,7 @@ class Side(Protocol):
     def rate(self, work: str, size: int, updates: int) -> float: ...
 
     def score(self, work: str) -> float:
-        """After training: a car's speed, or the normalised return on the lake."""
+        """After training: a car's speed, or the share of optimal actions on the lake."""
 
 
 class Tacit:
@@ -66,7 +66,7 @@ class Tacit:
         tacit, backend = self.programs / "tacit", ["--backend", self.device]
         if work == "dp-dqn":
             run = ["--map", MAP, "--method", "dqn-dp-adam", "--epsilon", LEARNING_EPSILON]
-            return float(ask(tacit, "train", *run, *backend)["normalized_return"])
+            return float(ask(tacit, "train", *run, *backend)["optimal_actions"])
         settings = ["seeds=1", "agents=b-prime", "penalties=next-state", f"lambdas={LAMBDA}"]
         settings.append(f"dqn.updates={LEARNING_UPDATES[work]}")
         with tempfile.TemporaryDirectory() as out:
@@ -116,8 +116,7 @@ class PythonPeer:
             rows = [f"{state},{action}" for state, action in enumerate(score)]
             print("state,action", *rows, sep="\n", file=file, flush=True)
             found = ask(self.tacit, "attack", "--map", MAP, "--policy", file.name, "--shuffles", 1)
-        floor = found["random_return"]
-        return float((found["return"] - floor) / (found["optimal_return"] - floor))
+        return float(found["optimal_actions"])
 
 
 class Cublas:

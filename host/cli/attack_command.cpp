@@ -123,6 +123,8 @@ int run_attack_command(const AttackFlags& flags) {
                                                  : evaluate_mixed_policy(mdp, seen.probabilities))},
                  {"optimal_return", world->optimal_return},
                  {"random_return", world->random_return}};
+  answer["optimal_actions"] =
+      world->utility(seen.policy, settings.real("evaluation.tolerance"))["optimal_actions"];
   const std::string verdict = attack_verdict(leak.cells, settings.integer("attack.shuffles"));
   if (flags.compute.json) {
     answer.update(leak.cells);

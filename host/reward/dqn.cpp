@@ -32,14 +32,14 @@ std::vector<Trained> train_dqn(Backend& backend, std::span<const Training* const
   return all;
 }
 
-// The products of the table form: forward, gradient and deltas, and with clipping the deltas
-// again for two actions of each state. Noise and the optimiser are not counted.
+// The products of the table form: forward, gradient and deltas. The gradient norms, whose number
+// depends on the batch, are not counted, nor are noise and the optimiser.
 Cost dqn_cost(const Method& method, const Settings& settings, int states, int actions) {
-  const double passes = 3.0 + (method.mechanism == Mechanism::kGradient ? 2 : 0);
+  constexpr double kPasses = 3;
   const double updates = dqn_updates(method, settings);
   const Mlp net = table_net(method, settings, "dqn", states, actions);
   return {updates, settings.real("dqn.ring") + updates * settings.real("dqn.steps_per_update"),
-          2 * passes * states * net.delta_products() * updates, 1.0 * net.parameters};
+          2 * kPasses * states * net.delta_products() * updates, 1.0 * net.parameters};
 }
 
 }  // namespace

@@ -140,6 +140,7 @@ TEST_CASE_FIXTURE(Terminal,
   const Json sharp =
       answer("tacit attack --map 10x10-rooms --policy sharp/policy.csv --shuffles 1");
   CHECK(to_double(sharp["return"]) == doctest::Approx(to_double(sharp["optimal_return"])));
+  CHECK(to_double(sharp["optimal_actions"]) == 1);
 
   refuses(release + "one", "this folder is not empty");
   refuses(release + "four --seed 1", "--seed");

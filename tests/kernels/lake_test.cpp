@@ -31,7 +31,9 @@ ReferenceDqn check_against_reference(const LakeDqn::Settings& settings, const Md
 TEST_SUITE_BEGIN("kernels");
 
 TEST_CASE("lake-steps follows the MDP, by given and by random actions") {
-  const Mdp mdp = windy_lake();
+  Mdp mdp = windy_lake();
+  SUBCASE("with two starts") {}
+  SUBCASE("with one start") { mdp = make_lake({"", 4, "SFOHFAFFFFHG"}, {.wind = 0.4}); }
   const PackedMdp packed(mdp);
   constexpr int kAgents = 700;
   std::vector<std::int32_t> states;
@@ -136,6 +138,12 @@ TEST_CASE("lake-dqn matches per-example DP-SGD in float64") {
     settings.steps_per_update = 40;
     settings.updates = 2;
     CHECK(check_against_reference(settings, mdp).largest_batch > 2 * kPoissonChunk);
+  }
+  SUBCASE("a batch so large that every cell is measured") {
+    settings.ring = 600;
+    settings.batch = 8 * settings.cells() + 1;
+    settings.updates = 2;
+    CHECK(check_against_reference(settings, mdp).clipped > 5);
   }
   SUBCASE("a sample rate of 1 takes every record, under a tiny clip") {
     settings.ring = settings.batch = kPoissonChunk;

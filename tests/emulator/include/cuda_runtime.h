@@ -52,8 +52,15 @@ inline void atomicAdd(unsigned long long* total, unsigned long long term) {
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter)
-inline void atomicExch(float* target, float value) {
-  __atomic_store(target, &value, __ATOMIC_RELAXED);
+inline int atomicAdd(int* total, int term) {
+  return __atomic_fetch_add(total, term, __ATOMIC_RELAXED);
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter)
+inline float atomicExch(float* target, float value) {
+  float old = 0;
+  __atomic_exchange(target, &value, &old, __ATOMIC_RELAXED);
+  return old;
 }
 
 enum cudaError_t {
