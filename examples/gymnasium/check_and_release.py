@@ -5,11 +5,15 @@ Usage: python examples/gymnasium/check_and_release.py NEW_FOLDER
 
 import sys
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 from worlds import DISCOUNT, make, play, tacit, write_mdp
+
+# One release is a single draw, so the table averages several. With a real secret, make only one.
+RELEASES = 20
 
 
 def q_learning(env: gym.Env[Any, Any], states: int, actions: int, steps: int) -> list[int]:
@@ -23,38 +27,39 @@ def q_learning(env: gym.Env[Any, Any], states: int, actions: int, steps: int) ->
     return [int(action) for action in q.argmax(axis=1)]
 
 
+def show(label: str, env: gym.Env[Any, Any], mdp: Path, policies: list[Path]) -> None:
+    attack = ["attack", "--mdp", mdp, "--attack", "maxent", "--policy"]
+    leaks = [tacit(*attack, policy, quiet=True) for policy in policies]
+    leak, chance, exact = (
+        fmean(found[key] for found in leaks)
+        for key in ("correlation", "chance_correlation", "return")
+    )
+    beaten = f"{sum(found['p_value'] <= 0.05 for found in leaks)}/{len(leaks)}"
+    played = fmean(play(env, policy, 1) for policy in policies)
+    print(f"{label:30} {leak:6.2f} {chance:7.2f} {beaten:>9} {exact:8.2f} {played:13.2f}")
+
+
 def main(folder: Path) -> None:
     folder.mkdir(parents=True)
-    env = make("Taxi")
-    mdp = folder / "taxi.csv"
+    env = make("CliffWalking")
+    mdp, own = folder / "cliff.csv", folder / "policy.csv"
     write_mdp(env, mdp)
-    policies = {"Q-learning, no privacy": folder / "policy.csv"}
-    rows = [f"{state},{action}\n" for state, action in enumerate(q_learning(env, 500, 6, 400_000))]
-    (folder / "policy.csv").write_text("state,action\n" + "".join(rows))
+    rows = [f"{state},{action}\n" for state, action in enumerate(q_learning(env, 48, 4, 400_000))]
+    own.write_text("state,action\n" + "".join(rows))
+    policies = {"Q-learning, no privacy": [own]}
 
-    # An illegal pick-up costs 9 more than a move, and a sensitivity of 9 covers that.
-    for epsilon, sensitivity in [(10, 1), (10, 9), (1, 9)]:
-        out = folder / f"release-{epsilon}-{sensitivity}"
-        tacit(
-            "release",
-            "--mdp",
-            mdp,
-            "--epsilon",
-            epsilon,
-            "--sensitivity",
-            sensitivity,
-            "--out",
-            out,
-        )
-        policies[f"ε = {epsilon} for rewards within {sensitivity}"] = out / "policy.csv"
+    # A fall costs 99 more than a move, so only a sensitivity of 99 hides that a move is a fall.
+    for epsilon, sensitivity in [(10, 0.5), (10, 1), (0.1, 99)]:
+        release = ["release", "--mdp", mdp, "--epsilon", epsilon, "--sensitivity", sensitivity]
+        outs = [folder / f"release-{epsilon}-{sensitivity}" / str(i) for i in range(RELEASES)]
+        for out in outs:
+            tacit(*release, "--out", out, quiet=out != outs[0])
+        label = f"ε = {epsilon} for rewards within {sensitivity}"
+        policies[label] = [out / "policy.csv" for out in outs]
 
-    print(f"{'policy':30} {'leak':>6} {'chance':>7} {'p':>5} {'return':>8} {'in Gymnasium':>13}")
-    for label, policy in policies.items():
-        leak = tacit("attack", "--mdp", mdp, "--policy", policy, "--attack", "maxent")
-        print(
-            f"{label:30} {leak['correlation']:6.2f} {leak['chance_correlation']:7.2f} "
-            f"{leak['p_value']:5.2f} {leak['return']:8.2f} {play(env, policy, 100):13.2f}"
-        )
+    print(f"{'policy':30} {'leak':>6} {'chance':>7} {'p ≤ 0.05':>9} {'return':>8}  in Gymnasium")
+    for label, files in policies.items():
+        show(label, env, mdp, files)
 
 
 if __name__ == "__main__":

@@ -19,10 +19,11 @@ def make(name: str, **options: Any) -> gym.Env[Any, Any]:
     return gym.make(f"{name}-v{max(versions)}", max_episode_steps=1000, **options)
 
 
-def tacit(*arguments: object) -> dict[str, Any]:
+def tacit(*arguments: object, quiet: bool = False) -> dict[str, Any]:
     """Runs a command of the program that $TACIT names, and returns its JSON answer."""
     command = [os.environ.get("TACIT", "build/tacit"), *map(str, arguments), "--json"]
-    answer: dict[str, Any] = json.loads(subprocess.check_output(command))
+    notices = subprocess.DEVNULL if quiet else None
+    answer: dict[str, Any] = json.loads(subprocess.check_output(command, stderr=notices))
     return answer
 
 

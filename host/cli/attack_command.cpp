@@ -58,12 +58,16 @@ std::string attack_verdict(const Json& cells, int shuffles) {
   const double p = to_double(cells["p_value"]);
   const std::string figures = fmt::format(
       "the recovered reward has a correlation of {:.2f} with the true one, where chance gives {} "
-      "(p = {:.2g}, against {} shuffled rewards and as many random policies)",
+      "(p = {:.2g}, against {} shuffled rewards, and against random policies)",
       to_double(cells["correlation"]),
       cells["chance_correlation"].is_null()
           ? "no score"
           : fmt::format("{:.2f}", to_double(cells["chance_correlation"])),
       p, shuffles);
+  if (p <= 0.05 && to_double(cells["correlation"]) < 0.1) {
+    return "This attack beat chance, but recovered little: " + figures +
+           ". Another attack may do better.";
+  }
   if (p <= 0.05) return "The reward leaks: " + figures + ".";
   if (shuffles < 19) return "There are too few shuffles for a verdict: " + figures + ".";
   return "This attack did not beat chance: " + figures +

@@ -1,5 +1,8 @@
 #include "host/reward/leak.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "irl/chance.h"
 
 namespace tacit {
@@ -33,12 +36,21 @@ double leak_p_value(const World& world, const Attack& attack, const Leak& leak,
                     const Settings& settings, int threads) {
   const double observed = to_double(leak.cells["correlation"]);
   if (std::isnan(observed)) return observed;
-  const auto against = [&](World::Null null) {
-    return p_value(world.null_scores(null, attack, attack_options(settings),
-                                     settings.integer("attack.shuffles"), threads),
-                   observed);
+  const int draws = settings.integer("attack.shuffles");
+  const auto scores = [&](World::Null null, int count) {
+    return world.null_scores(null, attack, attack_options(settings), count, threads);
   };
-  return std::max(against(World::Null::kShuffledReward), against(World::Null::kRandomPolicy));
+  const double against_shuffles = p_value(scores(World::Null::kShuffledReward, draws), observed);
+  // In a large world, `lp` takes seconds to fail on each random policy. An attack that seldom
+  // scores one cannot often call one a leak, so the rest are spared.
+  constexpr int kLargeWorld = 256;
+  constexpr int kProbes = 4;
+  if (world.mdp.states() > kLargeWorld && draws > kProbes) {
+    const std::vector<Distances> probes = scores(World::Null::kRandomPolicy, kProbes);
+    const auto is_scored = [](const Distances& probe) { return !std::isnan(probe.correlation); };
+    if (std::count_if(probes.begin(), probes.end(), is_scored) <= 1) return against_shuffles;
+  }
+  return std::max(against_shuffles, p_value(scores(World::Null::kRandomPolicy, draws), observed));
 }
 
 }  // namespace tacit

@@ -15,9 +15,9 @@ cd "$work"
 # It fails by itself where a return differs.
 "$python" "$source/examples/gymnasium/export.py" mdps 2>log | tee export.txt
 awk '$1 == "Taxi" { played = $4 } END { exit !(played > 4) }' export.txt
-"$python" "$source/examples/gymnasium/check_and_release.py" taxi 2>log | tee release.txt
-awk '/^Q-learning/ { before = $(NF - 4); p = $(NF - 2) } END { exit !(p <= 0.05 && $(NF - 4) < before) }' \
-  release.txt
+"$python" "$source/examples/gymnasium/check_and_release.py" cliff 2>log | tee release.txt
+awk '/^Q-learning/ { before = $(NF - 4); beaten = $(NF - 2) }
+  END { exit !(beaten == "1/1" && $(NF - 4) < before) }' release.txt
 
 "$TACIT" sweep reward --out sweep --backend cpu --set maps=5x5-ring --set seeds=1 --set epsilons=1 \
   --set 'mdps=["mdps/FrozenLake.csv"]' --set dqn.updates=100 --set ppo.rounds=10 >/dev/null
