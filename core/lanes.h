@@ -35,6 +35,9 @@ TACIT_INLINE std::uint32_t multiply_wide(std::uint32_t value, std::uint32_t fact
   return static_cast<std::uint32_t>(product >> 32U);
 }
 
+template <class Lanes>
+constexpr int kLanesOf = sizeof(Lanes) / 4;  // Every lane is 32 bits wide.
+
 template <class Real>
 using IntOf = decltype(to_int(Real{}));
 template <class Int>

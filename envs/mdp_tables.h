@@ -102,7 +102,7 @@ struct MdpTables {
   // Where its branch can be predicted, this beats a chain of four gathers.
   template <class Int, class Word>
   TACIT_INLINE MdpStep<Int> step_lane_by_lane(Int row, Word word) const {
-    constexpr int kCount = sizeof(Int) / sizeof(int);
+    constexpr int kCount = kLanesOf<Int>;
     std::int32_t rows[kCount];
     std::uint32_t words[kCount];
     std::int32_t entered[kCount];

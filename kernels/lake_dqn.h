@@ -259,7 +259,7 @@ struct LakeDqn {
     // A lane measures one cell of the batch. The order of the list changes no norm.
     TACIT_TEAM void measure_gradients(int update) const {
       using Int = typename Team::Int;
-      constexpr int kCount = sizeof(Real) / sizeof(float);
+      constexpr int kCount = kLanesOf<Real>;
       const int cells = list_cells(update);
       for (int first = 0; first < cells; first += scratch.work.columns) {
         team.each_lane(at_most(cells - first, scratch.work.columns), [&](int column) {

@@ -1,6 +1,7 @@
 #include "host/study/study_file.h"
 
 #include <algorithm>
+#include <optional>
 #include <set>
 
 #include <toml++/toml.h>
@@ -19,6 +20,31 @@ struct Entry {
   toml::source_position position = {};
 };
 
+// toml++ 3.3 and 3.4 have undefined behaviour when they ask whether a letter such as é is a space.
+// So each byte b beyond ASCII is handed to it as the private character U+F0000 + b.
+constexpr std::string_view kMask = "\xF3\xB0";
+
+toml::table parse_masked(std::string_view text) {
+  std::string masked;
+  for (const unsigned char byte : text) {
+    if (byte >= 0x80) (masked += kMask) += static_cast<char>(0x80U | (byte >> 6U));
+    masked += static_cast<char>(byte >= 0x80 ? byte & 0xBFU : byte);
+  }
+  return toml::parse(masked);
+}
+
+// With a stand-in, that takes the place of each masked byte.
+std::string unmasked(std::string_view text, std::optional<char> stand_in = {}) {
+  std::string plain;
+  while (!text.empty()) {
+    const bool is_masked = text.size() >= 4 && text.starts_with(kMask);
+    plain += is_masked ? stand_in.value_or(static_cast<char>((text[2] & 3) << 6 | (text[3] & 0x3F)))
+                       : text[0];
+    text.remove_prefix(is_masked ? 4 : 1);
+  }
+  return plain;
+}
+
 // Dates, which no setting takes, become a text that none accepts.
 Json to_json(const toml::node& node) {
   if (const auto* items = node.as_array()) {
@@ -28,19 +54,19 @@ Json to_json(const toml::node& node) {
   }
   if (const auto* items = node.as_table()) {
     Json values = Json::object();
-    for (const auto& [key, item] : *items) values[std::string(key.str())] = to_json(item);
+    for (const auto& [key, item] : *items) values[unmasked(key.str())] = to_json(item);
     return values;
   }
   if (const auto* value = node.as_boolean()) return value->get();
   if (const auto* value = node.as_integer()) return value->get();
   if (const auto* value = node.as_floating_point()) return value->get();
-  return node.value_or<std::string>("a date or time");
+  return unmasked(node.value_or<std::string>("a date or time"));
 }
 
 void flatten(const toml::table& table, const std::string& prefix, const std::string& file,
              std::vector<Entry>& entries) {
   for (const auto& [key, node] : table) {
-    const std::string name = prefix + std::string(key.str());
+    const std::string name = prefix + unmasked(key.str());
     if (const auto* inner = node.as_table()) {
       flatten(*inner, name + ".", file, entries);
     } else {
@@ -54,9 +80,12 @@ void flatten(const toml::table& table, const std::string& prefix, const std::str
 std::vector<Entry> entries_of(std::string_view text, const std::string& file) {
   std::vector<Entry> entries;
   try {
-    flatten(toml::parse(text), "", file, entries);
+    flatten(parse_masked(text), "", file, entries);
   } catch (const toml::parse_error& error) {
-    throw InputError(at_line(file, error.source().begin.line), std::string(error.description()));
+    std::string cause = unmasked(error.description(), '?');
+    if (cause != error.description())
+      cause += " (? is a character beyond ASCII, such as a curly quote)";
+    throw InputError(at_line(file, error.source().begin.line), cause);
   }
   std::sort(entries.begin(), entries.end(),
             [](const Entry& a, const Entry& b) { return a.position < b.position; });
@@ -145,7 +174,7 @@ void apply(Study& study, const Entry& entry, bool is_override) {
 
 Json parse_value(const std::string& text) {
   try {
-    const toml::table table = toml::parse("value = " + text);
+    const toml::table table = parse_masked("value = " + text);
     if (table.size() == 1) return to_json(*table.get("value"));
   } catch (const toml::parse_error&) {
     // Not TOML, so it is taken as text, and the setting says whether that will do.

@@ -54,6 +54,11 @@ TEST_CASE("a bad study names the file, the line and the cause") {
   refuses("maps = ['5x5', '5x5-ring']", "two maps are named '5x5-ring'");
   refuses("seeds = 1000000", "at most ten million runs");
   refuses("\nseeds = = 1", "s.toml:3: ");
+  refuses("mapé = 1", "beyond ASCII");
+  refuses("methods = [“vi”]", "curly quote");
+  refuses("'clé' = 1", "'clé'");
+  refuses("maps = ['gelé-湖-🧊'] # ε", "s.toml:2: 'gelé-湖-🧊' is no file");
+  refuses(R"(maps = ["gel\u00e9"])", "'gelé' is no file");
   CHECK_THROWS_WITH_AS(parse_study("seeds = 1", "s.toml", {}), Contains("study = "), InputError);
 }
 
