@@ -4,6 +4,8 @@
 #include <optional>
 #include <set>
 
+// A debug build of toml++ asserts on a header such as [?x], where it would go on to a proper error.
+#define TOML_ASSERT(condition) static_assert(true)
 #include <toml++/toml.h>
 
 #include "host/input/error.h"
