@@ -16,6 +16,9 @@ ldd "$bundle"/bin/* | awk '$2 == "=>" && $3 ~ /^\// { print $3 }' | sort -u |
   grep -Ev '/lib(c|m|dl|rt|pthread|cublas|cublasLt)\.so' |
   while read -r library; do cp -Lf "$library" "$bundle/lib/"; done
 strip "$bundle"/bin/* "$bundle"/lib/*
+# Each program holds the same GPU code, which a window this long stores once.
+tar -C "$bundle" -c bin | xz -T1 --lzma2=preset=1,dict=64MiB >"$bundle/bin.tar.xz"
+rm -r "${bundle:?}/bin"
 
 megabytes=$(du -sm "$bundle" | cut -f1)
 echo "$bundle: $megabytes MB"

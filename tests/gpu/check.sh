@@ -5,6 +5,7 @@ set -uo pipefail
 cd "$(dirname "$0")" || exit 1
 PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
 export LD_LIBRARY_PATH=$PWD/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+[ -d bin ] || tar -xf bin.tar.xz || python3 -m tarfile -e bin.tar.xz || exit 1
 report=()
 passed=0 failed=0 skipped=0
 
