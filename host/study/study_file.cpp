@@ -78,16 +78,24 @@ void flatten(const toml::table& table, const std::string& prefix, const std::str
   }
 }
 
+std::string cause_of(const toml::parse_error& error, std::string_view text) {
+  std::string cause = unmasked(error.description(), '?');
+  const auto lines = split(text, '\n');
+  const auto [line, column] = error.source().begin;  // From 1. A masked column is a byte.
+  if (line > 0 && line <= lines.size() && column > 0 && column <= lines[line - 1].size() &&
+      static_cast<unsigned char>(lines[line - 1][column - 1]) >= 0x80) {
+    cause += "; a character beyond ASCII, such as a curly quote, belongs inside straight quotes";
+  }
+  return cause;
+}
+
 // In the file's order, which is the order of the grid's columns.
 std::vector<Entry> entries_of(std::string_view text, const std::string& file) {
   std::vector<Entry> entries;
   try {
     flatten(parse_masked(text), "", file, entries);
   } catch (const toml::parse_error& error) {
-    std::string cause = unmasked(error.description(), '?');
-    if (cause != error.description())
-      cause += " (? is a character beyond ASCII, such as a curly quote)";
-    throw InputError(at_line(file, error.source().begin.line), cause);
+    throw InputError(at_line(file, error.source().begin.line), cause_of(error, text));
   }
   std::sort(entries.begin(), entries.end(),
             [](const Entry& a, const Entry& b) { return a.position < b.position; });
