@@ -12,18 +12,25 @@
 namespace tacit {
 
 Json time_attacks(const BenchFlags& flags) {
+  const auto is_wanted = [&](const Attack& attack) {
+    return !flags.learner || *flags.learner == attack.name;
+  };
   Json rows = Json::array();
+  if (std::none_of(attacks().begin(), attacks().end(), is_wanted)) return rows;
+
+  const Settings settings = settings_for(StudyKind::kReward, flags);
+  const auto world = load_world({flags.map}, settings);
+  std::vector<Training> runs;
+  for (const double epsilon : {HUGE_VAL, 10.0, 10.0, 10.0, 1.0, 1.0, 1.0, 0.1, 0.1, 0.1}) {
+    runs.push_back(plan_training(world, find_named(methods(), "vi-reward-noise", "method", ""),
+                                 settings, epsilon, std::ssize(runs), "--set"));
+  }
+  Progress unseen("", 0, 0);
+  const std::vector<Trained> policies = train(*make_cpu_backend(), runs, unseen);
+  const AttackOptions options = attack_options(settings);
+
   for (const Attack& attack : attacks()) {
-    if (flags.learner && *flags.learner != attack.name) continue;
-    const Settings settings = settings_for(StudyKind::kReward, flags);
-    const auto world = load_world({flags.map}, settings);
-    std::vector<Training> runs;
-    for (const double epsilon : {HUGE_VAL, 10.0, 10.0, 10.0, 1.0, 1.0, 1.0, 0.1, 0.1, 0.1}) {
-      runs.push_back(plan_training(world, find_named(methods(), "vi-reward-noise", "method", ""),
-                                   settings, epsilon, std::ssize(runs), "--set"));
-    }
-    Progress unseen("", 0, 0);
-    const std::vector<Trained> policies = train(*make_cpu_backend(), runs, unseen);
+    if (!is_wanted(attack)) continue;
     std::vector<double> times;
     int failed = 0;
     for (int repeat = 0; repeat < flags.repeats; ++repeat) {
@@ -31,11 +38,8 @@ Json time_attacks(const BenchFlags& flags) {
       failed = 0;
       for (const Trained& trained : policies) {
         throw_if_interrupted();
-        failed +=
-            attack.run(world->mdp, {trained.policy, {}, trained.q_values}, attack_options(settings))
-                    .failed()
-                ? 1
-                : 0;
+        if (attack.run(world->mdp, {trained.policy, {}, trained.q_values}, options).failed())
+          ++failed;
       }
       const std::chrono::duration<double, std::milli> taken =
           std::chrono::steady_clock::now() - started;

@@ -50,14 +50,15 @@ class CudaTeam {
     __syncthreads();
   }
 
-  // As each, for a body that handles the lanes from i on. count is a multiple of kLaneMultiple.
+  // As each, for a body that handles the lanes from i on. Unless count is a multiple of
+  // kLaneMultiple, a CPU's last lanes lie beyond it.
   template <class Body>
   TACIT_TEAM void each_lane(int count, Body body) const {
     each(count, body);
   }
 
-  // As each_lane, where speed matters. The type of `lanes` in body(i, lanes) says how many it
-  // takes.
+  // As each_lane, where speed matters, for a multiple of kLaneMultiple. The type of `lanes` in
+  // body(i, lanes) says how many it takes.
   template <class Body>
   TACIT_TEAM void each_wide(int count, Body body) const {
     each(count, [&](int i) { body(i, Real{}); });

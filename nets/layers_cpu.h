@@ -38,9 +38,7 @@ template <class Real, int Rows, int Vectors, class Finish>
 TACIT_INLINE void product_tile(const Left& left, const Matrix& right, const Matrix& result,
                                std::ptrdiff_t row, Panel panel, const Finish& finish) {
   const auto start = [&](std::ptrdiff_t v) TACIT_INLINE_LAMBDA {
-    return v + 1 < Vectors || sizeof(Real) == sizeof(FloatLanes)
-               ? v * std::ptrdiff_t{sizeof(Real) / sizeof(float)}
-               : panel.last;
+    return v + 1 < Vectors || sizeof(Real) == sizeof(FloatLanes) ? v * kLanesOf<Real> : panel.last;
   };
   Real sums[Rows][Vectors] = {};
   const float* weights = left.data + row * left.row_step;
@@ -118,7 +116,7 @@ TACIT_INLINE void gradient_tile(const float* inputs, const float* deltas, const 
   const std::ptrdiff_t stride = shape.stride;
   std::ptrdiff_t column = 0;
   const auto add_products = [&]<class Real>(Real(&sums)[Inputs][4]) TACIT_INLINE_LAMBDA {
-    constexpr std::ptrdiff_t kWidth = sizeof(Real) / sizeof(float);
+    constexpr std::ptrdiff_t kWidth = kLanesOf<Real>;
     for (; column + kWidth <= shape.columns; column += kWidth) {
       Real operands[Inputs];
       TACIT_UNROLL
@@ -218,7 +216,7 @@ int transposed_gradient(SimdTeam<Lanes> /*team*/, const Layer& layer, const Matr
 template <class Real, int Most>
 TACIT_INLINE int forward_vectors(const Layer& layer, const float* parameters, const float* input,
                                  float* output, int first, float floor) {
-  constexpr std::ptrdiff_t kWidth = sizeof(Real) / sizeof(float);
+  constexpr std::ptrdiff_t kWidth = kLanesOf<Real>;
   const std::ptrdiff_t count = (layer.stride - first) / kWidth;
   in_groups<Most>(count, [&](auto vectors, std::ptrdiff_t done) TACIT_INLINE_LAMBDA {
     constexpr int kVectors = decltype(vectors)::value;
@@ -255,8 +253,9 @@ template <int Lanes>
 __attribute__((noinline)) void dense_forward_one(SimdTeam<Lanes> /*team*/, const Layer layer,
                                                  const float* parameters, const float* input,
                                                  float* output, float floor) {
-  const int done = simd::forward_vectors < WideFloats,
-            Lanes == 16 ? 4 : 8 > (layer, parameters, input, output, 0, floor);
+  constexpr int kVectors = Lanes == 16 ? 4 : 8;
+  const int done =
+      simd::forward_vectors<WideFloats, kVectors>(layer, parameters, input, output, 0, floor);
   simd::forward_vectors<FloatQuad, 1>(layer, parameters, input, output, done, floor);
 }
 
