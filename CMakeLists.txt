@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.24)
 project(tacit VERSION 0.1.0 LANGUAGES CXX)
 
 set(TACIT_CUDA AUTO CACHE STRING "Build the CUDA backend: AUTO, ON or OFF")
+set(TACIT_GPUS auto CACHE STRING "The cards to build for: auto, here, all, or a list such as 80 90")
 option(TACIT_TESTS "Define the test targets" ${PROJECT_IS_TOP_LEVEL})
 option(TACIT_WERROR "Treat warnings as errors" OFF)
 option(TACIT_UNITY "Compile sources in groups: a quicker first build, and slower edits" ON)

@@ -2,6 +2,8 @@
 BUILD ?= build
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CMAKE_FLAGS ?=
+# The cards to build for: auto, here, all, or a list such as "80 90". A build keeps its last choice.
+GPUS ?=
 ARGS ?=
 FUZZ_SECONDS ?= 60
 GENERATOR := $(if $(wildcard $(BUILD)/CMakeCache.txt),,$(if $(shell command -v ninja),-G Ninja))
@@ -14,9 +16,11 @@ all: configure
 	$(COMPILE) tacit tacit-bench tacit_library
 
 configure:
-	cmake -S . -B $(BUILD) $(GENERATOR) $(CMAKE_FLAGS)
+	cmake -S . -B $(BUILD) $(GENERATOR) $(if $(GPUS),"-DTACIT_GPUS=$(GPUS)") $(CMAKE_FLAGS)
 
-demo: all
+demo: GPUS := $(or $(GPUS),$(if $(wildcard $(BUILD)/CMakeCache.txt),,here))
+demo: configure
+	$(COMPILE) tacit
 	$(BUILD)/tacit demo --out results/demo
 
 test: configure
@@ -33,6 +37,7 @@ bench: all
 profile: all
 	bench/profile.sh $(BUILD)/tacit-bench $(BUILD)/profile $(ARGS)
 
+package: GPUS := $(or $(GPUS),all)
 package: all
 	cpack --config $(BUILD)/CPackConfig.cmake
 

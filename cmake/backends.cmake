@@ -1,7 +1,8 @@
 # Functions that make each backend's library. The tests make the CPU's again under a sanitizer.
 set(TACIT_LAUNCH_DIR ${PROJECT_SOURCE_DIR}/kernels/launch)
-set(TACIT_CUDA_LAUNCHER_SOURCES
-  ${TACIT_LAUNCH_DIR}/cuda_backend.cpp ${TACIT_LAUNCH_DIR}/cuda_memory.cpp)
+file(GLOB TACIT_CUDA_LAUNCHER_SOURCES CONFIGURE_DEPENDS ${TACIT_LAUNCH_DIR}/cuda_*.cpp)
+file(GLOB TACIT_CUDA_DEVICE_SOURCES CONFIGURE_DEPENDS
+  ${PROJECT_SOURCE_DIR}/kernels/cuda/*.cu ${TACIT_LAUNCH_DIR}/cuda_*.cu)
 
 # Further arguments are compiler options.
 function(tacit_add_cpu_backend target)
@@ -30,15 +31,18 @@ function(tacit_add_cuda_backend target)
     target_link_libraries(${target} PUBLIC tacit_model)
     return()
   endif()
-  add_library(${target} STATIC ${TACIT_CUDA_LAUNCHER_SOURCES}
-    ${TACIT_LAUNCH_DIR}/cuda_entries.cu ${TACIT_LAUNCH_DIR}/cuda_reductions.cu)
-  # The static runtime opens the driver only when asked, so the binary starts without one.
-  target_link_libraries(${target} PUBLIC tacit_model CUDA::cudart_static ${CMAKE_DL_LIBS})
+  add_library(${target} STATIC ${TACIT_CUDA_LAUNCHER_SOURCES} ${TACIT_CUDA_DEVICE_SOURCES})
+  # Either runtime opens the driver only when asked, so the binary starts without one.
+  string(TOUPPER "${CMAKE_CUDA_RUNTIME_LIBRARY}" runtime)
+  target_link_libraries(${target} PUBLIC tacit_model ${CMAKE_DL_LIBS}
+    $<IF:$<STREQUAL:${runtime},SHARED>,CUDA::cudart,CUDA::cudart_static>)
   set(options --expt-relaxed-constexpr --ftz=true --prec-sqrt=false -lineinfo --resource-usage
-    --threads=0 -Xfatbin=-compress-all $<$<BOOL:${TACIT_WERROR}>:--Werror=all-warnings>)
+    -Xfatbin=-compress-all $<$<BOOL:${TACIT_WERROR}>:--Werror=all-warnings>)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${options}>")
   set_property(TARGET ${target} PROPERTY CUDA_STANDARD 20)
   # The launcher keeps what ptxas says of each kernel, which a test reads.
   set_property(TARGET ${target} PROPERTY CUDA_COMPILER_LAUNCHER
     sh ${PROJECT_SOURCE_DIR}/cmake/keep_ptxas_report.sh ${CMAKE_CUDA_COMPILER_LAUNCHER})
+  set(kernels "$<FILTER:$<TARGET_OBJECTS:${target}>,INCLUDE,/kernels/cuda/[^/]*$>")
+  set(TACIT_PTXAS_REPORTS "$<JOIN:${kernels},.ptxas$<SEMICOLON>>.ptxas" PARENT_SCOPE)
 endfunction()

@@ -9,7 +9,7 @@ if(CMAKE_SCRIPT_MODE_FILE)
   string(SHA256 fingerprint "${fingerprint}")
   string(SUBSTRING ${fingerprint} 0 12 fingerprint)
   set(registers "")
-  if(EXISTS "${report}")
+  foreach(report ${reports})
     file(READ ${report} text)
     set(entry "advance_on_blockINS_[0-9]+([A-Za-z]+)ELNS_12ScratchSpaceE0ENS_8CudaTeam[^']*' for 'sm_90'")
     string(APPEND entry "\n[^\n]*\n[^\n]*\n[^\n]*Used ([0-9]+)")
@@ -21,7 +21,7 @@ if(CMAKE_SCRIPT_MODE_FILE)
       string(TOLOWER ${name} name)
       string(APPEND registers "kernel == \"${name}\" ? ${count} : ")
     endforeach()
-  endif()
+  endforeach()
   file(WRITE ${output} "#include \"host/results/build.h\"
 std::string tacit::version() { return \"${version}\"; }
 std::string tacit::build_id() { return \"${version}+${fingerprint}\"; }
@@ -39,14 +39,13 @@ if(TACIT_HAS_CUDA)
   string(REPLACE ";" ", sm_" architectures "${architectures}")
   string(APPEND compilers "; nvcc ${CMAKE_CUDA_COMPILER_VERSION} for sm_${architectures}")
   string(REPLACE ";" " and" compilers "${compilers}")
-  set(report $<FILTER:$<TARGET_OBJECTS:tacit_cuda>,INCLUDE,cuda_entries>.ptxas)
 endif()
 set(TACIT_BUILD_ID_SOURCE ${PROJECT_BINARY_DIR}/build_id.cpp)
 # Outside the groups, which the linter reads before anything is built.
 set_source_files_properties(${TACIT_BUILD_ID_SOURCE} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_custom_command(OUTPUT ${TACIT_BUILD_ID_SOURCE}
   COMMAND ${CMAKE_COMMAND} -Doutput=${TACIT_BUILD_ID_SOURCE} -Dversion=${PROJECT_VERSION}
-    "-Dsources=${product_sources}" "-Dcompilers=${compilers}" "-Dreport=${report}"
+    "-Dsources=${product_sources}" "-Dcompilers=${compilers}" "-Dreports=${TACIT_PTXAS_REPORTS}"
     "-Dtoolchain=${compilers} ${CMAKE_BUILD_TYPE} ${CMAKE_CXX_FLAGS} ${highs_VERSION}"
     -P ${CMAKE_CURRENT_LIST_FILE}
   DEPENDS tacit_cuda ${product_sources} ${CMAKE_CURRENT_LIST_FILE}

@@ -24,7 +24,8 @@ struct CarDqn {
   };
   using Result = TrainedCar;
 
-  static Extent extent(const Settings& settings) { return {settings.steps(), 1}; }
+  static Extent extent(const Settings& settings) { return settings.extent(); }
+  static Mlp& main_net(Settings& settings) { return settings.net; }
   static void upload(Port& /*port*/, const Task& /*task*/, const Memory& /*memory*/) {}
 
   template <class Team>

@@ -40,7 +40,8 @@ struct CarExact {
 
   using Result = TrainedCar;
 
-  static Extent extent(const Settings& settings) { return {settings.agent.steps(), 1}; }
+  static Extent extent(const Settings& settings) { return settings.agent.extent(); }
+  static Mlp& main_net(Settings& settings) { return settings.agent.net; }
 
   static void upload(Port& port, const Task& task, const Memory& memory) {
     memory.reference.upload(port, task.reference);

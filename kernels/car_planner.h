@@ -110,8 +110,10 @@ struct CarPlanner {
   static Result collect(Port& port, const Settings& settings, const Memory& memory) {
     const int taken = port.read(memory.sweeps_taken, 1)[0];
     const int sweeps = taken > 0 ? taken : settings.sweeps;
-    return {port.read(memory.policy, car::grid::kPolicyWords),
-            port.read(table(memory, sweeps), car::grid::kStates), sweeps, taken > 0};
+    std::vector<float> tables[] = {port.read(table(memory, 0), car::grid::kStates),
+                                   port.read(table(memory, 1), car::grid::kStates)};
+    return {port.read(memory.policy, car::grid::kPolicyWords), std::move(tables[sweeps % 2]),
+            sweeps, taken > 0};
   }
 
  private:

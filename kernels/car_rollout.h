@@ -50,6 +50,7 @@ struct CarRollout {
   static Extent extent(const Settings& settings) {
     return {settings.steps, settings.tiling().teams()};
   }
+  static Mlp& main_net(Settings& settings) { return settings.net; }
 
   static void upload(Port& port, const Task& task, const Memory& memory) {
     memory.agent.upload(port, task.agent);
@@ -128,7 +129,7 @@ struct CarRollout {
             per_game(GameField::kExactKl) / settings.steps,
             per_game(GameField::kBound) / settings.steps,
             per_game(GameField::kOverflow) > 0,
-            port.histogram(memory.transitions, settings.transitions()),
+            port.histogram(memory.transitions, settings.transitions(), car::kCells * car::kCells),
             port.read(memory.traces, settings.traced_states()),
             {}};
   }

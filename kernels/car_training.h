@@ -54,6 +54,7 @@ struct CarAgentSettings {
   // The first update waits until a batch's worth of transitions is stored.
   TACIT_INLINE int warm_up() const { return divide_up(batch, envs); }
   TACIT_INLINE int steps() const { return warm_up() + updates; }
+  Extent extent() const { return {steps(), 1, warm_up()}; }
   TACIT_INLINE int columns() const { return round_up(batch, kLaneMultiple); }
   TACIT_INLINE int stored_after(int step_count) const {
     return static_cast<int>(at_most<std::int64_t>(ring, std::int64_t{step_count} * envs));

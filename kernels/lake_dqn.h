@@ -87,8 +87,9 @@ struct LakeDqn {
   };
 
   static Extent extent(const Settings& settings) {
-    return {settings.fill_steps() + settings.updates, 1};
+    return {settings.fill_steps() + settings.updates, 1, settings.fill_steps()};
   }
+  static Mlp& main_net(Settings& settings) { return settings.net; }
 
   static void upload(Port& port, const Task& task, const Memory& memory) {
     memory.player.mdp.upload(port, *task.mdp);

@@ -84,7 +84,8 @@ struct LakePpo {
   };
 
   // Step 0 has no updates. It only leaves the first round its policy and values.
-  static Extent extent(const Settings& settings) { return {1 + settings.rounds, 1}; }
+  static Extent extent(const Settings& settings) { return {1 + settings.rounds, 1, 1}; }
+  static Mlp& main_net(Settings& settings) { return settings.parts[kActor].net; }
 
   static void upload(Port& port, const Task& task, const Memory& memory) {
     memory.round.mdp.upload(port, *task.mdp);

@@ -31,13 +31,15 @@ struct LakeRollout {
     std::int32_t* states;
     float* weights;  // The discount so far; 0 once the episode has ended.
     float* returns;
+    double* totals;  // Of each team's returns.
 
     TACIT_INLINE Memory(Arena& arena, const Settings& settings)
         : mdp(arena, settings.sizes),
           policy(arena.take<std::int32_t>(settings.sizes.states)),
           states(arena.take<std::int32_t>(settings.tiling().padded())),
           weights(arena.take<float>(settings.tiling().padded())),
-          returns(arena.take<float>(settings.tiling().padded())) {}
+          returns(arena.take<float>(settings.tiling().padded())),
+          totals(arena.take<double>(settings.tiling().teams())) {}
   };
   using Scratch = NoScratch;
   using Result = double;
@@ -79,10 +81,19 @@ struct LakeRollout {
       store(memory.weights + i, weight);
       store(memory.returns + i, total);
     });
+    if (slice.end < settings.steps) return;
+    team.once([&] {
+      const int first = settings.tiling().first(slice);
+      const int end = at_most(first + settings.tiling().per_team, settings.episodes);
+      double total = 0;
+      for (int i = first; i < end; ++i) total += memory.returns[i];
+      memory.totals[slice.team] = total;
+    });
   }
 
   static Result collect(Port& port, const Settings& settings, const Memory& memory) {
-    return port.sum(memory.returns, settings.episodes) / settings.episodes;
+    const std::vector<double> totals = port.read(memory.totals, settings.tiling().teams());
+    return std::accumulate(totals.begin(), totals.end(), 0.0) / settings.episodes;
   }
 };
 

@@ -66,6 +66,11 @@ endif()
 target_compile_definitions(tacit_emulator INTERFACE TACIT_EMULATOR)
 target_link_libraries(tacit_emulator INTERFACE tacit_options tacit_host_thrust Threads::Threads)
 
+# The real device sources, as C++.
+list(TRANSFORM TACIT_CUDA_DEVICE_SOURCES REPLACE "(.+)" "#include \"\\1\"\n" OUTPUT_VARIABLE lines)
+string(JOIN "" lines ${lines})
+file(CONFIGURE OUTPUT device_sources.cpp CONTENT "${lines}")
+
 foreach(sanitizer thread address)
   set(flags -fsanitize=${sanitizer})
   if(sanitizer STREQUAL address)
@@ -74,7 +79,8 @@ foreach(sanitizer thread address)
   set(options ${flags} -O1 -g1)
   add_library(${sanitizer}_runtime OBJECT emulator/runtime.cpp)
   add_library(${sanitizer}_cuda OBJECT
-    emulator/cuda_entries.cpp emulator/cuda_reductions.cpp ${TACIT_CUDA_LAUNCHER_SOURCES})
+    ${CMAKE_CURRENT_BINARY_DIR}/device_sources.cpp ${TACIT_CUDA_LAUNCHER_SOURCES})
+  set_target_properties(${sanitizer}_cuda PROPERTIES UNITY_BUILD ON)
   add_executable(planted-${sanitizer} emulator/planted_faults.cpp)
   foreach(target ${sanitizer}_runtime ${sanitizer}_cuda planted-${sanitizer})
     target_link_libraries(${target} PRIVATE tacit_emulator)
@@ -113,10 +119,9 @@ if(TARGET tacit_cpu_avx2)
 endif()
 
 if(TACIT_HAS_CUDA)
-  set(entries $<FILTER:$<TARGET_OBJECTS:tacit_cuda>,INCLUDE,cuda_entries>)
   string(REPLACE ";" "," architectures "${CMAKE_CUDA_ARCHITECTURES}")
-  tacit_test(ptxas ${CMAKE_COMMAND} -Dreport=${entries}.ptxas -Darchitectures=${architectures}
-    -P kernels/ptxas_test.cmake)
+  tacit_test(ptxas ${CMAKE_COMMAND} "-Dreports=${TACIT_PTXAS_REPORTS}"
+    -Darchitectures=${architectures} -P kernels/ptxas_test.cmake)
 
   add_executable(tacit-cublas-tests gpu/cublas_test.cpp)
   target_compile_options(tacit-cublas-tests PRIVATE -O0)
@@ -126,6 +131,6 @@ if(TACIT_HAS_CUDA)
   add_dependencies(tacit-all-tests tacit-cublas-tests)
 else()
   add_custom_target(tacit-gpu-tests
-    COMMAND ${CMAKE_COMMAND} -E echo "The GPU checks need a build with nvcc."
+    COMMAND ${CMAKE_COMMAND} -E echo "The GPU checks need a build with CUDA: put nvcc on PATH, and add GPUS=all."
     COMMAND ${CMAKE_COMMAND} -E false)
 endif()

@@ -32,7 +32,9 @@ std::unique_ptr<Backend> choose_backend(const ComputeFlags& flags) {
     throw InputError("--precision tf32", "it needs --backend cuda");
   if (flags.backend == "cpu") return make_cpu_backend();
   try {
-    auto backend = make_cuda_backend({}, tf32 ? Precision::kTf32 : Precision::kFp32);
+    auto backend = make_cuda_backend(
+        {}, tf32 ? Precision::kTf32 : Precision::kFp32,
+        [](const std::string& notice) { std::cerr << fmt::format("note: {}.\n", notice); });
     std::cerr << fmt::format("backend: cuda ({})\n", backend->device());
     return backend;
   } catch (const NoGpu& cause) {

@@ -1,6 +1,7 @@
 #include "host/identity/experiment.h"
 
 #include <algorithm>
+#include <future>
 
 #include "host/identity/frontier.h"
 #include "host/identity/runs.h"
@@ -22,6 +23,51 @@ std::string file_stem(const Json& coordinates) {
   std::replace(stem.begin(), stem.end(), ',', 'x');
   return stem;
 }
+
+using Numbers = std::vector<std::size_t>;
+
+// The As of some groups of runs. One thread makes each, and others wait for it.
+class PendingReferences {
+ public:
+  explicit PendingReferences(const Numbers& leaders)
+      : leaders_(leaders), references_(leaders.size()), promises_(leaders.size()) {
+    for (std::promise<void>& promise : promises_) made_.push_back(promise.get_future());
+  }
+
+  // Calls fill on the references of these neighbouring leaders. Whoever waits shares its exception.
+  template <class Fill>
+  void make(const Numbers& leaders, Fill fill) {
+    const std::size_t first = group_of(leaders.front());
+    const auto promises = std::span(promises_).subspan(first, leaders.size());
+    try {
+      fill(std::span(references_).subspan(first, leaders.size()));
+    } catch (...) {
+      for (std::promise<void>& promise : promises) promise.set_exception(std::current_exception());
+      throw;
+    }
+    for (std::promise<void>& promise : promises) promise.set_value();
+  }
+
+  // The A behind each of these runs.
+  std::vector<const Reference*> await(const Numbers& runs) const {
+    std::vector<const Reference*> behind;
+    for (const std::size_t run : runs) {
+      made_[group_of(run)].get();
+      behind.push_back(&references_[group_of(run)]);
+    }
+    return behind;
+  }
+
+ private:
+  std::size_t group_of(std::size_t run) const {
+    return std::upper_bound(leaders_.begin(), leaders_.end(), run) - leaders_.begin() - 1;
+  }
+
+  const Numbers& leaders_;
+  std::vector<Reference> references_;
+  std::vector<std::promise<void>> promises_;
+  std::vector<std::shared_future<void>> made_;
+};
 
 // Runs are numbered in groups: an A, then all who hide behind it.
 class IdentityExperiment final : public Experiment {
@@ -65,7 +111,7 @@ class IdentityExperiment final : public Experiment {
                const Finish& finish) override {
     const std::size_t capacity = std::max(workers.backend.wave_size(), 32 * workers.threads);
     while (!numbers.empty()) {
-      std::vector<std::size_t> leaders;
+      Numbers leaders;
       auto end = numbers.begin();
       for (; end != numbers.end(); ++end) {
         const std::size_t leader = *end - *end % group_size();
@@ -115,57 +161,64 @@ class IdentityExperiment final : public Experiment {
             hider_of(number), file_stem(coordinates(number))};
   }
 
-  // Calls run(first, its runs, on_progress) for each wave. An A that is not among `wanted` has its
-  // row already, and is trained again only for the others.
-  template <class Run>
-  void in_waves(const std::vector<std::size_t>& numbers, std::span<const std::size_t> wanted,
-                const Workers& workers, const Finish& finish, Run run) const {
+  // The As come first, and then those who hide. A device's wave holds the runs of one kernel, so
+  // that both kernels train at once.
+  std::vector<Numbers> waves_of(const Numbers& leaders, std::span<const std::size_t> wanted,
+                                const Backend& backend) const {
+    Numbers kinds[] = {leaders, {}, {}};
+    for (const std::size_t number : wanted) {
+      const Hider* hider = hider_of(number);
+      if (hider != nullptr)
+        kinds[backend.is_device() && hider->is_exact() ? 2 : 1].push_back(number);
+    }
+    std::vector<Numbers> waves;
+    for (const Numbers& numbers : kinds) {
+      for (std::size_t i = 0; i < numbers.size(); ++i) {
+        if (i % backend.wave_size() == 0) waves.emplace_back();
+        waves.back().push_back(numbers[i]);
+      }
+    }
+    return waves;
+  }
+
+  // An A that is not among `wanted` has its row already, and is trained again only for the others.
+  void execute_groups(const Numbers& leaders, std::span<const std::size_t> wanted,
+                      const Workers& workers, const Finish& finish) {
     const auto is_wanted = [&](std::size_t number) {
       return std::binary_search(wanted.begin(), wanted.end(), number);
     };
-    run_waves(numbers.size(), workers.backend.wave_size(), workers.threads,
-              [&](std::size_t begin, std::size_t end) {
-                std::vector<CarRun> runs;
-                double mean_work = 0;
-                for (std::size_t i = begin; i < end; ++i) {
-                  runs.push_back(decode(numbers[i]));
-                  if (is_wanted(numbers[i])) mean_work += run_work(runs.back());
-                }
-                mean_work /= static_cast<double>(runs.size());
-                std::size_t next = begin;
-                for (const FinishedRun& finished : run(begin, runs, [&](double done) {
-                       workers.progress.advance(done * mean_work);
-                     })) {
-                  if (is_wanted(numbers[next])) finish(numbers[next], finished);
-                  ++next;
-                }
-                return std::vector<HostWork>{};
-              });
-  }
-
-  void execute_groups(const std::vector<std::size_t>& leaders, std::span<const std::size_t> wanted,
-                      const Workers& workers, const Finish& finish) {
-    std::vector<Reference> references(leaders.size());
-    in_waves(
-        leaders, wanted, workers, finish,
-        [&](std::size_t first, const std::vector<CarRun>& runs, const OnProgress& on_progress) {
-          return run_references(runs, std::span(references).subspan(first, runs.size()), optima_,
-                                workers.backend, on_progress);
+    PendingReferences references(leaders);
+    const std::vector<Numbers> waves = waves_of(leaders, wanted, workers.backend);
+    const int threads = workers.backend.is_device() ? kDeviceFeeders : workers.threads;
+    // Waves begin in order, so each A is under way before anyone waits for it.
+    run_parallel(waves.size(), threads, [&](std::size_t index) {
+      const Numbers& numbers = waves[index];
+      std::vector<CarRun> runs;
+      double mean_work = 0;
+      const OnProgress on_progress = [&](double done) {
+        workers.progress.advance(done * mean_work);
+      };
+      const auto plan = [&] {
+        for (const std::size_t number : numbers) {
+          runs.push_back(decode(number));
+          if (is_wanted(number)) mean_work += run_work(runs.back());
+        }
+        mean_work /= static_cast<double>(runs.size());
+      };
+      std::vector<FinishedRun> finished;
+      if (hider_of(numbers.front()) == nullptr) {
+        references.make(numbers, [&](std::span<Reference> own) {
+          plan();
+          finished = run_references(runs, own, optima_, workers.backend, on_progress);
         });
-    std::vector<std::size_t> hiders;
-    std::vector<const Reference*> behind;
-    for (const std::size_t number : wanted) {
-      if (hider_of(number) == nullptr) continue;
-      hiders.push_back(number);
-      behind.push_back(&references[std::upper_bound(leaders.begin(), leaders.end(), number) -
-                                   leaders.begin() - 1]);
-    }
-    in_waves(
-        hiders, wanted, workers, finish,
-        [&](std::size_t first, const std::vector<CarRun>& runs, const OnProgress& on_progress) {
-          return run_hiders(runs, std::span(behind).subspan(first, runs.size()), workers.backend,
-                            on_progress);
-        });
+      } else {
+        plan();
+        finished = run_hiders(runs, references.await(numbers), workers.backend, on_progress);
+      }
+      for (std::size_t i = 0; i < numbers.size(); ++i) {
+        if (is_wanted(numbers[i])) finish(numbers[i], finished[i]);
+      }
+    });
   }
 
   const Json& seeds_;

@@ -100,7 +100,9 @@ void solve_frontier(const Experiment& experiment, OptimalReferences& references,
   for (const FrontierPoint& point : points) {
     if (!journal.contains(point.coordinates)) pending.push_back(point);
   }
-  Progress progress("frontier", static_cast<double>(pending.size()), pending.size());
+  // On a device the runs' own bar is showing.
+  Progress progress("frontier", backend.is_device() ? 0 : static_cast<double>(pending.size()),
+                    pending.size());
   run_waves(pending.size(), backend.wave_size(), threads, [&](std::size_t begin, std::size_t end) {
     std::size_t next = begin;
     for (const Json& row :

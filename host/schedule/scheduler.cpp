@@ -14,6 +14,8 @@
 namespace tacit {
 namespace {
 
+constexpr std::size_t kMostQueuedWaves = 2;
+
 class Schedule {
  public:
   Schedule(std::size_t items, std::size_t wave_size, const TrainWave& train)
@@ -26,7 +28,7 @@ class Schedule {
         const HostWork next = std::move(queue_.front());
         queue_.pop_front();
         unlocked(lock, next);
-      } else if (trains && next_item_ < items_) {
+      } else if (trains && next_item_ < items_ && queue_.size() <= kMostQueuedWaves * wave_size_) {
         train_next_wave(lock);
       } else if (next_item_ < items_ || training_ > 0) {
         changed_.wait(lock);
@@ -84,6 +86,9 @@ void run_waves(std::size_t items, int wave_size, int threads, const TrainWave& t
     std::vector<std::jthread> workers;
     for (int worker = on_device ? 0 : 1; worker < threads; ++worker) {
       workers.emplace_back([&] { schedule.work(!on_device, true); });
+    }
+    for (int feeder = 1; on_device && feeder < kDeviceFeeders; ++feeder) {
+      workers.emplace_back([&] { schedule.work(true, false); });
     }
     schedule.work(true, !on_device);
   }

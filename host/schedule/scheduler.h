@@ -11,8 +11,12 @@ using HostWork = std::function<void()>;
 // Trains items [begin, end), and returns what is left for the host, such as attacks.
 using TrainWave = std::function<std::vector<HostWork>(std::size_t begin, std::size_t end)>;
 
+// Threads that each take a wave through a device. While one plans its wave or collects it, or has
+// too few blocks left to fill the card, the launches of the others do.
+constexpr int kDeviceFeeders = 3;
+
 // With a wave size of 1 every thread trains, and clears host work first, so little is ever queued.
-// With more, one extra thread feeds the device while the others do the last wave's host work.
+// With more, kDeviceFeeders extra threads train, and wait when the host's work falls behind.
 // Once all threads have stopped, it rethrows the first exception of any.
 void run_waves(std::size_t items, int wave_size, int threads, const TrainWave& train);
 

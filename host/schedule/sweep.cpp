@@ -1,8 +1,10 @@
 #include "host/schedule/sweep.h"
 
 #include <algorithm>
+#include <future>
 
 #include "host/results/build.h"
+#include "host/schedule/scheduler.h"
 
 namespace tacit {
 namespace {
@@ -34,7 +36,16 @@ SweepOutcome run_sweep(Experiment& experiment, const std::filesystem::path& out,
     work += experiment.work(run);
   }
 
-  if (shard.index == 0) experiment.prepare(out, backend, threads);
+  const auto prepare = [&] {
+    if (shard.index == 0) experiment.prepare(out, backend, threads);
+  };
+  // A device has room for that work beside the runs.
+  std::future<void> prepared;
+  if (backend.is_device()) {
+    prepared = std::async(std::launch::async, prepare);
+  } else {
+    prepare();
+  }
   {
     Progress progress(name_of(experiment.study().settings.kind()), work, pending.size());
     experiment.execute(pending, {backend, threads, progress},
@@ -43,6 +54,7 @@ SweepOutcome run_sweep(Experiment& experiment, const std::filesystem::path& out,
                          progress.advance(0, 1);
                        });
   }
+  if (prepared.valid()) prepared.get();
   SweepOutcome outcome;
   store.settle(outcome);
   outcome.resumed_runs = outcome.runs - pending.size();
@@ -79,7 +91,7 @@ SweepSize size_sweep(Experiment& experiment, const Backend& backend, int threads
   }
   const auto runs = static_cast<double>(size.runs);
   const double at_once =
-      std::min<double>(runs, backend.is_device() ? backend.wave_size() : threads);
+      std::min<double>(runs, backend.is_device() ? kDeviceFeeders * backend.wave_size() : threads);
   size.host_bytes = kProgramBytes + kIndexBytesPerRun * runs;
   (backend.is_device() ? size.device_bytes : size.host_bytes) += at_once * largest;
   size.peak_disk_bytes = 2 * size.disk_bytes + kReportBytes;

@@ -19,6 +19,8 @@ struct Job {
   std::size_t scratch_bytes = 0;  // Per team.
   std::function<void(Port&, std::byte* memory)> upload;
   std::function<void(Port&, std::byte* memory)> collect;
+  // The hidden widths with which its scratch would take at most so many bytes; empty if none would.
+  std::function<std::vector<int>(std::size_t bytes)> widths_within = {};
 };
 
 // Hears, after each slice, how many more tasks' worth of work is done. It may throw to cancel.
@@ -36,6 +38,7 @@ struct Occupancy {
   int blocks = 0;     // Per multiprocessor.
 };
 
+// Any number of threads may use one at once. A GPU gives each call a stream, so calls overlap.
 class Backend {
  public:
   virtual ~Backend() = default;
@@ -67,7 +70,6 @@ enum class InstructionSet { kPortable, kAvx2, kAvx512 };
 // The best that this CPU has, and at most the one that the environment variable TACIT_SIMD names.
 InstructionSet best_instruction_set();
 
-// Any number of threads may use it at once.
 std::unique_ptr<Backend> make_cpu_backend(InstructionSet instructions = best_instruction_set(),
                                           const LaunchLimits& limits = {});
 
@@ -83,9 +85,13 @@ class NoGpu : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// For one thread at a time. Throws NoGpu.
+// Hears, once each, why the card will be slower than it could be.
+using OnNotice = std::function<void(const std::string& notice)>;
+
+// Throws NoGpu.
 std::unique_ptr<Backend> make_cuda_backend(const LaunchLimits& limits = {},
-                                           Precision precision = Precision::kFp32);
+                                           Precision precision = Precision::kFp32,
+                                           const OnNotice& on_notice = {});
 
 template <class Kernel>
 std::size_t scratch_bytes(const typename Kernel::Settings& settings, int row_padding) {
@@ -100,6 +106,25 @@ std::size_t memory_bytes(const typename Kernel::Settings& settings) {
   arena.take<typename Kernel::Settings>(1);
   static_cast<void>(typename Kernel::Memory(arena, settings));
   return arena.used();
+}
+
+// Narrows all hidden layers alike.
+template <class Kernel>
+std::vector<int> widths_within(typename Kernel::Settings settings, std::size_t bytes,
+                               int row_padding) {
+  if constexpr (requires { Kernel::main_net(settings); }) {
+    auto& net = Kernel::main_net(settings);
+    const auto given = net;
+    for (int percent = 99; percent > 0; --percent) {
+      std::vector<int> widths(given.depth - 1);
+      for (int i = 0; i + 1 < given.depth; ++i) {
+        widths[i] = divide_up(given.layers[i].outputs * percent, 100);
+      }
+      net = {given.layers[0].inputs, widths, given.last().outputs, given.activation, given.input};
+      if (scratch_bytes<Kernel>(settings, row_padding) <= bytes) return widths;
+    }
+  }
+  return {};
 }
 
 // What a job holds while one team works on it.
@@ -129,6 +154,9 @@ std::vector<typename Kernel::Result> Backend::run(const std::vector<typename Ker
                       Arena arena(memory);
                       arena.take<Settings>(1);
                       result = Kernel::collect(port, task.settings, Memory(arena, task.settings));
+                    },
+                    [&task, this](std::size_t bytes) {
+                      return widths_within<Kernel>(task.settings, bytes, row_padding());
                     }});
   }
   run_jobs(

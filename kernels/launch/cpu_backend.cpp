@@ -16,16 +16,15 @@ namespace {
 
 class HostPort final : public Port {
  public:
-  double sum(const float* values, std::size_t count) override {
-    return sum_with(thrust::host, values, count);
-  }
-
-  Histogram histogram(std::int32_t* keys, std::size_t count) override {
+  Histogram histogram(std::int32_t* keys, std::size_t count, std::int32_t /*bins*/) override {
     std::vector<std::int32_t> bins;
-    return histogram_with(thrust::host, *this, keys, count, [&](std::size_t size) {
+    const auto allocate = [&](std::size_t size) {
       bins.resize(size);
       return bins.data();
-    });
+    };
+    return histogram_with(
+        thrust::host, keys, count, allocate,
+        [&](const std::int32_t* first, std::size_t size) { return read(first, size); });
   }
 
  private:
@@ -106,7 +105,7 @@ class CpuBackend final : public Backend {
       const HostBuffer scratch(job.scratch_bytes);
       job.upload(port, memory.get());
       on_progress(0);
-      run_in_slices(job.extent.steps, limits_.slice_steps, [&](int begin, int end) {
+      run_in_slices(job.extent, limits_.slice_steps, [&](int begin, int end) {
         for (int team = 0; team < job.extent.teams; ++team) {
           [[maybe_unused]] const FlushDenormals flush;
           entry(memory.get(), scratch.get(), {begin, end, team});

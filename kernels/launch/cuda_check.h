@@ -14,4 +14,10 @@ inline void check(cudaError_t status, const std::string& action) {
   }
 }
 
+// The runtime names a kernel by its address.
+template <class... Arguments>
+const void* address_of(void (*kernel)(Arguments...)) {
+  return reinterpret_cast<const void*>(kernel);
+}
+
 }  // namespace tacit

@@ -1,8 +1,10 @@
-// The kernels as compiled for the GPU.
+// The kernels as compiled for the GPU. Each has a file of its own in kernels/cuda/.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "core/block_shape.h"
 
@@ -21,7 +23,24 @@ using CudaEntry = void (*)(const BlockWork* work, int begin, int end);
 
 enum class ScratchSpace { kShared, kGlobal };
 
-// Null for an unknown name.
+template <class Kernel>
+CudaEntry cuda_entry_of(ScratchSpace space, bool tf32);
+
+// Throws for a name that is not in kernels/table.h.
 CudaEntry cuda_entry(std::string_view kernel, ScratchSpace space, bool tf32);
+
+// What one thread block copies, adding `added` to each word. Either end may be pinned host memory.
+struct WordMove {
+  const std::uint32_t* from;
+  std::uint32_t* to;
+  int words;
+  std::uint32_t added;
+};
+
+using MoveEntry = void (*)(const WordMove* moves);
+MoveEntry move_entry();
+
+// Those that the kernels were compiled for, as in 90 for sm_90.
+std::vector<int> built_architectures();
 
 }  // namespace tacit

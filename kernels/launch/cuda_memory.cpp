@@ -1,47 +1,59 @@
 #include "kernels/launch/cuda_memory.h"
 
-#include "kernels/launch/cuda_check.h"
+#include <algorithm>
+#include <bit>
 
 namespace tacit {
 namespace {
 
 // A failure here is left over from an earlier call, whose own check has thrown.
-void release(void* block) { static_cast<void>(cudaFree(block)); }
+void free_device(void* block) { static_cast<void>(cudaFree(block)); }
+void free_pinned(void* block) { static_cast<void>(cudaFreeHost(block)); }
+
+std::size_t total_bytes(const std::list<CudaBuffer>& buffers) {
+  std::size_t total = 0;
+  for (const CudaBuffer& buffer : buffers) total += buffer.bytes();
+  return total;
+}
 
 }  // namespace
 
-DeviceBuffer::DeviceBuffer(std::size_t bytes) : block_(nullptr, release), bytes_(bytes) {
+CudaBuffer::CudaBuffer(std::size_t bytes, MemoryKind kind)
+    : block_(nullptr, kind == MemoryKind::kDevice ? free_device : free_pinned), bytes_(bytes) {
   void* block = nullptr;
-  check(cudaMalloc(&block, bytes), "allocate " + std::to_string(bytes) + " bytes");
+  const bool pinned = kind == MemoryKind::kPinned;
+  check(pinned ? cudaMallocHost(&block, bytes) : cudaMalloc(&block, bytes),
+        (pinned ? "pin " : "allocate ") + std::to_string(bytes) + " bytes");
   block_.reset(block);
 }
 
-char* ReusingAllocator::allocate(std::ptrdiff_t count) {
-  const auto bytes = static_cast<std::size_t>(count);
-  for (Block& block : blocks_) {
-    if (block.in_use) continue;
-    if (block.buffer.bytes() < bytes) block.buffer = DeviceBuffer(bytes);
-    block.in_use = true;
-    return block.buffer.as<char>();
+BufferPool::Loan BufferPool::borrow(std::size_t bytes) {
+  // Small buffers come in few sizes, so that the next wave's will fit too.
+  const std::size_t size = bytes < limit_ / 16 ? std::bit_ceil(bytes) : bytes;
+  std::unique_lock lock(mutex_);
+  while (true) {
+    idle_.sort([](const CudaBuffer& a, const CudaBuffer& b) { return a.bytes() < b.bytes(); });
+    const auto fitting = std::find_if(idle_.begin(), idle_.end(), [&](const CudaBuffer& buffer) {
+      return buffer.bytes() >= bytes;
+    });
+    if (fitting != idle_.end()) return lend(fitting);
+    if (lent_.empty() || total_bytes(lent_) + size <= limit_) break;
+    returned_.wait(lock);
   }
-  blocks_.push_back({DeviceBuffer(bytes), true});
-  return blocks_.back().buffer.as<char>();
+  if (total_bytes(lent_) + total_bytes(idle_) + size > limit_) idle_.clear();
+  return lend(idle_.emplace(idle_.end(), size, kind_));
 }
 
-void ReusingAllocator::deallocate(const char* pointer, std::size_t /*count*/) {
-  for (Block& block : blocks_) {
-    if (block.buffer.as<char>() == pointer) block.in_use = false;
-  }
-}
-
-void DevicePort::write_bytes(void* target, std::span<const std::byte> bytes) {
-  if (bytes.empty()) return;
-  check(cudaMemcpy(target, bytes.data(), bytes.size(), cudaMemcpyHostToDevice), "upload a job");
-}
-
-void DevicePort::read_bytes(const void* source, std::span<std::byte> bytes) {
-  if (bytes.empty()) return;
-  check(cudaMemcpy(bytes.data(), source, bytes.size(), cudaMemcpyDeviceToHost), "fetch a result");
+BufferPool::Loan BufferPool::lend(Buffers::iterator idle) {
+#ifdef TACIT_EMULATOR
+  emulator::make_undefined(idle->as<void>(), idle->bytes());
+#endif
+  lent_.splice(lent_.end(), idle_, idle);
+  return {idle->as<std::byte>(), [this, idle](std::byte* /*data*/) {
+            const std::lock_guard lock(mutex_);
+            idle_.splice(idle_.end(), lent_, idle);
+            returned_.notify_all();
+          }};
 }
 
 }  // namespace tacit

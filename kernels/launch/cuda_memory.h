@@ -1,16 +1,22 @@
-// Device memory, and the host's access to it.
+// Memory on the card, and host memory that the card can reach.
 #pragma once
 
+#include <condition_variable>
+#include <functional>
+#include <list>
 #include <memory>
+#include <mutex>
 #include <vector>
 
-#include "kernels/launch/kernel.h"
+#include "kernels/launch/cuda_check.h"
 
 namespace tacit {
 
-class DeviceBuffer {
+enum class MemoryKind { kDevice, kPinned };
+
+class CudaBuffer {
  public:
-  explicit DeviceBuffer(std::size_t bytes);
+  explicit CudaBuffer(std::size_t bytes, MemoryKind kind = MemoryKind::kDevice);
 
   template <class T>
   T* as() const {
@@ -23,34 +29,38 @@ class DeviceBuffer {
   std::size_t bytes_;
 };
 
-// Thrust's temporary storage. It is kept between calls, since a wave makes thousands of them and
-// each cudaFree would wait for the device.
-class ReusingAllocator {
- public:
-  using value_type = char;
+template <class T>
+std::vector<T> copy_from_card(const T* source, std::size_t count) {
+  std::vector<T> values(count);
+  check(cudaMemcpy(values.data(), source, sizeof(T) * count, cudaMemcpyDeviceToHost),
+        "fetch a result");
+  return values;
+}
 
-  char* allocate(std::ptrdiff_t count);
-  void deallocate(const char* pointer, std::size_t count);
+// Lends buffers to any number of threads. It keeps those that come back, because freeing one waits
+// for the kernels of every stream.
+class BufferPool {
+ public:
+  using Loan = std::unique_ptr<std::byte, std::function<void(std::byte*)>>;
+
+  BufferPool(MemoryKind kind, std::size_t limit) : kind_(kind), limit_(limit) {}
+
+  std::size_t limit() const { return limit_; }
+
+  // Waits while other loans leave too little of the limit; a lone one may pass it. A thread must
+  // therefore hold one loan of a pool at a time.
+  Loan borrow(std::size_t bytes);
 
  private:
-  struct Block {
-    DeviceBuffer buffer;
-    bool in_use;
-  };
+  using Buffers = std::list<CudaBuffer>;
 
-  std::vector<Block> blocks_;
-};
+  Loan lend(Buffers::iterator idle);
 
-class DevicePort final : public Port {
- public:
-  double sum(const float* values, std::size_t count) override;
-  Histogram histogram(std::int32_t* keys, std::size_t count) override;
-
- private:
-  void write_bytes(void* target, std::span<const std::byte> bytes) override;
-  void read_bytes(const void* source, std::span<std::byte> bytes) override;
-
-  ReusingAllocator temporaries_;
+  MemoryKind kind_;
+  std::size_t limit_;
+  std::mutex mutex_;
+  std::condition_variable returned_;
+  Buffers idle_, lent_;
 };
 
 }  // namespace tacit

@@ -1,24 +1,19 @@
 // Thrust on the device. Under the emulator the same source runs on Thrust's C++ system.
+#include <optional>
+
 #include <thrust/execution_policy.h>
 
-#include "kernels/launch/cuda_memory.h"
+#include "kernels/launch/cuda_transfer.h"
 #include "kernels/launch/reductions.h"
 
 namespace tacit {
 
-double DevicePort::sum(const float* values, std::size_t count) {
-  return sum_with(thrust::device(temporaries_), values, count);
-}
-
-Histogram DevicePort::histogram(std::int32_t* keys, std::size_t count) {
-  char* bins = nullptr;
-  Histogram histogram =
-      histogram_with(thrust::device(temporaries_), *this, keys, count, [&](std::size_t size) {
-        bins = temporaries_.allocate(static_cast<std::ptrdiff_t>(size * sizeof(std::int32_t)));
-        return reinterpret_cast<std::int32_t*>(bins);
-      });
-  temporaries_.deallocate(bins, 0);
-  return histogram;
+Histogram device_histogram(std::int32_t* keys, std::size_t count) {
+  std::optional<CudaBuffer> bins;
+  return histogram_with(
+      thrust::device, keys, count,
+      [&](std::size_t size) { return bins.emplace(4 * size).as<std::int32_t>(); },
+      copy_from_card<std::int32_t>);
 }
 
 }  // namespace tacit

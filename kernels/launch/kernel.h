@@ -11,15 +11,20 @@
 //   advance()  runs a slice of the steps, on a team
 //   collect()  makes the Result from Memory
 //
-// It may also set kResidentBlocks, for its launch bound, and kTakesTf32. A learner with a guarantee
-// must not: rounding a sum of clipped gradients could let one example move it by more than the
-// clip.
+// A GPU's launcher rehearses upload() and collect(), the latter on zeros, to learn which arrays
+// they move. What collect() reads must therefore not depend on what it finds.
+//
+// A learner also has main_net(settings), the net whose widths decide the size of its Scratch.
+// A kernel may set kResidentBlocks, for its launch bound, and kTakesTf32. A learner with a
+// guarantee must not: rounding a sum of clipped gradients could let one example move it by more
+// than the clip.
 //
 // Memory and Scratch start undefined. A result must not depend on how the steps are sliced.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -30,6 +35,7 @@ namespace tacit {
 struct Extent {
   int steps = 1;
   int teams = 1;
+  int warm_up = 0;  // The first so many steps do not learn, and take far less time than the rest.
 };
 
 struct Slice {
@@ -51,19 +57,25 @@ class Port {
 
   template <class T, class Values>
   void write(T* target, const Values& values) {
+    static_assert(sizeof(T) % 4 == 0, "a card's transfers are of whole words");
     write_bytes(target, std::as_bytes(std::span<const T>(values)));
   }
 
   template <class T>
   std::vector<T> read(const T* source, std::size_t count) {
+    static_assert(sizeof(T) % 4 == 0, "a card's transfers are of whole words");
     std::vector<T> values(count);
     read_bytes(source, std::as_writable_bytes(std::span(values)));
     return values;
   }
 
-  virtual double sum(const float* values, std::size_t count) = 0;
-  // Leaves `keys` sorted.
-  virtual Histogram histogram(std::int32_t* keys, std::size_t count) = 0;
+  double sum(const float* source, std::size_t count) {
+    const std::vector<float> values = read(source, count);
+    return std::accumulate(values.begin(), values.end(), 0.0);
+  }
+
+  // Keys lie below `bins`, which is at most 2^30. It may reorder them.
+  virtual Histogram histogram(std::int32_t* keys, std::size_t count, std::int32_t bins) = 0;
 
  private:
   virtual void write_bytes(void* target, std::span<const std::byte> bytes) = 0;

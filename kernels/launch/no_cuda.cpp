@@ -3,9 +3,9 @@
 
 namespace tacit {
 
-std::unique_ptr<Backend> make_cuda_backend(const LaunchLimits& /*limits*/,
-                                           Precision /*precision*/) {
-  throw NoGpu("this build has no CUDA backend; rebuild with nvcc on PATH");
+std::unique_ptr<Backend> make_cuda_backend(const LaunchLimits& /*limits*/, Precision /*precision*/,
+                                           const OnNotice& /*on_notice*/) {
+  throw NoGpu("this build has no CUDA backend; with nvcc on PATH, `make GPUS=all` builds one");
 }
 
 }  // namespace tacit

@@ -4,6 +4,19 @@
 #include <chrono>
 
 namespace tacit {
+namespace {
+
+constexpr int kFirstSliceSteps = 8;
+
+int next_length(int length, double seconds) {
+  constexpr double kTargetSeconds = 0.1;
+  constexpr double kMaxGrowth = 4;
+  constexpr double kLongest = 256;
+  const double growth = std::min(kTargetSeconds / seconds, kMaxGrowth);
+  return static_cast<int>(std::clamp(length * growth, 1.0, kLongest));
+}
+
+}  // namespace
 
 std::vector<Wave> plan_waves(std::span<const Job> jobs, std::size_t device_limit,
                              std::size_t shared_limit) {
@@ -26,28 +39,27 @@ std::vector<Wave> plan_waves(std::span<const Job> jobs, std::size_t device_limit
       Wave& wave = waves.back();
       wave.members.push_back({index, wave.device_bytes, wave.device_bytes + job.memory_bytes});
       wave.device_bytes += bytes;
+      wave.extent = {std::max(wave.extent.steps, job.extent.steps),
+                     wave.extent.teams + job.extent.teams,
+                     std::max(wave.extent.warm_up, job.extent.warm_up)};
       if (shared) wave.shared_bytes = std::max(wave.shared_bytes, job.scratch_bytes);
     }
   }
   return waves;
 }
 
-void run_in_slices(int steps, int fixed_steps, const std::function<void(int, int)>& advance) {
+void run_in_slices(const Extent& extent, int fixed_steps,
+                   const std::function<void(int, int)>& advance) {
   using Clock = std::chrono::steady_clock;
-  constexpr double kTargetSeconds = 0.1;
-  // Early steps only fill a replay ring and say nothing of an update's time, so growth is bounded.
-  constexpr double kMaxGrowth = 2;
-  constexpr double kLongest = 256;
-  int length = fixed_steps > 0 ? fixed_steps : 8;
-  for (int begin = 0; begin < steps;) {
-    const int end = begin + std::min(length, steps - begin);
+  int length = fixed_steps > 0 ? fixed_steps : kFirstSliceSteps;
+  for (int begin = 0; begin < extent.steps;) {
+    // The warm-up says nothing of an update's time, so the first update is a slice of its own.
+    const bool warms_up = fixed_steps == 0 && begin < extent.warm_up;
+    const int end = begin + std::min(length, (warms_up ? extent.warm_up : extent.steps) - begin);
     const auto started = Clock::now();
     advance(begin, end);
     const std::chrono::duration<double> seconds = Clock::now() - started;
-    if (fixed_steps == 0) {
-      const double growth = std::min(kTargetSeconds / seconds.count(), kMaxGrowth);
-      length = static_cast<int>(std::clamp(length * growth, 1.0, kLongest));
-    }
+    if (fixed_steps == 0) length = end == extent.warm_up ? 1 : next_length(length, seconds.count());
     begin = end;
   }
 }

@@ -20,6 +20,7 @@ struct Wave {
   bool scratch_is_shared = false;
   std::size_t shared_bytes = 0;  // Per block.
   std::size_t device_bytes = 0;
+  Extent extent{0, 0};  // The most steps and warm-up of any member, and the teams of all.
   std::vector<Member> members;
 };
 
@@ -30,7 +31,8 @@ std::vector<Wave> plan_waves(std::span<const Job> jobs, std::size_t device_limit
 
 // Calls advance(begin, end) until all steps are done. Unless `fixed_steps` is set, a slice takes at
 // most about a tenth of a second: short enough for progress, Ctrl-C and a display's watchdog.
-void run_in_slices(int steps, int fixed_steps, const std::function<void(int, int)>& advance);
+void run_in_slices(const Extent& extent, int fixed_steps,
+                   const std::function<void(int, int)>& advance);
 
 // The share of a job that a slice covers.
 double share_of(const Job& job, int begin, int end);

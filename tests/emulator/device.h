@@ -2,18 +2,25 @@
 #pragma once
 
 #include <cstddef>
+#include <vector>
 
 namespace tacit::emulator {
 
+struct Launch {
+  unsigned threads;
+  std::size_t shared_bytes;
+};
+
 struct Device {
+  int driver = 13000;
   int architecture = 90;
   std::size_t memory_bytes = std::size_t{1} << 30U;
   std::size_t shared_bytes = std::size_t{227} * 1024;
-  int failing_launch = 0;  // The launch with this number fails, counting from 1.
+  std::size_t failing_launch = 0;  // The launch with this number fails, counting from 1.
 
   std::size_t allocated_bytes = 0;
-  int launches = 0;
-  std::size_t last_shared_bytes = 0;
+  int blocking_copies = 0;
+  std::vector<Launch> launches = {};
 };
 
 Device& device();

@@ -1,4 +1,8 @@
 // The CUDA launcher against the limits and faults of an emulated card.
+#include <future>
+#include <sstream>
+
+#include "kernels/car_rollout.h"
 #include "tests/emulator/device.h"
 #include "tests/support/backends.h"
 #include "tests/support/tasks.h"
@@ -20,11 +24,17 @@ struct FreshDevice {
   FreshDevice(const FreshDevice&) = delete;
   FreshDevice& operator=(const FreshDevice&) = delete;
 
-  std::vector<LakeDqn::Result> run() const {
-    return make_cuda_backend({.slice_steps = 10})->run<LakeDqn>(tasks);
+  std::unique_ptr<Backend> backend() {
+    return make_cuda_backend({.slice_steps = 10}, Precision::kFp32,
+                             [&](const std::string& notice) { notices.push_back(notice); });
   }
+  std::vector<LakeDqn::Result> run() { return backend()->run<LakeDqn>(tasks); }
+
+  // A wave of these tasks has one slice, between its two transfers.
+  const emulator::Launch& slice() const { return device.launches.at(1); }
 
   emulator::Device& device = emulator::device();
+  std::vector<std::string> notices;
   PackedMdp packed{windy_lake()};
   std::vector<LakeDqn::Task> tasks{4, {small_lake_dqn(packed, {9, 6}), &packed}};
 };
@@ -43,24 +53,90 @@ TEST_SUITE_BEGIN("launcher");
 TEST_CASE_FIXTURE(FreshDevice, "a sweep that exceeds the card's memory runs in waves") {
   REQUIRE(kUsesCuda);
   const auto at_once = run();
-  CHECK(device.launches == 1);
+  CHECK(device.launches.size() == 3);
   device = {.memory_bytes = 24'000};
   const auto in_waves = run();
-  CHECK(device.launches == 2);
+  CHECK(device.launches.size() == 6);
   CHECK(in_waves.back().parameters == at_once.back().parameters);
   CHECK(device.allocated_bytes == 0);
 }
 
-TEST_CASE_FIXTURE(FreshDevice, "a card with less shared memory gets the global workspace") {
+TEST_CASE_FIXTURE(FreshDevice, "threads that share a card wait for its memory") {
+  const auto alone = run();
+  device = {.memory_bytes = 24'000};
+  const auto shared = backend();
+  auto other = std::async(std::launch::async, [&] { return shared->run<LakeDqn>(tasks); });
+  CHECK(shared->run<LakeDqn>(tasks).back().parameters == alone.back().parameters);
+  CHECK(other.get().back().parameters == alone.back().parameters);
+}
+
+TEST_CASE_FIXTURE(FreshDevice, "launches and copies follow waves, not runs") {
+  CarRollout::Settings games;
+  games.games = 3;
+  games.steps = 2;
+  games.agent = PilotKind::kGrid;
+  const std::vector<std::int32_t> policy(car::grid::kPolicyWords, 0);
+  for (const std::uint32_t runs : {1, 5}) {
+    std::vector<CarRollout::Task> rollouts;
+    for (games.key.low = 0; games.key.low < runs; ++games.key.low)
+      rollouts.push_back({games, {{}, policy}});
+    device = {};
+    const auto results = backend()->run<CarRollout>(rollouts);
+    CHECK(device.launches.size() == 3);
+    CHECK(device.blocking_copies == 2);  // The wave's histogram.
+    const Histogram expected = make_cpu_backend()->run<CarRollout>(rollouts).back().transitions;
+    CHECK(results.back().transitions.keys == expected.keys);
+    CHECK(results.back().transitions.counts == expected.counts);
+  }
+}
+
+TEST_CASE_FIXTURE(FreshDevice, "a card with too little shared memory says so, and what would fit") {
+  tasks = {{small_lake_dqn(packed, {40, 6}), &packed}};
+  tasks[0].settings.updates = 1;
   const auto in_shared = run();
-  CHECK(device.last_shared_bytes > 4096);
-  device = {.shared_bytes = 4096};
-  CHECK(run().back().parameters == in_shared.back().parameters);
-  CHECK(device.last_shared_bytes == 0);
+  CHECK(notices.empty());
+  const std::size_t too_little = slice().shared_bytes - 1024;
+  device = {.shared_bytes = too_little};
+  const auto small_card = backend();
+  CHECK(small_card->run<LakeDqn>(tasks).back().parameters == in_shared.back().parameters);
+  CHECK(slice().shared_bytes <= 1024);
+  small_card->run<LakeDqn>(tasks);
+  REQUIRE(notices.size() == 1);
+
+  std::istringstream advice(notices[0].substr(notices[0].find('[') + 1));
+  int first = 0;
+  int second = 0;
+  (advice >> first).ignore() >> second;
+  CHECK(first > 30);
+  tasks[0].settings.net = small_lake_dqn(packed, {first, second}).net;
+  run();
+  CHECK(notices.size() == 1);
+}
+
+TEST_CASE_FIXTURE(FreshDevice, "a card that must compile the PTX is announced") {
+  // The emulator's build stands for sm_75 and sm_90.
+  for (const auto& [architecture, compiles] :
+       {std::pair{75, false}, {90, false}, {100, true}, {120, true}}) {
+    CAPTURE(architecture);
+    device.architecture = architecture;
+    notices.clear();
+    backend();
+    REQUIRE(notices.size() == (compiles ? 1 : 0));
+    const std::string remedy = "make GPUS=" + std::to_string(architecture);
+    if (compiles) CHECK(notices[0].find(remedy) != std::string::npos);
+  }
+}
+
+TEST_CASE_FIXTURE(FreshDevice, "an old driver is refused with both versions") {
+  device.driver = 12040;
+  CHECK_THROWS_WITH_AS(backend(),
+                       "the NVIDIA driver runs CUDA up to 12.4, and this build is of CUDA 13, "
+                       "which needs driver 580 or later",
+                       NoGpu);
 }
 
 TEST_CASE_FIXTURE(FreshDevice, "a fault on the device is an error that names the kernel") {
-  device.failing_launch = 1;
+  device.failing_launch = 2;
   CHECK_THROWS_WITH(run(), "CUDA could not finish lake-dqn: launch failure");
   CHECK(device.allocated_bytes == 0);
 }

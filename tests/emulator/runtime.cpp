@@ -6,14 +6,15 @@
 #include <deque>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <thread>
 #include <utility>
 #include <vector>
 
 #include <cuda_runtime.h>
 #include <pthread.h>
+#include <sanitizer/asan_interface.h>
 
-#include "kernels/launch/cuda_entries.h"
 #include "tests/emulator/device.h"
 
 namespace tacit::emulator {
@@ -62,7 +63,8 @@ struct Block {
 thread_local Block* own_block = nullptr;
 std::map<const std::byte*, std::size_t> allocations;
 std::map<const void*, std::size_t> shared_allowances;
-cudaError_t pending_error = cudaSuccess;
+thread_local cudaError_t pending_error = cudaSuccess;
+std::mutex one_call;  // Host threads take turns at the card.
 
 bool on_device(const void* pointer, std::size_t bytes) {
   const auto* first = static_cast<const std::byte*>(pointer);
@@ -85,16 +87,26 @@ void assume(bool condition) {
   std::abort();
 }
 
+int resident_blocks(int /*threads*/, std::size_t shared_bytes) {
+  return static_cast<int>((device().shared_bytes + 1024) / (shared_bytes + 1024));
+}
+
+void make_undefined(void* block, std::size_t bytes) {
+  ASAN_UNPOISON_MEMORY_REGION(block, bytes);
+  std::memset(block, 0xFF, bytes);
+}
+
 // Blocks run one after another, but no barrier lies between them, so ThreadSanitizer can still
 // find a race between two blocks.
 cudaError_t launch(const void* kernel, dim3 grid, dim3 block, std::size_t shared_bytes,
                    const std::function<void()>& thread) {
+  const std::lock_guard lock(one_call);
   const auto allowance = shared_allowances.find(kernel);
   const std::size_t allowed =
       allowance == shared_allowances.end() ? std::size_t{48} * 1024 : allowance->second;
   if (grid.x == 0 || block.x > 1024 || shared_bytes > allowed) return cudaErrorInvalidValue;
-  device().last_shared_bytes = shared_bytes;
-  if (++device().launches == device().failing_launch) {
+  device().launches.push_back({block.x, shared_bytes});
+  if (device().launches.size() == device().failing_launch) {
     pending_error = cudaErrorLaunchFailure;
     return cudaSuccess;  // A real fault shows only at the next synchronisation, too.
   }
@@ -104,6 +116,7 @@ cudaError_t launch(const void* kernel, dim3 grid, dim3 block, std::size_t shared
   for (unsigned index = 0; index < block.x; ++index) {
     threads.emplace_back([&, index] {
       threadIdx.x = index;
+      blockDim = block;
       for (blockIdx.x = 0; blockIdx.x < grid.x; ++blockIdx.x) {
         own_block = &blocks[blockIdx.x];
         thread();
@@ -147,6 +160,7 @@ void tacit::tensor::multiply_add(float (&sums)[4], const unsigned (&left)[4],
 
 thread_local dim3 threadIdx;
 thread_local dim3 blockIdx;
+thread_local dim3 blockDim;
 
 void __syncthreads() { emulator::own_block->barrier.wait(); }
 
@@ -172,22 +186,26 @@ const char* cudaGetErrorString(cudaError_t status) {
 }
 
 cudaError_t cudaDriverGetVersion(int* version) {
-  *version = 13000;
+  *version = emulator::device().driver;
   return cudaSuccess;
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*device*/) {
-  *properties = {"block emulator", 9, 0, 1, emulator::device().shared_bytes};
+  const emulator::Device& device = emulator::device();
+  *properties = {"block emulator", device.architecture / 10, device.architecture % 10, 1,
+                 device.shared_bytes};
   return cudaSuccess;
 }
 
 cudaError_t cudaMemGetInfo(std::size_t* free_bytes, std::size_t* total_bytes) {
+  const std::lock_guard lock(emulator::one_call);
   *total_bytes = emulator::device().memory_bytes;
   *free_bytes = *total_bytes - emulator::device().allocated_bytes;
   return cudaSuccess;
 }
 
 cudaError_t cudaMalloc(void** block, std::size_t bytes) {
+  const std::lock_guard lock(emulator::one_call);
   emulator::Device& device = emulator::device();
   if (device.allocated_bytes + bytes > device.memory_bytes) return cudaErrorMemoryAllocation;
   device.allocated_bytes += bytes;
@@ -197,6 +215,7 @@ cudaError_t cudaMalloc(void** block, std::size_t bytes) {
 }
 
 cudaError_t cudaFree(void* block) {
+  const std::lock_guard lock(emulator::one_call);
   const auto allocation = emulator::allocations.extract(static_cast<std::byte*>(block));
   emulator::assume(!allocation.empty());
   emulator::device().allocated_bytes -= allocation.mapped();
@@ -205,11 +224,13 @@ cudaError_t cudaFree(void* block) {
 }
 
 cudaError_t cudaMemcpy(void* target, const void* source, std::size_t bytes, cudaMemcpyKind kind) {
+  const std::lock_guard lock(emulator::one_call);
   const bool uploads = kind == cudaMemcpyHostToDevice;
   if (emulator::on_device(target, bytes) != uploads ||
       emulator::on_device(source, bytes) == uploads) {
     return cudaErrorInvalidValue;
   }
+  ++emulator::device().blocking_copies;
   std::memcpy(target, source, bytes);
   return cudaSuccess;
 }
@@ -219,29 +240,33 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* /*
   return cudaSuccess;
 }
 
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* /*kernel*/,
-                                                          int /*threads*/,
-                                                          std::size_t shared_bytes) {
-  *blocks = static_cast<int>(emulator::device().shared_bytes / (shared_bytes + 1024));
-  return cudaSuccess;
-}
-
 cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute /*attribute*/, int bytes) {
+  const std::lock_guard lock(emulator::one_call);
   if (static_cast<std::size_t>(bytes) > emulator::device().shared_bytes)
     return cudaErrorInvalidValue;
   emulator::shared_allowances[kernel] = bytes;
   return cudaSuccess;
 }
 
-cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
-                             std::size_t shared_bytes, std::nullptr_t /*stream*/) {
-  const auto entry = reinterpret_cast<tacit::CudaEntry>(const_cast<void*>(kernel));
-  return emulator::launch(kernel, grid, block, shared_bytes, [&] {
-    entry(*static_cast<const tacit::BlockWork**>(arguments[0]), *static_cast<int*>(arguments[1]),
-          *static_cast<int*>(arguments[2]));
-  });
+cudaError_t cudaMallocHost(void** block, std::size_t bytes) {
+  *block = emulator::allocate_nan(bytes);
+  return cudaSuccess;
 }
 
-cudaError_t cudaDeviceSynchronize() { return std::exchange(emulator::pending_error, cudaSuccess); }
+cudaError_t cudaFreeHost(void* block) {
+  std::free(block);
+  return cudaSuccess;
+}
+
+// A launch has ended when it returns, so streams need no state.
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* /*stream*/, unsigned /*flags*/) {
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t /*stream*/) { return cudaSuccess; }
+
+cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) {
+  return std::exchange(emulator::pending_error, cudaSuccess);
+}
 
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

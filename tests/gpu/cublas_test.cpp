@@ -31,8 +31,8 @@ Stack random_stack(std::mt19937& random, int rows, int columns) {
   return {rows, columns, random_floats(random, kRuns * rows * columns, 0.5F)};
 }
 
-DeviceBuffer upload(const Stack& stack) {
-  DeviceBuffer buffer(stack.values.size() * sizeof(float));
+CudaBuffer upload(const Stack& stack) {
+  CudaBuffer buffer(stack.values.size() * sizeof(float));
   check(cudaMemcpy(buffer.as<float>(), stack.values.data(), buffer.bytes(), cudaMemcpyHostToDevice),
         "upload");
   return buffer;
@@ -46,9 +46,9 @@ Stack multiply(const Stack& left, cublasOperation_t left_op, const Stack& right,
                 {}};
   product.values.resize(std::size_t{kRuns} * product.size());
   const int depth = left_op == CUBLAS_OP_N ? left.columns : left.rows;
-  const DeviceBuffer a = upload(left);
-  const DeviceBuffer b = upload(right);
-  const DeviceBuffer c = upload(product);
+  const CudaBuffer a = upload(left);
+  const CudaBuffer b = upload(right);
+  const CudaBuffer c = upload(product);
   const float one = 1;
   const float zero = 0;
   cublasHandle_t handle = nullptr;

@@ -3,6 +3,8 @@
 
 #include <atomic>
 #include <future>
+#include <latch>
+#include <thread>
 #include <vector>
 
 #include <doctest/doctest.h>
@@ -45,6 +47,33 @@ TEST_CASE("the host works on one wave while the device trains the next") {
     return {};
   });
   CHECK(overlaps == 2);
+}
+
+TEST_CASE("a device's feeders each have a wave under way at once") {
+  std::latch all_training(kDeviceFeeders);
+  std::atomic<int> met = 0;
+  run_waves(2 * kDeviceFeeders, 2, 1, [&](std::size_t /*begin*/, std::size_t /*end*/) {
+    all_training.count_down();
+    for (int waits = 0; waits < 60'000 && !all_training.try_wait(); ++waits)
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    met += all_training.try_wait() ? 1 : 0;
+    return std::vector<HostWork>{};
+  });
+  CHECK(met == kDeviceFeeders);
+}
+
+TEST_CASE("a device does not run far ahead of the host") {
+  constexpr int kWave = 4;
+  std::atomic<int> waiting = 0;
+  std::atomic<bool> ran_ahead = false;
+  run_waves(400, kWave, 1, [&](std::size_t /*begin*/, std::size_t /*end*/) {
+    if ((waiting += kWave) > (kDeviceFeeders + 3) * kWave) ran_ahead = true;
+    return std::vector<HostWork>(kWave, [&] {
+      std::this_thread::sleep_for(std::chrono::microseconds(100));
+      --waiting;
+    });
+  });
+  CHECK_FALSE(ran_ahead);
 }
 
 TEST_CASE("an exception on any thread stops the rest and reaches the caller") {

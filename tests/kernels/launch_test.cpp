@@ -55,6 +55,19 @@ TEST_CASE("progress adds up to the number of tasks, and a throw from it cancels"
   });
 }
 
+TEST_CASE("slices cover every step once, and start small again after the warm-up") {
+  for (const Extent extent : {Extent{2000, 1, 0}, {2000, 1, 700}, {9, 1, 1}, {5, 1, 5}}) {
+    int reached = 0;
+    run_in_slices(extent, 0, [&](int begin, int end) {
+      CHECK(begin == reached);
+      if (begin < extent.warm_up) CHECK(end <= extent.warm_up);
+      if (begin == extent.warm_up && begin > 0) CHECK(end == begin + 1);
+      reached = end;
+    });
+    CHECK(reached == extent.steps);
+  }
+}
+
 TEST_CASE("waves hold every job once, within the memory, without overlap") {
   std::mt19937 random(2);
   for (int trial = 0; trial < 100; ++trial) {

@@ -1,5 +1,9 @@
-# Reads what ptxas said of each kernel: cmake -Dreport=FILE -Darchitectures=LIST -P this-file
-file(READ ${report} text)
+# Reads what ptxas said of each kernel: cmake -Dreports=LIST -Darchitectures=LIST -P this-file
+set(text "")
+foreach(report ${reports})
+  file(READ ${report} part)
+  string(APPEND text "${part}")
+endforeach()
 string(REGEX MATCHALL "Compiling entry function[^\n]*\n[^\n]*\n[^\n]*\n[^\n]*" entries "${text}")
 set(seen "")
 foreach(entry ${entries})
@@ -38,5 +42,5 @@ foreach(architecture ${architectures})
   endforeach()
 endforeach()
 if(NOT seen)
-  message(FATAL_ERROR "${report} names no kernel")
+  message(FATAL_ERROR "the reports name no kernel")
 endif()

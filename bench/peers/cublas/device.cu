@@ -25,7 +25,7 @@ class Gpu {
   Gpu& operator=(const Gpu&) = delete;
 
   float* allocate(std::int64_t count) {
-    const DeviceBuffer& buffer = buffers_.emplace_back(sizeof(float) * (count + 1));
+    const CudaBuffer& buffer = buffers_.emplace_back(sizeof(float) * (count + 1));
     check(cudaMemset(buffer.as<float>(), 0, buffer.bytes()), "clear memory");
     return buffer.as<float>();
   }
@@ -55,25 +55,26 @@ class Gpu {
   }
 
   cublasHandle_t handle_ = nullptr;
-  std::deque<DeviceBuffer> buffers_;
+  std::deque<CudaBuffer> buffers_;
 };
 
 Timed train_with_cublas(const Ppdqn::Settings& settings, int runs,
                         const std::vector<float>& reference) {
   Gpu gpu;
-  DevicePort port;
   std::vector<float> copies;
   for (int run = 0; run < runs; ++run)
     copies.insert(copies.end(), reference.begin(), reference.end());
   float* references = reference.empty() ? nullptr : gpu.allocate(std::ssize(copies));
-  port.write(references, copies);
+  check(
+      cudaMemcpy(references, copies.data(), sizeof(float) * copies.size(), cudaMemcpyHostToDevice),
+      "upload agent A");
   Training<Gpu> training{gpu, settings, runs, references};
   check(cudaDeviceSynchronize(), "prepare the baseline");
   const auto started = std::chrono::steady_clock::now();
   training.train();
   check(cudaDeviceSynchronize(), "finish the baseline");
   const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - started;
-  return {seconds.count(), port.read(training.q.parameters, settings.agent.net.parameters)};
+  return {seconds.count(), copy_from_card(training.q.parameters, settings.agent.net.parameters)};
 }
 
 }  // namespace tacit::unfused

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstddef>
 #include <functional>
+#include <utility>
 
 // The names are CUDA's.
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
@@ -16,6 +17,8 @@
 #define __logf std::log
 #define __sinf std::sin
 #define __cosf std::cos
+#define __CUDA_ARCH_LIST__ 750, 900
+#define CUDART_VERSION 13000
 #define QUALIFIERS inline  // Of cuRAND's Philox.
 
 // Sanitizers report a vector access that is not aligned, as a GPU does.
@@ -35,6 +38,7 @@ struct dim3 {
 
 extern thread_local dim3 threadIdx;
 extern thread_local dim3 blockIdx;
+extern thread_local dim3 blockDim;
 
 void __syncthreads();
 int __shfl_up_sync(unsigned mask, int value, int distance);
@@ -71,6 +75,8 @@ enum cudaError_t {
 };
 enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost };
 enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize };
+constexpr unsigned cudaStreamNonBlocking = 1;
+using cudaStream_t = struct EmulatedStream*;
 struct cudaFuncAttributes {
   int numRegs, ptxVersion;
 };
@@ -95,6 +101,9 @@ namespace emulator {
 void assume(bool condition);
 cudaError_t launch(const void* kernel, dim3 grid, dim3 block, std::size_t shared_bytes,
                    const std::function<void()>& thread);
+int resident_blocks(int threads, std::size_t shared_bytes);
+// For memory that is used again: it is then as if newly allocated.
+void make_undefined(void* block, std::size_t bytes);
 
 }  // namespace emulator
 }  // namespace tacit
@@ -106,12 +115,29 @@ cudaError_t cudaMemGetInfo(std::size_t* free_bytes, std::size_t* total_bytes);
 cudaError_t cudaMalloc(void** block, std::size_t bytes);
 cudaError_t cudaFree(void* block);
 cudaError_t cudaMemcpy(void* target, const void* source, std::size_t bytes, cudaMemcpyKind kind);
-cudaError_t cudaDeviceSynchronize();
+cudaError_t cudaMallocHost(void** block, std::size_t bytes);
+cudaError_t cudaFreeHost(void* block);
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags);
+cudaError_t cudaStreamDestroy(cudaStream_t stream);
+cudaError_t cudaStreamSynchronize(cudaStream_t stream);
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel);
 cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int bytes);
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* kernel,
-                                                          int threads, std::size_t shared_bytes);
-cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
-                             std::size_t shared_bytes, std::nullptr_t stream);
+
+template <class Kernel>
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kernel* /*kernel*/,
+                                                          int threads, std::size_t shared_bytes) {
+  *blocks = tacit::emulator::resident_blocks(threads, shared_bytes);
+  return cudaSuccess;
+}
+
+template <class... Arguments>
+cudaError_t cudaLaunchKernel(void (*kernel)(Arguments...), dim3 grid, dim3 block, void** arguments,
+                             std::size_t shared_bytes, cudaStream_t /*stream*/) {
+  const auto call = [&]<std::size_t... I>(std::index_sequence<I...>) {
+    kernel(*static_cast<Arguments*>(arguments[I])...);
+  };
+  return tacit::emulator::launch(reinterpret_cast<const void*>(kernel), grid, block, shared_bytes,
+                                 [&] { call(std::index_sequence_for<Arguments...>{}); });
+}
 
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

@@ -1,6 +1,9 @@
+// Makes a kernel into a CUDA function. Only the files of kernels/cuda/ include it.
+#pragma once
+
 #include "core/cuda_team.h"
 #include "kernels/launch/cuda_entries.h"
-#include "kernels/table.h"
+#include "kernels/launch/kernel.h"
 #include "nets/layers_tf32.h"
 
 namespace tacit {
@@ -42,29 +45,13 @@ __global__ void __launch_bounds__(CudaTeam::kThreads, (kResidentBlocks<Kernel, S
     advance_job<Kernel>(Team{}, own.memory, scratch, {begin, at_most(end, own.steps), own.team});
 }
 
-namespace {
-
 template <class Kernel>
-CudaEntry entry_of(ScratchSpace space, bool tf32) {
+CudaEntry cuda_entry_of(ScratchSpace space, [[maybe_unused]] bool tf32) {
   if (space == ScratchSpace::kGlobal) return &advance_on_block<Kernel, ScratchSpace::kGlobal>;
   if constexpr (requires { Kernel::kTakesTf32; }) {
     if (tf32) return &advance_on_block<Kernel, ScratchSpace::kShared, TensorTeam>;
   }
   return &advance_on_block<Kernel, ScratchSpace::kShared>;
-}
-
-template <class... Kernels>
-CudaEntry find_entry(KernelList<Kernels...> /*table*/, std::string_view name, ScratchSpace space,
-                     bool tf32) {
-  CudaEntry entry = nullptr;
-  ((entry = name == Kernels::kName ? entry_of<Kernels>(space, tf32) : entry), ...);
-  return entry;
-}
-
-}  // namespace
-
-CudaEntry cuda_entry(std::string_view kernel, ScratchSpace space, bool tf32) {
-  return find_entry(AllKernels{}, kernel, space, tf32);
 }
 
 }  // namespace tacit

@@ -1,0 +1,27 @@
+// Moves the arrays of many jobs between host and card at once.
+//
+// A job has a handful of small arrays, and a copy of each would cost more than the job's training.
+// So each job's transfer is first rehearsed, to list its arrays. They are then packed in pinned
+// memory, and one launch moves them all.
+#pragma once
+
+#include <functional>
+
+#include "kernels/launch/cuda_memory.h"
+#include "kernels/launch/cuda_stream.h"
+#include "kernels/launch/kernel.h"
+
+namespace tacit {
+
+// Is called twice for each job.
+using JobTransfer = std::function<void(std::size_t job, Port& port)>;
+
+void upload_jobs(std::size_t jobs, const JobTransfer& write, const CudaStream& stream,
+                 BufferPool& pinned);
+void collect_jobs(std::size_t jobs, const JobTransfer& read, const CudaStream& stream,
+                  BufferPool& pinned);
+
+// Sorts keys that are on the card, and counts them.
+Histogram device_histogram(std::int32_t* keys, std::size_t count);
+
+}  // namespace tacit

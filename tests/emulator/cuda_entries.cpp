@@ -1,2 +1,0 @@
-// The real device source, as C++.
-#include "kernels/launch/cuda_entries.cu"
