@@ -10,16 +10,20 @@
 #define TACIT_TEAM __device__ __forceinline__
 #define TACIT_UNROLL _Pragma("unroll")
 #define TACIT_UNROLL_BY_4 _Pragma("unroll 4")
+#define TACIT_UNROLL_BY_8 _Pragma("unroll 8")
 #define TACIT_UNROLL_NEVER _Pragma("unroll 1")
 #define TACIT_UNROLL_ON_DEVICE TACIT_UNROLL
+#define TACIT_UNROLL_BY_4_ON_HOST TACIT_UNROLL_NEVER
 #else
 #define TACIT_INLINE __attribute__((always_inline)) inline
 #define TACIT_INLINE_LAMBDA __attribute__((always_inline))
 #define TACIT_TEAM inline
 #define TACIT_UNROLL _Pragma("GCC unroll 16")
 #define TACIT_UNROLL_BY_4 _Pragma("GCC unroll 4")
+#define TACIT_UNROLL_BY_8 _Pragma("GCC unroll 8")
 #define TACIT_UNROLL_NEVER _Pragma("GCC unroll 1")
 #define TACIT_UNROLL_ON_DEVICE TACIT_UNROLL_NEVER
+#define TACIT_UNROLL_BY_4_ON_HOST TACIT_UNROLL_BY_4
 #endif
 
 // Set where CUDA's intrinsics exist, on a device or as the emulator's stand-ins.

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/random.h"
+#include "core/streamed.h"
 
 namespace tacit {
 
@@ -49,16 +50,9 @@ class SimdTeam {
     }
   }
 
-  template <class Body, class... Floats>
-  void map(int count, Body body, Floats*... arrays) const {
-    int i = 0;
-    for (; i + Lanes <= count; i += Lanes) {
-      [&](auto... values) {
-        body(values...);
-        (write_back(arrays + i, values), ...);
-      }(load<WideFloats>(arrays + i)...);
-    }
-    for (; i < count; ++i) body(arrays[i]...);
+  template <class Body, class... Arrays>
+  void map(int count, Body body, Arrays... arrays) const {
+    map_plain(count, body, plain(arrays)...);
   }
 
   void copy(float* target, const float* source, int count) const {
@@ -67,8 +61,11 @@ class SimdTeam {
 
   const float* stage(float* /*buffer*/, const float* source, int /*count*/) const { return source; }
 
-  void scan(std::int32_t* values, int count) const {
-    for (int i = 1; i < count; ++i) values[i] += values[i - 1];
+  static constexpr int kScanGroup = 128;
+  void scan(std::int32_t* values, int groups) const {
+    for (int group = 0; group < groups; ++group, values += kScanGroup) {
+      for (int i = 1; i < kScanGroup; ++i) values[i] += values[i - 1];
+    }
   }
 
   void add(std::int64_t& total, std::int64_t term) const { total += term; }
@@ -93,6 +90,24 @@ class SimdTeam {
  private:
   static constexpr int kInterleaved = 4;
   static constexpr int kNormalsPerGroup = 4 * Lanes * kInterleaved;
+
+  template <class Float>
+  TACIT_INLINE static Float* plain(Float* array) {
+    return array;
+  }
+  TACIT_INLINE static float* plain(Streamed<float> array) { return array.data; }
+
+  template <class Body, class... Floats>
+  static void map_plain(int count, Body body, Floats*... arrays) {
+    int i = 0;
+    for (; i + Lanes <= count; i += Lanes) {
+      [&](auto... values) {
+        body(values...);
+        (write_back(arrays + i, values), ...);
+      }(load<WideFloats>(arrays + i)...);
+    }
+    for (; i < count; ++i) body(arrays[i]...);
+  }
 
   template <class Float>
   TACIT_INLINE static void write_back(Float* target, WideFloats value) {

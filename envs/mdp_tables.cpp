@@ -22,8 +22,11 @@ PackedMdp::PackedMdp(const Mdp& mdp) {
       next.push_back(mdp.is_terminal(outcome.next) ? ~outcome.next : outcome.next);
       rewards.push_back(static_cast<float>(outcome.reward));
     }
+    heads.emplace_back();
     if (outcomes.empty()) return;
     thresholds.back() = kLargestWord;
+    const std::int32_t first = row_starts.back();
+    heads.back() = {thresholds[first], next[first], rewards[first], first};
     surprises += 1 - outcomes.front().probability;
   };
 

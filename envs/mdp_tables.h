@@ -18,11 +18,20 @@ struct MdpSizes {
   bool nearly_certain = false;  // Almost every step has its likeliest outcome.
 };
 
+// A row's first and likeliest outcome again, so that a single load mostly decides a step.
+struct alignas(16) RowHead {
+  std::uint32_t threshold;
+  std::int32_t next;
+  float reward;
+  std::int32_t outcome;
+};
+
 // The host's copy. Row state * actions + action lists that pair's outcomes, and one last row lists
 // the starts. A row is sampled by walking it until a threshold is no longer below a random word.
 struct PackedMdp {
   MdpSizes sizes;
   std::vector<std::int32_t> row_starts;
+  std::vector<RowHead> heads;
   std::vector<std::uint32_t> thresholds;
   std::vector<std::int32_t> next;  // Bitwise negated where that state is terminal.
   std::vector<float> rewards;
@@ -40,6 +49,7 @@ struct MdpStep {
 struct MdpTables {
   MdpSizes sizes;
   std::int32_t* row_starts;
+  RowHead* heads;
   std::uint32_t* thresholds;
   std::int32_t* next;
   float* rewards;
@@ -48,6 +58,7 @@ struct MdpTables {
   TACIT_INLINE MdpTables(Arena& arena, const MdpSizes& sizes)
       : sizes(sizes),
         row_starts(arena.take<std::int32_t>(sizes.states * sizes.actions + 1)),
+        heads(arena.take<RowHead>(sizes.states * sizes.actions + 1)),
         thresholds(arena.take<std::uint32_t>(sizes.outcomes)),
         next(arena.take<std::int32_t>(sizes.outcomes)),
         rewards(arena.take<float>(sizes.outcomes)),
@@ -56,6 +67,7 @@ struct MdpTables {
   template <class Port>
   void upload(Port& port, const PackedMdp& packed) const {
     port.write(row_starts, packed.row_starts);
+    port.write(heads, packed.heads);
     port.write(thresholds, packed.thresholds);
     port.write(next, packed.next);
     port.write(rewards, packed.rewards);
@@ -66,10 +78,15 @@ struct MdpTables {
   template <class Int, class Word>
   TACIT_INLINE MdpStep<Int> step(Int state, Int action, Word word) const {
     const Int row = state * sizes.actions + action;
+    Int outcome;
     if constexpr (sizeof(Int) > sizeof(int)) {
       if (sizes.nearly_certain) return step_lane_by_lane(row, word);
+      outcome = pick(gather(row_starts, row), word);
+    } else {
+      const RowHead head = heads[row];
+      if (word <= head.threshold) return {head.next, head.reward};
+      outcome = pick(head.outcome + 1, word);
     }
-    const Int outcome = pick(gather(row_starts, row), word);
     return {gather(next, outcome), gather(rewards, outcome)};
   }
 

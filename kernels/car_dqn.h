@@ -8,6 +8,7 @@ namespace tacit {
 
 struct CarDqn {
   static constexpr const char* kName = "car-dqn";
+  static constexpr bool kTakesWideBlocks = true;
   static constexpr bool kTakesTf32 = true;
 
   using Settings = CarAgentSettings;

@@ -10,8 +10,8 @@ namespace tacit {
 
 struct CarExact {
   static constexpr const char* kName = "car-exact";
+  static constexpr bool kTakesWideBlocks = true;
   static constexpr bool kTakesTf32 = true;
-  static constexpr int kResidentBlocks = 2;
 
   struct Settings {
     CarAgentSettings agent;

@@ -10,6 +10,7 @@ namespace tacit {
 
 struct CarPlanner {
   static constexpr const char* kName = "car-planner";
+  static constexpr bool kTakesWideBlocks = true;
   static constexpr int kRowsPerTile = 8;
 
   struct Settings {

@@ -7,7 +7,7 @@ namespace tacit {
 
 struct CarRollout {
   static constexpr const char* kName = "car-rollout";
-  static constexpr int kResidentBlocks = 2;
+  static constexpr bool kTakesWideBlocks = true;
 
   using Settings = CarGameSettings;
 

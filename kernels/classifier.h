@@ -11,7 +11,7 @@ namespace tacit {
 
 struct Classifier {
   static constexpr const char* kName = "classifier";
-  static constexpr int kResidentBlocks = 2;
+  static constexpr bool kTakesWideBlocks = true;
   static constexpr int kColumns = 64;
   static constexpr int kHidden[] = {64, 64};
 

@@ -12,7 +12,9 @@ namespace tacit {
 
 struct LakeDqn {
   static constexpr const char* kName = "lake-dqn";
-  static constexpr int kResidentBlocks = 2;
+  static constexpr bool kTakesWideBlocks = true;
+
+  static constexpr int kCellsAtOnce = 128;  // Whose gradient norms are measured side by side.
 
   struct Settings {
     static constexpr int kFillPerStep = 256;
@@ -72,7 +74,8 @@ struct LakeDqn {
     std::int32_t *cell_states, *cell_actions, *cell_count;  // The batch's distinct cells.
 
     TACIT_INLINE Scratch(Arena& arena, const Settings& settings)
-        : TableScratch(arena, settings.net, {1, settings.sizes.actions, settings.sizes.actions}),
+        : TableScratch(arena, settings.net,
+                       {1, settings.sizes.actions, settings.sizes.actions, kCellsAtOnce}),
           words(arena.take<std::uint32_t>(LakePlayer::kWords)),
           cell_states(arena.take<std::int32_t>(settings.cells())),
           cell_actions(arena.take<std::int32_t>(settings.cells())),

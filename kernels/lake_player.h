@@ -6,7 +6,7 @@
 
 namespace tacit {
 
-struct LakeTransition {
+struct alignas(16) LakeTransition {
   std::int32_t state;
   std::int32_t action;
   std::int32_t next;  // Negative where the episode ended. A time-out does not end it.
@@ -15,9 +15,9 @@ struct LakeTransition {
 
 struct LakePlayer {
   static constexpr int kChunk = 32;  // Steps whose random words are drawn together.
-  static constexpr int kWords = 4 * kChunk;
+  static constexpr int kWords = 3 * kChunk;
 
-  struct Place {
+  struct alignas(16) Place {
     std::int32_t state;  // Negative between episodes.
     std::int32_t episode_step;
     std::int32_t ring_slot;
@@ -52,30 +52,36 @@ struct LakePlayer {
                        float exploration, const Matrix& values, std::uint32_t* words) const {
     for (int done = first; done < end; done += kChunk) {
       const int count = at_most(kChunk, end - done);
+      // The steps form a chain, so all that does not depend on the state is done first: where an
+      // episode would begin, and the random action, if any.
       team.each_lane(round_up(count, kLaneMultiple), [&](int i) {
         const auto draw = stream.draw(count_from<typename Team::Int>(done + i));
-        store(&words[i], draw.x);
-        store(&words[i + kChunk], draw.y);
-        store(&words[i + 2 * kChunk], draw.z);
-        store(&words[i + 3 * kChunk], draw.w);
+        store(&words[i], to_word(mdp.any_live_state(draw.x)));
+        store(&words[i + kChunk],
+              to_word(unit_uniform(draw.y) <= exploration ? uniform_below(draw.z, mdp.sizes.actions)
+                                                          : splat<typename Team::Int>(-1)));
+        store(&words[i + 2 * kChunk], draw.w);
       });
       team.once([&] {
+        // Copies, which the stores below cannot be taken to change.
+        const LakePlayer own = *this;
         Place here = *place;
+        TACIT_UNROLL_NEVER
         for (int i = 0; i < count; ++i) {
           if (here.ends_episode(episode_steps)) {
-            here.state = mdp.any_live_state(words[i]);
+            here.state = to_int(words[i]);
             here.episode_step = 0;
             here.episodes = to_int(to_word(here.episodes) + 1);
           }
-          const int action =
-              unit_uniform(words[i + kChunk]) <= exploration
-                  ? uniform_below(words[i + 2 * kChunk], mdp.sizes.actions)
-                  : greedy<float>(values.at(0, here.state), values.stride, mdp.sizes.actions)
-                        .action;
-          const auto step = mdp.step(here.state, action, words[i + 3 * kChunk]);
-          ring[here.ring_slot] = {here.state, action, step.next, step.reward};
+          int action = to_int(words[i + kChunk]);
+          if (action < 0) {
+            action = greedy<float>(values.at(0, here.state), values.stride, own.mdp.sizes.actions)
+                         .action;
+          }
+          const auto step = own.mdp.step(here.state, action, words[i + 2 * kChunk]);
+          own.ring[here.ring_slot] = {here.state, action, step.next, step.reward};
           here = {step.next, here.episode_step + 1,
-                  here.ring_slot + 1 == ring_size ? 0 : here.ring_slot + 1, here.episodes};
+                  here.ring_slot + 1 == own.ring_size ? 0 : here.ring_slot + 1, here.episodes};
         }
         *place = here;
       });

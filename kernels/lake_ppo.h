@@ -17,7 +17,7 @@ namespace tacit {
 
 struct LakePpo {
   static constexpr const char* kName = "lake-ppo";
-  static constexpr int kResidentBlocks = 2;
+  static constexpr bool kTakesWideBlocks = true;
 
   static constexpr int kActionGroup = 4;  // Norms are measured for so many actions at a time.
 
@@ -73,7 +73,8 @@ struct LakePpo {
     TACIT_INLINE Scratch(Arena& arena, const Settings& settings)
         : TableScratch(
               arena, settings.parts[kActor].net,
-              {kActionGroup + 1, 2 * settings.sizes.actions + 1, settings.sizes.actions + 1}),
+              {kActionGroup + 1, 2 * settings.sizes.actions + 1, settings.sizes.actions + 1,
+               round_up(settings.sizes.states, kLaneMultiple)}),
           entropy_slopes(arena.matrix(settings.sizes.actions, activations.columns)) {}
   };
 

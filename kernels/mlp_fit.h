@@ -10,6 +10,7 @@ namespace tacit {
 
 struct MlpFit {
   static constexpr const char* kName = "mlp-fit";
+  static constexpr bool kTakesWideBlocks = true;
 
   struct Settings {
     Key key;

@@ -10,8 +10,8 @@ namespace tacit {
 
 struct Ppdqn {
   static constexpr const char* kName = "ppdqn";
+  static constexpr bool kTakesWideBlocks = true;
   static constexpr bool kTakesTf32 = true;
-  static constexpr int kResidentBlocks = 2;
 
   struct Settings {
     CarAgentSettings agent;

@@ -22,7 +22,7 @@ struct RoundSettings {
 };
 
 struct PpoRound {
-  struct Example {
+  struct alignas(16) Example {
     std::int32_t state, action;
     float advantage;
     float goal;  // The critic's.

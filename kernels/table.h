@@ -1,4 +1,4 @@
-// Every kernel. A row here builds it for the CPU, for CUDA and for the emulator.
+// Every kernel. A row here builds it for the CPU, and its file in kernels/cuda/ for a GPU.
 #pragma once
 
 #include "kernels/car_dqn.h"

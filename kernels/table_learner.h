@@ -13,8 +13,9 @@
 namespace tacit {
 
 struct TableScratch {
-  struct Rows {
+  struct Sizes {
     int directions, norms, sums;
+    int work_columns;  // How many gradients are measured side by side.
   };
 
   float* parameters;
@@ -25,15 +26,15 @@ struct TableScratch {
   std::int64_t* sums;  // [row][state], in fixed point.
   std::int32_t* positions;
 
-  TACIT_INLINE TableScratch(Arena& arena, const Mlp& net, Rows rows)
+  TACIT_INLINE TableScratch(Arena& arena, const Mlp& net, Sizes sizes)
       : parameters(arena.take<float>(net.parameters)),
         activations(arena.matrix(net.rows, net.layers[0].stride)),
         gradient(arena.take<float>(
-            at_least(net.parameters, table_norm_rows(net, rows.directions) * activations.stride))),
-        work{gradient, activations.columns, activations.stride},
-        norms(arena.matrix(rows.norms, activations.columns)),
-        sums(arena.take<std::int64_t>(std::size_t{1} * rows.sums * activations.columns)),
-        positions(arena.take<std::int32_t>(kPoissonChunk)) {}
+            at_least(net.parameters, table_norm_rows(net, sizes.directions) * sizes.work_columns))),
+        work{gradient, sizes.work_columns, sizes.work_columns},
+        norms(arena.matrix(sizes.norms, activations.columns)),
+        sums(arena.take<std::int64_t>(std::size_t{1} * sizes.sums * activations.columns)),
+        positions(arena.take<std::int32_t>(kPoissonPositions)) {}
 
   template <class Real, int Directions, bool Crossed = false, class Direction>
   TACIT_INLINE auto products(const Mlp& net, int state, Direction direction) const {

@@ -260,6 +260,24 @@ __attribute__((noinline)) void dense_forward_one(SimdTeam<Lanes> /*team*/, const
 }
 
 template <int Lanes>
+void one_hot_forward(SimdTeam<Lanes> team, const Layer layer, const float* parameters,
+                     const Matrix output, float floor) {
+  team.each_cell(
+      layer.outputs, output.columns, [=]<class Wide>(int row, int column, Wide /*lanes*/) {
+        const Wide sum = load<Wide>(&parameters[layer.weights + row * layer.stride + column]) +
+                         parameters[layer.biases + row];
+        store(output.at(row, column), at_least(sum, splat<Wide>(floor)));
+      });
+}
+
+template <int Lanes>
+void take_tanh(SimdTeam<Lanes> team, const Matrix values, int rows) {
+  team.each_cell(rows, values.columns, [=]<class Wide>(int row, int column, Wide /*lanes*/) {
+    store(values.at(row, column), hyperbolic_tangent(load<Wide>(values.at(row, column))));
+  });
+}
+
+template <int Lanes>
 void dense_backward(SimdTeam<Lanes> /*team*/, const Layer& layer, const float* parameters,
                     const Matrix& delta, const Matrix& input, const Matrix& input_delta,
                     Activation activation) {

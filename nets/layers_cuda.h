@@ -1,10 +1,12 @@
 // The products of a dense layer in a thread block. nets/mlp.h says what each one computes.
 //
 // Each thread keeps a tile of results in registers and feeds it by 128-bit loads; the 8 x 4 tile
-// does 128 FMAs per 12 loads. Narrow layers take smaller tiles, so that they still fill the block.
-// Neighbouring threads read one address, neighbouring quads of a row, or the same quad of
-// neighbouring rows. With the team's row padding, no product needs a transposed copy.
-// Rows beyond the last repeat it and are not stored, so any width works.
+// does 128 FMAs per 12 loads. Shared memory serves such a load twice as fast when threads ask for
+// it in pairs, so each thread shares its columns with one neighbour and its rows with another.
+// With the team's row padding, no product needs a transposed copy.
+//
+// A tile's size depends on the layer alone, so the width of the block cannot change a bit.
+// Rows beyond the last are computed and not stored, so any width of layer works.
 #pragma once
 
 #include "core/arena.h"
@@ -19,97 +21,154 @@ TACIT_TEAM void add_scaled(Quad& sum, float factor, const Quad& values) {
   for (int lane = 0; lane < 4; ++lane) sum.lane[lane] += factor * values.lane[lane];
 }
 
-// The tallest tile that leaves work for most of the block.
-TACIT_TEAM int tile_rows(int rows, int columns) {
-  const int quads = rows * (columns / 4);
-  if (quads > 4 * CudaTeam::kThreads) return 8;
-  return quads > CudaTeam::kThreads ? 4 : 1;
+// Whether tiles of so many results would leave work for at least half of the narrowest block.
+TACIT_TEAM bool fills_block(int rows, int columns, int tile) {
+  return rows * columns > tile * (kBlockThreads / 2);
 }
 
-// Calls body(first row, first column) for each tile of `Rows` x 4.
-template <int Rows, class Body>
-TACIT_TEAM void each_tile(CudaTeam team, int rows, int columns, Body body) {
-  const int across = columns / 4;
-  team.each(divide_up(rows, Rows) * across,
-            [&](int tile) { body(tile / across * Rows, tile % across * 4); });
+// Calls body(band, side, place) for the two sides of each place in each band, and then waits.
+template <class Body>
+TACIT_TEAM void each_tile(int bands, int places, Body body) {
+  // A division takes 20 instructions. This reciprocal is a little low, so a band is right or one
+  // too few.
+  const float per_place = __fdividef(0.99999F, to_real(places));
+  TACIT_UNROLL_NEVER
+  for (int pair = CudaTeam::thread() / 2; pair < bands * places; pair += CudaTeam::threads() / 2) {
+    int band = to_int(to_real(pair) * per_place);
+    band += pair - band * places >= places ? 1 : 0;
+    body(band, CudaTeam::thread() % 2, pair - band * places);
+  }
+  __syncthreads();
 }
 
-template <int Rows>
-TACIT_TEAM void forward_tiles(CudaTeam team, const Layer& layer, const float* parameters,
-                              const Matrix& input, const Matrix& output, float floor) {
-  each_tile<Rows>(team, layer.outputs, input.columns, [&](int row, int column) {
-    Quad sums[Rows] = {};
-    // A tile that overhangs a row of weights reads into the next one, or into the biases.
+// Calls body(row, column, rows) for groups of four rows and four columns, of which `rows` exist.
+// Neighbours take neighbouring columns, so no stride makes their banks meet.
+template <class Body>
+TACIT_TEAM void each_square(int rows, int columns, Body body) {
+  each_tile(divide_up(rows, 4), columns / 8, [&](int band, int side, int place) {
+    body(4 * band, 8 * place + 4 * side, rows - 4 * band);
+  });
+}
+
+// A tile's quads of rows lie eight apart, with the other side's between them. One that overhangs a
+// row of weights reads into the next, or into the biases.
+template <int Quads>
+TACIT_TEAM void forward_tiles(const Layer& layer, const float* parameters, const Matrix& input,
+                              const Matrix& output, float floor) {
+  each_tile(divide_up(layer.outputs, 8 * Quads), input.columns / 4,
+            [&](int band, int side, int place) {
+              const int row = 8 * Quads * band + 4 * side;
+              Quad sums[4 * Quads];
+              TACIT_UNROLL
+              for (int q = 0; q < Quads; ++q) {
+                const Quad biases =
+                    load_quad(parameters + layer.biases + at_most(row + 8 * q, layer.stride - 4));
+                TACIT_UNROLL
+                for (int k = 0; k < 4; ++k) sums[4 * q + k] = filled_quad(biases.lane[k]);
+              }
+              const float* weights = parameters + layer.weights + row;
+              const float* source = input.at(0, 4 * place);
+              TACIT_UNROLL_BY_4
+              for (int from = 0; from < layer.inputs; ++from) {
+                const Quad values = load_quad(source);
+                TACIT_UNROLL
+                for (int q = 0; q < Quads; ++q) {
+                  const Quad factors = load_quad(weights + 8 * q);
+                  TACIT_UNROLL
+                  for (int k = 0; k < 4; ++k) add_scaled(sums[4 * q + k], factors.lane[k], values);
+                }
+                weights += layer.stride;
+                source += input.stride;
+              }
+              float* target = output.at(row, 4 * place);
+              TACIT_UNROLL
+              for (int r = 0; r < 4 * Quads; ++r) {
+                const int down = r / 4 * 8 + r % 4;
+                TACIT_UNROLL
+                for (float& sum : sums[r].lane) sum = floored(sum, floor);
+                if (row + down < layer.outputs) store_quad(target + down * output.stride, sums[r]);
+              }
+            });
+}
+
+// For few outputs: a tile is four rows of one column.
+TACIT_TEAM void forward_columns(const Layer& layer, const float* parameters, const Matrix& input,
+                                const Matrix& output, float floor) {
+  each_tile(layer.stride / 4, input.columns / 2, [&](int band, int side, int place) {
+    const int row = 4 * band;
+    Quad sums = load_quad(parameters + layer.biases + row);
     const float* weights = parameters + layer.weights + row;
-    const float* source = input.at(0, column);
-    TACIT_UNROLL_BY_4
+    const float* source = input.at(0, 2 * place + side);
+    TACIT_UNROLL_BY_8
     for (int from = 0; from < layer.inputs; ++from) {
-      const Quad values = load_quad(source);
-      if constexpr (Rows == 1) {
-        add_scaled(sums[0], *weights, values);
-      } else {
-        TACIT_UNROLL
-        for (int r = 0; r < Rows; r += 4) {
-          const Quad factors = load_quad(weights + r);
-          TACIT_UNROLL
-          for (int k = 0; k < 4; ++k) add_scaled(sums[r + k], factors.lane[k], values);
-        }
-      }
+      add_scaled(sums, *source, load_quad(weights));
       weights += layer.stride;
       source += input.stride;
     }
     TACIT_UNROLL
-    for (int r = 0; r < Rows; ++r) {
-      if (row + r >= layer.outputs) break;
-      const float bias = parameters[layer.biases + row + r];
-      TACIT_UNROLL
-      for (float& sum : sums[r].lane) sum = at_least(sum + bias, floor);
-      store_quad(output.at(row + r, column), sums[r]);
+    for (int r = 0; r < 4; ++r) {
+      if (row + r < layer.outputs)
+        *output.at(row + r, 2 * place + side) = floored(sums.lane[r], floor);
     }
   });
 }
 
+// A tile takes every other row, so that the two sides' weights lie in different banks.
 template <int Rows>
-TACIT_TEAM void backward_tiles(CudaTeam team, const Layer& layer, const float* parameters,
-                               const Matrix& delta, const Matrix& input, const Matrix& input_delta,
+TACIT_TEAM void backward_tiles(const Layer& layer, const float* parameters, const Matrix& delta,
+                               const Matrix& input, const Matrix& input_delta,
                                Activation activation) {
-  each_tile<Rows>(team, layer.inputs, delta.columns, [&](int row, int column) {
-    Quad sums[Rows] = {};
-    int weights[Rows];
-    TACIT_UNROLL
-    for (int r = 0; r < Rows; ++r) {
-      weights[r] = layer.weights + at_most(row + r, layer.inputs - 1) * layer.stride;
-    }
-    int to = 0;
-    TACIT_UNROLL_NEVER
-    for (; to + 4 <= layer.outputs; to += 4) {
-      Quad deltas[4];
-      TACIT_UNROLL
-      for (int k = 0; k < 4; ++k) deltas[k] = load_quad(delta.at(to + k, column));
-      TACIT_UNROLL
-      for (int r = 0; r < Rows; ++r) {
-        const Quad factors = load_quad(&parameters[weights[r] + to]);
+  each_tile(
+      divide_up(layer.inputs, 2 * Rows), delta.columns / 4, [&](int band, int side, int place) {
+        const int row = 2 * Rows * band + side;
+        Quad sums[Rows] = {};
+        int rows[Rows];
+        const float* weights[Rows];
         TACIT_UNROLL
-        for (int k = 0; k < 4; ++k) add_scaled(sums[r], factors.lane[k], deltas[k]);
-      }
-    }
-    TACIT_UNROLL_NEVER
-    for (; to < layer.outputs; ++to) {
-      const Quad values = load_quad(delta.at(to, column));
-      TACIT_UNROLL
-      for (int r = 0; r < Rows; ++r) add_scaled(sums[r], parameters[weights[r] + to], values);
-    }
-    TACIT_UNROLL
-    for (int r = 0; r < Rows; ++r) {
-      if (row + r >= layer.inputs) break;
-      const Quad outputs = load_quad(input.at(row + r, column));
-      TACIT_UNROLL
-      for (int k = 0; k < 4; ++k) {
-        sums[r].lane[k] = through_activation(activation, sums[r].lane[k], outputs.lane[k]);
-      }
-      store_quad(input_delta.at(row + r, column), sums[r]);
-    }
-  });
+        for (int r = 0; r < Rows; ++r) {
+          rows[r] = at_most(row + 2 * r, layer.inputs - 1);
+          weights[r] = parameters + (layer.weights + rows[r] * layer.stride);
+        }
+        const float* source = delta.at(0, 4 * place);
+        int to = 0;
+        TACIT_UNROLL_NEVER
+        for (; to + 4 <= layer.outputs; to += 4) {
+          Quad deltas[4];
+          TACIT_UNROLL
+          for (int k = 0; k < 4; ++k, source += delta.stride) deltas[k] = load_quad(source);
+          TACIT_UNROLL
+          for (int r = 0; r < Rows; ++r) {
+            const Quad factors = load_quad(weights[r] + to);
+            TACIT_UNROLL
+            for (int k = 0; k < 4; ++k) add_scaled(sums[r], factors.lane[k], deltas[k]);
+          }
+        }
+        TACIT_UNROLL_NEVER
+        for (; to < layer.outputs; ++to, source += delta.stride) {
+          const Quad values = load_quad(source);
+          TACIT_UNROLL
+          for (int r = 0; r < Rows; ++r) add_scaled(sums[r], weights[r][to], values);
+        }
+        // All loads come before the first store, which may be to the same matrix.
+        const auto pass_through = [&](Activation fixed) {
+          TACIT_UNROLL
+          for (int r = 0; r < Rows; ++r) {
+            const bool exists = row + 2 * r < layer.inputs;
+            const Quad outputs = exists ? load_quad(input.at(row + 2 * r, 4 * place)) : Quad{};
+            TACIT_UNROLL
+            for (int k = 0; k < 4; ++k) {
+              sums[r].lane[k] = through_activation(fixed, sums[r].lane[k], outputs.lane[k]);
+            }
+          }
+        };
+        activation == Activation::kRelu ? pass_through(Activation::kRelu)
+                                        : pass_through(Activation::kTanh);
+        TACIT_UNROLL
+        for (int r = 0; r < Rows; ++r) {
+          if (row + 2 * r < layer.inputs)
+            store_quad(input_delta.at(row + 2 * r, 4 * place), sums[r]);
+        }
+      });
 }
 
 TACIT_TEAM void write_gradient(float& target, float sum, bool is_padding, Write write) {
@@ -120,60 +179,68 @@ TACIT_TEAM void write_gradient(float& target, float sum, bool is_padding, Write 
 // Both operands run along the examples here, so a tile's rows are spread out and not adjacent:
 // then it is neighbouring threads that read neighbouring rows.
 template <int Inputs, int Outputs>
-TACIT_TEAM void gradient_tiles(CudaTeam team, const Layer& layer, const Matrix& input,
-                               const Matrix& delta, float* gradient, Write write) {
-  const int down = divide_up(layer.inputs, Inputs);
-  const int across = round_up(divide_up(layer.stride, Outputs), Outputs == 1 ? 4 : 8);
-  team.each(down * across, [&](int tile) {
-    const int first_input = tile / across;
-    const int first_output = tile % across;
+TACIT_TEAM void gradient_tiles(const Layer& layer, const Matrix& input, const Matrix& delta,
+                               float* gradient, Write write) {
+  const int across = round_up(divide_up(layer.stride, Outputs), 2);
+  each_tile(divide_up(layer.inputs, 2 * Inputs), across, [&](int band, int side, int place) {
+    const int first_input = 2 * Inputs * band + side;
     const float* sources[Inputs];
     const float* deltas[Outputs];
     TACIT_UNROLL
     for (int i = 0; i < Inputs; ++i) {
-      sources[i] = input.at(at_most(first_input + i * down, layer.inputs - 1));
+      sources[i] = input.at(at_most(first_input + 2 * i, layer.inputs - 1));
     }
     TACIT_UNROLL
     for (int o = 0; o < Outputs; ++o) {
-      deltas[o] = delta.at(at_most(first_output + o * across, layer.outputs - 1));
+      deltas[o] = delta.at(at_most(place + o * across, layer.outputs - 1));
     }
     float sums[Inputs][Outputs] = {};
     TACIT_UNROLL_NEVER
-    for (int column = 0; column < delta.columns; column += 4) {
-      Quad values[Outputs];
+    for (int first = 0; first < delta.columns; first += kLaneMultiple) {
       TACIT_UNROLL
-      for (int o = 0; o < Outputs; ++o) values[o] = load_quad(deltas[o] + column);
-      TACIT_UNROLL
-      for (int i = 0; i < Inputs; ++i) {
-        const Quad factors = load_quad(sources[i] + column);
+      for (int half = 0; half < kLaneMultiple; half += 4) {
+        Quad values[Outputs];
         TACIT_UNROLL
-        for (int k = 0; k < 4; ++k) {
+        for (int o = 0; o < Outputs; ++o) values[o] = load_quad(deltas[o] + first + half);
+        TACIT_UNROLL
+        for (int i = 0; i < Inputs; ++i) {
+          const Quad factors = load_quad(sources[i] + first + half);
           TACIT_UNROLL
-          for (int o = 0; o < Outputs; ++o) sums[i][o] += factors.lane[k] * values[o].lane[k];
+          for (int k = 0; k < 4; ++k) {
+            TACIT_UNROLL
+            for (int o = 0; o < Outputs; ++o) sums[i][o] += factors.lane[k] * values[o].lane[k];
+          }
         }
       }
     }
-    TACIT_UNROLL
-    for (int i = 0; i < Inputs; ++i) {
+    const auto write_all = [&](Write fixed) {
       TACIT_UNROLL
       for (int o = 0; o < Outputs; ++o) {
-        const int from = first_input + i * down;
-        const int to = first_output + o * across;
-        if (from < layer.inputs && to < layer.stride) {
-          write_gradient(gradient[layer.weights + from * layer.stride + to], sums[i][o],
-                         to >= layer.outputs, write);
+        const int to = place + o * across;
+        if (to >= layer.stride) break;
+        float* target = gradient + (layer.weights + first_input * layer.stride + to);
+        TACIT_UNROLL
+        for (int i = 0; i < Inputs; ++i, target += 2 * layer.stride) {
+          if (first_input + 2 * i < layer.inputs)
+            write_gradient(*target, sums[i][o], to >= layer.outputs, fixed);
         }
       }
-    }
+    };
+    write == Write::kAdd ? write_all(Write::kAdd) : write_all(Write::kReplace);
   });
 }
 
-// Has no barrier of its own: it shares the one of the primitive that calls it.
+// Has no barrier of its own: it shares the one of the primitive that calls it. The last threads do
+// it, since small products leave them idle.
 TACIT_TEAM void sum_delta_rows(const Layer& layer, const Matrix& delta, float* gradient,
                                Write write) {
-  for (int to = CudaTeam::thread(); to < round_up(layer.outputs, 4); to += CudaTeam::kThreads) {
+  const int biases = round_up(layer.outputs, 4);
+  TACIT_UNROLL_NEVER
+  for (int to = CudaTeam::threads() - 1 - CudaTeam::thread(); to < biases;
+       to += CudaTeam::threads()) {
     const float* row = delta.at(at_most(to, layer.outputs - 1));
     Quad sum = {};
+    TACIT_UNROLL_BY_4
     for (int column = 0; column < delta.columns; column += 4) {
       add_scaled(sum, 1.0F, load_quad(row + column));
     }
@@ -183,40 +250,87 @@ TACIT_TEAM void sum_delta_rows(const Layer& layer, const Matrix& delta, float* g
   }
 }
 
+// output(row, column) = change(row, source(row, column)), where the two may be one matrix.
+template <class Change>
+TACIT_TEAM void change_rows(int rows, const float* source, int source_stride, const Matrix& output,
+                            Change change) {
+  each_square(rows, output.columns, [&](int row, int column, int left) {
+    Quad values[4];
+    TACIT_UNROLL
+    for (int r = 0; r < 4; ++r) {
+      values[r] = r < left ? load_quad(source + ((row + r) * source_stride + column)) : Quad{};
+    }
+    change(row, values);
+    TACIT_UNROLL
+    for (int r = 0; r < 4; ++r) {
+      if (r < left) store_quad(output.at(row + r, column), values[r]);
+    }
+  });
+}
+
 }  // namespace block
 
 // A layer's shape is taken by value, so that it sits in registers while the tiles are stored.
 
-TACIT_TEAM void dense_forward(CudaTeam team, const Layer layer, const float* parameters,
-                              const Matrix& input, const Matrix& output, float floor) {
-  switch (block::tile_rows(layer.outputs, input.columns)) {
-    case 8:
-      return block::forward_tiles<8>(team, layer, parameters, input, output, floor);
-    case 4:
-      return block::forward_tiles<4>(team, layer, parameters, input, output, floor);
-    default:
-      return block::forward_tiles<1>(team, layer, parameters, input, output, floor);
+TACIT_TEAM void dense_forward(CudaTeam /*team*/, const Layer layer, const float* parameters,
+                              const Matrix input, const Matrix output, float floor) {
+  if (layer.outputs > 8 && block::fills_block(layer.outputs, input.columns, 32)) {
+    block::forward_tiles<2>(layer, parameters, input, output, floor);
+  } else if (layer.outputs > 4 && block::fills_block(layer.outputs, input.columns, 8)) {
+    block::forward_tiles<1>(layer, parameters, input, output, floor);
+  } else {
+    block::forward_columns(layer, parameters, input, output, floor);
   }
 }
 
+// Four chains of sums, since nothing else hides the wait for each.
 TACIT_TEAM void dense_forward_one(CudaTeam team, const Layer layer, const float* parameters,
                                   const float* input, float* output, float floor) {
   team.each(layer.stride, [&](int to) {
-    float sum = parameters[layer.biases + to];
-    for (int from = 0; from < layer.inputs; ++from) {
-      sum += input[from] * parameters[layer.weights + from * layer.stride + to];
+    float sums[4] = {parameters[layer.biases + to]};
+    const float* weight = parameters + (layer.weights + to);
+    int from = 0;
+    TACIT_UNROLL_NEVER
+    for (; from + 12 <= layer.inputs; from += 12) {
+      TACIT_UNROLL
+      for (int k = 0; k < 12; ++k, weight += layer.stride) sums[k % 4] += input[from + k] * *weight;
     }
-    output[to] = at_least(sum, floor);
+    TACIT_UNROLL_NEVER
+    for (; from < layer.inputs; ++from, weight += layer.stride) sums[0] += input[from] * *weight;
+    output[to] = floored((sums[0] + sums[1]) + (sums[2] + sums[3]), floor);
   });
 }
 
-TACIT_TEAM void dense_backward(CudaTeam team, const Layer layer, const float* parameters,
-                               const Matrix& delta, const Matrix& input, const Matrix& input_delta,
+TACIT_TEAM void one_hot_forward(CudaTeam /*team*/, const Layer layer, const float* parameters,
+                                const Matrix& output, float floor) {
+  block::change_rows(layer.outputs, parameters + layer.weights, layer.stride, output,
+                     [&](int row, Quad(&values)[4]) {
+                       const Quad biases = load_quad(parameters + (layer.biases + row));
+                       TACIT_UNROLL
+                       for (int i = 0; i < 16; ++i) {
+                         float& value = values[i / 4].lane[i % 4];
+                         value = floored(value + biases.lane[i / 4], floor);
+                       }
+                     });
+}
+
+TACIT_TEAM void take_tanh(CudaTeam /*team*/, const Matrix& values, int rows) {
+  block::change_rows(rows, values.data, values.stride, values, [](int /*row*/, Quad(&square)[4]) {
+    TACIT_UNROLL
+    for (int i = 0; i < 16; ++i) {
+      float& value = square[i / 4].lane[i % 4];
+      value = hyperbolic_tangent(value);
+    }
+  });
+}
+
+TACIT_TEAM void dense_backward(CudaTeam /*team*/, const Layer layer, const float* parameters,
+                               const Matrix delta, const Matrix input, const Matrix input_delta,
                                Activation activation) {
-  if (block::tile_rows(layer.inputs, delta.columns) == 8) {
-    block::backward_tiles<8>(team, layer, parameters, delta, input, input_delta, activation);
+  if (block::fills_block(layer.inputs, delta.columns, 32)) {
+    block::backward_tiles<8>(layer, parameters, delta, input, input_delta, activation);
   } else {
-    block::backward_tiles<4>(team, layer, parameters, delta, input, input_delta, activation);
+    block::backward_tiles<4>(layer, parameters, delta, input, input_delta, activation);
   }
 }
 
@@ -226,16 +340,17 @@ TACIT_TEAM void bias_gradient(CudaTeam /*team*/, const Layer layer, const Matrix
   __syncthreads();
 }
 
-TACIT_TEAM void dense_gradient(CudaTeam team, const Layer layer, const Matrix& input,
-                               const Matrix& delta, float* gradient, Write write) {
+TACIT_TEAM void dense_gradient(CudaTeam /*team*/, const Layer layer, const Matrix input,
+                               const Matrix delta, float* gradient, Write write) {
   block::sum_delta_rows(layer, delta, gradient, write);
-  const int cells = layer.inputs * layer.stride;
-  if (cells > 16 * CudaTeam::kThreads) {
-    block::gradient_tiles<8, 4>(team, layer, input, delta, gradient, write);
-  } else if (cells > 2 * CudaTeam::kThreads) {
-    block::gradient_tiles<4, 2>(team, layer, input, delta, gradient, write);
+  if (layer.inputs > 8 && block::fills_block(layer.inputs, layer.stride, 32)) {
+    block::gradient_tiles<8, 4>(layer, input, delta, gradient, write);
+  } else if (layer.inputs > 4 && block::fills_block(layer.inputs, layer.stride, 16)) {
+    block::gradient_tiles<4, 4>(layer, input, delta, gradient, write);
+  } else if (layer.inputs > 4 && block::fills_block(layer.inputs, layer.stride, 8)) {
+    block::gradient_tiles<4, 2>(layer, input, delta, gradient, write);
   } else {
-    block::gradient_tiles<1, 1>(team, layer, input, delta, gradient, write);
+    block::gradient_tiles<1, 2>(layer, input, delta, gradient, write);
   }
 }
 

@@ -49,7 +49,7 @@ TACIT_TEAM void product(Operand left, Operand right, int depth, Finish finish) {
   const int t = CudaTeam::thread() % 4;
   const int across = divide_up(right.count, 32);
   for (int tile = CudaTeam::thread() / kWarp; tile < divide_up(left.count, 32) * across;
-       tile += CudaTeam::kThreads / kWarp) {
+       tile += CudaTeam::threads() / kWarp) {
     const int row = tile / across * 32;
     const int column = tile % across * 32;
     float sums[2][4][4] = {};

@@ -1,9 +1,11 @@
-// Forward and backward passes, written once over four products that each team supplies:
+// Forward and backward passes, written once over the layer operations that each team supplies:
 //
 //   dense_forward   output = max(W' input + b, floor), for a batch or for one example
 //   dense_backward  input_delta = (W delta) through the activation that produced input
 //   dense_gradient  dW = input delta', and db
 //   bias_gradient   db = the sum of each row of delta
+//   one_hot_forward output = max(W + b, floor), for all inputs at once
+//   take_tanh       the activation that is not fused into a product
 //
 // `activations` stacks the outputs of all layers. All matrices of one pass have the same columns.
 // A padding column must hold finite inputs, and a zero delta when the backward pass starts.
@@ -35,22 +37,12 @@ TACIT_TEAM Matrix forward(Team team, const Mlp& net, const float* parameters, co
     const Matrix output = activations.from_row(layer.row);
     const float floor = output_floor(net, index);
     if (net.is_one_hot(index)) {
-      team.each_cell(
-          layer.outputs, output.columns, [=]<class Wide>(int row, int column, Wide /*lanes*/) {
-            const Wide sum = load<Wide>(&parameters[layer.weights + row * layer.stride + column]) +
-                             parameters[layer.biases + row];
-            store(output.at(row, column), at_least(sum, splat<Wide>(floor)));
-          });
+      one_hot_forward(team, layer, parameters, output, floor);
     } else {
       dense_forward(team, layer, parameters, inputs_of(net, index, input, activations), output,
                     floor);
     }
-    if (ends_in_tanh(net, index)) {
-      team.each_cell(
-          layer.outputs, output.columns, [=]<class Wide>(int row, int column, Wide /*lanes*/) {
-            store(output.at(row, column), hyperbolic_tangent(load<Wide>(output.at(row, column))));
-          });
-    }
+    if (ends_in_tanh(net, index)) take_tanh(team, output, layer.outputs);
   }
   return outputs_of(net, activations);
 }
@@ -76,27 +68,27 @@ TACIT_TEAM float* forward_one(Team team, const Mlp& net, const float* parameters
 }
 
 // Call it after forward, with the outputs replaced by their deltas. Each layer's deltas then
-// overwrite its activations, so the pass needs no memory but the summed gradient.
+// overwrite its activations, so the pass needs no memory but the summed gradient. A one-hot net
+// takes only Write::kReplace.
 template <class Team>
 TACIT_TEAM void backward(Team team, const Mlp& net, const float* parameters, const Matrix& input,
                          const Matrix& activations, float* gradient,
                          Write write = Write::kReplace) {
+  // A one-hot layer's deltas are the gradient of its weights, so they go straight there.
+  const auto deltas_of = [&](int index) {
+    const Layer& layer = net.layers[index];
+    const bool one_hot = net.is_one_hot(index);
+    return Matrix{one_hot ? gradient + layer.weights : activations.at(layer.row),
+                  activations.columns, one_hot ? layer.stride : activations.stride};
+  };
   for (int index = net.depth - 1; index >= 0; --index) {
     const Layer layer = net.layers[index];
+    if (net.is_one_hot(index)) return bias_gradient(team, layer, deltas_of(0), gradient, write);
     const Matrix delta = activations.from_row(layer.row);
-    if (net.is_one_hot(index)) {
-      team.each_cell(layer.outputs, delta.columns,
-                     [=]<class Wide>(int row, int column, Wide /*lanes*/) {
-                       float* target = &gradient[layer.weights + row * layer.stride + column];
-                       const Wide value = load<Wide>(delta.at(row, column));
-                       store(target, write == Write::kAdd ? load<Wide>(target) + value : value);
-                     });
-      bias_gradient(team, layer, delta, gradient, write);
-      return;
-    }
     const Matrix below = inputs_of(net, index, input, activations);
     dense_gradient(team, layer, below, delta, gradient, write);
-    if (index > 0) dense_backward(team, layer, parameters, delta, below, below, net.activation);
+    if (index == 0) return;
+    dense_backward(team, layer, parameters, delta, below, deltas_of(index - 1), net.activation);
   }
 }
 

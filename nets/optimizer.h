@@ -3,6 +3,7 @@
 
 #include "core/arena.h"
 #include "core/math.h"
+#include "core/streamed.h"
 
 namespace tacit {
 
@@ -61,7 +62,7 @@ TACIT_TEAM void descend(Team team, const Optimizer& optimizer, int update, float
         second = 0.999F * second + 0.001F * slope * slope;
         weight -= step * quick_divide(first, square_root(second) + epsilon);
       },
-      parameters, moments.first, moments.second, gradient);
+      parameters, Streamed<float>{moments.first}, Streamed<float>{moments.second}, gradient);
 }
 
 }  // namespace tacit

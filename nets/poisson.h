@@ -7,25 +7,32 @@
 namespace tacit {
 
 constexpr int kPoissonChunk = 128;
+constexpr int kPoissonChunksAtOnce = 3;
+constexpr int kPoissonPositions = kPoissonChunksAtOnce * kPoissonChunk;
 
-// A chunk's gaps, each at most the number of records, must add up within an int.
+// The gaps of the chunks that are drawn at once must add up within an int. Each is at most the
+// number of records, and under a third of it wherever there are several chunks.
 constexpr int kMaxPoissonRecords = 10'000'000;
 
 // Calls visit(record) for each chosen record, in any order. A batch of any size is worked through
-// in chunks and never cut short. `positions` holds kPoissonChunk integers.
+// in chunks and never cut short. `positions` holds kPoissonPositions integers.
 template <class Team, class Visit>
 TACIT_TEAM void each_poisson_sample(Team team, const Stream& stream, int records, int expected,
                                     std::int32_t* positions, Visit visit) {
   using Real = typename Team::Real;
+  static_assert(Team::kScanGroup == kPoissonChunk);
   constexpr int kDraws = kPoissonChunk / 4;
+  // A block draws at once the chunks that it is likely to need. A CPU would only waste draws.
+  const int chunks =
+      kLanesOf<Real> > 1 ? 1 : at_most((expected + 32) / kPoissonChunk + 1, kPoissonChunksAtOnce);
   const float gap_scale =
       expected < records ? 1.0F / log1pf(-to_real(expected) / to_real(records)) : 0.0F;
-  for (int last = -1, first_draw = 0; last + 1 < records; first_draw += kDraws) {
-    team.each_lane(kDraws, [&](int i) {
+  for (int last = -1, first_draw = 0; last + 1 < records; first_draw += chunks * kDraws) {
+    team.each_lane(chunks * kDraws, [&](int i) {
       const auto draw = stream.draw(count_from<typename Team::Int>(first_draw + i));
       const auto put_gap = [&](int part, auto word) {
         const Real skipped = natural_log(unit_uniform(word)) * gap_scale;
-        store(&positions[part * kDraws + i],
+        store(&positions[i / kDraws * kPoissonChunk + part * kDraws + i % kDraws],
               to_int(at_most(skipped, splat<Real>(to_real(records)))) + 1);
       };
       put_gap(0, draw.x);
@@ -33,12 +40,22 @@ TACIT_TEAM void each_poisson_sample(Team team, const Stream& stream, int records
       put_gap(2, draw.z);
       put_gap(3, draw.w);
     });
-    team.scan(positions, kPoissonChunk);
-    const int reach = positions[kPoissonChunk - 1];
-    team.each(kPoissonChunk, [&](int i) {
-      if (last + positions[i] < records) visit(last + positions[i]);
+    team.scan(positions, chunks);
+    const auto start_of = [&](int chunk) {
+      int start = last;
+      TACIT_UNROLL
+      for (int earlier = 1; earlier <= kPoissonChunksAtOnce; ++earlier) {
+        if (kLanesOf<Real> == 1 && earlier <= chunk)
+          start += positions[earlier * kPoissonChunk - 1];
+      }
+      return start;
+    };
+    const int reach = start_of(chunks - 1) + positions[chunks * kPoissonChunk - 1];
+    team.each(chunks * kPoissonChunk, [&](int i) {
+      const int record = start_of(i / kPoissonChunk) + positions[i];
+      if (record < records) visit(record);
     });
-    last += reach;
+    last = reach;
   }
 }
 

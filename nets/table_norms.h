@@ -40,6 +40,34 @@ TACIT_INLINE int table_norm_rows(const Mlp& net, int directions) {
 
 namespace table_norms {
 
+// A CUDA thread takes four outputs at a time, since one load then brings four weights. Returns how
+// many outputs that covers.
+template <int Rows, int Directions, class Delta>
+TACIT_INLINE int add_quads(float (&sums)[Rows][Directions], const float* (&weights)[Rows],
+                           int outputs, Delta delta) {
+  struct alignas(16) Weights {
+    float to[4];
+  };
+  int first = 0;
+  TACIT_UNROLL_NEVER
+  for (; first + 4 <= outputs; first += 4) {
+    float deltas[4][Directions];
+    TACIT_UNROLL
+    for (int i = 0; i < 4 * Directions; ++i) {
+      deltas[i / Directions][i % Directions] = delta(i % Directions, first + i / Directions);
+    }
+    TACIT_UNROLL
+    for (int r = 0; r < Rows; ++r) {
+      const Weights four = *reinterpret_cast<const Weights*>(weights[r] + first);
+      TACIT_UNROLL
+      for (int i = 0; i < 4 * Directions; ++i) {
+        sums[r][i % Directions] += four.to[i / Directions] * deltas[i / Directions][i % Directions];
+      }
+    }
+  }
+  return first;
+}
+
 // Carries delta(direction, output) back through one layer. Adds the layer's share to `total`, and
 // replaces `own`, the products of its deltas, by those of the layer below.
 template <class Real, int Directions, bool Crossed, class Unit, class Delta>
@@ -66,8 +94,10 @@ TACIT_INLINE void step_down(const Mlp& net, int index, const float* parameters, 
       weights[r] = parameters + (layer.weights + at_most(row + r, layer.inputs - 1) * layer.stride);
     }
     const int outputs = layer.outputs;
-    TACIT_UNROLL_BY_4
-    for (int to = 0; to < outputs; ++to) {
+    int to = 0;
+    if constexpr (std::is_same_v<Real, float>) to = add_quads(sums, weights, outputs, delta);
+    TACIT_UNROLL_BY_4_ON_HOST
+    for (; to < outputs; ++to) {
       // The shorter side of the tile is the one that is held in registers.
       constexpr bool kHoldsDeltas = Directions < kRows;
       constexpr int kHeld = kHoldsDeltas ? Directions : kRows;
@@ -120,6 +150,8 @@ template <class Real, int Directions, bool Crossed, class Unit, class Direction>
 TACIT_INLINE GradientProducts<Real, Directions, Crossed> gradient_products(
     const Mlp& net, const float* parameters, Unit unit, const Matrix& work, int column,
     Direction direction) {
+  // Each processor's addresses are quickest to find in their own width.
+  using Index = std::conditional_t<std::is_same_v<Real, float>, int, std::ptrdiff_t>;
   GradientProducts<Real, Directions, Crossed> own;
   GradientProducts<Real, Directions, Crossed> total;
   for (int output = 0; output < net.last().outputs; ++output) {
@@ -132,8 +164,7 @@ TACIT_INLINE GradientProducts<Real, Directions, Crossed> gradient_products(
   for (int index = net.depth - 2; index > 0; --index) {
     const float* deltas =
         work.at((net.layers[index].row - net.layers[0].outputs) * Directions, column);
-    const auto stored = [deltas, stride = std::ptrdiff_t{work.stride}](int d,
-                                                                       std::ptrdiff_t output) {
+    const auto stored = [deltas, stride = Index{work.stride}](int d, Index output) {
       return load<Real>(deltas + (output * Directions + d) * stride);
     };
     table_norms::step_down(net, index, parameters, unit, work, column, stored, own, total);

@@ -58,7 +58,7 @@ SharedBytes default_shared_bytes() {
 Occupancy on_an_h100(int registers, std::size_t shared_bytes) {
   return {registers,
           std::min({65'536 / (kBlockThreads * round_up(registers, 8)), 2048 / kBlockThreads,
-                    static_cast<int>(228 * 1024 / (shared_bytes + 1024))})};
+                    static_cast<int>(228 * 1024 / (shared_bytes + kBlockHeaderBytes + 1024))})};
 }
 
 }  // namespace

@@ -31,6 +31,7 @@ struct LaunchLimits {
   int slice_steps = 0;
   std::size_t wave_bytes = 0;
   std::size_t shared_bytes = 0;
+  int block_threads = 0;
 };
 
 struct Occupancy {
@@ -115,7 +116,7 @@ std::vector<int> widths_within(typename Kernel::Settings settings, std::size_t b
   if constexpr (requires { Kernel::main_net(settings); }) {
     auto& net = Kernel::main_net(settings);
     const auto given = net;
-    for (int percent = 99; percent > 0; --percent) {
+    for (int percent = 99; percent > 0 && given.depth > 1; --percent) {
       std::vector<int> widths(given.depth - 1);
       for (int i = 0; i + 1 < given.depth; ++i) {
         widths[i] = divide_up(given.layers[i].outputs * percent, 100);

@@ -75,18 +75,41 @@ class CudaBackend final : public Backend {
     const CudaEntry entry = prepare(kernel, shared);
     cudaFuncAttributes attributes{};
     check(cudaFuncGetAttributes(&attributes, address_of(entry)), "inspect " + kernel);
-    int blocks = 0;
-    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, entry, kBlockThreads,
-                                                        shared ? scratch_bytes : 0),
-          "find the occupancy of " + kernel);
-    return {attributes.numRegs, blocks};
+    return {attributes.numRegs, resident_blocks(entry, kBlockThreads, shared ? scratch_bytes : 0)};
   }
 
  private:
   int row_padding() const override { return kBlockRowPadding; }
 
   std::size_t shared_limit() const {
-    return lowered(device_.sharedMemPerBlockOptin, limits_.shared_bytes);
+    return lowered(device_.sharedMemPerBlockOptin - kBlockHeaderBytes, limits_.shared_bytes);
+  }
+
+  static int resident_blocks(CudaEntry entry, int threads, std::size_t scratch_bytes) {
+    int blocks = 0;
+    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, entry, threads,
+                                                        kBlockHeaderBytes + scratch_bytes),
+          "find a kernel's occupancy");
+    return blocks;
+  }
+
+  // The widest block that keeps as many on a multiprocessor as the narrowest would.
+  int block_threads(CudaEntry entry, const Wave& wave) const {
+    cudaFuncAttributes attributes{};
+    check(cudaFuncGetAttributes(&attributes, address_of(entry)), "inspect a kernel");
+    if (limits_.block_threads > 0)
+      return std::min(limits_.block_threads, attributes.maxThreadsPerBlock);
+    const int room = resident_blocks(entry, kBlockThreads, wave.shared_bytes);
+    // A small wave leaves half of each multiprocessor to the waves of other streams.
+    const int wanted =
+        std::min(room, std::max(divide_up(wave.extent.teams, device_.multiProcessorCount), 2));
+    for (const int threads : {kWidestBlock, kWidestBlock / 2}) {
+      if (threads <= attributes.maxThreadsPerBlock &&
+          resident_blocks(entry, threads, wave.shared_bytes) >= wanted) {
+        return threads;
+      }
+    }
+    return kBlockThreads;
   }
 
   // The allowance is always the card's whole, since other threads launch the same function.
@@ -145,10 +168,12 @@ class CudaBackend final : public Backend {
     upload_jobs(wave.members.size(), upload, stream, pinned_memory_);
 
     stage.emplace("slices");
+    const LaunchShape shape{blocks.size(), block_threads(entry, wave),
+                            kBlockHeaderBytes + wave.shared_bytes};
     on_progress(0);
     run_in_slices(wave.extent, limits_.slice_steps, [&](int begin, int end) {
-      stream.run(kernel, entry, {blocks.size(), kBlockThreads, wave.shared_bytes}, table, begin,
-                 end);
+      const Range slice(begin < wave.extent.warm_up ? "warm-up" : "steps");
+      stream.run(kernel, entry, shape, table, begin, end);
       double done = 0;
       for (const Wave::Member& member : wave.members)
         done += share_of(jobs[member.job], begin, end);

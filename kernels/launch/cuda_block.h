@@ -15,34 +15,75 @@ __device__ __forceinline__ std::byte* dynamic_shared_memory() {
 }
 #endif
 
-// Shared memory decides how many blocks an H100's multiprocessor holds: three, unless the kernel
-// says otherwise. The launch bound gives each the registers that are then its share.
-template <class Kernel, ScratchSpace Space>
-constexpr int kResidentBlocks = Space == ScratchSpace::kShared ? 3 : 2;
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
+constexpr bool kHasTensorCores = false;
+#else
+constexpr bool kHasTensorCores = true;
+#endif
 
-template <class Kernel, ScratchSpace Space>
-requires(Kernel::kResidentBlocks >
-         0) constexpr int kResidentBlocks<Kernel, Space> = Kernel::kResidentBlocks;
+template <class Kernel>
+constexpr bool kIsWide = requires {
+  Kernel::kTakesWideBlocks;
+};
+
+// Set for a form that would spill in the widest block.
+template <class Kernel, class Team>
+constexpr bool kNeedsMoreRegisters = false;
+
+// A multiprocessor has 168 registers for each thread of the widest block. Addresses in a global
+// scratch take two each, so those blocks are half as wide.
+template <class Kernel, ScratchSpace Space, class Team>
+constexpr int kMostThreads =
+    !kIsWide<Kernel>                                                      ? kBlockThreads
+    : Space == ScratchSpace::kGlobal || kNeedsMoreRegisters<Kernel, Team> ? kWidestBlock / 2
+                                                                          : kWidestBlock;
+
+// Settings and addresses are read again after every barrier, and are too many for the registers.
+// From global memory each read would wait for the cache.
+template <class Kernel>
+struct BlockHeader {
+  typename Kernel::Settings settings;
+  typename Kernel::Memory memory;
+};
+
+template <class Kernel, class Team>
+TACIT_TEAM void advance_from_header(Team team, std::byte* memory, std::byte* scratch, Slice slice) {
+  using Settings = typename Kernel::Settings;
+  static_assert(sizeof(BlockHeader<Kernel>) <= kBlockHeaderBytes);
+  auto* header = reinterpret_cast<BlockHeader<Kernel>*>(dynamic_shared_memory());
+  Arena lasting(memory);
+  const Settings& given = *lasting.take<Settings>(1);
+  if (team.thread() == 0) header->memory = typename Kernel::Memory(lasting, given);
+  team.each(sizeof(Settings) / 4, [&](int word) {
+    std::uint32_t bits = reinterpret_cast<const std::uint32_t*>(&given)[word];
+    memcpy(reinterpret_cast<std::uint32_t*>(&header->settings) + word, &bits, sizeof(bits));
+  });
+  Arena quick(scratch, Team::kRowPadding);
+  Kernel::advance(team, header->settings, header->memory,
+                  typename Kernel::Scratch(quick, header->settings), slice);
+}
 
 // The space is a template argument so that the compiler can emit shared-memory instructions.
 template <class Kernel, ScratchSpace Space, class Team = CudaTeam>
-__global__ void __launch_bounds__(CudaTeam::kThreads, (kResidentBlocks<Kernel, Space>))
+__global__ void __launch_bounds__((kMostThreads<Kernel, Space, Team>), (kIsWide<Kernel> ? 1 : 3))
     advance_on_block(const BlockWork* work, int begin, int end) {
   const BlockWork own = work[blockIdx.x];
   if (begin >= own.steps) return;
   __builtin_assume(__isGlobal(own.memory));
   std::byte* scratch = own.global_scratch;
   if constexpr (Space == ScratchSpace::kShared) {
-    scratch = dynamic_shared_memory();
+    scratch = dynamic_shared_memory() + kBlockHeaderBytes;
   } else {
     __builtin_assume(__isGlobal(scratch));
   }
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
-  if constexpr (std::is_same_v<Team, TensorTeam>)
+  const Slice slice{begin, at_most(end, own.steps), own.team};
+  if constexpr (std::is_same_v<Team, TensorTeam> && !kHasTensorCores) {
     __trap();
-  else
-#endif
-    advance_job<Kernel>(Team{}, own.memory, scratch, {begin, at_most(end, own.steps), own.team});
+  } else if constexpr (kIsWide<Kernel>) {
+    advance_from_header<Kernel>(Team{}, own.memory, scratch, slice);
+  } else {
+    advance_job<Kernel>(Team{}, own.memory, scratch, slice);
+  }
 }
 
 template <class Kernel>

@@ -1,8 +1,10 @@
 #include "kernels/launch/cuda_transfer.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "kernels/launch/cuda_entries.h"
+#include "kernels/launch/cuda_reductions.h"
 
 namespace tacit {
 namespace {
@@ -183,7 +185,11 @@ void collect_jobs(std::size_t jobs, const JobTransfer& read, const CudaStream& s
       const CudaBuffer keys(4 * batch.keys);
       staging.add_moves(batch.key_lists, keys.as<std::uint32_t>(), Staging::Direction::kFromCard);
       staging.move(stream);
-      histogram = device_histogram(keys.as<std::int32_t>(), batch.keys);
+      std::optional<CudaBuffer> bins;
+      histogram = device_histogram(
+          keys.as<std::int32_t>(), batch.keys,
+          [&](std::size_t size) { return bins.emplace(4 * size).as<std::int32_t>(); },
+          copy_from_card<std::int32_t>);
     }
     PackedPort port(batch, staging.packed(), std::move(histogram));
     for (std::size_t job = first; job < end; ++job) read(job, port);

@@ -21,7 +21,4 @@ void upload_jobs(std::size_t jobs, const JobTransfer& write, const CudaStream& s
 void collect_jobs(std::size_t jobs, const JobTransfer& read, const CudaStream& stream,
                   BufferPool& pinned);
 
-// Sorts keys that are on the card, and counts them.
-Histogram device_histogram(std::int32_t* keys, std::size_t count);
-
 }  // namespace tacit

@@ -14,9 +14,9 @@
 // A GPU's launcher rehearses upload() and collect(), the latter on zeros, to learn which arrays
 // they move. What collect() reads must therefore not depend on what it finds.
 //
-// A learner also has main_net(settings), the net whose widths decide the size of its Scratch.
-// A kernel may set kResidentBlocks, for its launch bound, and kTakesTf32. A learner with a
-// guarantee must not: rounding a sum of clipped gradients could let one example move it by more
+// A kernel with nets also has main_net(settings), the one whose widths decide its Scratch. One that
+// runs long on each team sets kTakesWideBlocks, and may set kTakesTf32. A learner with a guarantee
+// must not take TF32: rounding a sum of clipped gradients could let one example move it by more
 // than the clip.
 //
 // Memory and Scratch start undefined. A result must not depend on how the steps are sliced.

@@ -16,6 +16,7 @@ struct Device {
   int architecture = 90;
   std::size_t memory_bytes = std::size_t{1} << 30U;
   std::size_t shared_bytes = std::size_t{227} * 1024;
+  int widest_block = 128;          // Of every kernel. Each thread is one of the host's.
   std::size_t failing_launch = 0;  // The launch with this number fails, counting from 1.
 
   std::size_t allocated_bytes = 0;

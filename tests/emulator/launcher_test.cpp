@@ -2,6 +2,7 @@
 #include <future>
 #include <sstream>
 
+#include "core/block_shape.h"
 #include "kernels/car_rollout.h"
 #include "tests/emulator/device.h"
 #include "tests/support/backends.h"
@@ -68,6 +69,15 @@ TEST_CASE_FIXTURE(FreshDevice, "threads that share a card wait for its memory") 
   auto other = std::async(std::launch::async, [&] { return shared->run<LakeDqn>(tasks); });
   CHECK(shared->run<LakeDqn>(tasks).back().parameters == alone.back().parameters);
   CHECK(other.get().back().parameters == alone.back().parameters);
+}
+
+TEST_CASE_FIXTURE(FreshDevice, "few runs get wider blocks, and the same bits") {
+  tasks.resize(1);
+  const auto narrow = run();
+  CHECK(slice().threads == kBlockThreads);
+  device = {.widest_block = kWidestBlock};
+  CHECK(run()[0].parameters == narrow[0].parameters);
+  CHECK(slice().threads > kBlockThreads);
 }
 
 TEST_CASE_FIXTURE(FreshDevice, "launches and copies follow waves, not runs") {

@@ -12,13 +12,13 @@ enum class Fault { kNone, kRace, kOverrun, kMisaligned };
 void reverse(Fault fault, float* output) {
   using tacit::CudaTeam;
   tacit::Arena arena(tacit::dynamic_shared_memory());
-  auto* first = arena.take<float>(CudaTeam::kThreads);
-  auto* second = arena.take<float>(CudaTeam::kThreads);
+  auto* first = arena.take<float>(tacit::kBlockThreads);
+  auto* second = arena.take<float>(tacit::kBlockThreads);
   const int thread = CudaTeam::thread();
   second[thread] = 0;
   first[thread + (fault == Fault::kOverrun ? 1 : 0)] = static_cast<float>(thread);
   if (fault != Fault::kRace) __syncthreads();
-  output[thread] = first[CudaTeam::kThreads - 1 - thread];
+  output[thread] = first[tacit::kBlockThreads - 1 - thread];
   if (fault == Fault::kMisaligned) output[thread] = tacit::load_quad(second + 1).lane[0];
 }
 
@@ -30,9 +30,9 @@ int main(int count, char** arguments) {
   if (name == "race") fault = Fault::kRace;
   if (name == "overrun") fault = Fault::kOverrun;
   if (name == "misaligned") fault = Fault::kMisaligned;
-  float values[tacit::CudaTeam::kThreads] = {};
-  tacit::emulator::launch(nullptr, dim3(1), dim3(tacit::CudaTeam::kThreads), 2048,
+  float values[tacit::kBlockThreads] = {};
+  tacit::emulator::launch(nullptr, dim3(1), dim3(tacit::kBlockThreads), 2048,
                           [&] { reverse(fault, values); });
   std::cout << "first value: " << values[0] << '\n';
-  return values[0] == tacit::CudaTeam::kThreads - 1 ? 0 : 1;
+  return values[0] == tacit::kBlockThreads - 1 ? 0 : 1;
 }

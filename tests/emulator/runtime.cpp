@@ -1,4 +1,5 @@
 // The emulator's device: memory, limits and thread blocks.
+#include <algorithm>
 #include <bit>
 #include <cstdio>
 #include <cstdlib>
@@ -87,8 +88,10 @@ void assume(bool condition) {
   std::abort();
 }
 
-int resident_blocks(int /*threads*/, std::size_t shared_bytes) {
-  return static_cast<int>((device().shared_bytes + 1024) / (shared_bytes + 1024));
+// As for a kernel of 128 registers.
+int resident_blocks(int threads, std::size_t shared_bytes) {
+  return std::min(512 / threads,
+                  static_cast<int>((device().shared_bytes + 1024) / (shared_bytes + 1024)));
 }
 
 void make_undefined(void* block, std::size_t bytes) {
@@ -179,6 +182,18 @@ int __shfl_up_sync(unsigned mask, int value, int distance) {
 
 bool __isGlobal(const void* pointer) { return emulator::on_device(pointer, 0); }
 
+void __trap() { std::abort(); }
+
+float4 __ldcg(const float4* source) {
+  emulator::assume(__isGlobal(source));
+  return *source;
+}
+
+void __stcg(float4* target, float4 value) {
+  emulator::assume(__isGlobal(target));
+  *target = value;
+}
+
 const char* cudaGetErrorString(cudaError_t status) {
   constexpr const char* kNames[] = {"no error", "invalid argument", "out of memory",
                                     "launch failure"};
@@ -236,7 +251,7 @@ cudaError_t cudaMemcpy(void* target, const void* source, std::size_t bytes, cuda
 }
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* /*kernel*/) {
-  *attributes = {0, emulator::device().architecture};
+  *attributes = {0, emulator::device().architecture, emulator::device().widest_block};
   return cudaSuccess;
 }
 

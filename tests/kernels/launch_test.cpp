@@ -1,4 +1,5 @@
 // Slices and waves, on every backend.
+#include "core/block_shape.h"
 #include "kernels/car_dqn.h"
 #include "kernels/fma_peak.h"
 #include "kernels/launch/plan.h"
@@ -10,7 +11,7 @@ using namespace tacit::test;
 
 TEST_SUITE_BEGIN("kernels");
 
-TEST_CASE("a run has the same bits alone, among others, in any slices and in any waves") {
+TEST_CASE("a run has the same bits alone, among others, in any slices, waves and blocks") {
   std::mt19937 random(1);
   const PackedMdp packed(windy_lake());
   std::vector<LakeDqn::Task> lakes(3, {small_lake_dqn(packed, {9, 6}), &packed});
@@ -25,8 +26,9 @@ TEST_CASE("a run has the same bits alone, among others, in any slices and in any
 
   for (const Target& target : targets()) {
     INFO("backend: ", target.name);
-    const auto whole = target.make({.slice_steps = 1000});
-    const auto cut = target.make({.slice_steps = 1, .wave_bytes = 17'000});
+    const auto whole = target.make({.slice_steps = 1000, .block_threads = kWidestBlock});
+    const auto cut =
+        target.make({.slice_steps = 1, .wave_bytes = 20'000, .block_threads = kBlockThreads});
     const auto together = cut->run<LakeDqn>(lakes);
     CHECK(whole->run<LakeDqn>({lakes[1]})[0].parameters == together[1].parameters);
     CHECK(together[0].parameters != together[1].parameters);

@@ -16,7 +16,7 @@ TEST_CASE("a Poisson batch takes each record independently, at the stated rate")
     std::vector<int> taken(records, 0);
     double squares = 0;
     for (int round = 0; round < kRounds; ++round) {
-      std::int32_t positions[kPoissonChunk];
+      std::int32_t positions[kPoissonPositions];
       int size = 0;
       each_poisson_sample(CpuTeam{}, {{1, 2}, Purpose::kBatch, round}, records, shape.second,
                           positions, [&](int record) {

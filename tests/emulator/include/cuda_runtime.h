@@ -25,6 +25,9 @@
 struct alignas(16) float4 {
   float x, y, z, w;
 };
+struct alignas(16) int4 {
+  int x, y, z, w;
+};
 struct uint2 {
   unsigned x, y;
 };
@@ -43,6 +46,11 @@ extern thread_local dim3 blockDim;
 void __syncthreads();
 int __shfl_up_sync(unsigned mask, int value, int distance);
 bool __isGlobal(const void* pointer);
+[[noreturn]] void __trap();
+
+// These two pass by the L1 cache, so they take only addresses of global memory.
+float4 __ldcg(const float4* source);
+void __stcg(float4* target, float4 value);
 
 // Like the real one, this gives 0 for a denominator of 2^126 or more.
 inline float __fdividef(float numerator, float denominator) {
@@ -50,13 +58,8 @@ inline float __fdividef(float numerator, float denominator) {
 }
 
 // Relaxed, so that it orders nothing else.
-// NOLINTNEXTLINE(readability-non-const-parameter)
-inline void atomicAdd(unsigned long long* total, unsigned long long term) {
-  __atomic_fetch_add(total, term, __ATOMIC_RELAXED);
-}
-
-// NOLINTNEXTLINE(readability-non-const-parameter)
-inline int atomicAdd(int* total, int term) {
+template <class Integer>
+Integer atomicAdd(Integer* total, Integer term) {
   return __atomic_fetch_add(total, term, __ATOMIC_RELAXED);
 }
 
@@ -78,7 +81,7 @@ enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize };
 constexpr unsigned cudaStreamNonBlocking = 1;
 using cudaStream_t = struct EmulatedStream*;
 struct cudaFuncAttributes {
-  int numRegs, ptxVersion;
+  int numRegs, ptxVersion, maxThreadsPerBlock;
 };
 struct cudaDeviceProp {
   const char* name;
