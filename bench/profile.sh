@@ -12,11 +12,13 @@ command=("$program" --backend cuda --repeats 1 "$@")
 "${command[@]}"
 command -v ncu >/dev/null || { echo "Nsight Compute (ncu) is not on PATH" >&2 && exit 1; }
 mkdir -p "$out"
-# A learner's first launches only fill its ring. The other kernels have few launches.
-skip=6
+# A learner's slices start short and grow. The other kernels have few launches.
+skip=3
 [[ " $* " =~ (-steps|-rollout|vi-dp-bellman)\  ]] && skip=0
-ncu --set full --import-source yes --nvtx --nvtx-exclude 'fma-peak/' --launch-skip "${SKIP:-$skip}" \
-  --launch-count 1 --kernel-name regex:advance_on_block --force-overwrite --export "$out/kernel" \
+# Shared and rented machines do not let ncu set the clocks.
+ncu --set full --clock-control none --import-source yes --nvtx --nvtx-exclude 'fma-peak/' \
+  --nvtx-exclude 'warm-up/' --launch-skip "${SKIP:-$skip}" --launch-count 1 \
+  --kernel-name regex:advance_on_block --force-overwrite --export "$out/kernel" \
   "${command[@]}" >/dev/null
 ncu --import "$out/kernel.ncu-rep" --page details
 if command -v nsys >/dev/null; then

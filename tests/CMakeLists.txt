@@ -50,6 +50,8 @@ foreach(suite kernels learning cuda-sweeps gpu)
 endforeach()
 
 tacit_test(browser bash cli/browser_test.sh ${PROJECT_BINARY_DIR})
+tacit_test(slurm-flags bash slurm/flags_test.sh ${PROJECT_BINARY_DIR})
+tacit_test(gpu-check-script bash gpu/check_test.sh)
 tacit_test(install bash packaging/install_test.sh ${PROJECT_BINARY_DIR})
 tacit_test(python-examples bash examples/python_test.sh ${PROJECT_BINARY_DIR})
 
@@ -66,10 +68,14 @@ endif()
 target_compile_definitions(tacit_emulator INTERFACE TACIT_EMULATOR)
 target_link_libraries(tacit_emulator INTERFACE tacit_options tacit_host_thrust Threads::Threads)
 
-# The real device sources, as C++.
-list(TRANSFORM TACIT_CUDA_DEVICE_SOURCES REPLACE "(.+)" "#include \"\\1\"\n" OUTPUT_VARIABLE lines)
+# The real device sources, as C++. nvcc too begins each with that header. Thrust brings the real
+# runtime's types, so its file is kept apart.
+set(lines ${TACIT_CUDA_DEVICE_SOURCES})
+list(FILTER lines EXCLUDE REGEX "/cuda_reductions\\.cu$")
+list(TRANSFORM lines REPLACE "(.+)" "#include \"\\1\"\n")
 string(JOIN "" lines ${lines})
-file(CONFIGURE OUTPUT device_sources.cpp CONTENT "${lines}")
+file(CONFIGURE OUTPUT device_sources.cpp CONTENT "#include <cuda_runtime.h>\n${lines}")
+set_source_files_properties(emulator/cuda_reductions.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 foreach(sanitizer thread address)
   set(flags -fsanitize=${sanitizer})
@@ -79,7 +85,8 @@ foreach(sanitizer thread address)
   set(options ${flags} -O1 -g1)
   add_library(${sanitizer}_runtime OBJECT emulator/runtime.cpp)
   add_library(${sanitizer}_cuda OBJECT
-    ${CMAKE_CURRENT_BINARY_DIR}/device_sources.cpp ${TACIT_CUDA_LAUNCHER_SOURCES})
+    ${CMAKE_CURRENT_BINARY_DIR}/device_sources.cpp
+    emulator/cuda_reductions.cpp ${TACIT_CUDA_LAUNCHER_SOURCES})
   set_target_properties(${sanitizer}_cuda PROPERTIES UNITY_BUILD ON)
   add_executable(planted-${sanitizer} emulator/planted_faults.cpp)
   foreach(target ${sanitizer}_runtime ${sanitizer}_cuda planted-${sanitizer})

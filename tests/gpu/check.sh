@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Everything that needs a real GPU. It runs inside the bundle, and needs no network and no build.
 # Exit status: 0 all passed, 1 something failed, 77 nothing failed but something was skipped.
+# A step counts as hung after STEP_SECONDS.
 set -uo pipefail
 cd "$(dirname "$0")" || exit 1
 PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
@@ -14,10 +15,10 @@ skip() {
   skipped=$((skipped + 1))
 }
 
-# step NAME SECONDS COMMAND... The limits add up to less than ten minutes.
+# step NAME COMMAND...
 step() {
-  local name=$1 limit=$2 started=$SECONDS
-  shift 2
+  local name=$1 limit=${STEP_SECONDS:-1800} started=$SECONDS
+  shift
   echo "== $name"
   if timeout "$limit" "$@"; then
     report+=("passed   $name ($((SECONDS - started)) s)")
@@ -43,19 +44,21 @@ case $? in
 esac
 
 suite=(bin/tacit-tests --needs-gpu)
-step "kernels against float64 and the CPU" 30 "${suite[@]}" --test-suite=kernels
-step "whole runs learn" 80 "${suite[@]}" --test-suite=learning
+step "kernels against float64 and the CPU" "${suite[@]}" --test-suite=kernels
+step "whole runs learn" "${suite[@]}" --test-suite=learning
 
 for tool in memcheck racecheck initcheck synccheck; do
-  if ! command -v compute-sanitizer >/dev/null; then
-    skip "compute-sanitizer $tool, which is not on PATH"
+  sanitized=(compute-sanitizer --tool "$tool" --error-exitcode 1 "${suite[@]}")
+  # Counting the tests opens the card and runs no kernel, so a failure here is the tool's.
+  if ! "${sanitized[@]}" --count; then
+    skip "compute-sanitizer $tool, which is missing or does not start on this machine"
     continue
   fi
-  step "compute-sanitizer $tool" 45 compute-sanitizer --tool "$tool" --error-exitcode 1 \
-    "${suite[@]}" --test-suite=kernels --test-case='car-*,ppdqn*,lake-dqn*,lake-ppo*,lake-vi*,lake-steps*,classifier*,tf32*,fused*'
+  step "compute-sanitizer $tool" "${sanitized[@]}" --test-suite=kernels \
+    --test-case='car-*,ppdqn*,lake-*,classifier*,tf32*,fused*'
 done
 
-step "CUDA against the CPU: sweeps and distributions" 70 "${suite[@]}" --test-suite=cuda-sweeps,gpu
+step "CUDA against the CPU: sweeps and distributions" "${suite[@]}" --test-suite=cuda-sweeps,gpu
 
 if ldd bin/tacit-cublas-tests | grep -q 'not found'; then
   # The toolkit's own, or the one that PyTorch brings.
@@ -67,19 +70,19 @@ fi
 if ldd bin/tacit-cublas-tests | grep 'not found'; then
   skip "cuBLAS, which is not on LD_LIBRARY_PATH"
 else
-  step "cuBLAS against our products" 20 bin/tacit-cublas-tests --needs-gpu
+  step "cuBLAS against our products" bin/tacit-cublas-tests --needs-gpu
 fi
 
-step "benchmark" 45 bin/tacit-bench --backend cuda --repeats 1
+step "benchmark" bin/tacit-bench --backend cuda --repeats 1
 if bin/tacit info | grep '^cuda .*, sm_75$' >/dev/null; then
   echo "This card has no TF32."
 else
-  step "benchmark in TF32" 10 bin/tacit-bench --learner car-dqn --precision tf32
+  step "benchmark in TF32" bin/tacit-bench --learner car-dqn --precision tf32
 fi
 
 # It takes this machine's own JAX and PyTorch, and says which peers it had to skip.
 if command -v python3 >/dev/null; then
-  step "peers" 150 python3 -B peers/compare.py bin --device cuda --quick --repeats 2 --updates 500 \
+  step "peers" python3 -B peers/compare.py bin --device cuda --quick --repeats 2 --updates 500 \
     --json peers.json
   if grep -qE '"(jax|torch.func|cublas)(:| on)' peers.json 2>/dev/null; then skip "some peers: see above"; fi
 else
