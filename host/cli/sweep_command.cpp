@@ -9,6 +9,7 @@
 #include "host/report/report.h"
 #include "host/results/table.h"
 #include "host/schedule/merge.h"
+#include "host/schedule/scheduler.h"
 #include "host/schedule/studies.h"
 #include "host/schedule/sweep.h"
 #include "host/study/study_file.h"
@@ -49,10 +50,13 @@ void show_size(const SweepSize& size, bool as_json) {
   print_json(answer);
 }
 
-// Writes the report, prints the summary unless JSON is wanted, and returns the JSON.
+LastStep report_of(const std::filesystem::path& out, int threads) {
+  return [=] { write_report({out}, out / "report.html", {.threads = threads}); };
+}
+
+// Prints the summary unless JSON is wanted, and returns the JSON.
 Json show_outcome(const Experiment& experiment, const SweepOutcome& outcome,
                   const std::filesystem::path& out, bool as_json) {
-  write_report({out}, out / "report.html");
   if (!as_json) {
     print(fmt::format(
         "{}\n{}\n{} runs ({} found finished, {} failed) in {}.\nEvery row: {}\nThe report: {}\n",
@@ -74,7 +78,8 @@ Json sweep(Experiment& experiment, const std::filesystem::path& out, Backend& ba
            const ComputeFlags& flags, Shard shard = {}) {
   SweepOutcome outcome;
   try {
-    outcome = run_sweep(experiment, out, backend, thread_count(flags), shard);
+    const int threads = thread_count(flags);
+    outcome = run_sweep(experiment, out, backend, threads, shard, report_of(out, threads));
   } catch (const InputError&) {
     throw;
   } catch (const std::exception&) {
@@ -114,7 +119,8 @@ int run_demo_command(const SweepFlags& flags) {
        "Identity: can an eavesdropper tell who drives the car, and what does hiding cost?");
   show("reward", "\nReward: can inverse RL rebuild a lake's reward, and what does noise cost?");
   const std::filesystem::path out = flags.out;
-  write_report({out / "identity", out / "reward"}, out / "report.html");
+  write_report({out / "identity", out / "reward"}, out / "report.html",
+               {.threads = thread_count(flags.compute)});
   answer["report"] = (out / "report.html").string();
   flags.compute.json ? print_json(answer)
                      : print("\nBoth in one report: " + to_text(answer["report"]) + "\n");
@@ -124,8 +130,10 @@ int run_demo_command(const SweepFlags& flags) {
 int run_merge_command(const MergeFlags& flags) {
   const std::vector<std::filesystem::path> shards(flags.shards.begin(), flags.shards.end());
   const auto experiment = restore_experiment(shards.front());
-  const Json answer = show_outcome(*experiment, merge_shards(*experiment, shards, flags.out),
-                                   flags.out, flags.json);
+  const int threads = available_threads();
+  const SweepOutcome outcome =
+      merge_shards(*experiment, shards, flags.out, threads, report_of(flags.out, threads));
+  const Json answer = show_outcome(*experiment, outcome, flags.out, flags.json);
   if (flags.json) print_json(answer);
   return 0;
 }

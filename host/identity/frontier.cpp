@@ -98,7 +98,7 @@ void solve_frontier(const Experiment& experiment, OptimalReferences& references,
   Journal journal(folder / "frontier.jsonl");
   std::vector<FrontierPoint> pending;
   for (const FrontierPoint& point : points) {
-    if (!journal.contains(point.coordinates)) pending.push_back(point);
+    if (!journal.contains(run_label(point.coordinates))) pending.push_back(point);
   }
   // On a device the runs' own bar is showing.
   Progress progress("frontier", backend.is_device() ? 0 : static_cast<double>(pending.size()),
@@ -122,7 +122,7 @@ void solve_frontier(const Experiment& experiment, OptimalReferences& references,
   std::string records;
   std::string csv = csv_header(columns);
   for (const FrontierPoint& point : points) {
-    Json record = journal.read(point.coordinates);
+    Json record = journal.read(run_label(point.coordinates));
     record["run"] = point.coordinates;
     records += dump(record) + '\n';
     record["rows"][0].update(point.coordinates);

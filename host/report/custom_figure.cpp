@@ -107,7 +107,7 @@ Figure custom_figure(const Results& results, const CustomPlot& plot) {
   std::vector<Panel> panels;
   for (const auto& [facet, members] : frame.group(rows, facets)) {
     Panel panel{describe_key(frame, facets, members), across, axis_for(plot.y)};
-    const double chance = results.estimate(members, "chance_" + plot.y).value;
+    const double chance = results.average_of(members, "chance_" + plot.y);
     if (!std::isnan(chance)) panel.series.push_back(level_of("chance", chance));
     for (const auto& [key, own] : frame.group(members, lines)) {
       Series series{describe_key(frame, lines, own),

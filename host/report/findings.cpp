@@ -10,10 +10,10 @@ namespace {
 std::string leak_and_cost(const Results& results, const Rows& rows) {
   const Estimate leak = results.estimate(rows, "correlation");
   const std::string cost =
-      "a normalised return of " + short_number(results.estimate(rows, "normalized_return").value);
+      "a normalised return of " + short_number(results.average_of(rows, "normalized_return"));
   if (std::isnan(leak.value)) return cost + ", and no attack with a score";
   return fmt::format("a correlation of {}, against {} by chance, and {}", with_interval(leak),
-                     short_number(results.estimate(rows, "chance_correlation").value), cost);
+                     short_number(results.average_of(rows, "chance_correlation")), cost);
 }
 
 // That whose scores lie furthest above chance, summed so that a few lucky ones do not decide.
@@ -39,7 +39,7 @@ std::string unit_finding(const Results& results, const Rows& rows, const std::st
   Rows best;
   double best_return = -HUGE_VAL;
   for (const auto& [key, own] : frame.group(rows, {"method"})) {
-    const double kept = results.estimate(own, "normalized_return").value;
+    const double kept = results.average_of(own, "normalized_return");
     if (!best.empty() && !(kept > best_return)) continue;
     best = own;
     best_return = std::isnan(kept) ? -HUGE_VAL : kept;
@@ -82,7 +82,7 @@ std::string driving(const Results& results, const Rows& rows) {
   return fmt::format(
       "had a speed of {} and {} crashes a game, leaked {} nats a step{}",
       with_interval(results.estimate(rows, "speed")),
-      short_number(results.estimate(rows, "crashes").value),
+      short_number(results.average_of(rows, "crashes")),
       kl.value > 0 && kl.value < 1e-3 && !(kl.high >= 1e-3) ? "under 0.001" : with_interval(kl),
       recognition(results.rows, rows));
 }
@@ -108,7 +108,7 @@ std::vector<std::string> reward_findings(const Results& results) {
   }
   if (const Rows plain = frame.where(attacked, is_plain); !plain.empty()) {
     const Estimate leak = results.estimate(plain, "correlation");
-    const bool leaks = leak.low > results.estimate(plain, "chance_correlation").value;
+    const bool leaks = leak.low > results.average_of(plain, "chance_correlation");
     findings.push_back(
         fmt::format("{} had {}.",
                     attack.empty() ? "Without noise, policies"
@@ -139,9 +139,9 @@ std::vector<std::string> identity_findings(const Results& results) {
     std::string text =
         fmt::format("At λ = {}, {} {}.", frame.text(least[0]), name, driving(results, loosest));
     Rows best = loosest;
-    double best_kl = results.estimate(best, "kl_exact").value;
+    double best_kl = results.average_of(best, "kl_exact");
     for (const auto& [key, own] : frame.group(rows, {"penalty", "lambda"})) {
-      const double kl = results.estimate(own, "kl_exact").value;
+      const double kl = results.average_of(own, "kl_exact");
       if (key[1] == least[0] || !(kl < best_kl)) continue;
       best = own;
       best_kl = kl;

@@ -18,11 +18,13 @@ Frame::Cell Frame::encode(const std::string& column, const Json& value) {
   return {found->second};
 }
 
-void Frame::add(const Json& row) {
-  for (auto item = row.begin(); item != row.end(); ++item) {
-    std::vector<Cell>& column = columns_[item.key()];
-    column.resize(size_);
-    column.push_back(encode(item.key(), item.value()));
+void Frame::add(const Json& row, const Json& shared) {
+  for (const Json* part : {&row, &shared}) {
+    for (auto item = part->begin(); item != part->end(); ++item) {
+      std::vector<Cell>& column = columns_[item.key()];
+      column.resize(size_);
+      column.push_back(encode(item.key(), item.value()));
+    }
   }
   ++size_;
 }

@@ -32,7 +32,8 @@ class Frame {
   };
   using Key = std::vector<Cell>;
 
-  void add(const Json& row);
+  // The members of `shared` are the row's too, and win over its own.
+  void add(const Json& row, const Json& shared = Json::object());
 
   Rows all() const;
   // A column that no row has is empty throughout.

@@ -66,7 +66,7 @@ class IdentityCharts {
                    const std::string& x = "") const {
     Panel panel{"agent " + agent, axis_for(x.empty() ? "lambda" : x), axis_for(y)};
     panel.series.push_back(
-        level_of("agent a, the chance level", results_.estimate(reference_, y).value));
+        level_of("agent a, the chance level", results_.average_of(reference_, y)));
     for (const auto& [key, own] : frame_.group(rows, {"penalty"})) {
       const std::string penalty = frame_.text(key[0]);
       panel.series.push_back({"penalty " + penalty, style_of(penalty),

@@ -116,20 +116,11 @@ Figure rewards_figure(const Results& results, const std::vector<LakeMap>& all) {
   for (std::size_t i = 0; i < count; ++i) maps.push_back(&all[i * all.size() / count]);
 
   Rows drawn;
-  std::map<double, Json> recovered;
   for (const Rows& rows : shown) {
     for (const LakeMap* map : maps) {
-      for (const std::uint32_t row : frame.where(rows, "map", map->name)) {
-        drawn.push_back(row);
-        recovered[frame.number(row, "run")] = nullptr;
-      }
+      for (const std::uint32_t row : frame.where(rows, "map", map->name)) drawn.push_back(row);
     }
   }
-  results.each_run([&](std::size_t run, const Json& record) {
-    const auto wanted = recovered.find(static_cast<double>(run));
-    if (wanted == recovered.end()) return;
-    wanted->second = record.value("recovered_rewards", Json::object()).value(attack, Json());
-  });
 
   Figure figure{
       "rewards", "True and recovered rewards",
@@ -154,7 +145,9 @@ Figure rewards_figure(const Results& results, const std::vector<LakeMap>& all) {
       for (const std::uint32_t row : frame.where(rows, "map", map.name)) {
         corner.y += height + 38;
         const double leak = frame.number(row, "correlation");
-        const Json& reward = recovered[frame.number(row, "run")];
+        const Json reward = results.record_of(static_cast<std::size_t>(frame.number(row, "run")))
+                                .value("recovered_rewards", Json::object())
+                                .value(attack, Json());
         const std::string cause =
             frame.number(row, "degenerate") == 1 ? "degenerate" : frame.text(row, "status");
         label("ε = " + frame.text(row, "epsilon") + ", unit " + frame.text(row, "privacy_unit"),

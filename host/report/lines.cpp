@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "host/schedule/scheduler.h"
+
 namespace tacit {
 
 AxisSpec axis_for(const std::string& column) {
@@ -32,18 +34,22 @@ std::vector<Series::Point> points_along(const Results& results, const Frame& fra
                                         const Rows& rows, const std::string& along,
                                         const std::string& y, const std::string& x,
                                         const std::vector<std::string>& words) {
-  std::vector<Series::Point> points;
-  for (const auto& [key, members] : frame.group(rows, {along})) {
+  std::vector<std::pair<Frame::Cell, Rows>> groups;
+  for (auto& [key, members] : frame.group(rows, {along})) {
+    if (!key[0].is_empty()) groups.emplace_back(key[0], std::move(members));
+  }
+  std::vector<Series::Point> points(groups.size());
+  run_parallel(groups.size(), results.threads, [&](std::size_t index) {
     throw_if_interrupted();
-    if (key[0].is_empty()) continue;
-    Estimate across{key[0].number};
+    const auto& [place, members] = groups[index];
+    Estimate across{place.number};
     if (!x.empty()) across = results.estimate(frame, members, x);
     if (!words.empty()) {
-      across.value = static_cast<double>(std::find(words.begin(), words.end(), frame.text(key[0])) -
+      across.value = static_cast<double>(std::find(words.begin(), words.end(), frame.text(place)) -
                                          words.begin());
     }
-    points.push_back({across, results.estimate(frame, members, y)});
-  }
+    points[index] = {across, results.estimate(frame, members, y)};
+  });
   return points;
 }
 

@@ -124,7 +124,7 @@ Report write_report(const std::vector<std::filesystem::path>& folders,
   bool plotted = false;
   bool compared = false;
   for (const std::filesystem::path& folder : folders) {
-    const Results results(folder, options.average);
+    const Results results(folder, options.average, options.threads);
     const std::string fault = options.plot ? custom_plot_fault(results, *options.plot) : "none";
     if (plot_fault.empty()) plot_fault = fault;
     plotted = plotted || fault.empty();

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "host/report/section.h"
+#include "host/schedule/scheduler.h"
 
 namespace tacit {
 
@@ -12,6 +13,7 @@ struct ReportOptions {
   Average average = Average::kMean;
   std::optional<CustomPlot> plot = {};
   std::optional<std::string> compare = {};  // A file of published figures.
+  int threads = available_threads();
 };
 
 struct Report {

@@ -34,30 +34,30 @@ void add_side_table(Frame& frame, const Json& record, const char* name) {
 
 }  // namespace
 
-Results::Results(const std::filesystem::path& folder, Average average)
+Results::Results(const std::filesystem::path& folder, Average average, int threads)
     : folder(folder),
       average(average),
+      threads(threads),
       manifest(read_manifest(folder)),
       experiment(restore_experiment(folder)) {
   const Json first = experiment->coordinates(0);
   for (const auto& item : first.items()) {
     if (item.key() != "seed") task_columns.push_back(item.key());
   }
-  std::set<Json> curve_seeds;
+  // A run that was trained again has two records until its sweep ends.
+  std::set<std::string> seen;
+  std::streamoff offset = 0;
+  const auto on_record = [&](const Json& record, std::size_t bytes) {
+    throw_if_interrupted();
+    if (manifest["complete"] == true || seen.insert(run_label(record["run"])).second) {
+      add_run(record);
+      offsets_.push_back(offset);
+    }
+    offset += static_cast<std::streamoff>(bytes);
+  };
   try {
-    each_run([&](std::size_t run, const Json& record) {
-      for (Json row : record["rows"]) {
-        row.update(record["run"]);
-        row["run"] = run;
-        rows.add(row);
-      }
-      ++runs;
-      const Json& seed = record["run"].at("seed");
-      if (curve_seeds.size() < kCurveSeeds) curve_seeds.insert(seed);
-      if (!curve_seeds.contains(seed) || is_failure(record["rows"].at(0))) return;
-      add_side_table(curves, record, "curves");
-      add_side_table(detection, record, "detection");
-    });
+    each_record(folder / "runs.jsonl", on_record, threads,
+                experiment->side_tables().empty() ? parse_rows : parse_record);
     each_record(folder / "frontier.jsonl", [&](const Json& record, std::size_t /*bytes*/) {
       Json row = record["rows"].at(0);
       row.update(record["run"]);
@@ -69,19 +69,29 @@ Results::Results(const std::filesystem::path& folder, Average average)
   }
 }
 
-void Results::each_run(const std::function<void(std::size_t, const Json&)>& visit) const {
-  // A run that was trained again has two records until its sweep ends.
-  std::set<std::string> seen;
-  std::size_t run = 0;
-  each_record(folder / "runs.jsonl", [&](const Json& record, std::size_t /*bytes*/) {
-    throw_if_interrupted();
-    if (manifest["complete"] == true || seen.insert(run_label(record["run"])).second)
-      visit(run++, record);
-  });
+void Results::add_run(const Json& record) {
+  Json shared = record["run"];
+  shared["run"] = runs;
+  for (const Json& row : record["rows"]) rows.add(row, shared);
+  ++runs;
+  const Json& seed = record["run"].at("seed");
+  if (curve_seeds_.size() < kCurveSeeds) curve_seeds_.insert(seed);
+  if (!curve_seeds_.contains(seed) || is_failure(record["rows"].at(0))) return;
+  add_side_table(curves, record, "curves");
+  add_side_table(detection, record, "detection");
 }
 
-Estimate Results::estimate(const Frame& frame, const Rows& rows, const std::string& column) const {
-  std::vector<std::vector<double>> strata;
+Json Results::record_of(std::size_t run) const {
+  std::ifstream file(folder / "runs.jsonl", std::ios::binary);
+  std::string line;
+  std::getline(file.seekg(offsets_.at(run)), line);
+  Json record = parse_record(line);
+  if (!record.is_object()) throw InputError(folder / "runs.jsonl", "it changed while it was read");
+  return record;
+}
+
+Strata Results::strata_of(const Frame& frame, const Rows& rows, const std::string& column) const {
+  Strata strata;
   for (const auto& [task, members] : frame.group(rows, task_columns)) {
     std::vector<double> values;
     for (const std::uint32_t row : members) {
@@ -90,7 +100,19 @@ Estimate Results::estimate(const Frame& frame, const Rows& rows, const std::stri
     }
     if (!values.empty()) strata.push_back(std::move(values));
   }
-  return bootstrap(std::move(strata), average);
+  return strata;
+}
+
+Estimate Results::estimate(const Frame& frame, const Rows& rows, const std::string& column) const {
+  return bootstrap(strata_of(frame, rows, column), average);
+}
+
+double Results::average_of(const Rows& some, const std::string& column) const {
+  std::vector<double> values;
+  for (const std::uint32_t row : some) {
+    if (const double value = rows.number(row, column); !std::isnan(value)) values.push_back(value);
+  }
+  return tacit::average_of(std::move(values), average);
 }
 
 std::string Results::tally(const Rows& some) const {

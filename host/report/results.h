@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "host/report/frame.h"
 #include "host/schedule/experiment.h"
@@ -14,7 +15,7 @@ constexpr std::size_t kCurveSeeds = 64;
 
 struct Results {
   // Throws InputError.
-  Results(const std::filesystem::path& folder, Average average);
+  Results(const std::filesystem::path& folder, Average average, int threads);
 
   // A column over some rows. Each task is a stratum; runs without a value are left out.
   Estimate estimate(const Frame& frame, const Rows& rows, const std::string& column) const;
@@ -22,23 +23,34 @@ struct Results {
     return estimate(this->rows, rows, column);
   }
 
+  // Its value alone, which takes no resampling.
+  double average_of(const Rows& rows, const std::string& column) const;
+
   // How many runs these rows are of, and how many of them failed or were degenerate.
   std::string tally(const Rows& rows) const;
 
-  // Reads the records again, numbered as the column `run` is.
-  void each_run(const std::function<void(std::size_t run, const Json& record)>& visit) const;
+  // Reads a record again, by its number in the column `run`.
+  Json record_of(std::size_t run) const;
 
   bool is_reward() const { return experiment->study().settings.kind() == StudyKind::kReward; }
   std::vector<std::string> grid_axes() const;
 
   std::filesystem::path folder;
   Average average;
+  int threads;
   Json manifest;
   std::unique_ptr<Experiment> experiment;
   std::vector<std::string> task_columns;  // All that tell runs apart, but the seed.
   Frame rows;                             // Those of results.csv, with `run`, a number per run.
   Frame curves, detection, frontier;
   std::size_t runs = 0;
+
+ private:
+  void add_run(const Json& record);
+  Strata strata_of(const Frame& frame, const Rows& rows, const std::string& column) const;
+
+  std::vector<std::streamoff> offsets_;
+  std::set<Json> curve_seeds_;
 };
 
 // As in "0.71 (0.69 to 0.73)".

@@ -63,7 +63,7 @@ class RewardCharts {
   }
 
   void add_chance(Panel& panel, const Rows& rows, const std::string& y) const {
-    const double chance = results_.estimate(rows, "chance_" + y).value;
+    const double chance = results_.average_of(rows, "chance_" + y);
     if (!std::isnan(chance)) panel.series.push_back(level_of("chance", chance));
   }
 

@@ -126,9 +126,13 @@ ResultFolder::ResultFolder(fs::path path, Json manifest)
   write_manifest();
 }
 
-void ResultFolder::mark_complete(const Json& timing) {
+void ResultFolder::mark_complete() {
   manifest_["complete"] = true;
-  if (!timing.is_null()) manifest_["timings"].push_back(timing);
+  write_manifest();
+}
+
+void ResultFolder::add_timing(const Json& timing) {
+  manifest_["timings"].push_back(timing);
   write_manifest();
 }
 

@@ -26,7 +26,8 @@ class ResultFolder {
 
   const std::filesystem::path& path() const { return path_; }
 
-  void mark_complete(const Json& timing);
+  void mark_complete();
+  void add_timing(const Json& timing);
 
  private:
   class Lock {

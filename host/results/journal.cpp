@@ -1,9 +1,32 @@
 #include "host/results/journal.h"
 
+#include <algorithm>
+
 #include "host/input/error.h"
 #include "host/results/files.h"
+#include "host/schedule/scheduler.h"
 
 namespace tacit {
+namespace {
+
+bool is_record(const Json& record) {
+  return record.contains("run") && record["run"].is_object() && record.contains("rows") &&
+         record["rows"].is_array();
+}
+
+}  // namespace
+
+Json parse_record(std::string_view line) { return Json::parse(line, nullptr, false); }
+
+Json parse_rows(std::string_view line) {
+  const std::size_t rows_end = line.find("}],\"");
+  const bool is_one_record = line.ends_with('}') && line.find("{\"run\":", 1) == std::string::npos;
+  if (rows_end != std::string::npos && is_one_record) {
+    Json head = parse_record(std::string(line.substr(0, rows_end)) + "}]}");
+    if (is_record(head)) return head;
+  }
+  return parse_record(line);
+}
 
 std::string run_label(const Json& run) {
   std::map<std::string, std::string> sorted;
@@ -13,22 +36,33 @@ std::string run_label(const Json& run) {
     if (!value.empty())
       label.append(label.empty() ? "" : ",").append(key).append("=").append(value);
   }
+  if (std::all_of(label.begin(), label.end(), [](unsigned char byte) { return byte < 0x80; }))
+    return label;
   // As it will read back from a file, where bytes that are not UTF-8 are replaced.
   return Json::parse(dump(label)).get<std::string>();
 }
 
-void each_record(const std::filesystem::path& path, const OnRecord& on_record) {
+void each_record(const std::filesystem::path& path, const OnRecord& on_record, int threads,
+                 Json (*parse)(std::string_view)) {
+  constexpr std::size_t kBytesAtOnce = 1U << 20U;
   std::ifstream file(path, std::ios::binary);
   std::size_t number = 0;
-  for (std::string line; std::getline(file, line) && !file.eof();) {
-    ++number;
-    const Json record = Json::parse(line, nullptr, false);
-    if (!record.is_object() || !record.value("run", Json()).is_object() ||
-        !record.contains("rows") || !record["rows"].is_array()) {
-      throw InputError(at_line(path, number),
-                       "this record is damaged; delete the line to run it again");
+  while (file.good()) {
+    std::vector<std::string> lines;
+    std::size_t bytes = 0;
+    for (std::string line; bytes < kBytesAtOnce && std::getline(file, line) && !file.eof();) {
+      bytes += lines.emplace_back(line).size() + 1;
     }
-    on_record(record, line.size() + 1);
+    map_in_order(
+        lines.size(), threads, [&](std::size_t i) { return parse(lines[i]); },
+        [&](std::size_t i, const Json& record) {
+          ++number;
+          if (!is_record(record)) {
+            throw InputError(at_line(path, number),
+                             "this record is damaged; delete the line to run it again");
+          }
+          on_record(record, lines[i].size() + 1);
+        });
   }
 }
 
@@ -42,12 +76,13 @@ Journal::Journal(std::filesystem::path path) : path_(std::move(path)) {
   if (!file_) throw_write_error(path_);
 }
 
-bool Journal::contains(const Json& run) const { return offsets_.contains(run_label(run)); }
+bool Journal::contains(const std::string& label) const { return offsets_.contains(label); }
 
-Json Journal::read(const Json& run) {
+std::string Journal::line(const std::string& label) {
+  const std::lock_guard lock(mutex_);
   std::string line;
-  std::getline(file_.seekg(offsets_.at(run_label(run))), line);
-  return Json::parse(line);
+  std::getline(file_.seekg(offsets_.at(label)), line);
+  return line;
 }
 
 void Journal::append(const Json& record) {

@@ -16,19 +16,28 @@ namespace tacit {
 // study's grid axes does not change it.
 std::string run_label(const Json& run);
 
-// Skips a last line that was cut short. Any other damage is an InputError.
+// A line that is not JSON gives a discarded value.
+Json parse_record(std::string_view line);
+// The same, but it may leave out the members after "rows", which are most of a line.
+Json parse_rows(std::string_view line);
+
+// In order, on the caller's thread. Skips a last line that was cut short. Any other damage is an
+// InputError.
 using OnRecord = std::function<void(const Json& record, std::size_t bytes)>;
-void each_record(const std::filesystem::path& path, const OnRecord& on_record);
+void each_record(const std::filesystem::path& path, const OnRecord& on_record, int threads = 1,
+                 Json (*parse)(std::string_view) = parse_record);
 
 class Journal {
  public:
   // Drops a last line that was cut short.
   explicit Journal(std::filesystem::path path);
 
-  // `run` is the object that tells one run from all others. It is the record's member "run".
-  bool contains(const Json& run) const;
-  Json read(const Json& run);
-  void append(const Json& record);  // Safe on any thread.
+  // A label is that of the record's member "run".
+  bool contains(const std::string& label) const;
+  Json read(const std::string& label) { return parse_record(line(label)); }
+  // These two are safe on any thread.
+  std::string line(const std::string& label);
+  void append(const Json& record);
 
  private:
   std::filesystem::path path_;

@@ -14,6 +14,7 @@ Json json_number(double value) {
 
 double to_double(const Json& value) {
   if (value.is_null()) return std::nan("");
+  if (value.is_number()) return value.get<double>();
   if (value == "inf") return HUGE_VAL;
   if (value == "-inf") return -HUGE_VAL;
   return value.get<double>();
@@ -23,6 +24,9 @@ std::string to_text(const Json& value) {
   if (value.is_null()) return "";
   if (value.is_string()) return value.get<std::string>();
   if (value.is_number_float()) return fmt::format("{}", value.get<double>());
+  if (value.is_number_unsigned()) return fmt::to_string(value.get<std::uint64_t>());
+  if (value.is_number()) return fmt::to_string(value.get<std::int64_t>());
+  if (value.is_boolean()) return fmt::to_string(value.get<bool>());
   if (!value.is_array()) return dump(value);
   std::string text;
   for (const Json& item : value) {

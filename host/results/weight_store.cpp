@@ -8,6 +8,7 @@
 #include "host/input/error.h"
 #include "host/results/files.h"
 #include "host/schedule/progress.h"
+#include "host/schedule/scheduler.h"
 
 namespace tacit {
 namespace {
@@ -55,8 +56,7 @@ std::filesystem::path WeightStore::path_of(int file) const {
 
 void WeightStore::add(const std::string& label, int file, std::streamoff offset,
                       const Json& layout) {
-  const auto shared = layout_bytes_.try_emplace(dump(layout), bytes_in(layout)).first;
-  entries_[label] = {file, offset, &shared->first};
+  entries_[label] = {file, offset, &layouts_.try_emplace(dump(layout), layout).first->second};
 }
 
 void WeightStore::index_file(int file) {
@@ -109,7 +109,7 @@ std::vector<Tensor> WeightStore::read(const std::string& label) const {
   std::ifstream file(path_of(entry.file), std::ios::binary);
   file.seekg(entry.offset);
   std::vector<Tensor> tensors;
-  for (const Json& item : Json::parse(*entry.layout)) {
+  for (const Json& item : *entry.layout) {
     Tensor& tensor =
         tensors.emplace_back(Tensor{item[0].get<std::string>(), item[1].get<std::vector<int>>(),
                                     std::vector<float>(floats_in(item[1]))});
@@ -142,7 +142,7 @@ void WeightStore::write_file_of(int file, std::span<const std::string> labels) c
   std::string header;
   std::size_t offset = 0;
   for (const std::string& label : labels) {
-    for (const Json& tensor : Json::parse(*entries_.at(label).layout)) {
+    for (const Json& tensor : *entries_.at(label).layout) {
       const std::size_t end = offset + sizeof(float) * floats_in(tensor[1]);
       header += fmt::format(R"({}{}:{{"dtype":"F32","shape":{},"data_offsets":[{},{}]}})",
                             header.empty() ? '{' : ',', dump(label + "/" + to_text(tensor[0])),
@@ -155,22 +155,29 @@ void WeightStore::write_file_of(int file, std::span<const std::string> labels) c
   replace_file(path_of(file), [&](std::ostream& stream) {
     const std::uint64_t length = header.size();
     stream.write(reinterpret_cast<const char*>(&length), sizeof(length)) << header;
-    for (const std::string& label : labels) write_values(stream, read(label));
+    std::ifstream spool(path_of(kSpool), std::ios::binary);
+    std::vector<char> values;
+    for (const std::string& label : labels) {
+      const Entry& entry = entries_.at(label);
+      values.resize(bytes_in(*entry.layout));
+      if (!spool.seekg(entry.offset).read(values.data(), std::ssize(values)))
+        throw std::runtime_error("cannot read " + path_of(kSpool).string());
+      stream.write(values.data(), std::ssize(values));
+    }
   });
 }
 
-void WeightStore::settle(const std::vector<std::string>& labels) {
+void WeightStore::settle(const std::vector<std::string>& labels, int threads) {
   if (labels != filed_) {
     // Runs may move from one file to another, so none is replaced before the spool has them all.
     for (const std::string& label : labels) {
       if (entries_.at(label).file != kSpool) append(label, read(label));
     }
-    for (std::size_t first = 0; first < labels.size(); first += kRunsPerFile) {
+    run_parallel(divide_up(labels.size(), kRunsPerFile), threads, [&](std::size_t file) {
       throw_if_interrupted();
-      write_file_of(
-          static_cast<int>(first / kRunsPerFile),
-          std::span(labels).subspan(first, std::min(kRunsPerFile, labels.size() - first)));
-    }
+      const auto rest = std::span(labels).subspan(file * kRunsPerFile);
+      write_file_of(static_cast<int>(file), rest.first(std::min(kRunsPerFile, rest.size())));
+    });
   }
   spool_.close();
   std::filesystem::remove(path_of(kSpool));

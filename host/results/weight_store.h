@@ -26,7 +26,7 @@ class WeightStore {
 
   // Leaves the files holding these runs, in this order.
   // The store is spent afterwards.
-  void settle(const std::vector<std::string>& labels);
+  void settle(const std::vector<std::string>& labels, int threads);
 
  private:
   static constexpr int kSpool = -1;
@@ -34,7 +34,7 @@ class WeightStore {
   struct Entry {
     int file;
     std::streamoff offset;
-    const std::string* layout;  // JSON: each tensor's name and shape.
+    const Json* layout;  // Each tensor's name and shape.
   };
 
   std::filesystem::path path_of(int file) const;
@@ -45,7 +45,7 @@ class WeightStore {
 
   std::filesystem::path folder_;
   std::unordered_map<std::string, Entry> entries_;
-  std::unordered_map<std::string, std::size_t> layout_bytes_;  // Runs share a few layouts.
+  std::unordered_map<std::string, Json> layouts_;  // Runs share a few.
   std::vector<std::string> filed_;
   std::ofstream spool_;
   std::streamoff spool_size_ = 0;

@@ -100,7 +100,8 @@ Json merged_manifest(const std::vector<std::filesystem::path>& shards) {
 
 SweepOutcome merge_shards(const Experiment& experiment,
                           const std::vector<std::filesystem::path>& shards,
-                          const std::filesystem::path& out) {
+                          const std::filesystem::path& out, int threads,
+                          const LastStep& last_step) {
   RunStore store(experiment, out, merged_manifest(shards));
   for (const std::filesystem::path& shard : shards) {
     copy_runs(shard, store);
@@ -115,9 +116,8 @@ SweepOutcome merge_shards(const Experiment& experiment,
                                           run % shards.size(), shards.size(),
                                           run_label(experiment.coordinates(run))));
   }
-  SweepOutcome outcome;
-  store.settle(outcome);
-  store.mark_complete({{"runs", outcome.runs}, {"shards", shards.size()}});
+  SweepOutcome outcome = store.settle(threads);
+  outcome.seconds = store.finish(last_step, {{"runs", outcome.runs}, {"shards", shards.size()}});
   return outcome;
 }
 

@@ -12,6 +12,7 @@ Json merged_manifest(const std::vector<std::filesystem::path>& shards);
 // The shards are only read. Like a sweep, it resumes.
 SweepOutcome merge_shards(const Experiment& experiment,
                           const std::vector<std::filesystem::path>& shards,
-                          const std::filesystem::path& out);
+                          const std::filesystem::path& out, int threads,
+                          const LastStep& last_step = {});
 
 }  // namespace tacit

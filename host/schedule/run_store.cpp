@@ -4,19 +4,22 @@
 
 #include "host/results/files.h"
 #include "host/results/table.h"
+#include "host/schedule/scheduler.h"
 
 namespace tacit {
 namespace {
 
-void write_side_rows(std::ostream& csv, const std::vector<std::string>& columns,
-                     const std::string& name, const Json& record) {
-  if (!record.contains(name)) return;
+std::string side_rows(const std::vector<std::string>& columns, const std::string& name,
+                      const Json& record) {
+  if (!record.contains(name)) return {};
   const Json& arrays = record[name];
   Json row = record["run"];
+  std::string csv;
   for (std::size_t i = 0; i < arrays.front().size(); ++i) {
     for (const auto& column : arrays.items()) row[column.key()] = column.value().at(i);
-    csv << csv_line(columns, row);
+    csv += csv_line(columns, row);
   }
+  return csv;
 }
 
 }  // namespace
@@ -31,10 +34,11 @@ RunStore::RunStore(const Experiment& experiment, const std::filesystem::path& pa
 }
 
 bool RunStore::has(const Json& run) {
-  if (!journal_.contains(run)) return false;
-  const Json record = journal_.read(run);
+  const std::string label = run_label(run);
+  if (!journal_.contains(label)) return false;
+  const Json record = journal_.read(label);
   const Json files = record.value("files", Json::array());
-  return (!record.contains("weights") || weights_.contains(run_label(run))) &&
+  return (!record.contains("weights") || weights_.contains(label)) &&
          std::all_of(files.begin(), files.end(),
                      [&](const Json& file) { return exists(folder_.path() / to_text(file)); });
 }
@@ -56,57 +60,92 @@ void RunStore::add(const Json& run, const FinishedRun& finished) {
   journal_.append(record);
 }
 
-void RunStore::settle(SweepOutcome& outcome) {
-  const auto each_run = [&](const std::function<void(const Json& record)>& visit) {
-    for (std::size_t number = 0; number < experiment_.runs(); ++number) {
-      throw_if_interrupted();
-      const Json run = experiment_.coordinates(number);
-      if (!journal_.contains(run)) continue;
-      Json record = journal_.read(run);
-      record["run"] = run;  // The grid's axes may be in another order now.
-      visit(record);
-    }
-  };
+RunStore::StoredRun RunStore::stored(std::size_t number) {
+  throw_if_interrupted();
+  const Json coordinates = experiment_.coordinates(number);
+  StoredRun run{run_label(coordinates)};
+  if (!journal_.contains(run.label)) return {};
+  run.line = journal_.line(run.label);
+  // The grid's axes may be in another order now.
+  if (!run.line.starts_with("{\"run\":" + dump(coordinates))) {
+    Json record = parse_record(run.line);
+    record["run"] = coordinates;
+    run.line = dump(record);
+  }
+  return run;
+}
+
+void RunStore::write_side_table(const SideTable& table, int threads) {
+  std::vector<std::string> columns;
+  const Json first = experiment_.coordinates(0);
+  for (const auto& item : first.items()) columns.push_back(item.key());
+  columns.insert(columns.end(), table.columns.begin(), table.columns.end());
+  replace_file(folder_.path() / (table.name + ".csv"), [&](std::ostream& csv) {
+    csv << csv_header(columns);
+    map_in_order(
+        experiment_.runs(), threads,
+        [&](std::size_t number) {
+          return side_rows(columns, table.name, parse_record(stored(number).line));
+        },
+        [&](std::size_t /*number*/, const std::string& rows) { csv << rows; });
+  });
+}
+
+SweepOutcome RunStore::settle(int threads) {
+  for (const SideTable& table : experiment_.side_tables()) write_side_table(table, threads);
+
   std::vector<std::string> columns = experiment_.columns();
   SummaryPlan plan = experiment_.summary_plan();
   for (const GridAxis& axis : experiment_.study().grid) {
     columns.push_back(axis.name);
     plan.groups.push_back(axis.name);
   }
+  const auto with_rows = [&](std::size_t number) {
+    StoredRun run = stored(number);
+    if (run.line.empty()) return run;
+    Json record = parse_rows(run.line);
+    run.rows = std::move(record["rows"]);
+    for (Json& row : run.rows) {
+      row.update(record["run"]);
+      run.csv += csv_line(columns, row);
+    }
+    return run;
+  };
 
-  for (const SideTable& table : experiment_.side_tables()) {
-    std::vector<std::string> all;
-    const Json first = experiment_.coordinates(0);
-    for (const auto& item : first.items()) all.push_back(item.key());
-    all.insert(all.end(), table.columns.begin(), table.columns.end());
-    replace_file(folder_.path() / (table.name + ".csv"), [&](std::ostream& csv) {
-      csv << csv_header(all);
-      each_run([&](const Json& record) { write_side_rows(csv, all, table.name, record); });
-    });
-  }
-
+  SweepOutcome outcome;
   Summary summary(plan);
   std::vector<std::string> labels;
   replace_file(folder_.path() / "runs.jsonl", [&](std::ostream& records) {
     replace_file(folder_.path() / "results.csv", [&](std::ostream& csv) {
       csv << csv_header(columns);
-      each_run([&](const Json& record) {
-        records << dump(record) << '\n';
-        if (weights_.contains(run_label(record["run"]))) labels.push_back(run_label(record["run"]));
-        bool failed = false;
-        for (Json row : record["rows"]) {
-          row.update(record["run"]);
-          failed = failed || is_failure(row);
-          csv << csv_line(columns, row);
-          summary.add(row);
-        }
-        outcome.runs += 1;
-        outcome.failed_runs += failed ? 1 : 0;
-      });
+      map_in_order(experiment_.runs(), threads, with_rows,
+                   [&](std::size_t /*number*/, const StoredRun& run) {
+                     if (run.line.empty()) return;
+                     records << run.line << '\n';
+                     csv << run.csv;
+                     if (weights_.contains(run.label)) labels.push_back(run.label);
+                     for (const Json& row : run.rows) summary.add(row);
+                     outcome.runs += 1;
+                     outcome.failed_runs +=
+                         std::any_of(run.rows.begin(), run.rows.end(), is_failure) ? 1 : 0;
+                   });
     });
   });
-  weights_.settle(labels);
+  weights_.settle(labels, threads);
   outcome.summary = summary.rows();
+  return outcome;
+}
+
+double RunStore::finish(const LastStep& last_step, Json timing) {
+  folder_.mark_complete();
+  if (last_step) last_step();
+  const double seconds =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - opened_).count();
+  if (!timing.is_null()) {
+    timing["seconds"] = seconds;
+    folder_.add_timing(timing);
+  }
+  return seconds;
 }
 
 }  // namespace tacit

@@ -1,6 +1,8 @@
 // The finished runs of a locked result folder, and the tables that are made of them.
 #pragma once
 
+#include <chrono>
+
 #include "host/results/folder.h"
 #include "host/results/journal.h"
 #include "host/results/weight_store.h"
@@ -16,6 +18,9 @@ struct SweepOutcome {  // NOLINT(bugprone-exception-escape): a null Json cannot 
   Json summary;
 };
 
+// What is done with a complete folder, such as its report. It counts towards the time.
+using LastStep = std::function<void()>;
+
 class RunStore {
  public:
   // See ResultFolder for what is refused.
@@ -27,11 +32,24 @@ class RunStore {
   void add(const Json& run, const FinishedRun& finished);
 
   // Writes the tables, the weights and the journal in the runs' own order, and not the order in
-  // which they ended. Fills in all of `outcome` but the resumed runs and the time.
-  void settle(SweepOutcome& outcome);
-  void mark_complete(const Json& timing) { folder_.mark_complete(timing); }
+  // which they ended. The outcome lacks the resumed runs and the time.
+  SweepOutcome settle(int threads);
+  // Marks the folder complete, takes the last step, and returns the seconds since it was opened.
+  // The manifest keeps them with `timing`, unless that is null.
+  double finish(const LastStep& last_step, Json timing);
 
  private:
+  struct StoredRun {  // NOLINT(bugprone-exception-escape): a null Json cannot throw.
+    std::string label = {};
+    std::string line = {};  // Empty for a run that the folder lacks.
+    Json rows = {};
+    std::string csv = {};
+  };
+
+  StoredRun stored(std::size_t number);
+  void write_side_table(const SideTable& table, int threads);
+
+  std::chrono::steady_clock::time_point opened_ = std::chrono::steady_clock::now();
   const Experiment& experiment_;
   ResultFolder folder_;
   Journal journal_;

@@ -96,6 +96,7 @@ void run_waves(std::size_t items, int wave_size, int threads, const TrainWave& t
 }
 
 void run_parallel(std::size_t count, int threads, const std::function<void(std::size_t)>& body) {
+  threads = static_cast<int>(std::min<std::size_t>(threads, count));
   run_waves(count, 1, threads, [&](std::size_t index, std::size_t /*end*/) {
     body(index);
     return std::vector<HostWork>{};

@@ -1,6 +1,7 @@
 // Spreads a sweep over host threads, the same way for both backends.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <vector>
 
@@ -22,6 +23,19 @@ void run_waves(std::size_t items, int wave_size, int threads, const TrainWave& t
 
 // Calls body(i) for each i below count.
 void run_parallel(std::size_t count, int threads, const std::function<void(std::size_t)>& body);
+
+// Calls make(i) for each i below count on any thread, and use(i, result) in order on this one.
+// Memory holds a few results for each thread.
+template <class Make, class Use>
+void map_in_order(std::size_t count, int threads, Make make, Use use) {
+  constexpr std::size_t kResultsPerThread = 32;
+  std::vector<decltype(make(count))> results(std::min(count, kResultsPerThread * threads));
+  for (std::size_t first = 0; first < count; first += results.size()) {
+    const std::size_t size = std::min(results.size(), count - first);
+    run_parallel(size, threads, [&](std::size_t i) { results[i] = make(first + i); });
+    for (std::size_t i = 0; i < size; ++i) use(first + i, results[i]);
+  }
+}
 
 // The cores that this process may use.
 int available_threads();

@@ -24,8 +24,7 @@ Json manifest_of(const Experiment& experiment, const Backend& backend, Shard sha
 }  // namespace
 
 SweepOutcome run_sweep(Experiment& experiment, const std::filesystem::path& out, Backend& backend,
-                       int threads, Shard shard) {
-  const auto started = std::chrono::steady_clock::now();
+                       int threads, Shard shard, const LastStep& last_step) {
   RunStore store(experiment, out, manifest_of(experiment, backend, shard));
   std::vector<std::size_t> pending;
   double work = 0;
@@ -55,15 +54,10 @@ SweepOutcome run_sweep(Experiment& experiment, const std::filesystem::path& out,
                        });
   }
   if (prepared.valid()) prepared.get();
-  SweepOutcome outcome;
-  store.settle(outcome);
+  SweepOutcome outcome = store.settle(threads);
   outcome.resumed_runs = outcome.runs - pending.size();
-  outcome.seconds =
-      std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
-  store.mark_complete(
-      pending.empty()
-          ? Json()
-          : Json{{"runs", pending.size()}, {"threads", threads}, {"seconds", outcome.seconds}});
+  outcome.seconds = store.finish(
+      last_step, pending.empty() ? Json() : Json{{"runs", pending.size()}, {"threads", threads}});
   return outcome;
 }
 

@@ -14,7 +14,7 @@ struct Shard {
 };
 
 SweepOutcome run_sweep(Experiment& experiment, const std::filesystem::path& out, Backend& backend,
-                       int threads, Shard shard = {});
+                       int threads, Shard shard = {}, const LastStep& last_step = {});
 
 // What that would take, without doing any of it. The bytes are estimates.
 struct SweepSize {

@@ -1,5 +1,6 @@
 #include <set>
 
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include "tests/cli/program.h"
@@ -48,8 +49,7 @@ TEST_CASE_FIXTURE(SweepTerminal, "results have the same bytes at any thread coun
   for (const std::string study : {"reward", "identity"}) {
     sweep(study, "--threads 1 --out one-" + study);
     sweep(study, "--threads 3 --out three-" + study);
-    CHECK(read("one-" + study + "/results.csv") == read("three-" + study + "/results.csv"));
-    CHECK(read("one-" + study + "/runs.jsonl") == read("three-" + study + "/runs.jsonl"));
+    CHECK(run(fmt::format("diff -r -x manifest.json one-{0} three-{0}", study)).status == 0);
   }
   CHECK(Json::parse(read("one-reward/manifest.json"))["complete"] == true);
   CHECK(rows("one-reward").size() == 2 * 2 * 5 * 2 * 2);
@@ -65,6 +65,12 @@ TEST_CASE_FIXTURE(SweepTerminal, "results have the same bytes at any thread coun
   std::set<std::string> speeds;
   for (const CsvRow& row : rows("one-identity")) speeds.insert(row.at("speed"));
   CHECK(speeds.size() == 10);
+}
+
+TEST_CASE_FIXTURE(SweepTerminal, "a sweep's seconds end after its report") {
+  const Json seconds = sweep("reward", "--out timed")["seconds"];
+  CHECK(Json::parse(read("timed/manifest.json"))["timings"].at(0)["seconds"] == seconds);
+  CHECK(last_write_time(path("timed/report.html")) <= last_write_time(path("timed/manifest.json")));
 }
 
 TEST_CASE_FIXTURE(SweepTerminal, "a run is the same alone, in a sweep and under tacit train") {

@@ -85,6 +85,18 @@ TEST_CASE("an exception on any thread stops the rest and reaches the caller") {
   CHECK(started <= 7);
 }
 
+TEST_CASE("results are made on any thread and used in order") {
+  for (const std::size_t count : {0, 1, 96, 250}) {
+    std::vector<std::size_t> used;
+    map_in_order(
+        count, 3, [](std::size_t index) { return 7 * index; },
+        [&](std::size_t index, std::size_t result) {
+          if (index == used.size() && result == 7 * index) used.push_back(result);
+        });
+    CHECK(used.size() == count);
+  }
+}
+
 TEST_CASE("a memo computes each result once") {
   Memo<std::size_t, std::size_t> squares(100);
   std::atomic<int> computed = 0;

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <numbers>
 #include <random>
 
@@ -44,6 +45,26 @@ TEST_CASE(
   CHECK(covered >= 180);
   CHECK(width == doctest::Approx(2 * 1.96 / std::sqrt(75)).epsilon(0.02));
   CHECK(bootstrap({{0}, {1}, {5}}, Average::kMean).high > 3);
+}
+
+TEST_CASE("an interval is that of a plain bootstrap on the same draws, at any size") {
+  for (const std::size_t size : {7, 600}) {
+    std::mt19937 random(2);
+    std::vector<double> values(size);
+    for (double& value : values) value = standard_normal(random);
+    random = {};
+    std::vector<double> means(1000);
+    for (double& mean : means) {
+      for (std::size_t i = 0; i < size; ++i) mean += values[(random() * size) >> 32U];
+      mean /= static_cast<double>(size);
+    }
+    std::sort(means.begin(), means.end());
+    const Estimate estimate = bootstrap({values}, Average::kMean);
+    CHECK(estimate.low == doctest::Approx(means[24]).epsilon(1e-12));
+    CHECK(estimate.high == doctest::Approx(means[975]).epsilon(1e-12));
+    CHECK(estimate.value == average_of(values, Average::kMean));
+  }
+  CHECK(average_of({1, HUGE_VAL}, Average::kMean) == HUGE_VAL);
 }
 
 TEST_CASE("the AUC counts pairs, and ties as half") {
