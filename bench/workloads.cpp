@@ -23,7 +23,7 @@ constexpr double kLakeStepFlops = 1;
 
 // make(seed) gives each task.
 template <class Kernel, class Make>
-auto runner(Make make) {
+auto runner(const Make& make) {
   return [make](Backend& backend, int first_seed, int count, const OnProgress& on_progress) {
     std::vector<typename Kernel::Task> tasks;
     tasks.reserve(count);

@@ -10,7 +10,7 @@ foreach(index RANGE ${last})
   string(JSON file GET "${entry}" file)
   list(FIND seen "${file}" earlier)
   if(file MATCHES "\\.cu$|/_deps/|/build_id\\.cpp$" OR earlier GREATER -1
-      OR file MATCHES "/fuzz/parsers\\.cpp$")
+      OR file MATCHES "/fuzz/parsers\\.cpp$|/address_cuda\\.dir/")
     continue()
   endif()
   # The AVX-512 build of the kernels holds nearly all that the others do.

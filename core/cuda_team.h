@@ -133,6 +133,7 @@ class CudaTeam {
 
   // An inclusive prefix sum within each of `groups` groups of kScanGroup values.
   static constexpr int kScanGroup = 4 * kWarp;
+  // NOLINTNEXTLINE(readability-non-const-parameter): it is written as quads.
   TACIT_TEAM void scan(std::int32_t* values, int groups) const {
     each(groups * kWarp, [&](int quad) {
       auto& own = *reinterpret_cast<int4*>(values + 4 * quad);

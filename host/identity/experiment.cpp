@@ -31,7 +31,7 @@ class PendingReferences {
  public:
   explicit PendingReferences(const Numbers& leaders)
       : leaders_(leaders), references_(leaders.size()), promises_(leaders.size()) {
-    for (std::promise<void>& promise : promises_) made_.push_back(promise.get_future());
+    for (std::promise<void>& promise : promises_) made_.emplace_back(promise.get_future());
   }
 
   // Calls fill on the references of these neighbouring leaders. Whoever waits shares its exception.

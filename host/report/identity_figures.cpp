@@ -124,7 +124,8 @@ class IdentityCharts {
       const std::size_t stride = divide_up(groups.size(), kMostLambdas);
       std::size_t place = 0;
       for (const auto& [lambda, own] : groups) {
-        if (place++ % stride != 0 && place != groups.size()) continue;
+        ++place;
+        if ((place - 1) % stride != 0 && place != groups.size()) continue;
         const auto index =
             std::lower_bound(lambdas.begin(), lambdas.end(), lambda) - lambdas.begin();
         panel.series.push_back({"λ = " + frame.text(lambda[0]),

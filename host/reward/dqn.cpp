@@ -44,7 +44,7 @@ Cost dqn_cost(const Method& method, const Settings& settings, int states, int ac
 
 }  // namespace
 
-const Family kDqnFamily = {
+constexpr Family kDqnFamily = {
     .train = train_dqn,
     .check = [](const Settings& settings) { check_batch(settings, "dqn.batch", "dqn.ring"); },
     .cost = dqn_cost,

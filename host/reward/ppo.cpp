@@ -54,7 +54,7 @@ Cost ppo_cost(const Method& method, const Settings& settings, int states, int ac
 
 }  // namespace
 
-const Family kPpoFamily = {
+constexpr Family kPpoFamily = {
     .train = train_ppo,
     .check = check_ppo,
     .cost = ppo_cost,

@@ -72,7 +72,7 @@ Cost vi_cost(const Method& method, const Settings& settings, int states, int act
 
 }  // namespace
 
-const Family kViFamily = {
+constexpr Family kViFamily = {
     .train = train_vi,
     .check = [](const Settings& /*settings*/) {},
     .cost = vi_cost,

@@ -15,7 +15,7 @@ namespace tacit {
 // the host.
 template <class Policy, class Allocate, class Fetch>
 Histogram histogram_with(const Policy& policy, std::int32_t* keys, std::size_t count,
-                         Allocate allocate, Fetch fetch) {
+                         const Allocate& allocate, const Fetch& fetch) {
   thrust::sort(policy, keys, keys + count);
   const auto bins = static_cast<std::size_t>(thrust::unique_count(policy, keys, keys + count));
   std::int32_t* distinct = allocate(2 * bins);

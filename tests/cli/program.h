@@ -27,7 +27,7 @@ class Terminal : public ScratchFolder {
   Finished run(const std::string& command) const {
     const std::string line = "cd '" + path().string() + "' && export CUDA_VISIBLE_DEVICES= PATH='" +
                              TACIT_PROGRAMS "':\"$PATH\" && { " + command + "\n} >.out 2>.err";
-    const int status = std::system(line.c_str());
+    const int status = std::system(line.c_str());  // NOLINT(bugprone-command-processor)
     return {WEXITSTATUS(status), read(".out"), read(".err")};
   }
 

@@ -127,8 +127,8 @@ TEST_CASE_FIXTURE(FreshDevice, "a card that must compile the PTX is announced") 
   // The emulator's build stands for sm_75 and sm_90.
   for (const auto& [architecture, compiles] :
        {std::pair{75, false}, {90, false}, {100, true}, {120, true}}) {
-    CAPTURE(architecture);
     device.architecture = architecture;
+    CAPTURE(device.architecture);
     notices.clear();
     backend();
     REQUIRE(notices.size() == (compiles ? 1 : 0));

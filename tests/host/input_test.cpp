@@ -34,7 +34,7 @@ std::set<int> safely_reachable(const LakeMap& map) {
 }  // namespace
 
 TEST_CASE("the built-in maps are 12 and 12, distinct and solvable, and use every tile") {
-  for (const std::string size : {"5x5", "10x10"}) {
+  for (const std::string& size : std::vector<std::string>{"5x5", "10x10"}) {
     std::set<std::string> layouts;
     std::set<char> tiles;
     for (const LakeMap& map : load_maps(size, {}, "test")) {

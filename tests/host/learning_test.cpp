@@ -206,7 +206,8 @@ TEST_CASE("the default shapes fit the shared memory that their launch bounds ass
 TEST_SUITE_END();
 
 TEST_CASE("CUDA and the CPU agree in distribution over whole runs" * doctest::test_suite("gpu")) {
-  for (const std::string method : {"dqn-dp-sgd", "dqn-dp-adam", "ppo-dp-shoe", "vi-reward-noise"}) {
+  for (const std::string& method :
+       std::vector<std::string>{"dqn-dp-sgd", "dqn-dp-adam", "ppo-dp-shoe", "vi-reward-noise"}) {
     const Sample cuda = optimal_actions(*make_cuda_backend(), method, 1, 100);
     const Sample cpu = optimal_actions(*make_cpu_backend(), method, 1, 100);
     CAPTURE(method);

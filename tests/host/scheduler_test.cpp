@@ -67,7 +67,7 @@ TEST_CASE("a device does not run far ahead of the host") {
   std::atomic<int> waiting = 0;
   std::atomic<bool> ran_ahead = false;
   run_waves(400, kWave, 1, [&](std::size_t /*begin*/, std::size_t /*end*/) {
-    if ((waiting += kWave) > (kDeviceFeeders + 3) * kWave) ran_ahead = true;
+    if (waiting.fetch_add(kWave) + kWave > (kDeviceFeeders + 3) * kWave) ran_ahead = true;
     return std::vector<HostWork>(kWave, [&] {
       std::this_thread::sleep_for(std::chrono::microseconds(100));
       --waiting;

@@ -18,8 +18,8 @@
 #define __sinf std::sin
 #define __cosf std::cos
 #define __CUDA_ARCH_LIST__ 750, 900
-#define CUDART_VERSION 13000
-#define QUALIFIERS inline  // Of cuRAND's Philox.
+#define CUDART_VERSION 13000  // NOLINT(modernize-macro-to-enum)
+#define QUALIFIERS inline     // Of cuRAND's Philox.
 
 // Sanitizers report a vector access that is not aligned, as a GPU does.
 struct alignas(16) float4 {
@@ -35,7 +35,7 @@ struct uint4 {
   unsigned x, y, z, w;
 };
 struct dim3 {
-  explicit dim3(unsigned x = 1) : x(x) {}
+  explicit constexpr dim3(unsigned x = 1) noexcept : x(x) {}
   unsigned x;
 };
 
