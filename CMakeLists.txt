@@ -83,8 +83,14 @@ endforeach()
 
 # Most of the compiler's time, and of clang-tidy's, goes into library headers. A group reads them
 # once. The price is that names private to a file must differ within a target.
+# Smaller groups pay only where there are cores for them.
 function(tacit_compile_in_groups)
-  set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ${TACIT_UNITY} UNITY_BUILD_BATCH_SIZE 14)
+  cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+  set(size 14)
+  if(cores LESS 4)
+    set(size 42)
+  endif()
+  set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ${TACIT_UNITY} UNITY_BUILD_BATCH_SIZE ${size})
 endfunction()
 tacit_compile_in_groups(tacit_model tacit_rows tacit_host tacit-bench)
 if(NOT TACIT_UNITY)
