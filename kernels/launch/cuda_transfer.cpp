@@ -174,6 +174,8 @@ void collect_jobs(std::size_t jobs, const JobTransfer& read, const CudaStream& s
                   BufferPool& pinned) {
   in_batches(jobs, read, [&](const Batch& batch, std::size_t first, std::size_t end) {
     Staging staging(batch, pinned);
+    // Under a tool that skips kernels to time the host, an earlier wave's words would be read.
+    std::fill_n(staging.packed(), batch.array_words, 0);
     staging.add_moves(batch.arrays, staging.packed(), Staging::Direction::kFromCard);
     Histogram histogram;
     if (batch.keys == 0) {
