@@ -32,6 +32,15 @@ void add_side_table(Frame& frame, const Json& record, const char* name) {
   }
 }
 
+std::vector<double> defined_values(const Frame& frame, const Rows& rows,
+                                   const std::string& column) {
+  std::vector<double> values;
+  for (const std::uint32_t row : rows) {
+    if (const double value = frame.number(row, column); !std::isnan(value)) values.push_back(value);
+  }
+  return values;
+}
+
 }  // namespace
 
 Results::Results(const std::filesystem::path& folder, Average average, int threads)
@@ -86,33 +95,22 @@ Json Results::record_of(std::size_t run) const {
   std::string line;
   std::getline(file.seekg(offsets_.at(run)), line);
   Json record = parse_record(line);
-  if (!record.is_object()) throw InputError(folder / "runs.jsonl", "it changed while it was read");
+  if (!record.is_object())
+    throw InputError(folder / "runs.jsonl", fmt::format("record {} is damaged", run + 1));
   return record;
 }
 
-Strata Results::strata_of(const Frame& frame, const Rows& rows, const std::string& column) const {
+Estimate Results::estimate(const Frame& frame, const Rows& rows, const std::string& column) const {
   Strata strata;
   for (const auto& [task, members] : frame.group(rows, task_columns)) {
-    std::vector<double> values;
-    for (const std::uint32_t row : members) {
-      if (const double value = frame.number(row, column); !std::isnan(value))
-        values.push_back(value);
-    }
+    std::vector<double> values = defined_values(frame, members, column);
     if (!values.empty()) strata.push_back(std::move(values));
   }
-  return strata;
-}
-
-Estimate Results::estimate(const Frame& frame, const Rows& rows, const std::string& column) const {
-  return bootstrap(strata_of(frame, rows, column), average);
+  return bootstrap(std::move(strata), average);
 }
 
 double Results::average_of(const Rows& some, const std::string& column) const {
-  std::vector<double> values;
-  for (const std::uint32_t row : some) {
-    if (const double value = rows.number(row, column); !std::isnan(value)) values.push_back(value);
-  }
-  return tacit::average_of(std::move(values), average);
+  return tacit::average_of(defined_values(rows, some, column), average);
 }
 
 std::string Results::tally(const Rows& some) const {

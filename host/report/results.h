@@ -47,7 +47,6 @@ struct Results {
 
  private:
   void add_run(const Json& record);
-  Strata strata_of(const Frame& frame, const Rows& rows, const std::string& column) const;
 
   std::vector<std::streamoff> offsets_;
   std::set<Json> curve_seeds_;

@@ -1,7 +1,5 @@
 #include "host/results/journal.h"
 
-#include <algorithm>
-
 #include "host/input/error.h"
 #include "host/results/files.h"
 #include "host/schedule/scheduler.h"
@@ -36,8 +34,6 @@ std::string run_label(const Json& run) {
     if (!value.empty())
       label.append(label.empty() ? "" : ",").append(key).append("=").append(value);
   }
-  if (std::all_of(label.begin(), label.end(), [](unsigned char byte) { return byte < 0x80; }))
-    return label;
   // As it will read back from a file, where bytes that are not UTF-8 are replaced.
   return Json::parse(dump(label)).get<std::string>();
 }
