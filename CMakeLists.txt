@@ -22,14 +22,13 @@ include(cmake/cuda.cmake)
 include(cmake/dependencies.cmake)
 
 add_library(tacit_options INTERFACE)
-target_include_directories(tacit_options INTERFACE ${PROJECT_SOURCE_DIR})
+target_include_directories(tacit_options INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_compile_options(tacit_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition;-Wall;-Wextra;-Wpedantic;$<$<BOOL:${TACIT_WERROR}>:-Werror>>")
 
 # Each folder's sources are found by name, so a new learner or attack needs no line here.
-# tacit_model holds all the host's arithmetic, and is optimised in full.
-file(GLOB model_sources CONFIGURE_DEPENDS envs/*.cpp nets/*.cpp irl/*.cpp
-  host/accounting/*.cpp host/statistics/*.cpp)
+# tacit_model holds the host's arithmetic, and is optimised in full.
+file(GLOB model_sources CONFIGURE_DEPENDS envs/finite/*.cpp nets/*.cpp irl/*.cpp privacy/*.cpp)
 add_library(tacit_model STATIC ${model_sources} kernels/launch/plan.cpp)
 target_link_libraries(tacit_model PUBLIC tacit_options
   PRIVATE Boost::headers Eigen3::Eigen highs::highs)
@@ -43,10 +42,9 @@ target_link_libraries(tacit_backends INTERFACE tacit_cpu tacit_cuda)
 
 # The host does not name its backends, so that tests can give it the emulated ones.
 file(GLOB host_sources CONFIGURE_DEPENDS host/*/*.cpp)
-list(FILTER host_sources EXCLUDE REGEX "/main\\.cpp$|/host/(accounting|statistics|library)/[^/]*$")
 include(cmake/build_id.cmake)
 # Every row of a sweep passes through these, so they are optimised in full.
-set(row_files "/(results/(journal|json|summary|table)|report/frame)\\.cpp$")
+set(row_files "/(base/(json|csv_writer)|results/(journal|summary)|report/(bootstrap|frame))\\.cpp$")
 set(row_sources ${host_sources})
 list(FILTER row_sources INCLUDE REGEX ${row_files})
 list(FILTER host_sources EXCLUDE REGEX ${row_files})
@@ -55,20 +53,31 @@ target_link_libraries(tacit_rows PRIVATE tacit_options nlohmann_json::nlohmann_j
 add_library(tacit_host STATIC $<TARGET_OBJECTS:tacit_rows> ${host_sources} ${TACIT_BUILD_ID_SOURCE})
 target_link_libraries(tacit_host
   PUBLIC tacit_model nlohmann_json::nlohmann_json fmt::fmt Threads::Threads
-  PRIVATE Boost::headers tomlplusplus::tomlplusplus)
+  PRIVATE Boost::headers tomlplusplus::tomlplusplus ICU::uc ICU::data)
 target_compile_definitions(tacit_host PRIVATE BOOST_MATH_STANDALONE)
 
-add_executable(tacit host/cli/main.cpp)
+# The shared library takes these objects whole, and so does the command line.
+file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
+add_library(tacit_api OBJECT ${api_sources})
+target_link_libraries(tacit_api PUBLIC tacit_host tacit_backends)
+target_compile_options(tacit_api PRIVATE -fvisibility-inlines-hidden)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+list(FILTER cli_sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(tacit_cli STATIC ${cli_sources})
+target_link_libraries(tacit_cli PUBLIC tacit_api)
+
+add_executable(tacit cli/main.cpp)
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(tacit-bench ${bench_sources})
 foreach(program tacit tacit-bench)
-  target_link_libraries(${program} PRIVATE tacit_host tacit_backends CLI11::CLI11)
+  target_link_libraries(${program} PRIVATE tacit_cli CLI11::CLI11)
 endforeach()
 
 if(TACIT_HAS_CUDA)
   add_executable(tacit-cublas-peer EXCLUDE_FROM_ALL
     bench/peers/cublas/main.cpp bench/peers/cublas/device.cu)
-  target_link_libraries(tacit-cublas-peer PRIVATE tacit_host tacit_backends CUDA::cublas)
+  target_link_libraries(tacit-cublas-peer PRIVATE tacit_cli CUDA::cublas)
   target_compile_options(tacit-cublas-peer PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>
     "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--extended-lambda;--ftz=true>")
   set_property(TARGET tacit-cublas-peer PROPERTY CUDA_STANDARD 20)
@@ -77,7 +86,7 @@ else()
 endif()
 
 # The host spends its time in kernels and in HiGHS. Optimising its glue would only slow the build.
-foreach(target tacit_host tacit tacit-bench)
+foreach(target tacit_host tacit_api tacit_cli tacit tacit-bench)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
 endforeach()
 
@@ -92,9 +101,9 @@ function(tacit_compile_in_groups)
   endif()
   set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ${TACIT_UNITY} UNITY_BUILD_BATCH_SIZE ${size})
 endfunction()
-tacit_compile_in_groups(tacit_model tacit_rows tacit_host tacit-bench)
+tacit_compile_in_groups(tacit_model tacit_rows tacit_host tacit_api tacit_cli tacit-bench)
 if(NOT TACIT_UNITY)
-  target_precompile_headers(tacit_host PRIVATE host/results/json.h <filesystem> <fmt/format.h>)
+  target_precompile_headers(tacit_host PRIVATE host/base/json.h <filesystem> <fmt/format.h>)
 endif()
 
 include(cmake/install.cmake)

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <chrono>
 
+#include "api/world.h"
 #include "bench/workloads.h"
-#include "host/cli/common.h"
-#include "host/input/error.h"
+#include "cli/console.h"
+#include "host/base/error.h"
 #include "host/reward/leak.h"
 #include "host/reward/training.h"
 
@@ -19,14 +20,15 @@ Json time_attacks(const BenchFlags& flags) {
   if (std::none_of(attacks().begin(), attacks().end(), is_wanted)) return rows;
 
   const Settings settings = settings_for(StudyKind::kReward, flags);
-  const auto world = load_world({flags.map}, settings);
+  const auto world = solve(World::from_map(flags.map), settings);
   std::vector<Training> runs;
   for (const double epsilon : {HUGE_VAL, 10.0, 10.0, 10.0, 1.0, 1.0, 1.0, 0.1, 0.1, 0.1}) {
     runs.push_back(plan_training(world, find_named(methods(), "vi-reward-noise", "method", ""),
                                  settings, epsilon, std::ssize(runs), "--set"));
   }
-  Progress unseen("", 0, 0);
-  const std::vector<Trained> policies = train(*make_cpu_backend(), runs, unseen);
+  const Context context = console_context();
+  Progress unseen(context, "", 0, 0);
+  const std::vector<Trained> policies = train_runs(*make_cpu_backend(), runs, unseen);
   const AttackOptions options = attack_options(settings);
 
   for (const Attack& attack : attacks()) {
@@ -37,7 +39,7 @@ Json time_attacks(const BenchFlags& flags) {
       const auto started = std::chrono::steady_clock::now();
       failed = 0;
       for (const Trained& trained : policies) {
-        throw_if_interrupted();
+        context.stop.throw_if_requested();
         if (attack.run(world->mdp, {trained.policy, {}, trained.q_values}, options).failed())
           ++failed;
       }

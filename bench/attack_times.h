@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bench/measure.h"
-#include "host/results/json.h"
+#include "host/base/json.h"
 
 namespace tacit {
 

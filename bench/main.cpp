@@ -2,7 +2,7 @@
 #include <CLI/CLI.hpp>
 
 #include "bench/measure.h"
-#include "host/cli/guard.h"
+#include "cli/guard.h"
 
 int main(int count, char** arguments) {
   return tacit::run_guarded("tacit-bench", [&] {

@@ -2,17 +2,19 @@
 
 #include <algorithm>
 #include <chrono>
+#include <mutex>
 
 #include <fmt/format.h>
 
+#include "api/backend.h"
 #include "bench/attack_times.h"
 #include "bench/workloads.h"
-#include "host/cli/common.h"
-#include "host/input/error.h"
-#include "host/results/build.h"
-#include "host/results/table.h"
-#include "host/schedule/progress.h"
-#include "host/schedule/scheduler.h"
+#include "cli/console.h"
+#include "cli/flags.h"
+#include "cli/table.h"
+#include "host/base/build.h"
+#include "host/base/error.h"
+#include "host/base/parallel.h"
 
 namespace tacit {
 namespace {
@@ -22,6 +24,7 @@ using Clock = std::chrono::steady_clock;
 // Tasks per second, from the first launch to the end of the last. A backend reports progress just
 // before its first slice and after every one, so uploads and downloads are left out.
 double task_rate(Backend& backend, const Workload& workload, int tasks, int threads) {
+  const StopToken stop = console_context().stop;
   std::mutex mutex;
   Clock::time_point first = Clock::time_point::max();
   Clock::time_point last;
@@ -29,7 +32,7 @@ double task_rate(Backend& backend, const Workload& workload, int tasks, int thre
   const int at_once = backend.is_device() ? tasks : 1;
   run_parallel(tasks / at_once, threads, [&](std::size_t wave) {
     workload.run(backend, static_cast<int>(wave), at_once, [&](double /*tasks*/) {
-      throw_if_interrupted();
+      stop.throw_if_requested();
       const std::lock_guard lock(mutex);
       last = Clock::now();
       first = std::min(first, last);
@@ -159,7 +162,9 @@ int run_benchmarks(const BenchFlags& flags) {
       add({{"backend", "cuda"}, {"skipped", cause.what()}});
     }
   } else if (has_kernels) {
-    add(measure(*choose_backend({.backend = flags.backend, .precision = flags.precision}), flags));
+    add(measure(
+        *choose_backend(context_of({.backend = flags.backend, .precision = flags.precision})),
+        flags));
   }
   const Json attack_rows =
       flags.sweeps.empty() || !has_kernels ? time_attacks(flags) : Json::array();

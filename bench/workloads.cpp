@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include "api/world.h"
 #include "core/key.h"
-#include "host/cli/common.h"
+#include "host/base/error.h"
 #include "host/identity/agents.h"
-#include "host/input/error.h"
 #include "host/reward/training.h"
-#include "host/study/study_file.h"
-#include "kernels/car_steps.h"
+#include "host/settings/study_file.h"
+#include "kernels/dense/car_kernels.h"
 #include "kernels/fma_peak.h"
-#include "kernels/lake_steps.h"
+#include "kernels/tabular/steps.h"
 
 namespace tacit {
 namespace {
@@ -32,7 +32,7 @@ auto runner(const Make& make) {
   };
 }
 
-Workload car_learner(const CarAgentSettings& agent, double flops, double steps_per_car,
+Workload car_learner(const AgentSettings<PaperCar>& agent, double flops, double steps_per_car,
                      const decltype(Workload::run)& run) {
   return {"",
           true,
@@ -44,8 +44,8 @@ Workload car_learner(const CarAgentSettings& agent, double flops, double steps_p
 
 Workload car_dqn(const BenchFlags& flags) {
   const Settings settings = settings_for(StudyKind::kIdentity, flags);
-  const CarDqn::Settings shape = reference_training(settings, 0);
-  return car_learner(shape, update_flops(shape), 1, runner<CarDqn>([=](int seed) {
+  const CarTraining shape = reference_training(settings, 0);
+  return car_learner(shape.agent, update_flops(shape), 1, runner<CarDqn>([=](int seed) {
                        return CarDqn::Task{reference_training(settings, seed)};
                      }));
 }
@@ -55,43 +55,33 @@ struct StandIn {
   std::vector<float> net;
   std::vector<std::int32_t> grid;
 
-  explicit StandIn(const Settings& settings, PilotKind kind) {
+  explicit StandIn(const Settings& settings, PolicyKind kind) {
     CarDqn::Settings brief = reference_training(settings, 0);
-    brief.updates = 1;
-    if (kind == PilotKind::kNet) net = make_cpu_backend()->run<CarDqn>({{brief}})[0].agent;
-    if (kind == PilotKind::kGrid) grid.resize(car::grid::kPolicyWords);
+    brief.agent.updates = 1;
+    if (kind == PolicyKind::kNet) net = make_cpu_backend()->run<CarDqn>({{brief}})[0].agent;
+    if (kind == PolicyKind::kTable) grid.resize(car::grid::kPolicyWords);
   }
 
-  PilotData pilot() const { return {net, grid}; }
+  FrozenPolicy policy() const { return {net, grid}; }
 };
 
-Workload ppdqn(const BenchFlags& flags, const std::string& penalty) {
+template <class Kernel>
+Workload car_hider(const BenchFlags& flags, const Hider& hider) {
   const Settings settings = settings_for(StudyKind::kIdentity, flags);
-  const Hider hider{"b", penalty, 1};
-  const Ppdqn::Settings shape = ppdqn_training(settings, hider, 0);
-  return car_learner(shape.agent, update_flops(shape), 2,
-                     runner<Ppdqn>([=, a = StandIn(settings, shape.reference)](int seed) {
-                       return Ppdqn::Task{ppdqn_training(settings, hider, seed), a.pilot()};
-                     }));
-}
-
-Workload car_exact(const BenchFlags& flags) {
-  const Settings settings = settings_for(StudyKind::kIdentity, flags);
-  const Hider hider{"b", "exact", 1e-3};
-  const CarExact::Settings shape = exact_training(settings, hider, 0);
-  return car_learner(shape.agent, update_flops(shape), 1,
-                     runner<CarExact>([=, a = StandIn(settings, shape.reference)](int seed) {
-                       return CarExact::Task{exact_training(settings, hider, seed), a.pilot()};
+  const CarTraining shape = hider_training(settings, hider, 0);
+  return car_learner(shape.agent, update_flops(shape), hider.is_exact() ? 1 : 2,
+                     runner<Kernel>([=, a = StandIn(settings, shape.reference)](int seed) {
+                       return DqnTask<PaperCar>{hider_training(settings, hider, seed), a.policy()};
                      }));
 }
 
 Workload lake_learner(const BenchFlags& flags, const Method& method) {
   const Settings settings = settings_for(StudyKind::kReward, flags);
-  const auto world = load_world({flags.map}, settings);
+  const auto world = solve(World::from_map(flags.map), settings);
   const Training model =
       plan_training(world, method, settings, method.has_epsilon() ? 1 : HUGE_VAL, 0, "--set");
   const Cost cost =
-      method.family->cost(method, settings, world->mdp.states(), world->mdp.actions());
+      family_of(method).cost(method, settings, world->mdp.states(), world->mdp.actions());
   return {"",
           true,
           cost.updates,
@@ -104,16 +94,15 @@ Workload lake_learner(const BenchFlags& flags, const Method& method) {
               run.key = key_of(first_seed + members.size());
               members.push_back(&run);
             }
-            model.method->family->train(backend, members, on_progress);
+            family_of(*model.method).train(backend, members, on_progress);
           }};
 }
 
 Workload car_steps(const BenchFlags& flags) {
-  const CarDqn::Settings agent = reference_training(settings_for(StudyKind::kIdentity, flags), 0);
+  const PaperCar car = reference_training(settings_for(StudyKind::kIdentity, flags), 0).agent.env;
   const double steps = 1.0 * flags.instances * kRandomPlaySteps;
   return {"", false, 0, steps, steps * kCarStepFlops, runner<CarSteps>([=](int seed) {
-            return CarSteps::Task{{key_of(seed), agent.physics, agent.reward, flags.instances,
-                                   kRandomPlaySteps, true}};
+            return CarSteps::Task{{key_of(seed), car, flags.instances, kRandomPlaySteps, true}};
           })};
 }
 
@@ -128,16 +117,16 @@ Workload car_rollout(const BenchFlags& flags) {
           0,
           steps,
           steps * step_flops(games),
-          runner<CarRollout>([games, a = StandIn(settings, PilotKind::kNet)](int /*seed*/) {
-            return CarRollout::Task{games, a.pilot()};
+          runner<CarRollout>([games, a = StandIn(settings, PolicyKind::kNet)](int /*seed*/) {
+            return CarRollout::Task{games, a.policy()};
           })};
 }
 
 Workload lake_steps(const BenchFlags& flags) {
-  const auto world = load_world({flags.map}, settings_for(StudyKind::kReward, flags));
+  const auto world = solve(World::from_map(flags.map), settings_for(StudyKind::kReward, flags));
   const double steps = 1.0 * flags.instances * kRandomPlaySteps;
-  return {"", false, 0, steps, steps * kLakeStepFlops, runner<LakeSteps>([=](int seed) {
-            return LakeSteps::Task{
+  return {"", false, 0, steps, steps * kLakeStepFlops, runner<TabularSteps>([=](int seed) {
+            return TabularSteps::Task{
                 {key_of(seed), world->packed.sizes, flags.instances, kRandomPlaySteps, true},
                 &world->packed};
           })};
@@ -154,7 +143,7 @@ Settings settings_for(StudyKind kind, const BenchFlags& flags) {
     const std::string key = text.substr(0, text.find('='));
     const bool for_other =
         !settings.all().contains(key) && std::count(other.begin(), other.end(), key) > 0;
-    if (flags.learner || !for_other) apply_overrides(settings, {&text, 1});
+    if (flags.learner || !for_other) apply_overrides(settings, parse_assignments({&text, 1}));
   }
   return settings;
 }
@@ -164,11 +153,18 @@ std::vector<Workload> make_workloads(const BenchFlags& flags) {
     std::string name;
     std::function<Workload(const BenchFlags&)> make;
   };
-  std::vector<Row> table = {
-      {"car-dqn", car_dqn},
-      {"ppdqn", [](const BenchFlags& given) { return ppdqn(given, "next-state"); }},
-      {"ppdqn-transition", [](const BenchFlags& given) { return ppdqn(given, "transition"); }},
-      {"car-exact", car_exact}};
+  std::vector<Row> table = {{"car-dqn", car_dqn},
+                            {"ppdqn",
+                             [](const BenchFlags& given) {
+                               return car_hider<Ppdqn>(given, {"b", "next-state", 1});
+                             }},
+                            {"ppdqn-transition",
+                             [](const BenchFlags& given) {
+                               return car_hider<Ppdqn>(given, {"b", "transition", 1});
+                             }},
+                            {"car-exact", [](const BenchFlags& given) {
+                               return car_hider<CarExact>(given, {"b", "exact", 1e-3});
+                             }}};
   for (const Method& method : methods()) {
     if (method.name == "vi") continue;  // It takes the optimum that the world holds already.
     table.push_back({std::string(method.name),

@@ -15,6 +15,7 @@ set(libraries
   "CLI11|2.1|CLI11::CLI11|cli11>=2.4,<3|github.com/CLIUtils/CLI11|v2.5.0|include"
   "tomlplusplus|3.3|tomlplusplus::tomlplusplus|tomlplusplus=3|github.com/marzer/tomlplusplus|v3.4.0|include"
   "nlohmann_json|3.11|nlohmann_json::nlohmann_json|nlohmann_json>=3.11,<4|github.com/nlohmann/json|v3.12.0|single_include"
+  "ICU|60|ICU::uc|icu|-|-"
   "Boost|-|Boost::headers|libboost-headers>=1.82|github.com/boostorg/math|boost-1.88.0|include"
   "Thrust|-|tacit_thrust|cccl>=2.8,<4|github.com/NVIDIA/cccl|v3.0.1|thrust,cub,libcudacxx/include")
 if(TACIT_TESTS)
@@ -49,6 +50,8 @@ macro(tacit_find_libraries)
       if(TACIT_${package}_INCLUDE)
         tacit_add_headers(${target} ${TACIT_${package}_INCLUDE})
       endif()
+    elseif(package STREQUAL ICU)
+      find_package(ICU ${version} QUIET COMPONENTS uc data)
     else()
       find_package(${package} ${version} CONFIG QUIET)
     endif()
@@ -74,6 +77,9 @@ foreach(row ${libraries})
   tacit_read_row("${row}")
   if(TARGET ${target})
     continue()
+  endif()
+  if(package STREQUAL ICU) # It has no CMake build to fetch.
+    message(FATAL_ERROR "tacit needs ICU. Install libicu-dev (or libicu-devel), or put micromamba on PATH.")
   endif()
   message(STATUS "tacit: fetching ${repository} at ${tag}")
   set(source GIT_REPOSITORY https://${repository}.git GIT_TAG ${tag} GIT_SHALLOW ON)

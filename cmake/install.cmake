@@ -3,14 +3,13 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 set(private_libraries ${CMAKE_INSTALL_LIBDIR}/tacit)
 
-add_library(tacit_library SHARED host/library/tacit.cpp)
+add_library(tacit_library SHARED)
 add_library(tacit::tacit ALIAS tacit_library)
-target_link_libraries(tacit_library PRIVATE tacit_host tacit_backends)
+target_link_libraries(tacit_library PRIVATE tacit_api)
 target_include_directories(tacit_library PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(tacit_library INTERFACE cxx_std_17)
-target_compile_options(tacit_library PRIVATE $<$<CONFIG:Release>:-Og> -fvisibility-inlines-hidden)
-# Nothing but the public header's functions is exported.
+# Nothing below api/ is exported.
 target_link_options(tacit_library PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(tacit_library PROPERTIES OUTPUT_NAME tacit EXPORT_NAME tacit
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} INSTALL_RPATH "$ORIGIN/tacit")

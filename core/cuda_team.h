@@ -44,13 +44,13 @@ TACIT_TEAM void store_quad(Streamed<float> target, const Quad& quad) {
 
 TACIT_TEAM Quad filled_quad(float value) { return {{value, value, value, value}}; }
 
-// at_least, in one instruction where the card has it.
+// maximum, in one instruction where the card has it.
 TACIT_TEAM float floored(float value, float floor) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   asm("max.NaN.f32 %0, %0, %1;" : "+f"(value) : "f"(floor));
   return value;
 #else
-  return at_least(value, floor);
+  return maximum(value, floor);
 #endif
 }
 

@@ -107,23 +107,23 @@ TACIT_INLINE Int count_from(int first) {
 
 // These two pass on a NaN in `value`, so that a diverged run stays visible.
 template <class Lanes>
-TACIT_INLINE Lanes at_least(Lanes value, Lanes floor) {
+TACIT_INLINE Lanes maximum(Lanes value, Lanes floor) {
   return floor > value ? floor : value;
 }
 
 template <class Lanes>
-TACIT_INLINE Lanes at_most(Lanes value, Lanes ceiling) {
+TACIT_INLINE Lanes minimum(Lanes value, Lanes ceiling) {
   return ceiling < value ? ceiling : value;
 }
 
 template <class Real>
-TACIT_INLINE Real within(Real value, float limit) {
-  return at_most(at_least(value, splat<Real>(-limit)), splat<Real>(limit));
+TACIT_INLINE Real clamp_magnitude(Real value, float limit) {
+  return minimum(maximum(value, splat<Real>(-limit)), splat<Real>(limit));
 }
 
 template <class Real>
 TACIT_INLINE Real magnitude(Real value) {
-  return at_least(value, -value);
+  return maximum(value, -value);
 }
 
 }  // namespace tacit

@@ -38,7 +38,7 @@ TACIT_INLINE Real exponential(Real x) {
     return expf(x);
   } else {
     // The upper limit lands on the exponent of infinity.
-    x = at_most(at_least(x, splat<Real>(-87.0F)), splat<Real>(89.0F));
+    x = minimum(maximum(x, splat<Real>(-87.0F)), splat<Real>(89.0F));
     const auto biased = to_int(x * (1 / kLog2) + 127.5F);
     const Real twos = to_real(biased - 127);
     constexpr float kLog2Head = 0.693145751953125F;

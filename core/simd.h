@@ -65,10 +65,10 @@ TACIT_INLINE FloatLanes square_root(FloatLanes value) {
 
 #ifdef TACIT_AVX2
 // As in core/lanes.h, in one instruction: x86 returns the second operand when either is NaN.
-TACIT_INLINE FloatLanes at_least(FloatLanes value, FloatLanes floor) {
+TACIT_INLINE FloatLanes maximum(FloatLanes value, FloatLanes floor) {
   return _mm256_max_ps(floor, value);
 }
-TACIT_INLINE FloatLanes at_most(FloatLanes value, FloatLanes ceiling) {
+TACIT_INLINE FloatLanes minimum(FloatLanes value, FloatLanes ceiling) {
   return _mm256_min_ps(ceiling, value);
 }
 #endif

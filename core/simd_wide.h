@@ -47,10 +47,10 @@ TACIT_INLINE auto gather(const T* table, WideInts index) {
 TACIT_INLINE WideFloats square_root(WideFloats value) {
   return _mm512_maskz_sqrt_ps(kAllLanes, value);
 }
-TACIT_INLINE WideFloats at_least(WideFloats value, WideFloats floor) {
+TACIT_INLINE WideFloats maximum(WideFloats value, WideFloats floor) {
   return _mm512_maskz_max_ps(kAllLanes, floor, value);
 }
-TACIT_INLINE WideFloats at_most(WideFloats value, WideFloats ceiling) {
+TACIT_INLINE WideFloats minimum(WideFloats value, WideFloats ceiling) {
   return _mm512_maskz_min_ps(kAllLanes, ceiling, value);
 }
 

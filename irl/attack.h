@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "envs/mdp.h"
+#include "envs/finite/mdp.h"
 
 namespace tacit {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "envs/planning.h"
+#include "envs/finite/planning.h"
 
 namespace tacit {
 

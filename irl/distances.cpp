@@ -5,13 +5,13 @@
 
 #include <Eigen/Core>
 
-#include "envs/planning.h"
+#include "envs/finite/planning.h"
+#include "tacit/value.h"
 
 namespace tacit {
 namespace {
 
 using Vector = Eigen::VectorXd;
-constexpr double kUndefined = std::numeric_limits<double>::quiet_NaN();
 constexpr double kRoundOff = 1e-10;
 
 Vector to_vector(std::span<const double> values) {

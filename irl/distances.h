@@ -8,15 +8,9 @@
 #include <utility>
 
 #include "irl/reward_space.h"
+#include "tacit/attack.h"
 
 namespace tacit {
-
-struct Distances {
-  double l1 = NAN, l2 = NAN, linf = NAN;  // After scaling both rewards to 1 in the same norm.
-  double sign_changes = NAN;
-  double correlation = NAN;
-  double starc = NAN;  // Skalse et al. 2023: it ignores shaping, and runs from 0 to 2.
-};
 
 constexpr std::array<std::pair<const char*, double Distances::*>, 6> kMeasures = {{
     {"l1", &Distances::l1},

@@ -9,7 +9,7 @@
 
 #include <interfaces/highs_c_api.h>
 
-#include "envs/planning.h"
+#include "envs/finite/planning.h"
 
 namespace tacit {
 namespace {
@@ -84,9 +84,9 @@ class Program {
 // The margin's coefficients on W. Empty where the two actions do the same.
 SparseRow margin_row(const Mdp& mdp, int state, int chosen, int other) {
   SparseRow row;
-  for (const Outcome& outcome : mdp.outcomes(state, chosen))
+  for (const Successor& outcome : mdp.outcomes(state, chosen))
     row[outcome.next] += outcome.probability;
-  for (const Outcome& outcome : mdp.outcomes(state, other))
+  for (const Successor& outcome : mdp.outcomes(state, other))
     row[outcome.next] -= outcome.probability;
   std::erase_if(row, [](const auto& entry) { return std::abs(entry.second) < 1e-12; });
   return row;
@@ -104,7 +104,7 @@ Program make_program(const Mdp& mdp, const Policy& policy, double l1_weight, boo
   for (int part = 0; part < 2 * states; ++part) program.add_variable(-l1_weight, 0, 1);
   for (int state = 0; state < states; ++state) {
     SparseRow bellman{{state, 1.0}, {states + state, -1.0}, {2 * states + state, 1.0}};
-    for (const Outcome& outcome : mdp.outcomes(state, policy[state])) {
+    for (const Successor& outcome : mdp.outcomes(state, policy[state])) {
       bellman[outcome.next] -= mdp.discount() * outcome.probability;
     }
     program.add_constraint(bellman, 0, false);

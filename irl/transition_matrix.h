@@ -3,7 +3,7 @@
 
 #include <Eigen/SparseCore>
 
-#include "envs/mdp_rows.h"
+#include "envs/finite/mdp_rows.h"
 
 namespace tacit {
 

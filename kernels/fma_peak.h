@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/lanes.h"
-#include "kernels/launch/kernel.h"
+#include "kernels/kernel.h"
 
 namespace tacit {
 

@@ -67,7 +67,7 @@ TACIT_TEAM void gradient_norms(Team team, const Mlp& net, const float* parameter
 // Scales a gradient of this norm to at most `clip`. A zero norm gives 1 and an infinite one 0.
 template <class Real>
 TACIT_INLINE Real clip_factor(Real norm, float clip) {
-  return clip / at_least(norm, splat<Real>(clip));
+  return clip / maximum(norm, splat<Real>(clip));
 }
 
 // DP-SGD's mechanism (Abadi et al. 2016).

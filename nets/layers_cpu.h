@@ -90,8 +90,8 @@ TACIT_INLINE void product(const Left& left, const Matrix& right, const Matrix& r
   for (int column = 0; column < right.columns;) {
     const int remaining = divide_up(right.columns - column, kWideLanes);
 #ifdef TACIT_AVX512
-    const int vectors = remaining == 5 ? 3 : at_most(remaining, 4);
-    const Panel panel{column, at_most(vectors * kWideLanes, right.columns - column) - kWideLanes};
+    const int vectors = remaining == 5 ? 3 : minimum(remaining, 4);
+    const Panel panel{column, minimum(vectors * kWideLanes, right.columns - column) - kWideLanes};
     if (vectors == 4) product_panel<WideFloats, 6, 4>(left, right, result, panel, finish);
     if (vectors == 3) product_panel<WideFloats, 6, 3>(left, right, result, panel, finish);
     if (vectors == 2) product_panel<WideFloats, 6, 2>(left, right, result, panel, finish);
@@ -189,12 +189,12 @@ int transposed_gradient(SimdTeam<Lanes> /*team*/, const Layer& layer, const Matr
   Block block;
   int done = 0;
   while (layer.stride - done >= Lanes) {
-    const int outputs = at_most(Block::kOutputs, layer.stride - done);
+    const int outputs = minimum(Block::kOutputs, layer.stride - done);
     const Matrix result{gradient + layer.weights + done, outputs, layer.stride};
     for (int first = 0; first < delta.columns; first += Block::kExamples) {
-      const int examples = at_most(Block::kExamples, delta.columns - first);
+      const int examples = minimum(Block::kExamples, delta.columns - first);
       block.fill({delta.at(done, first), examples, delta.stride},
-                 at_most(outputs, layer.outputs - done));
+                 minimum(outputs, layer.outputs - done));
       const Write own = first > 0 ? Write::kAdd : write;
       for (int to = 0; to < outputs; to += 4) {
         write_quad(gradient + layer.biases + done + to, load<FloatQuad>(block.totals + to), own);
@@ -232,7 +232,7 @@ TACIT_INLINE int forward_vectors(const Layer& layer, const float* parameters, co
     }
     TACIT_UNROLL
     for (int v = 0; v < kVectors; ++v)
-      store(output + to + v * kWidth, at_least(sums[v], splat<Real>(floor)));
+      store(output + to + v * kWidth, maximum(sums[v], splat<Real>(floor)));
   });
   return first + static_cast<int>(count * kWidth);
 }
@@ -245,7 +245,7 @@ void dense_forward(SimdTeam<Lanes> /*team*/, const Layer& layer, const float* pa
   const float* biases = parameters + layer.biases;
   simd::product({parameters + layer.weights, layer.outputs, layer.inputs, 1, layer.stride}, input,
                 output, [=](auto sum, std::ptrdiff_t row, std::ptrdiff_t /*offset*/) {
-                  return at_least(sum + biases[row], splat<decltype(sum)>(floor));
+                  return maximum(sum + biases[row], splat<decltype(sum)>(floor));
                 });
 }
 
@@ -266,7 +266,7 @@ void one_hot_forward(SimdTeam<Lanes> team, const Layer layer, const float* param
       layer.outputs, output.columns, [=]<class Wide>(int row, int column, Wide /*lanes*/) {
         const Wide sum = load<Wide>(&parameters[layer.weights + row * layer.stride + column]) +
                          parameters[layer.biases + row];
-        store(output.at(row, column), at_least(sum, splat<Wide>(floor)));
+        store(output.at(row, column), maximum(sum, splat<Wide>(floor)));
       });
 }
 

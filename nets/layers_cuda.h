@@ -62,7 +62,7 @@ TACIT_TEAM void forward_tiles(const Layer& layer, const float* parameters, const
               TACIT_UNROLL
               for (int q = 0; q < Quads; ++q) {
                 const Quad biases =
-                    load_quad(parameters + layer.biases + at_most(row + 8 * q, layer.stride - 4));
+                    load_quad(parameters + layer.biases + minimum(row + 8 * q, layer.stride - 4));
                 TACIT_UNROLL
                 for (int k = 0; k < 4; ++k) sums[4 * q + k] = filled_quad(biases.lane[k]);
               }
@@ -126,7 +126,7 @@ TACIT_TEAM void backward_tiles(const Layer& layer, const float* parameters, cons
         const float* weights[Rows];
         TACIT_UNROLL
         for (int r = 0; r < Rows; ++r) {
-          rows[r] = at_most(row + 2 * r, layer.inputs - 1);
+          rows[r] = minimum(row + 2 * r, layer.inputs - 1);
           weights[r] = parameters + (layer.weights + rows[r] * layer.stride);
         }
         const float* source = delta.at(0, 4 * place);
@@ -188,11 +188,11 @@ TACIT_TEAM void gradient_tiles(const Layer& layer, const Matrix& input, const Ma
     const float* deltas[Outputs];
     TACIT_UNROLL
     for (int i = 0; i < Inputs; ++i) {
-      sources[i] = input.at(at_most(first_input + 2 * i, layer.inputs - 1));
+      sources[i] = input.at(minimum(first_input + 2 * i, layer.inputs - 1));
     }
     TACIT_UNROLL
     for (int o = 0; o < Outputs; ++o) {
-      deltas[o] = delta.at(at_most(place + o * across, layer.outputs - 1));
+      deltas[o] = delta.at(minimum(place + o * across, layer.outputs - 1));
     }
     float sums[Inputs][Outputs] = {};
     TACIT_UNROLL_NEVER
@@ -238,7 +238,7 @@ TACIT_TEAM void sum_delta_rows(const Layer& layer, const Matrix& delta, float* g
   TACIT_UNROLL_NEVER
   for (int to = CudaTeam::threads() - 1 - CudaTeam::thread(); to < biases;
        to += CudaTeam::threads()) {
-    const float* row = delta.at(at_most(to, layer.outputs - 1));
+    const float* row = delta.at(minimum(to, layer.outputs - 1));
     Quad sum = {};
     TACIT_UNROLL_BY_4
     for (int column = 0; column < delta.columns; column += 4) {

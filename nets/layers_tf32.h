@@ -58,7 +58,7 @@ TACIT_TEAM void product(Operand left, Operand right, int depth, Finish finish) {
       const auto fetch = [&](const Operand& operand, int index, int half) {
         const int k = first + (Paired ? 2 * t + half : t + 4 * half);
         const int place =
-            at_most(index + g, operand.count - 1) * operand.step + k * operand.depth_step;
+            minimum(index + g, operand.count - 1) * operand.step + k * operand.depth_step;
         return to_tf32(k < depth ? operand.data[place] : 0.0F);
       };
       std::uint32_t lefts[2][4];
@@ -96,7 +96,7 @@ TACIT_TEAM void dense_forward(TensorTeam team, const Layer layer, const float* p
                         {input.data, input.columns, 1, input.stride}, layer.inputs,
                         [&](int to, int column, float sum) {
                           *output.at(to, column) =
-                              at_least(sum + parameters[layer.biases + to], floor);
+                              maximum(sum + parameters[layer.biases + to], floor);
                         });
 }
 

@@ -106,7 +106,7 @@ TACIT_INLINE Greedy<Real> greedy(const float* values, int stride, int count) {
     values += stride;
     const Real value = load<Real>(values);
     best.action = value > best.value ? splat<IntOf<Real>>(action) : best.action;
-    best.value = at_least(best.value, value);
+    best.value = maximum(best.value, value);
   }
   return best;
 }

@@ -24,7 +24,7 @@ TACIT_TEAM void each_poisson_sample(Team team, const Stream& stream, int records
   constexpr int kDraws = kPoissonChunk / 4;
   // A block draws at once the chunks that it is likely to need. A CPU would only waste draws.
   const int chunks =
-      kLanesOf<Real> > 1 ? 1 : at_most((expected + 32) / kPoissonChunk + 1, kPoissonChunksAtOnce);
+      kLanesOf<Real> > 1 ? 1 : minimum((expected + 32) / kPoissonChunk + 1, kPoissonChunksAtOnce);
   const float gap_scale =
       expected < records ? 1.0F / log1pf(-to_real(expected) / to_real(records)) : 0.0F;
   for (int last = -1, first_draw = 0; last + 1 < records; first_draw += chunks * kDraws) {
@@ -33,7 +33,7 @@ TACIT_TEAM void each_poisson_sample(Team team, const Stream& stream, int records
       const auto put_gap = [&](int part, auto word) {
         const Real skipped = natural_log(unit_uniform(word)) * gap_scale;
         store(&positions[i / kDraws * kPoissonChunk + part * kDraws + i % kDraws],
-              to_int(at_most(skipped, splat<Real>(to_real(records)))) + 1);
+              to_int(minimum(skipped, splat<Real>(to_real(records)))) + 1);
       };
       put_gap(0, draw.x);
       put_gap(1, draw.y);

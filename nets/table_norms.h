@@ -91,7 +91,7 @@ TACIT_INLINE void step_down(const Mlp& net, int index, const float* parameters, 
     const float* weights[kRows];
     TACIT_UNROLL
     for (int r = 0; r < kRows; ++r) {
-      weights[r] = parameters + (layer.weights + at_most(row + r, layer.inputs - 1) * layer.stride);
+      weights[r] = parameters + (layer.weights + minimum(row + r, layer.inputs - 1) * layer.stride);
     }
     const int outputs = layer.outputs;
     int to = 0;

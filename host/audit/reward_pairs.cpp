@@ -4,8 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "host/schedule/progress.h"
-
 namespace tacit {
 namespace {
 
@@ -22,7 +20,7 @@ double dot(const Direction& a, const Direction& b) {
   return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
 }
 
-std::vector<Rival> nearest_rivals(const World& world, std::size_t count) {
+std::vector<Rival> nearest_rivals(const FiniteWorld& world, std::size_t count) {
   const Mdp& mdp = world.mdp;
   const Plan& optimum = world.optimum;
   std::vector<Rival> all;
@@ -39,10 +37,10 @@ std::vector<Rival> nearest_rivals(const World& world, std::size_t count) {
   for (Rival& rival : all) {
     if (rivals.size() == count) break;
     Direction shift(mdp.states(), 0.0);
-    for (const Outcome& outcome : mdp.outcomes(rival.state, rival.action)) {
+    for (const Successor& outcome : mdp.outcomes(rival.state, rival.action)) {
       shift[outcome.next] += outcome.probability;
     }
-    for (const Outcome& outcome : mdp.outcomes(rival.state, optimum.policy[rival.state])) {
+    for (const Successor& outcome : mdp.outcomes(rival.state, optimum.policy[rival.state])) {
       shift[outcome.next] -= outcome.probability;
     }
     // No reward per state can tell two actions apart that do the same.
@@ -55,7 +53,7 @@ std::vector<Rival> nearest_rivals(const World& world, std::size_t count) {
 
 // How the reward moves the rival's value against the optimal action's: through the first step
 // alone, and through all steps.
-std::pair<Direction, Direction> slopes(const World& world, const Rival& rival,
+std::pair<Direction, Direction> slopes(const FiniteWorld& world, const Rival& rival,
                                        const Direction& visits) {
   if (world.space.form == RewardForm::kPerState) return {rival.shift, visits};
   const int actions = world.mdp.actions();
@@ -71,7 +69,7 @@ std::pair<Direction, Direction> slopes(const World& world, const Rival& rival,
 }
 
 // Over the states, how much each reward's optimal action would lose under the other reward.
-double disagreement(const World& world, const RewardPair& pair) {
+double disagreement(const FiniteWorld& world, const RewardPair& pair) {
   const Mdp first = world.space.paying(pair.first);
   const Mdp second = world.space.paying(pair.second);
   const Plan a = value_iteration(first);
@@ -88,7 +86,8 @@ double disagreement(const World& world, const RewardPair& pair) {
 
 }  // namespace
 
-std::vector<RewardPair> find_reward_pairs(const World& world, double distance, std::size_t count) {
+std::vector<RewardPair> find_reward_pairs(const FiniteWorld& world, double distance,
+                                          std::size_t count, const StopToken& stop) {
   // Each rival costs four exact solutions, so a large world gets fewer.
   const std::vector<Rival> rivals =
       nearest_rivals(world, std::clamp<std::size_t>(50'000 / world.mdp.states(), 2, 96));
@@ -104,14 +103,14 @@ std::vector<RewardPair> find_reward_pairs(const World& world, double distance, s
   };
   std::vector<Candidate> candidates;
   for (std::size_t i = 0; i < rivals.size(); ++i) {
-    throw_if_interrupted();
+    stop.throw_if_requested();
     const auto [first_step, slope] = slopes(world, rivals[i], visits[i]);
     for (Direction direction : {first_step, slope}) {
       const double length = std::sqrt(dot(direction, direction));
       if (!(dot(direction, slope) > 1e-9 * length)) continue;
       for (double& value : direction) value /= length;
       RewardPair pair{world.rewards, world.rewards, rivals[i].state,
-                      rivals[i].gap / dot(direction, slope)};
+                      rivals[i].gap / dot(direction, slope), distance};
       for (std::size_t k = 0; k < direction.size(); ++k) {
         pair.first[k] += (pair.offset - distance / 2) * direction[k];
         pair.second[k] += (pair.offset + distance / 2) * direction[k];

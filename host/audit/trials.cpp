@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "core/key.h"
+#include "host/base/parallel.h"
 #include "host/reward/training.h"
 #include "host/schedule/experiment.h"
-#include "host/schedule/scheduler.h"
 
 namespace tacit {
 namespace {
@@ -14,11 +14,11 @@ namespace {
 std::vector<Releases> train_pairs(const Training& model, std::span<const RewardPair> pairs,
                                   std::size_t trials, std::string_view stage,
                                   const Workers& workers) {
-  std::vector<std::shared_ptr<const World>> worlds;
+  std::vector<std::shared_ptr<const FiniteWorld>> worlds;
   std::vector<Releases> releases(pairs.size());
   for (const RewardPair& pair : pairs) {
-    worlds.push_back(std::make_shared<const World>(*model.world, pair.first));
-    worlds.push_back(std::make_shared<const World>(*model.world, pair.second));
+    worlds.push_back(std::make_shared<const FiniteWorld>(*model.world, pair.first));
+    worlds.push_back(std::make_shared<const FiniteWorld>(*model.world, pair.second));
   }
   for (Releases& sides : releases) sides.fill(std::vector<Observation>(trials));
   const auto train_wave = [&](std::size_t begin, std::size_t end) {
@@ -27,7 +27,7 @@ std::vector<Releases> train_pairs(const Training& model, std::span<const RewardP
       runs[i - begin].world = worlds[i / trials];
       runs[i - begin].key = KeyHasher().add_key(model.key).add_text(stage).add_integer(i).key();
     }
-    std::vector<Trained> trained = train(workers.backend, runs, workers.progress);
+    std::vector<Trained> trained = train_runs(workers.backend, runs, workers.progress);
     for (std::size_t i = begin; i < end; ++i) {
       if (trained[i - begin].diverged) continue;
       releases[i / trials / 2][i / trials % 2][i % trials].policy =
@@ -36,20 +36,21 @@ std::vector<Releases> train_pairs(const Training& model, std::span<const RewardP
     workers.progress.advance(0, end - begin);
     return std::vector<HostWork>{};
   };
-  run_waves(worlds.size() * trials, workers.backend.wave_size(), workers.threads, train_wave);
+  run_waves(worlds.size() * trials, workers.backend.wave_size(), thread_count(workers.context),
+            train_wave);
   return releases;
 }
 
 }  // namespace
 
 AuditTrials run_trials(const Training& model, const std::vector<RewardPair>& pairs, int trials,
-                       Backend& backend, int threads) {
+                       Backend& backend, const Context& context) {
   const int pilot_trials = pairs.size() > 1 && trials >= 64 ? std::clamp(trials / 20, 8, 200) : 0;
   const int pilot_runs = 2 * pilot_trials * static_cast<int>(pairs.size());
   const int runs = pilot_runs + 2 * trials;
-  Progress progress("audit",
+  Progress progress(context, "audit",
                     runs * training_work(*model.method, model.settings, model.world->source), runs);
-  const Workers workers{backend, threads, progress};
+  const Workers workers{backend, context, progress};
   std::size_t best = 0;
   if (pilot_trials > 0) {
     std::vector<double> merits;

@@ -1,9 +1,9 @@
 // The trainings of an audit.
 #pragma once
 
-#include "host/audit/distinguisher.h"
 #include "host/audit/reward_pairs.h"
-#include "host/reward/methods.h"
+#include "host/reward/family.h"
+#include "privacy/distinguisher.h"
 
 namespace tacit {
 
@@ -16,6 +16,6 @@ struct AuditTrials {
 // Trains `model` on each reward of the pair that a short pilot finds plainest. Only the model's
 // world and key are changed, so every run has its sigma.
 AuditTrials run_trials(const Training& model, const std::vector<RewardPair>& pairs, int trials,
-                       Backend& backend, int threads);
+                       Backend& backend, const Context& context);
 
 }  // namespace tacit

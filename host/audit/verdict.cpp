@@ -7,7 +7,7 @@
 namespace tacit {
 namespace {
 
-std::string against_claim(const AuditResult& result, const Claim& claim) {
+std::string against_claim(const AuditBound& result, const Claim& claim) {
   if (std::isinf(claim.epsilon)) return "No ε was claimed, so none is exceeded.";
   const std::string stated = fmt::format("the stated ε of {:g}", claim.epsilon);
   if (!exceeds_claim(result, claim)) {
@@ -28,7 +28,7 @@ std::string against_claim(const AuditResult& result, const Claim& claim) {
 
 }  // namespace
 
-std::string audit_verdict(const AuditResult& result, const Claim& claim,
+std::string audit_verdict(const AuditBound& result, const Claim& claim,
                           const std::string& rewards) {
   const auto& [first, second] = result.scored;
   std::string text = fmt::format(

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "host/audit/distinguisher.h"
+#include "privacy/distinguisher.h"
 
 namespace tacit {
 
@@ -12,12 +12,11 @@ struct Claim {
   std::string unit;
 };
 
-inline bool exceeds_claim(const AuditResult& result, const Claim& claim) {
+inline bool exceeds_claim(const AuditBound& result, const Claim& claim) {
   return result.epsilon_lower > claim.epsilon;
 }
 
 // `rewards` names the two, as in "two rewards at an L2 distance of 1".
-std::string audit_verdict(const AuditResult& result, const Claim& claim,
-                          const std::string& rewards);
+std::string audit_verdict(const AuditBound& result, const Claim& claim, const std::string& rewards);
 
 }  // namespace tacit

@@ -4,8 +4,7 @@
 #include <cmath>
 
 #include "core/key.h"
-#include "host/schedule/progress.h"
-#include "kernels/classifier.h"
+#include "kernels/dense/classifier.h"
 
 namespace tacit {
 namespace {
@@ -87,7 +86,8 @@ class Features {
 
 }  // namespace
 
-Samples held_out_scores(const TwoFiles& files, std::int64_t seed, Backend& backend) {
+Samples held_out_scores(const TwoFiles& files, std::int64_t seed, Backend& backend,
+                        const OnProgress& check) {
   const std::size_t at_once = kMaxFloats / (2 * files[0].variables.size());
   std::array<Episodes, 2> held_out;
   std::array<std::vector<std::size_t>, 2> training;
@@ -110,7 +110,6 @@ Samples held_out_scores(const TwoFiles& files, std::int64_t seed, Backend& backe
   settings.updates = std::clamp((settings.first_class + settings.second_class) / 3, 300, 40'000);
   // At a higher rate, files that hardly differ leave every unit dead and rare signs unlearnt.
   settings.optimizer = {Optimizer::Rule::kAdam, 5e-4F, settings.updates};
-  const auto check = [](double /*tasks*/) { throw_if_interrupted(); };
   const std::vector<float> parameters = backend.run<Classifier>({{settings, examples}}, check)[0];
   if (!all_finite(parameters)) throw std::runtime_error("the classifier's training diverged");
 

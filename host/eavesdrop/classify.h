@@ -3,8 +3,8 @@
 #pragma once
 
 #include "host/input/trajectory_file.h"
-#include "host/statistics/windows.h"
 #include "kernels/launch/backend.h"
+#include "privacy/auc.h"
 
 namespace tacit {
 
@@ -14,6 +14,7 @@ constexpr std::size_t kLeastEpisodes = 3;
 using TwoFiles = std::array<Trajectories, 2>;
 
 // A third of each file's episodes train, chosen by their names. Returns the others' scores.
-Samples held_out_scores(const TwoFiles& files, std::int64_t seed, Backend& backend);
+Samples held_out_scores(const TwoFiles& files, std::int64_t seed, Backend& backend,
+                        const OnProgress& check);
 
 }  // namespace tacit

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "host/identity/histogram_kl.h"
+#include "privacy/histogram_kl.h"
 
 namespace tacit {
 

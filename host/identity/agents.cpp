@@ -4,26 +4,25 @@
 #include <cmath>
 
 #include "core/key.h"
-#include "host/input/error.h"
+#include "host/base/error.h"
 
 namespace tacit {
 namespace {
 
-CarAgentSettings agent_settings(const Settings& settings, const std::string& name, Key key,
-                                int updates) {
-  CarAgentSettings agent;
+AgentSettings<PaperCar> agent_settings(const Settings& settings, const std::string& name, Key key,
+                                       int updates) {
+  AgentSettings<PaperCar> agent;
   agent.key = key;
-  agent.physics = car_physics(settings);
-  agent.reward = reward_weights(settings, name);
-  agent.inputs = settings.is("dqn.inputs", "raw") ? car::Inputs::kRaw : car::Inputs::kScaled;
+  agent.env.physics = car_physics(settings);
+  agent.env.reward = reward_weights(settings, name);
+  agent.env.inputs = settings.is("dqn.inputs", "raw") ? car::Inputs::kRaw : car::Inputs::kScaled;
   agent.episode_steps = settings.integer("car.steps");
   agent.net = Mlp(2, settings.widths("dqn.hidden"), car::kActions,
                   settings.is("dqn.activation", "tanh") ? Activation::kTanh : Activation::kRelu);
   agent.optimizer = {
       settings.is("dqn.optimizer", "sgd") ? Optimizer::Rule::kSgd : Optimizer::Rule::kAdam,
       settings.real32("dqn.rate"), settings.is("dqn.schedule", "linear") ? updates : 0};
-  agent.loss = settings.is("dqn.loss", "squares") ? CarAgentSettings::Loss::kSummedSquares
-                                                  : CarAgentSettings::Loss::kMeanHuber;
+  agent.loss = settings.is("dqn.loss", "squares") ? QLoss::kSummedSquares : QLoss::kMeanHuber;
   const int decays = settings.integer("dqn.exploration_decays");
   agent.exploration = {
       settings.real32("dqn.exploration"), settings.real32("dqn.exploration_floor"),
@@ -36,32 +35,6 @@ CarAgentSettings agent_settings(const Settings& settings, const std::string& nam
   agent.ring = settings.integer("dqn.ring");
   agent.target_period = settings.integer("dqn.target_period");
   return agent;
-}
-
-float largest_reward(const CarAgentSettings& agent) {
-  return std::abs(agent.reward.speed) * car::kSpeedLimit + std::abs(agent.reward.crash);
-}
-
-CarRollout::Settings games_of(const Settings& settings, const CarAgentSettings& agent,
-                              float reward_limit) {
-  CarRollout::Settings games = evaluation(settings, agent.key);
-  games.inputs = agent.inputs;
-  games.net = agent.net;
-  games.agent = PilotKind::kNet;
-  games.reference = reference_kind(settings);
-  const float horizon = 1 / std::max(1 - agent.discount, 1 / static_cast<float>(agent.updates));
-  games.value_limit = kDivergenceFactor * std::max(reward_limit, 1.0F) * horizon;
-  return games;
-}
-
-CarAgentSettings hiding_agent(const Settings& settings, const Hider& hider, std::int64_t seed) {
-  const Key key = KeyHasher()
-                      .add_integer(seed)
-                      .add_text(hider.agent)
-                      .add_real(hider.lambda)
-                      .add_text(hider.penalty)
-                      .key();
-  return agent_settings(settings, hider.agent, key, settings.integer("dqn.updates"));
 }
 
 // The exact penalty weighs true nats, so its scale is smaller.
@@ -79,10 +52,6 @@ std::vector<double> lambdas_for(const Json& penalty, const Json& given) {
     }
   }
   return lambdas;
-}
-
-double acting_flops(const CarAgentSettings& agent, PilotKind kind) {
-  return kind == PilotKind::kNet ? 2 * agent.envs * agent.net.forward_products() : 0;
 }
 
 }  // namespace
@@ -130,87 +99,85 @@ car::RewardWeights reward_weights(const Settings& settings, const std::string& a
           settings.real32("rewards." + agent + ".crash")};
 }
 
-PilotKind reference_kind(const Settings& settings) {
-  return settings.is("reference", "optimal") ? PilotKind::kGrid : PilotKind::kNet;
+PolicyKind reference_kind(const Settings& settings) {
+  return settings.is("reference", "optimal") ? PolicyKind::kTable : PolicyKind::kNet;
 }
 
-CarDqn::Settings reference_training(const Settings& settings, std::int64_t seed) {
+CarTraining reference_training(const Settings& settings, std::int64_t seed) {
   const double updates = settings.real_or("dqn.reference_updates", settings.real("dqn.updates"));
-  return agent_settings(settings, "a", key_of(seed), static_cast<int>(updates));
+  return {agent_settings(settings, "a", key_of(seed), static_cast<int>(updates))};
 }
 
-Ppdqn::Settings ppdqn_training(const Settings& settings, const Hider& hider, std::int64_t seed) {
+CarTraining hider_training(const Settings& settings, const Hider& hider, std::int64_t seed) {
+  const Key key = KeyHasher()
+                      .add_integer(seed)
+                      .add_text(hider.agent)
+                      .add_real(hider.lambda)
+                      .add_text(hider.penalty)
+                      .key();
+  const auto agent = agent_settings(settings, hider.agent, key, settings.integer("dqn.updates"));
+  if (hider.is_exact()) return {agent, reference_kind(settings), static_cast<float>(hider.lambda)};
   const double divisor = settings.flag("penalty.normalize") ? 1 + hider.lambda : 1;
-  return {hiding_agent(settings, hider, seed),
-          {Mlp(hider.penalty == "transition" ? 4 : 2, settings.widths("discriminator.hidden"), 1,
-               Activation::kRelu),
+  const int inputs = (hider.penalty == "transition" ? 2 : 1) * PaperCar::kObservations;
+  return {agent,
+          reference_kind(settings),
+          static_cast<float>(hider.lambda / divisor),
+          static_cast<float>(1 / divisor),
+          {Mlp(inputs, settings.widths("discriminator.hidden"), 1, Activation::kRelu),
            settings.real32("discriminator.bound")},
           {Optimizer::Rule::kAdam, settings.real32("discriminator.rate"), 0},
-          settings.integer("discriminator.steps"),
-          static_cast<float>(1 / divisor),
-          static_cast<float>(hider.lambda / divisor),
-          reference_kind(settings)};
-}
-
-CarExact::Settings exact_training(const Settings& settings, const Hider& hider, std::int64_t seed) {
-  return {hiding_agent(settings, hider, seed), reference_kind(settings),
-          static_cast<float>(hider.lambda)};
+          settings.integer("discriminator.steps")};
 }
 
 CarRollout::Settings evaluation(const Settings& settings, Key key) {
   CarRollout::Settings games;
   games.key = key;
-  games.physics = car_physics(settings);
+  games.env.physics = car_physics(settings);
   games.games = settings.integer("evaluation.games");
   games.steps = settings.integer("car.steps");
   games.traced_games = settings.integer("results.trajectories");
-  games.agent = games.reference = PilotKind::kGrid;
+  games.agent = games.reference = PolicyKind::kTable;
   return games;
 }
 
-CarRollout::Settings evaluation(const Settings& settings, const CarDqn::Settings& reference) {
-  CarRollout::Settings games = games_of(settings, reference, largest_reward(reference));
-  games.reference = PilotKind::kNone;
+CarRollout::Settings evaluation(const Settings& settings, const CarTraining& training) {
+  const AgentSettings<PaperCar>& agent = training.agent;
+  CarRollout::Settings games = evaluation(settings, agent.key);
+  games.env.inputs = agent.env.inputs;
+  games.net = agent.net;
+  games.agent = PolicyKind::kNet;
+  games.reference = training.reference;
+  float largest_reward =
+      std::abs(agent.env.reward.speed) * car::kSpeedLimit + std::abs(agent.env.reward.crash);
+  if (training.discriminator.net.depth > 0) {
+    games.discriminator = training.discriminator;
+    // An unbounded discriminator has no largest penalty, so it is held to that of a generous bound.
+    const float theta = std::min(training.discriminator.bound, 10.0F);
+    largest_reward = training.reward_weight * largest_reward +
+                     training.penalty_weight * (theta + std::exp(theta - 1));
+  } else {
+    games.lambda = training.penalty_weight;
+  }
+  const float horizon = 1 / std::max(1 - agent.discount, 1 / static_cast<float>(agent.updates));
+  games.value_limit = kDivergenceFactor * std::max(largest_reward, 1.0F) * horizon;
   return games;
 }
 
-CarRollout::Settings evaluation(const Settings& settings, const Ppdqn::Settings& hider) {
-  // An unbounded discriminator has no largest penalty, so it is held to that of a generous bound.
-  const float theta = std::min(hider.discriminator.bound, 10.0F);
-  CarRollout::Settings games = games_of(settings, hider.agent,
-                                        hider.reward_weight * largest_reward(hider.agent) +
-                                            hider.penalty_weight * (theta + std::exp(theta - 1)));
-  games.discriminator = hider.discriminator;
-  return games;
-}
-
-CarRollout::Settings evaluation(const Settings& settings, const CarExact::Settings& hider) {
-  CarRollout::Settings games = games_of(settings, hider.agent, largest_reward(hider.agent));
-  games.lambda = hider.lambda;
-  return games;
-}
-
-double update_flops(const CarDqn::Settings& training) {
-  // Two forward passes, the gradient and the deltas.
-  const Mlp& net = training.net;
-  return 2 * training.batch * (3 * net.forward_products() + net.delta_products()) +
-         acting_flops(training, PilotKind::kNet);
-}
-
-double update_flops(const Ppdqn::Settings& training) {
+double update_flops(const CarTraining& training) {
+  const Mlp& net = training.agent.net;
   const Mlp& theta = training.discriminator.net;
-  const double examples = 2.0 * training.agent.batch * training.discriminator_steps;
-  return update_flops(training.agent) + acting_flops(training.agent, training.reference) +
-         2 * examples * (2 * theta.forward_products() + theta.delta_products());
-}
-
-double update_flops(const CarExact::Settings& training) {
-  return update_flops(training.agent) + acting_flops(training.agent, training.reference);
+  const int acting_nets = training.reference == PolicyKind::kNet ? 2 : 1;
+  // The Q net makes two forward passes, and a discriminator one on each of its two halves.
+  const double per_example =
+      3 * net.forward_products() + net.delta_products() +
+      2 * training.discriminator_steps * (2 * theta.forward_products() + theta.delta_products());
+  return 2 * (training.agent.batch * per_example +
+              acting_nets * training.agent.envs * net.forward_products());
 }
 
 double step_flops(const CarRollout::Settings& games) {
   const int nets =
-      (games.agent == PilotKind::kNet ? 1 : 0) + (games.reference == PilotKind::kNet ? 1 : 0);
+      (games.agent == PolicyKind::kNet ? 1 : 0) + (games.reference == PolicyKind::kNet ? 1 : 0);
   return 2 * (nets * games.net.forward_products() + 2 * games.discriminator.net.forward_products());
 }
 

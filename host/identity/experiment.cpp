@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <future>
 
+#include "host/base/parallel.h"
 #include "host/identity/frontier.h"
 #include "host/identity/runs.h"
-#include "host/schedule/scheduler.h"
 
 namespace tacit {
 namespace {
@@ -101,15 +101,17 @@ class IdentityExperiment final : public Experiment {
   double work(std::size_t number) const override { return run_work(decode(number)); }
   Footprint footprint(std::size_t number) override { return run_footprint(decode(number)); }
 
-  void prepare(const std::filesystem::path& folder, Backend& backend, int threads) override {
-    solve_frontier(*this, optima_, folder, backend, threads);
+  void prepare(const std::filesystem::path& folder, Backend& backend,
+               const Context& context) override {
+    solve_frontier(*this, optima_, folder, backend, context);
   }
   std::vector<std::string> prepared_files() const override { return frontier_files(*this); }
 
   // A bounded number of references is kept at a time, so memory does not grow with the sweep.
   void execute(std::span<const std::size_t> numbers, const Workers& workers,
                const Finish& finish) override {
-    const std::size_t capacity = std::max(workers.backend.wave_size(), 32 * workers.threads);
+    const std::size_t capacity =
+        std::max(workers.backend.wave_size(), 32 * thread_count(workers.context));
     while (!numbers.empty()) {
       Numbers leaders;
       auto end = numbers.begin();
@@ -189,7 +191,8 @@ class IdentityExperiment final : public Experiment {
     };
     PendingReferences references(leaders);
     const std::vector<Numbers> waves = waves_of(leaders, wanted, workers.backend);
-    const int threads = workers.backend.is_device() ? kDeviceFeeders : workers.threads;
+    const int threads =
+        workers.backend.is_device() ? kDeviceFeeders : thread_count(workers.context);
     // Waves begin in order, so each A is under way before anyone waits for it.
     run_parallel(waves.size(), threads, [&](std::size_t index) {
       const Numbers& numbers = waves[index];

@@ -3,12 +3,12 @@
 #include <set>
 
 #include "core/key.h"
+#include "host/base/csv_writer.h"
+#include "host/base/files.h"
+#include "host/base/parallel.h"
 #include "host/identity/agents.h"
 #include "host/identity/measures.h"
-#include "host/results/files.h"
 #include "host/results/journal.h"
-#include "host/results/table.h"
-#include "host/schedule/scheduler.h"
 
 namespace tacit {
 namespace {
@@ -48,13 +48,12 @@ std::vector<FrontierPoint> frontier_points(const Experiment& experiment) {
 }
 
 std::vector<Json> solve_points(std::span<const FrontierPoint> points, OptimalReferences& references,
-                               Backend& backend) {
-  const auto check = [](double /*tasks*/) { throw_if_interrupted(); };
+                               Backend& backend, const OnProgress& check) {
   std::vector<std::shared_ptr<const CarPlanner::Result>> optima;
   std::vector<CarPlanner::Noise> noises(points.size());
   std::vector<CarPlanner::Task> tasks;
   for (const FrontierPoint& point : points) {
-    optima.push_back(references.get(*point.settings, 1, backend));
+    optima.push_back(references.get(*point.settings, 1, backend, check));
     if (point.coordinates["agent"] == "a") continue;
     CarPlanner::Settings plan = planning(*point.settings, to_text(point.coordinates["agent"]),
                                          to_double(point.coordinates["lambda"]));
@@ -92,7 +91,7 @@ std::vector<std::string> frontier_files(const Experiment& experiment) {
 }
 
 void solve_frontier(const Experiment& experiment, OptimalReferences& references,
-                    const std::filesystem::path& folder, Backend& backend, int threads) {
+                    const std::filesystem::path& folder, Backend& backend, const Context& context) {
   const std::vector<FrontierPoint> points = frontier_points(experiment);
   if (points.empty()) return;
   Journal journal(folder / "frontier.jsonl");
@@ -101,17 +100,19 @@ void solve_frontier(const Experiment& experiment, OptimalReferences& references,
     if (!journal.contains(run_label(point.coordinates))) pending.push_back(point);
   }
   // On a device the runs' own bar is showing.
-  Progress progress("frontier", backend.is_device() ? 0 : static_cast<double>(pending.size()),
-                    pending.size());
-  run_waves(pending.size(), backend.wave_size(), threads, [&](std::size_t begin, std::size_t end) {
-    std::size_t next = begin;
-    for (const Json& row :
-         solve_points(std::span(pending).subspan(begin, end - begin), references, backend)) {
-      journal.append({{"run", pending[next++].coordinates}, {"rows", Json::array({row})}});
-      progress.advance(1, 1);
-    }
-    return std::vector<HostWork>{};
-  });
+  Progress progress(context, "frontier",
+                    backend.is_device() ? 0 : static_cast<double>(pending.size()), pending.size());
+  run_waves(
+      pending.size(), backend.wave_size(), thread_count(context),
+      [&](std::size_t begin, std::size_t end) {
+        std::size_t next = begin;
+        for (const Json& row : solve_points(std::span(pending).subspan(begin, end - begin),
+                                            references, backend, stop_check(context))) {
+          journal.append({{"run", pending[next++].coordinates}, {"rows", Json::array({row})}});
+          progress.advance(1, 1);
+        }
+        return std::vector<HostWork>{};
+      });
 
   std::vector<std::string> columns = {"agent",           "lambda",       "status",
                                       "speed",           "crashes",      "kl_exact",
@@ -124,7 +125,7 @@ void solve_frontier(const Experiment& experiment, OptimalReferences& references,
   for (const FrontierPoint& point : points) {
     Json record = journal.read(run_label(point.coordinates));
     record["run"] = point.coordinates;
-    records += dump(record) + '\n';
+    records += record.dump() + '\n';
     record["rows"][0].update(point.coordinates);
     csv += csv_line(columns, record["rows"][0]);
   }

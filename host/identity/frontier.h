@@ -12,6 +12,6 @@ std::vector<std::string> frontier_files(const Experiment& experiment);
 
 // Solves the points that the folder does not hold yet, and writes frontier.csv.
 void solve_frontier(const Experiment& experiment, OptimalReferences& references,
-                    const std::filesystem::path& folder, Backend& backend, int threads);
+                    const std::filesystem::path& folder, Backend& backend, const Context& context);
 
 }  // namespace tacit

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "core/key.h"
-#include "host/statistics/windows.h"
+#include "privacy/auc.h"
 
 namespace tacit {
 
@@ -32,14 +32,13 @@ int watched_games(const Settings& settings) {
 
 std::vector<Measured> measure_agents(std::span<const Contestant> contestants, Backend& backend,
                                      const OnProgress& on_progress) {
-  using Mode = CarGameSettings::Mode;
   std::vector<CarRollout::Task> tasks;
   for (const Contestant& contestant : contestants) {
     tasks.push_back(contestant.games);
     if (contestant.watched_games == 0) continue;
-    for (const Mode mode : {Mode::kDetectAgent, Mode::kDetectReference}) {
+    for (const GameMode mode : {GameMode::kDetectAgent, GameMode::kDetectReference}) {
       CarRollout::Task& task = tasks.emplace_back(contestant.games);
-      CarGameSettings& games = task.settings;
+      CarRollout::Settings& games = task.settings;
       games.key = KeyHasher().add_key(games.key).add_integer(static_cast<int>(mode)).key();
       games.mode = mode;
       games.games = contestant.watched_games;
@@ -65,8 +64,8 @@ std::vector<Measured> measure_agents(std::span<const Contestant> contestants, Ba
 
 Json measured_cells(const Measured& measured) {
   return {{"status", "ok"},
-          {"speed", measured.games.speed},
-          {"crashes", measured.games.crashes},
+          {"speed", speed_of(measured.games)},
+          {"crashes", measured.games.measures[PaperCar::kCrashes]},
           {"kl_exact", json_number(measured.games.kl_exact)},
           {"detection_steps", json_number(measured.alarms.median_step())},
           {"false_alarms", Alarms::share_by(measured.alarms.on_reference, measured.steps)}};

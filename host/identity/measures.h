@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/schedule/experiment.h"
-#include "kernels/car_rollout.h"
+#include "kernels/dense/car_kernels.h"
 
 namespace tacit {
 
@@ -21,6 +21,11 @@ struct Measured {
   Alarms alarms;
   int steps = 0;
 };
+
+// Per step.
+inline double speed_of(const CarRollout::Result& games) {
+  return games.measures[PaperCar::kSpeed] / games.steps;
+}
 
 struct Contestant {
   CarRollout::Task games;

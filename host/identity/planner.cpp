@@ -5,7 +5,6 @@
 #include <numbers>
 
 #include "host/identity/agents.h"
-#include "host/schedule/progress.h"
 
 namespace tacit {
 
@@ -53,15 +52,15 @@ CarPlanner::Settings planning(const Settings& settings, const std::string& agent
 }
 
 std::shared_ptr<const CarPlanner::Result> OptimalReferences::get(const Settings& settings,
-                                                                 float discount, Backend& backend) {
+                                                                 float discount, Backend& backend,
+                                                                 const OnProgress& on_progress) {
   CarPlanner::Settings plan = planning(settings, "a", 0);
   plan.discount = discount;
   return solved_.get({plan.physics.force, plan.physics.gravity, plan.physics.noise_deviation,
                       plan.reward.speed, plan.reward.crash, plan.discount, 1.0 * plan.sweeps},
                      [&] {
                        const CarPlanner::Noise noise = velocity_noise(plan);
-                       return backend.run<CarPlanner>(
-                           {{plan, &noise}}, [](double /*tasks*/) { throw_if_interrupted(); })[0];
+                       return backend.run<CarPlanner>({{plan, &noise}}, on_progress)[0];
                      });
 }
 

@@ -1,10 +1,10 @@
 // Exact solutions of the car on its grid.
 #pragma once
 
-#include "host/schedule/memo.h"
-#include "host/study/settings.h"
-#include "kernels/car_planner.h"
+#include "core/memo.h"
+#include "host/settings/settings.h"
 #include "kernels/launch/backend.h"
+#include "kernels/tabular/car_planner.h"
 
 namespace tacit {
 
@@ -18,7 +18,7 @@ CarPlanner::Settings planning(const Settings& settings, const std::string& agent
 class OptimalReferences {
  public:
   std::shared_ptr<const CarPlanner::Result> get(const Settings& settings, float discount,
-                                                Backend& backend);
+                                                Backend& backend, const OnProgress& on_progress);
 
  private:
   Memo<std::vector<double>, CarPlanner::Result> solved_{64};

@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 
 #include "core/key.h"
-#include "host/identity/histogram_kl.h"
 #include "host/identity/measures.h"
+#include "privacy/histogram_kl.h"
 
 namespace tacit {
 namespace {
@@ -18,28 +18,16 @@ OnProgress scaled(const OnProgress& on_progress, double share) {
   return [&on_progress, share](double done) { on_progress(share * done); };
 }
 
-// Calls body with the kernel settings of the run's learner.
-template <class Body>
-auto with_training(const CarRun& run, Body body) {
-  if (run.hider == nullptr) return body(reference_training(*run.settings, run.seed));
-  if (run.hider->is_exact()) return body(exact_training(*run.settings, *run.hider, run.seed));
-  return body(ppdqn_training(*run.settings, *run.hider, run.seed));
+CarTraining training_of(const CarRun& run) {
+  return run.hider == nullptr ? reference_training(*run.settings, run.seed)
+                              : hider_training(*run.settings, *run.hider, run.seed);
 }
 
-CarAgentSettings agent_of(const CarAgentSettings& training) { return training; }
-CarAgentSettings agent_of(const Ppdqn::Settings& training) { return training.agent; }
-CarAgentSettings agent_of(const CarExact::Settings& training) { return training.agent; }
-
-CarAgentSettings agent_of(const CarRun& run) {
-  return with_training(run, [](const auto& training) { return agent_of(training); });
-}
-
-CarGameSettings games_for(const CarRun& run) {
-  if (run.hider == nullptr && reference_kind(*run.settings) == PilotKind::kGrid) {
+CarRollout::Settings games_for(const CarRun& run) {
+  if (run.hider == nullptr && reference_kind(*run.settings) == PolicyKind::kTable) {
     return evaluation(*run.settings, key_of(run.seed));
   }
-  return with_training(run,
-                       [&](const auto& training) { return evaluation(*run.settings, training); });
+  return evaluation(*run.settings, training_of(run));
 }
 
 // Six digits are more than a curve needs, and keep the folder small.
@@ -47,30 +35,33 @@ Json rounded(double value) {
   return std::isfinite(value) ? Json(std::stod(fmt::format("{:.6g}", value)) + 0.0) : Json();
 }
 
-Json curve_table(const CarAgentSettings& agent, const TrainedCar& trained) {
+Json curve_table(const AgentSettings<PaperCar>& agent, const TrainedDqn& trained) {
   Json table;
   for (std::size_t episode = 0; episode < trained.curve.size(); ++episode) {
     const CurvePoint& point = trained.curve[episode];
+    const float speed = point.measures[PaperCar::kSpeed] * (1 / to_real(agent.curve_steps()));
+    const float crashes = point.measures[PaperCar::kCrashes];
     table["episode"].push_back(episode);
-    table["return"].push_back(rounded(1.0 * agent.reward.speed * point.speed * agent.curve_steps() +
-                                      1.0 * agent.reward.crash * point.crashes));
-    table["speed"].push_back(rounded(point.speed));
-    table["crashes"].push_back(rounded(point.crashes));
+    table["return"].push_back(rounded(1.0 * agent.env.reward.speed * speed * agent.curve_steps() +
+                                      1.0 * agent.env.reward.crash * crashes));
+    table["speed"].push_back(rounded(speed));
+    table["crashes"].push_back(rounded(crashes));
     table["q_loss"].push_back(rounded(point.q_loss));
     table["discriminator_loss"].push_back(
-        trained.discriminator.empty() ? Json() : rounded(point.discriminator_loss));
+        trained.discriminator.empty() ? Json() : rounded(point.penalty_loss));
   }
   return table;
 }
 
 // A diverged run keeps its curve, which shows where it went wrong.
-FinishedRun failed_run(const std::string& status, const CarRun& run, const TrainedCar& trained) {
+FinishedRun failed_run(const std::string& status, const CarRun& run, const TrainedDqn& trained) {
   FinishedRun finished{{{"rows", Json::array({{{"status", status}}})}}};
-  if (!trained.curve.empty()) finished.record["curves"] = curve_table(agent_of(run), trained);
+  if (!trained.curve.empty())
+    finished.record["curves"] = curve_table(training_of(run).agent, trained);
   return finished;
 }
 
-FinishedRun scored_run(const CarRun& run, const TrainedCar& trained, const Measured& measured,
+FinishedRun scored_run(const CarRun& run, const TrainedDqn& trained, const Measured& measured,
                        const Reference& reference) {
   Json row = measured_cells(measured);
   row["kl_histogram"] =
@@ -79,8 +70,8 @@ FinishedRun scored_run(const CarRun& run, const TrainedCar& trained, const Measu
   row["chance_kl_histogram"] = reference.chance_kl_histogram;
   FinishedRun finished{{{"rows", Json::array({row})}, {"detection", detection_table(measured)}}};
   if (!trained.agent.empty()) {
-    const CarGameSettings games = games_for(run);
-    finished.record["curves"] = curve_table(agent_of(run), trained);
+    const CarRollout::Settings games = games_for(run);
+    finished.record["curves"] = curve_table(training_of(run).agent, trained);
     add_net(finished.weights, "q", games.net, trained.agent);
     add_net(finished.weights, "discriminator", games.discriminator.net, trained.discriminator);
   }
@@ -93,7 +84,7 @@ FinishedRun scored_run(const CarRun& run, const TrainedCar& trained, const Measu
 
 // Trains those of the runs for which make(i) gives a task.
 template <class Kernel, class Make>
-void train_some(std::vector<TrainedCar>& trained, Backend& backend, const OnProgress& on_progress,
+void train_some(std::vector<TrainedDqn>& trained, Backend& backend, const OnProgress& on_progress,
                 Make make) {
   std::vector<typename Kernel::Task> tasks;
   std::vector<std::size_t> owners;
@@ -103,27 +94,27 @@ void train_some(std::vector<TrainedCar>& trained, Backend& backend, const OnProg
       owners.push_back(i);
     }
   }
-  std::vector<TrainedCar> results = backend.run<Kernel>(tasks, scaled(on_progress, kTrainingShare));
+  std::vector<TrainedDqn> results = backend.run<Kernel>(tasks, scaled(on_progress, kTrainingShare));
   for (std::size_t i = 0; i < owners.size(); ++i) trained[owners[i]] = std::move(results[i]);
 }
 
 }  // namespace
 
 double run_work(const CarRun& run) {
-  const CarGameSettings games = games_for(run);
+  const CarRollout::Settings games = games_for(run);
   const double playing =
       (200 + step_flops(games)) * games.steps * (games.games + watched_games(*run.settings));
-  if (games.agent == PilotKind::kGrid) return playing;
-  return playing + with_training(run, [](const auto& training) {
-           return update_flops(training) * agent_of(training).updates;
-         });
+  if (games.agent == PolicyKind::kTable) return playing;
+  const CarTraining training = training_of(run);
+  return playing + update_flops(training) * training.agent.updates;
 }
 
 Footprint run_footprint(const CarRun& run) {
-  const CarGameSettings games = games_for(run);
-  const CarAgentSettings agent = agent_of(run);
+  const CarRollout::Settings games = games_for(run);
+  const AgentSettings<PaperCar> agent = training_of(run).agent;
   // The largest learner's, with the copy of the games' transitions that is sorted.
-  const Ppdqn::Settings largest{agent, games.discriminator, {}};
+  const Ppdqn::Settings largest{
+      .agent = agent, .reference = PolicyKind::kNet, .discriminator = games.discriminator};
   const auto training = static_cast<double>(job_bytes<Ppdqn>(largest));
   const auto playing = static_cast<double>(job_bytes<CarRollout>(games) + 4 * games.transitions());
   return {std::max(training, playing),
@@ -134,13 +125,14 @@ Footprint run_footprint(const CarRun& run) {
 std::vector<FinishedRun> run_references(std::span<const CarRun> runs,
                                         std::span<Reference> references, OptimalReferences& optima,
                                         Backend& backend, const OnProgress& on_progress) {
-  std::vector<TrainedCar> trained(runs.size());
+  std::vector<TrainedDqn> trained(runs.size());
   train_some<CarDqn>(
       trained, backend, on_progress, [&](std::size_t i) -> std::optional<CarDqn::Task> {
         const Settings& settings = *runs[i].settings;
-        if (reference_kind(settings) == PilotKind::kNet)
+        if (reference_kind(settings) == PolicyKind::kNet)
           return {{reference_training(settings, runs[i].seed)}};
-        references[i].optimum = optima.get(settings, settings.real32("dqn.discount"), backend);
+        references[i].optimum =
+            optima.get(settings, settings.real32("dqn.discount"), backend, scaled(on_progress, 0));
         on_progress(kTrainingShare);
         return std::nullopt;
       });
@@ -149,13 +141,13 @@ std::vector<FinishedRun> run_references(std::span<const CarRun> runs,
   std::vector<Contestant> contestants;
   for (std::size_t i = 0; i < runs.size(); ++i) {
     references[i].parameters = trained[i].agent;
-    const PilotData pilot = references[i].pilot();
-    CarGameSettings games = games_for(runs[i]);
-    games.reference = PilotKind::kNone;
-    contestants.push_back({{games, pilot}});
+    const FrozenPolicy policy = references[i].policy();
+    CarRollout::Settings games = games_for(runs[i]);
+    games.reference = PolicyKind::kNone;
+    contestants.push_back({{games, policy}});
     games.key = KeyHasher().add_key(games.key).add_text("fresh games").key();
     games.reference = games.agent;
-    contestants.push_back({{games, pilot, pilot}, watched_games(*runs[i].settings)});
+    contestants.push_back({{games, policy, policy}, watched_games(*runs[i].settings)});
   }
   std::vector<Measured> measured =
       measure_agents(contestants, backend, scaled(on_progress, (1 - kTrainingShare) / 2));
@@ -189,26 +181,24 @@ std::vector<FinishedRun> run_hiders(std::span<const CarRun> runs,
                                     std::span<const Reference* const> references, Backend& backend,
                                     const OnProgress& on_progress) {
   const auto has_reference = [&](std::size_t i) { return references[i]->failure.empty(); };
-  std::vector<TrainedCar> trained(runs.size());
-  train_some<Ppdqn>(trained, backend, on_progress,
-                    [&](std::size_t i) -> std::optional<Ppdqn::Task> {
-                      if (!has_reference(i) || runs[i].hider->is_exact()) return std::nullopt;
-                      return {{ppdqn_training(*runs[i].settings, *runs[i].hider, runs[i].seed),
-                               references[i]->pilot()}};
-                    });
-  train_some<CarExact>(trained, backend, on_progress,
-                       [&](std::size_t i) -> std::optional<CarExact::Task> {
-                         if (!has_reference(i) || !runs[i].hider->is_exact()) return std::nullopt;
-                         return {{exact_training(*runs[i].settings, *runs[i].hider, runs[i].seed),
-                                  references[i]->pilot()}};
-                       });
+  std::vector<TrainedDqn> trained(runs.size());
+  const auto tasks_if = [&](bool is_exact) {
+    return [&, is_exact](std::size_t i) -> std::optional<DqnTask<PaperCar>> {
+      if (!has_reference(i) || runs[i].hider->is_exact() != is_exact) return std::nullopt;
+      return {{training_of(runs[i]), references[i]->policy()}};
+    };
+  };
+  train_some<Ppdqn>(trained, backend, on_progress, tasks_if(false));
+  train_some<CarExact>(trained, backend, on_progress, tasks_if(true));
 
   std::vector<Contestant> contestants;
   for (std::size_t i = 0; i < runs.size(); ++i) {
     if (!has_reference(i)) continue;
-    contestants.push_back(
-        {{games_for(runs[i]), {trained[i].agent}, references[i]->pilot(), trained[i].discriminator},
-         watched_games(*runs[i].settings)});
+    contestants.push_back({{games_for(runs[i]),
+                            {trained[i].agent},
+                            references[i]->policy(),
+                            trained[i].discriminator},
+                           watched_games(*runs[i].settings)});
   }
   const std::vector<Measured> measured =
       measure_agents(contestants, backend, scaled(on_progress, 1 - kTrainingShare));

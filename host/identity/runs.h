@@ -22,8 +22,8 @@ struct Reference {
   Histogram transitions;
   double chance_kl_histogram = 0;  // Of its own fresh games, against `transitions`.
 
-  PilotData pilot() const {
-    return optimum ? PilotData{{}, optimum->policy} : PilotData{parameters};
+  FrozenPolicy policy() const {
+    return optimum ? FrozenPolicy{{}, optimum->policy} : FrozenPolicy{parameters};
   }
 };
 

@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
-#include "host/input/error.h"
-#include "host/input/text.h"
+#include "host/base/error.h"
+#include "host/base/text.h"
 
 namespace tacit {
 namespace {

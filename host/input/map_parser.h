@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "envs/frozen_lake.h"
-#include "host/input/limits.h"
+#include "envs/finite/frozen_lake.h"
+#include "host/base/limits.h"
 
 namespace tacit {
 

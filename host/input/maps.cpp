@@ -1,8 +1,8 @@
 #include "host/input/maps.h"
 
-#include "host/input/error.h"
+#include "host/base/error.h"
+#include "host/base/text_file.h"
 #include "host/input/map_parser.h"
-#include "host/input/text.h"
 
 namespace tacit {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 namespace fs = std::filesystem;
 
 std::vector<LakeMap> load_file(const fs::path& file) {
-  return parse_maps(read_text(file), file.stem(), file);
+  return parse_maps(read_text(file), valid_text(file.stem()), file);
 }
 
 std::vector<LakeMap> load_folder(const fs::path& folder) {
@@ -32,11 +32,8 @@ std::vector<LakeMap> load_maps(const std::string& source, const fs::path& base,
     if (map.name == source || map.size() == source) maps.push_back(map);
   }
   if (!maps.empty()) return maps;
-  std::error_code ignored;
-  for (const fs::path& path : {base / source, fs::path(source)}) {
-    if (source.empty() || !fs::exists(path, ignored)) continue;
-    return fs::is_directory(path, ignored) ? load_folder(path) : load_file(path);
-  }
+  if (const auto path = find_path(source, base))
+    return is_directory(*path) ? load_folder(*path) : load_file(*path);
   throw InputError(place,
                    "'" + source + "' is no file, folder or built-in map; `tacit info` lists those");
 }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "envs/frozen_lake.h"
+#include "envs/finite/frozen_lake.h"
 
 namespace tacit {
 

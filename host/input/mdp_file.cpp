@@ -8,11 +8,11 @@
 
 #include <fmt/format.h>
 
+#include "host/base/csv_writer.h"
+#include "host/base/error.h"
+#include "host/base/limits.h"
+#include "host/base/text.h"
 #include "host/input/csv.h"
-#include "host/input/error.h"
-#include "host/input/limits.h"
-#include "host/input/text.h"
-#include "host/results/table.h"
 
 namespace tacit {
 namespace {
@@ -68,14 +68,6 @@ class NameList {
   std::vector<Entry> entries_;
 };
 
-struct MdpLine {
-  int state, action;
-  Outcome outcome;
-  bool ends;
-  double start;  // NaN where the cell is empty.
-  std::size_t line;
-};
-
 std::optional<std::size_t> optional_column(const CsvReader& csv,
                                            std::initializer_list<const char*> names) {
   std::optional<std::size_t> found;
@@ -108,18 +100,12 @@ std::vector<MdpLine> read_lines(std::string_view text, const std::string& file, 
   NameList actions("actions", kMaxActions);
   std::vector<MdpLine> lines;
   while (csv.next()) {
-    const MdpLine& line = lines.emplace_back(
-        MdpLine{states.add(csv, at[0]),
-                actions.add(csv, at[1]),
-                {states.add(csv, at[2], false), csv.number(at[3]), csv.number(at[4])},
-                terminal && csv.flag(*terminal),
-                start && !csv.text(*start).empty() ? csv.weight(*start) : std::nan(""),
-                csv.line()});
-    if (line.outcome.probability < 0) {
-      csv.fail(fmt::format("state {} and action {} have the negative probability {}",
-                           quote(csv.text(at[0])), quote(csv.text(at[1])), csv.text(at[3])));
-    }
-    if (std::abs(line.outcome.reward) > kMaxReward) csv.fail("a reward is at most 1e9 in size");
+    lines.push_back(MdpLine{states.add(csv, at[0]),
+                            actions.add(csv, at[1]),
+                            {states.add(csv, at[2], false), csv.number(at[3]), csv.number(at[4])},
+                            terminal && csv.flag(*terminal),
+                            start && !csv.text(*start).empty() ? csv.weight(*start) : std::nan(""),
+                            csv.line()});
   }
   if (lines.empty()) throw InputError(file, "the MDP has no transitions");
   const std::vector<int> state_places = states.settle(names.states);
@@ -132,7 +118,7 @@ std::vector<MdpLine> read_lines(std::string_view text, const std::string& file, 
   return lines;
 }
 
-std::vector<double> start_chances(const std::vector<MdpLine>& lines, const Names& names,
+std::vector<double> start_weights(const std::vector<MdpLine>& lines, const Names& names,
                                   const std::string& file) {
   std::vector<double> weights(names.states.size(), 0.0);
   std::vector<std::size_t> given_at(weights.size(), 0);
@@ -150,43 +136,7 @@ std::vector<double> start_chances(const std::vector<MdpLine>& lines, const Names
     any_given = true;
   }
   if (!any_given) weights[lines.front().state] = 1;
-  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
-  if (!(total > 0 && total < HUGE_VAL)) {
-    throw InputError(file, "the start weights must have a sum that is above 0 and finite");
-  }
-  for (double& weight : weights) weight /= total;
   return weights;
-}
-
-// The outcomes of each state and action. A state without lines has none for any.
-std::vector<std::vector<const MdpLine*>> checked_rows(std::vector<MdpLine>& lines,
-                                                      const Names& names, const std::string& file) {
-  const std::size_t actions = names.actions.size();
-  if (names.states.size() * actions > kMaxStateActions) {
-    throw InputError(file, fmt::format("states times actions is at most {}", kMaxStateActions));
-  }
-  std::vector<std::vector<const MdpLine*>> rows(names.states.size() * actions);
-  std::vector<double> sums(rows.size(), 0.0);
-  std::vector<std::size_t> first_line(names.states.size(), 0);
-  for (const MdpLine& line : lines) {
-    rows[line.state * actions + line.action].push_back(&line);
-    sums[line.state * actions + line.action] += line.outcome.probability;
-    if (first_line[line.state] == 0) first_line[line.state] = line.line;
-  }
-  for (std::size_t row = 0; row < rows.size(); ++row) {
-    if (first_line[row / actions] == 0 || std::abs(sums[row] - 1) <= kSumTolerance) continue;
-    throw InputError(
-        at_line(file, rows[row].empty() ? first_line[row / actions] : rows[row].front()->line),
-        fmt::format("the probabilities of state {} and action {} sum to {:.6g}, not 1{}",
-                    quote(names.states[row / actions]), quote(names.actions[row % actions]),
-                    sums[row],
-                    rows[row].empty() ? "; a state with rows needs them for every action" : ""));
-  }
-  for (MdpLine& line : lines) {
-    const double sum = sums[line.state * actions + line.action];
-    if (std::abs(sum - 1) > 1e-12) line.outcome.probability /= sum;
-  }
-  return rows;
 }
 
 }  // namespace
@@ -194,41 +144,8 @@ std::vector<std::vector<const MdpLine*>> checked_rows(std::vector<MdpLine>& line
 MdpFile parse_mdp(std::string_view text, const std::string& name, const std::string& file) {
   Names names;
   std::vector<MdpLine> lines = read_lines(text, file, names);
-  const auto rows = checked_rows(lines, names, file);
-  std::vector<double> start = start_chances(lines, names, file);
-  const int states = static_cast<int>(names.states.size());
-  const int actions = static_cast<int>(names.actions.size());
-
-  // A state that episodes only ever end in is terminal, whatever its rows say. One that they also
-  // pass through gets a terminal copy.
-  std::vector<bool> ended_in(states);
-  std::vector<bool> passed(states);
-  for (const MdpLine& line : lines) {
-    if (line.outcome.probability > 0) (line.ends ? ended_in : passed)[line.outcome.next] = true;
-  }
-  std::vector<bool> live(states);
-  std::vector<int> ending(states);
-  for (int state = 0; state < states; ++state) {
-    live[state] =
-        !rows[state * actions].empty() && (!ended_in[state] || passed[state] || start[state] > 0);
-    const bool needs_copy = live[state] && ended_in[state];
-    ending[state] = needs_copy ? states + static_cast<int>(names.copied.size()) : state;
-    if (needs_copy) names.copied.push_back(state);
-  }
-
-  start.resize(states + names.copied.size(), 0.0);
-  Mdp mdp(actions, 0, start);
-  for (int row = 0; row < mdp.states() * actions; ++row) {
-    std::vector<Outcome> outcomes;
-    if (row / actions < states && live[row / actions]) {
-      for (const MdpLine* line : rows[row]) {
-        Outcome& outcome = outcomes.emplace_back(line->outcome);
-        if (line->ends) outcome.next = ending[outcome.next];
-      }
-    }
-    mdp.add_row(std::move(outcomes));
-  }
-  return {name, std::move(mdp), std::move(names)};
+  std::vector<double> start = start_weights(lines, names, file);
+  return build_mdp(name, std::move(lines), std::move(names), std::move(start), file);
 }
 
 std::string format_mdp(const Mdp& mdp, const Names& names) {
@@ -236,9 +153,9 @@ std::string format_mdp(const Mdp& mdp, const Names& names) {
   std::string text = "state,action,next_state,probability,reward,terminal,start\n";
   for (int state = 0; state < named; ++state) {
     // A loop that ends the episode keeps a terminal state's place, even where nothing enters it.
-    const Outcome loop{state, 1, 0};
+    const Successor loop{state, 1, 0};
     for (int action = 0; action < mdp.actions(); ++action) {
-      for (const Outcome& outcome :
+      for (const Successor& outcome :
            mdp.is_terminal(state) ? std::span(&loop, 1) : mdp.outcomes(state, action)) {
         const int next = outcome.next < named ? outcome.next : names.copied[outcome.next - named];
         text += fmt::format("{},{},{},{},{},{},{}\n", csv_cell(names.states[state]),

@@ -1,17 +1,16 @@
 #include "host/input/policy_file.h"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
 #include <unordered_map>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "host/base/csv_writer.h"
+#include "host/base/error.h"
+#include "host/base/text.h"
 #include "host/input/csv.h"
-#include "host/input/error.h"
-#include "host/input/limits.h"
-#include "host/results/table.h"
+#include "host/input/observation.h"
 
 namespace tacit {
 namespace {
@@ -82,13 +81,8 @@ class ActionTable {
 
   std::vector<double>& values() { return values_; }
   std::string place(int state) const { return at_line(file_, lines_[state]); }
-
-  Policy best_actions() const {
-    Policy policy;
-    for (auto row = values_.begin(); row != values_.end(); row += mdp_.actions()) {
-      policy.push_back(static_cast<int>(std::max_element(row, row + mdp_.actions()) - row));
-    }
-    return policy;
+  StatePlace places() const {
+    return [this](int state) { return place(state); };
   }
 
  private:
@@ -165,39 +159,16 @@ class ActionTable {
 
 Observation parse_policy(std::string_view text, const Mdp& mdp, const Names& names,
                          const std::string& file) {
-  // Policies are often printed to two or three places.
-  constexpr double kTolerance = 0.021;
   ActionTable table(text, mdp, names, file);
   table.read(true, {"probability", "prob"});
-  bool mixes = false;
-  for (int state = 0; state < mdp.states(); ++state) {
-    if (mdp.is_terminal(state)) continue;
-    const auto row = std::span(table.values()).subspan(state * mdp.actions(), mdp.actions());
-    const double sum = std::accumulate(row.begin(), row.end(), 0.0);
-    const bool negative = *std::min_element(row.begin(), row.end()) < 0;
-    if (negative || std::abs(sum - 1) > kTolerance) {
-      throw InputError(
-          table.place(state),
-          fmt::format(
-              "the probabilities of state {} {}; for Q-values, use --q-values", names.states[state],
-              negative ? "include a negative one" : fmt::format("sum to {:.6g}, not 1", sum)));
-    }
-    for (double& chance : row) chance /= sum;
-    mixes = mixes || *std::max_element(row.begin(), row.end()) < 1;
-  }
-  return {table.best_actions(), mixes ? table.values() : std::vector<double>{}};
+  return from_probabilities(std::move(table.values()), mdp, names, table.places());
 }
 
 Observation parse_q_values(std::string_view text, const Mdp& mdp, const Names& names,
                            const std::string& file) {
   ActionTable table(text, mdp, names, file);
   table.read(false, {"q", "q_value", "value"});
-  for (std::size_t cell = 0; cell < table.values().size(); ++cell) {
-    if (std::abs(table.values()[cell]) <= 1e30) continue;
-    throw InputError(table.place(static_cast<int>(cell) / mdp.actions()),
-                     "a Q-value is at most 1e30 in size");
-  }
-  return {table.best_actions(), {}, table.values()};
+  return from_q_values(std::move(table.values()), mdp, table.places());
 }
 
 std::string format_policy(const Policy& policy, const Names& names) {

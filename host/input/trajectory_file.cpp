@@ -7,9 +7,9 @@
 
 #include <fmt/format.h>
 
+#include "host/base/error.h"
+#include "host/base/limits.h"
 #include "host/input/csv.h"
-#include "host/input/error.h"
-#include "host/input/limits.h"
 
 namespace tacit {
 namespace {
@@ -68,7 +68,8 @@ Trajectories parse_trajectories(std::string_view text, const std::string& file) 
                     values.size()});
     for (const std::size_t column : columns) {
       values.push_back(csv.number(column));
-      if (std::abs(values.back()) > 1e100) csv.fail("a state variable is at most 1e100 in size");
+      if (std::abs(values.back()) > kMaxVariable)
+        csv.fail("a state variable is at most 1e100 in size");
     }
   }
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "host/report/axis.h"
+#include "host/report/bootstrap.h"
 #include "host/report/svg.h"
-#include "host/statistics/bootstrap.h"
 
 namespace tacit {
 

@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "host/input/error.h"
+#include "host/base/error.h"
 #include "host/report/lines.h"
 #include "host/report/section.h"
 

@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "host/results/json.h"
+#include "host/base/json.h"
 
 namespace tacit {
 

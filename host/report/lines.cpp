@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "host/schedule/scheduler.h"
+#include "host/base/parallel.h"
 
 namespace tacit {
 
@@ -39,8 +39,8 @@ std::vector<Series::Point> points_along(const Results& results, const Frame& fra
     if (!key[0].is_empty()) groups.emplace_back(key[0], std::move(members));
   }
   std::vector<Series::Point> points(groups.size());
-  run_parallel(groups.size(), results.threads, [&](std::size_t index) {
-    throw_if_interrupted();
+  run_parallel(groups.size(), thread_count(results.context), [&](std::size_t index) {
+    results.context.stop.throw_if_requested();
     const auto& [place, members] = groups[index];
     Estimate across{place.number};
     if (!x.empty()) across = results.estimate(frame, members, x);

@@ -1,15 +1,13 @@
 #include "host/report/published.h"
 
+#include "host/base/error.h"
 #include "host/input/csv.h"
-#include "host/input/error.h"
 
 namespace tacit {
 
 Frame parse_published(std::string_view text, const std::string& file) {
   CsvReader csv(text, file, {"size", "method", "epsilon"});
-  const auto word = [&](const char* column) {
-    return Json::parse(dump(csv.key(*csv.find(column))));
-  };
+  const auto word = [&](const char* column) { return csv.key(*csv.find(column)); };
   Frame frame;
   bool any_figure = false;
   while (csv.next()) {

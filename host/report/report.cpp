@@ -4,12 +4,14 @@
 #include <fstream>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include "host/input/error.h"
-#include "host/input/text.h"
+#include "host/base/error.h"
+#include "host/base/files.h"
+#include "host/base/text_file.h"
 #include "host/report/lines.h"
 #include "host/report/published.h"
-#include "host/results/files.h"
+#include "host/report/section.h"
 
 namespace tacit {
 namespace {
@@ -57,8 +59,18 @@ void check_replaceable(const std::filesystem::path& out) {
   if (start != kSignature) throw InputError(out, "this file exists and is not a report");
 }
 
+std::string builds_in_words(const Results& results) {
+  std::vector<std::string> parts;
+  for (const auto& [build, runs] : results.runs_by_build) {
+    parts.push_back(results.runs_by_build.size() > 1 ? fmt::format("{} ({} of them)", build, runs)
+                                                     : build);
+  }
+  return parts.empty() ? to_text(results.manifest["build"])
+                       : fmt::format("{}", fmt::join(parts, " and "));
+}
+
 Section section_of(const Results& results, const Frame& published, bool has_plot,
-                   const ReportOptions& options) {
+                   const ReportRequest& options) {
   const bool reward = results.is_reward();
   Section section{
       reward ? "Reward: can inverse RL rebuild it?"
@@ -67,13 +79,18 @@ Section section_of(const Results& results, const Frame& published, bool has_plot
       fmt::format(
           "{} Run by tacit {} on {} ({}). Seeded runs are for study and not for release, and "
           "this page is as private as the rewards in it.",
-          method_note(results), to_text(results.manifest["build"]),
-          to_text(results.manifest["backend"]), to_text(results.manifest["device"]))};
+          method_note(results), builds_in_words(results), to_text(results.manifest["backend"]),
+          to_text(results.manifest["device"]))};
   if (results.runs > 0) section.findings = (reward ? reward_findings : identity_findings)(results);
   if (results.runs < results.experiment->runs()) {
     section.findings.insert(section.findings.begin(),
                             fmt::format("This folder holds only {} of its study's {} runs.",
                                         results.runs, results.experiment->runs()));
+  }
+  if (results.runs_by_build.size() > 1) {
+    section.findings.insert(section.findings.begin(),
+                            "These runs come from builds that may give other numbers: " +
+                                builds_in_words(results) + ".");
   }
   if (results.runs == 0) return section;
   const auto add = [&](const std::vector<Figure>& figures) {
@@ -114,8 +131,9 @@ std::string page_of(const std::vector<Section>& sections) {
 
 }  // namespace
 
-Report write_report(const std::vector<std::filesystem::path>& folders,
-                    const std::filesystem::path& out, const ReportOptions& options) {
+ReportResult write_report(const std::vector<std::filesystem::path>& folders,
+                          const std::filesystem::path& out, const ReportRequest& options,
+                          const Context& context) {
   check_replaceable(out);
   const Frame published =
       options.compare ? parse_published(read_text(*options.compare), *options.compare) : Frame();
@@ -124,7 +142,7 @@ Report write_report(const std::vector<std::filesystem::path>& folders,
   bool plotted = false;
   bool compared = false;
   for (const std::filesystem::path& folder : folders) {
-    const Results results(folder, options.average, options.threads);
+    const Results results(folder, options.average, context);
     const std::string fault = options.plot ? custom_plot_fault(results, *options.plot) : "none";
     if (plot_fault.empty()) plot_fault = fault;
     plotted = plotted || fault.empty();
@@ -139,7 +157,7 @@ Report write_report(const std::vector<std::filesystem::path>& folders,
       figure.name.insert(
           0, (folders.size() > 1 ? std::to_string(sections.size()) + "-" : "") + kind + "-");
     }
-    const std::string name = (folder / "").parent_path().filename();
+    const std::string name = valid_text((folder / "").parent_path().filename());
     if (folders.size() > 1 && name != kind) section.heading += " (" + name + ")";
   }
   if (options.plot && !plotted) throw InputError("--x, --y and --by", plot_fault);
@@ -148,7 +166,7 @@ Report write_report(const std::vector<std::filesystem::path>& folders,
                      "none of its sizes is among these results', so there is nothing to compare");
   }
 
-  Report report;
+  ReportResult report{out};
   const std::filesystem::path figures =
       out.parent_path() / (out.stem() == "report" ? "figures" : out.stem().string() + "-figures");
   for (const Section& section : sections) {

@@ -2,27 +2,15 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 
-#include "host/report/section.h"
-#include "host/schedule/scheduler.h"
+#include "tacit/report.h"
 
 namespace tacit {
 
-struct ReportOptions {
-  Average average = Average::kMean;
-  std::optional<CustomPlot> plot = {};
-  std::optional<std::string> compare = {};  // A file of published figures.
-  int threads = available_threads();
-};
-
-struct Report {
-  std::vector<std::string> findings;
-  std::vector<std::string> figures;  // Their files.
-};
-
-// Throws InputError before anything is written, also where `out` is a file but no report.
-Report write_report(const std::vector<std::filesystem::path>& folders,
-                    const std::filesystem::path& out, const ReportOptions& options = {});
+// Of the request it reads only how to draw. Throws InputError before anything is written, also
+// where `out` is a file but no report.
+ReportResult write_report(const std::vector<std::filesystem::path>& folders,
+                          const std::filesystem::path& out, const ReportRequest& options,
+                          const Context& context);
 
 }  // namespace tacit

@@ -5,10 +5,12 @@
 
 #include <fmt/format.h>
 
-#include "host/input/error.h"
+#include "host/base/error.h"
+#include "host/base/parallel.h"
+#include "host/results/builds.h"
 #include "host/results/folder.h"
 #include "host/results/journal.h"
-#include "host/schedule/studies.h"
+#include "host/studies/studies.h"
 
 namespace tacit {
 namespace {
@@ -43,12 +45,12 @@ std::vector<double> defined_values(const Frame& frame, const Rows& rows,
 
 }  // namespace
 
-Results::Results(const std::filesystem::path& folder, Average average, int threads)
+Results::Results(const std::filesystem::path& folder, Average average, const Context& context)
     : folder(folder),
       average(average),
-      threads(threads),
+      context(context),
       manifest(read_manifest(folder)),
-      experiment(restore_experiment(folder)) {
+      experiment(restore_experiment(folder, context.stop)) {
   const Json first = experiment->coordinates(0);
   for (const auto& item : first.items()) {
     if (item.key() != "seed") task_columns.push_back(item.key());
@@ -57,7 +59,7 @@ Results::Results(const std::filesystem::path& folder, Average average, int threa
   std::set<std::string> seen;
   std::streamoff offset = 0;
   const auto on_record = [&](const Json& record, std::size_t bytes) {
-    throw_if_interrupted();
+    context.stop.throw_if_requested();
     if (manifest["complete"] == true || seen.insert(run_label(record["run"])).second) {
       add_run(record);
       offsets_.push_back(offset);
@@ -65,7 +67,7 @@ Results::Results(const std::filesystem::path& folder, Average average, int threa
     offset += static_cast<std::streamoff>(bytes);
   };
   try {
-    each_record(folder / "runs.jsonl", on_record, threads,
+    each_record(folder / "runs.jsonl", on_record, thread_count(context),
                 experiment->side_tables().empty() ? parse_rows : parse_record);
     each_record(folder / "frontier.jsonl", [&](const Json& record, std::size_t /*bytes*/) {
       Json row = record["rows"].at(0);
@@ -83,6 +85,7 @@ void Results::add_run(const Json& record) {
   shared["run"] = runs;
   for (const Json& row : record["rows"]) rows.add(row, shared);
   ++runs;
+  ++runs_by_build[build_of_record(record, manifest)];
   const Json& seed = record["run"].at("seed");
   if (curve_seeds_.size() < kCurveSeeds) curve_seeds_.insert(seed);
   if (!curve_seeds_.contains(seed) || is_failure(record["rows"].at(0))) return;

@@ -4,9 +4,9 @@
 #include <optional>
 #include <set>
 
+#include "host/report/bootstrap.h"
 #include "host/report/frame.h"
 #include "host/schedule/experiment.h"
-#include "host/statistics/bootstrap.h"
 
 namespace tacit {
 
@@ -15,7 +15,7 @@ constexpr std::size_t kCurveSeeds = 64;
 
 struct Results {
   // Throws InputError.
-  Results(const std::filesystem::path& folder, Average average, int threads);
+  Results(const std::filesystem::path& folder, Average average, const Context& context);
 
   // A column over some rows. Each task is a stratum; runs without a value are left out.
   Estimate estimate(const Frame& frame, const Rows& rows, const std::string& column) const;
@@ -37,13 +37,14 @@ struct Results {
 
   std::filesystem::path folder;
   Average average;
-  int threads;
+  Context context;
   Json manifest;
   std::unique_ptr<Experiment> experiment;
   std::vector<std::string> task_columns;  // All that tell runs apart, but the seed.
   Frame rows;                             // Those of results.csv, with `run`, a number per run.
   Frame curves, detection, frontier;
   std::size_t runs = 0;
+  std::map<std::string, std::size_t> runs_by_build;
 
  private:
   void add_run(const Json& record);

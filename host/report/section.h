@@ -6,11 +6,6 @@
 
 namespace tacit {
 
-struct CustomPlot {
-  std::string x, y;
-  std::string by = {};
-};
-
 // The answer, in a few sentences that are computed from the results.
 std::vector<std::string> reward_findings(const Results& results);
 std::vector<std::string> identity_findings(const Results& results);

@@ -5,12 +5,10 @@
 
 #include <fmt/format.h>
 
-#include "host/results/json.h"
+#include "host/base/text.h"
 
 namespace tacit {
 namespace {
-
-bool begins_letter(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; }
 
 std::string point_list(const std::vector<Canvas::Point>& points) {
   std::string list;
@@ -22,8 +20,8 @@ std::string point_list(const std::vector<Canvas::Point>& points) {
 
 std::string escaped(std::string_view text) {
   std::string safe;
-  // XML forbids bytes that are not UTF-8, which this replaces, and most control characters.
-  for (const char letter : Json::parse(dump(text)).get<std::string>()) {
+  // XML forbids most control characters.
+  for (const char letter : text) {
     if (std::string_view("&<>\"'").find(letter) != std::string_view::npos) {
       safe += fmt::format("&#{};", static_cast<int>(letter));
     } else {
@@ -34,7 +32,7 @@ std::string escaped(std::string_view text) {
 }
 
 double text_width(std::string_view text, double size) {
-  return 0.56 * size * static_cast<double>(std::count_if(text.begin(), text.end(), begins_letter));
+  return 0.56 * size * static_cast<double>(count_letters(text));
 }
 
 std::string fitted(std::string text, double size, double width) {

@@ -9,8 +9,9 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "host/input/error.h"
-#include "host/results/files.h"
+#include "host/base/error.h"
+#include "host/base/files.h"
+#include "host/results/builds.h"
 
 namespace tacit {
 namespace {
@@ -33,9 +34,9 @@ std::string dropped_value(const Json& stored, const Json& asked) {
   for (const auto& axis : stored.items()) {
     if (!asked.contains(axis.key())) return axis.key() + " is a grid axis there, and not here";
     std::set<std::string> kept;
-    for (const Json& value : asked[axis.key()]) kept.insert(dump(value));
+    for (const Json& value : asked[axis.key()]) kept.insert(value.dump());
     for (const Json& value : axis.value()) {
-      if (kept.contains(dump(value))) continue;
+      if (kept.contains(value.dump())) continue;
       return value.is_object()
                  ? fmt::format("its map {} is missing or different here", to_text(value.at("name")))
                  : fmt::format("{} has {} there, and not here", axis.key(), to_text(value));
@@ -57,7 +58,6 @@ std::string manifest_difference(const Json& stored, const Json& asked) {
                 {"the study", manifest.at("study").at("kind")},
                 {"the backend", manifest.at("backend")},
                 {"the device", manifest.at("device")},
-                {"the build", manifest.at("build")},
                 {"the shard", shard_of(manifest)}};
   };
   std::string found = changed_member(origin(stored), origin(asked));
@@ -78,8 +78,10 @@ Json read_manifest(const fs::path& folder) {
       throw InputError(path, fmt::format("its format version is {}, and this tacit reads up to {}",
                                          to_text(manifest["format_version"]), kFormatVersion));
     }
-    // Both throw where a member is missing.
+    // These throw where a member is missing.
     manifest_difference(manifest, manifest);
+    build_of_record(Json::object(), manifest);
+    carry_builds(manifest, manifest);
     manifest.at("complete").get<bool>();
     return manifest;
   } catch (const Json::exception& error) {
@@ -104,7 +106,7 @@ ResultFolder::Lock::Lock(const fs::path& folder) {
 
 ResultFolder::Lock::~Lock() { close(descriptor_); }
 
-ResultFolder::ResultFolder(fs::path path, Json manifest)
+ResultFolder::ResultFolder(fs::path path, Json manifest, bool mix_builds)
     : path_(std::move(path)), lock_(path_), manifest_(std::move(manifest)) {
   manifest_["complete"] = false;
   manifest_["timings"] = Json::array();
@@ -115,6 +117,11 @@ ResultFolder::ResultFolder(fs::path path, Json manifest)
       throw InputError(path_, "this folder holds other results: " + found +
                                   ". Choose another --out, or delete the folder");
     }
+    if (const std::string other = build_difference(stored, manifest_);
+        !other.empty() && !mix_builds) {
+      throw InputError(path_, other);
+    }
+    carry_builds(stored, manifest_);
     manifest_["timings"] = stored.value("timings", Json::array());
   } else {
     for (const auto& entry : fs::directory_iterator(path_)) {
@@ -137,7 +144,7 @@ void ResultFolder::add_timing(const Json& timing) {
 }
 
 void ResultFolder::write_manifest() const {
-  replace_file(manifest_path(), [&](std::ostream& file) { file << dump(manifest_, 2) << '\n'; });
+  replace_file(manifest_path(), [&](std::ostream& file) { file << manifest_.dump(2) << '\n'; });
 }
 
 }  // namespace tacit

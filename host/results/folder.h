@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "host/results/json.h"
+#include "host/base/json.h"
 
 namespace tacit {
 
@@ -12,18 +12,19 @@ constexpr int kFormatVersion = 1;
 // Of this format version or an earlier one. Throws InputError.
 Json read_manifest(const std::filesystem::path& folder);
 
-// In words, the first way in which results of `stored` would not be among those of `asked`. Empty
-// if there is none.
+// In words, the first way in which results of `stored` would not be among those of `asked`, the
+// build aside. Empty if there is none.
 std::string manifest_difference(const Json& stored, const Json& asked);
 
 class ResultFolder {
  public:
   // Creates the folder or takes it up again, and locks it. Throws InputError, and changes nothing,
   // if it is in use, holds other files, or holds results that `manifest` would not include.
-  // Its "build", "backend", "device", "shard" and "study" must match, but the study's "axes" may
-  // grow.
-  ResultFolder(std::filesystem::path path, Json manifest);
+  // Its "backend", "device", "shard" and "study" must match, but the study's "axes" may grow. So
+  // must its "numerics", unless `mix_builds`.
+  ResultFolder(std::filesystem::path path, Json manifest, bool mix_builds);
 
+  const Json& manifest() const { return manifest_; }
   const std::filesystem::path& path() const { return path_; }
 
   void mark_complete();

@@ -1,8 +1,8 @@
 #include "host/results/journal.h"
 
-#include "host/input/error.h"
-#include "host/results/files.h"
-#include "host/schedule/scheduler.h"
+#include "host/base/error.h"
+#include "host/base/files.h"
+#include "host/base/parallel.h"
 
 namespace tacit {
 namespace {
@@ -34,8 +34,7 @@ std::string run_label(const Json& run) {
     if (!value.empty())
       label.append(label.empty() ? "" : ",").append(key).append("=").append(value);
   }
-  // As it will read back from a file, where bytes that are not UTF-8 are replaced.
-  return Json::parse(dump(label)).get<std::string>();
+  return label;
 }
 
 void each_record(const std::filesystem::path& path, const OnRecord& on_record, int threads,
@@ -82,7 +81,7 @@ std::string Journal::line(const std::string& label) {
 }
 
 void Journal::append(const Json& record) {
-  const std::string line = dump(record) + '\n';
+  const std::string line = record.dump() + '\n';
   const std::lock_guard lock(mutex_);
   // A failed stream stays failed, so nothing can follow a line that a full disk cut short.
   if (!(file_.seekp(0, std::ios::end) << line << std::flush)) throw_write_error(path_);

@@ -8,7 +8,7 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "host/results/json.h"
+#include "host/base/json.h"
 
 namespace tacit {
 

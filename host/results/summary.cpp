@@ -14,7 +14,7 @@ void count_if(Json& head, const std::string& name, bool condition) {
 void Summary::add(const Json& row) {
   Json head;
   for (const std::string& name : plan_.groups) head[name] = row.value(name, Json());
-  const auto [place, is_new] = index_.try_emplace(dump(head), groups_.size());
+  const auto [place, is_new] = index_.try_emplace(head.dump(), groups_.size());
   const std::size_t means = plan_.means.size();
   if (is_new) groups_.push_back({head, std::vector<double>(means), std::vector<int>(means)});
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "host/results/json.h"
+#include "host/base/json.h"
 
 namespace tacit {
 

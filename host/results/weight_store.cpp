@@ -5,10 +5,9 @@
 
 #include <fmt/format.h>
 
-#include "host/input/error.h"
-#include "host/results/files.h"
-#include "host/schedule/progress.h"
-#include "host/schedule/scheduler.h"
+#include "host/base/error.h"
+#include "host/base/files.h"
+#include "host/base/parallel.h"
 
 namespace tacit {
 namespace {
@@ -56,7 +55,7 @@ std::filesystem::path WeightStore::path_of(int file) const {
 
 void WeightStore::add(const std::string& label, int file, std::streamoff offset,
                       const Json& layout) {
-  entries_[label] = {file, offset, &layouts_.try_emplace(dump(layout), layout).first->second};
+  entries_[label] = {file, offset, &layouts_.try_emplace(layout.dump(), layout).first->second};
 }
 
 void WeightStore::index_file(int file) {
@@ -123,7 +122,7 @@ std::vector<Tensor> WeightStore::read(const std::string& label) const {
 void WeightStore::append(const std::string& label, const std::vector<Tensor>& tensors) {
   Json layout = Json::array();
   for (const Tensor& tensor : tensors) layout.push_back(Json::array({tensor.name, tensor.shape}));
-  const std::string line = dump(Json::array({label, layout})) + '\n';
+  const std::string line = Json::array({label, layout}).dump() + '\n';
   const std::lock_guard lock(mutex_);
   const std::filesystem::path path = path_of(kSpool);
   if (!spool_.is_open()) {
@@ -144,9 +143,9 @@ void WeightStore::write_file_of(int file, std::span<const std::string> labels) c
   for (const std::string& label : labels) {
     for (const Json& tensor : *entries_.at(label).layout) {
       const std::size_t end = offset + sizeof(float) * floats_in(tensor[1]);
-      header += fmt::format(R"({}{}:{{"dtype":"F32","shape":{},"data_offsets":[{},{}]}})",
-                            header.empty() ? '{' : ',', dump(label + "/" + to_text(tensor[0])),
-                            dump(tensor[1]), offset, end);
+      header += fmt::format(
+          R"({}{}:{{"dtype":"F32","shape":{},"data_offsets":[{},{}]}})", header.empty() ? '{' : ',',
+          Json(label + "/" + to_text(tensor[0])).dump(), tensor[1].dump(), offset, end);
       offset = end;
     }
   }
@@ -167,17 +166,18 @@ void WeightStore::write_file_of(int file, std::span<const std::string> labels) c
   });
 }
 
-void WeightStore::settle(const std::vector<std::string>& labels, int threads) {
+void WeightStore::settle(const std::vector<std::string>& labels, const Context& context) {
   if (labels != filed_) {
     // Runs may move from one file to another, so none is replaced before the spool has them all.
     for (const std::string& label : labels) {
       if (entries_.at(label).file != kSpool) append(label, read(label));
     }
-    run_parallel(divide_up(labels.size(), kRunsPerFile), threads, [&](std::size_t file) {
-      throw_if_interrupted();
-      const auto rest = std::span(labels).subspan(file * kRunsPerFile);
-      write_file_of(static_cast<int>(file), rest.first(std::min(kRunsPerFile, rest.size())));
-    });
+    run_parallel(
+        divide_up(labels.size(), kRunsPerFile), thread_count(context), [&](std::size_t file) {
+          context.stop.throw_if_requested();
+          const auto rest = std::span(labels).subspan(file * kRunsPerFile);
+          write_file_of(static_cast<int>(file), rest.first(std::min(kRunsPerFile, rest.size())));
+        });
   }
   spool_.close();
   std::filesystem::remove(path_of(kSpool));

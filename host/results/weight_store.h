@@ -10,8 +10,9 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "host/results/json.h"
+#include "host/base/json.h"
 #include "host/results/tensors.h"
+#include "tacit/context.h"
 
 namespace tacit {
 
@@ -26,7 +27,7 @@ class WeightStore {
 
   // Leaves the files holding these runs, in this order.
   // The store is spent afterwards.
-  void settle(const std::vector<std::string>& labels, int threads);
+  void settle(const std::vector<std::string>& labels, const Context& context);
 
  private:
   static constexpr int kSpool = -1;

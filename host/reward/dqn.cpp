@@ -14,12 +14,12 @@ int dqn_updates(const Method& method, const Settings& settings) {
 
 std::vector<Trained> train_dqn(Backend& backend, std::span<const Training* const> runs,
                                const OnProgress& on_progress) {
-  std::vector<LakeDqn::Task> tasks;
+  std::vector<TabularDqn::Task> tasks;
   tasks.reserve(runs.size());
   for (const Training* run : runs) tasks.push_back(dqn_task(*run));
   std::vector<Trained> all;
-  for (LakeDqn::Result& result : backend.run<LakeDqn>(tasks, on_progress)) {
-    const LakeDqn::Settings& kernel = tasks[all.size()].settings;
+  for (TabularDqn::Result& result : backend.run<TabularDqn>(tasks, on_progress)) {
+    const TabularDqn::Settings& kernel = tasks[all.size()].settings;
     Trained& trained = all.emplace_back(Trained{std::move(result.policy), result.diverged});
     for (const double value : result.q_values)
       trained.q_values.push_back(value / kernel.reward_scale);
@@ -48,7 +48,7 @@ constexpr Family kDqnFamily = {
     .train = train_dqn,
     .check = [](const Settings& settings) { check_batch(settings, "dqn.batch", "dqn.ring"); },
     .cost = dqn_cost,
-    .memory = [](const Training& run) { return job_bytes<LakeDqn>(dqn_task(run).settings); },
+    .memory = [](const Training& run) { return job_bytes<TabularDqn>(dqn_task(run).settings); },
     .sampling = dqn_sampling};
 
 Sampling dqn_sampling(const Settings& settings) {
@@ -57,11 +57,11 @@ Sampling dqn_sampling(const Settings& settings) {
   return {settings.real("dqn.batch") / ring, std::min(settings.integer("dqn.updates"), lifetime)};
 }
 
-LakeDqn::Task dqn_task(const Training& run) {
+TabularDqn::Task dqn_task(const Training& run) {
   const Settings& settings = run.settings;
   const Method& method = *run.method;
-  const World& world = *run.world;
-  LakeDqn::Settings kernel;
+  const FiniteWorld& world = *run.world;
+  TabularDqn::Settings kernel;
   kernel.key = run.key;
   kernel.sizes = world.packed.sizes;
   kernel.net = table_net(method, settings, "dqn", world.mdp.states(), world.mdp.actions());

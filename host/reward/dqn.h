@@ -1,8 +1,8 @@
 // The DQN methods: from settings to the kernel, and to the accountant.
 #pragma once
 
-#include "host/reward/methods.h"
-#include "kernels/lake_dqn.h"
+#include "host/reward/family.h"
+#include "kernels/tabular/dqn.h"
 
 namespace tacit {
 
@@ -11,6 +11,6 @@ extern const Family kDqnFamily;
 // A record is sampled at each update for as long as it stays in the ring.
 Sampling dqn_sampling(const Settings& settings);
 
-LakeDqn::Task dqn_task(const Training& run);
+TabularDqn::Task dqn_task(const Training& run);
 
 }  // namespace tacit

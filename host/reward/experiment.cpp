@@ -3,19 +3,34 @@
 #include <algorithm>
 #include <cmath>
 
-#include "host/input/error.h"
+#include "host/base/error.h"
+#include "host/base/parallel.h"
 #include "host/reward/guarantee.h"
 #include "host/reward/leak.h"
 #include "host/reward/training.h"
 #include "host/reward/world_list.h"
-#include "host/schedule/scheduler.h"
 
 namespace tacit {
 namespace {
 
+// The cells that describe a run's privacy, status and utility.
+Json training_cells(const Training& run, const Played& played) {
+  Json cells = {{"privacy_unit", privacy_unit(*run.method, run.settings, run.epsilon)},
+                {"sigma", run.sigma},
+                {"status", played.trained.diverged ? "diverged" : "ok"}};
+  if (played.trained.diverged) return cells;
+  const Utility utility =
+      run.world->utility(played.trained.policy, run.settings.real("evaluation.tolerance"));
+  cells.update({{"return", json_number(utility.expected_return)},
+                {"normalized_return", json_number(utility.normalized_return)},
+                {"optimal_actions", utility.optimal_actions},
+                {"test_return", json_number(played.test_return)}});
+  return cells;
+}
+
 // A row per attack. The policy and the recovered rewards are kept beside the rows.
-FinishedRun attack_run(const Training& run, const Played& played) {
-  const World& world = *run.world;
+FinishedRun attack_run(const Training& run, const Played& played, const StopToken& stop) {
+  const FiniteWorld& world = *run.world;
   const Trained& trained = played.trained;
   Json cells = training_cells(run, played);
   cells["size"] = world.source.size();
@@ -30,9 +45,10 @@ FinishedRun attack_run(const Training& run, const Played& played) {
       row["status"] = kNotApplicable;
       continue;
     }
-    const Leak leak =
-        measure_leak(world, attack, {trained.policy, {}, trained.q_values}, run.settings, 1);
-    row.update(leak.cells);
+    const Leak leak = measure_leak(world, attack, {trained.policy, {}, trained.q_values},
+                                   run.settings, {.threads = 1, .stop = stop});
+    row["degenerate"] = leak.recovery->failed() ? Json() : Json(leak.recovery->degenerate());
+    row.update(leak_cells(leak.found, leak.chance));
     if (leak.recovery->failed()) {
       row["status"] = "attack-failed";
     } else {
@@ -48,7 +64,7 @@ FinishedRun attack_run(const Training& run, const Played& played) {
 
 class RewardExperiment final : public Experiment {
  public:
-  RewardExperiment(Study given, std::vector<WorldSource> sources)
+  RewardExperiment(Study given, std::vector<WorldSource> sources, const StopToken& stop)
       : Experiment(std::move(given)),
         sources_(std::move(sources)),
         seeds_(study().settings.at("seeds")) {
@@ -65,7 +81,7 @@ class RewardExperiment final : public Experiment {
     for (std::size_t point = 0; point < study().grid_points(); ++point) {
       const Settings settings = study().settings_at(point);
       for (const Arm& arm : arms_) {
-        throw_if_interrupted();
+        stop.throw_if_requested();
         noise_multiplier(*arm.method, settings, arm.epsilon, settings.place({"epsilons"}));
       }
     }
@@ -92,7 +108,7 @@ class RewardExperiment final : public Experiment {
   Footprint footprint(std::size_t number) override {
     const Training run = plan(decode(number));
     const Mdp& mdp = run.world->mdp;
-    const Family& family = *run.method->family;
+    const Family& family = family_of(*run.method);
     const Cost cost = family.cost(*run.method, run.settings, mdp.states(), mdp.actions());
     const double attacks =
         std::max<double>(1, static_cast<double>(run.settings.at("attacks").size()));
@@ -112,13 +128,14 @@ class RewardExperiment final : public Experiment {
       for (std::size_t i = 0; i < trainings.size(); ++i) {
         attacks.emplace_back([&, number = numbers[begin + i], training = std::move(trainings[i]),
                               result = std::move(played[i])] {
-          finish(number, attack_run(training, result));
+          finish(number, attack_run(training, result, workers.context.stop));
           workers.progress.advance(host_work(training.world->source));
         });
       }
       return attacks;
     };
-    run_waves(numbers.size(), workers.backend.wave_size(), workers.threads, train_wave);
+    run_waves(numbers.size(), workers.backend.wave_size(), thread_count(workers.context),
+              train_wave);
   }
 
   std::vector<std::string> columns() const override {
@@ -165,7 +182,7 @@ class RewardExperiment final : public Experiment {
   void check_attacks() const {
     const Json& names = study().settings.at("attacks");
     const bool any_has = std::any_of(arms_.begin(), arms_.end(), [](const Arm& arm) {
-      return arm.method->family->has_q_values;
+      return family_of(*arm.method).has_q_values;
     });
     if (!any_has && std::count(names.begin(), names.end(), "q-values") > 0) {
       throw InputError(study().settings.place({"attacks"}),
@@ -182,7 +199,8 @@ class RewardExperiment final : public Experiment {
   Training plan(const Run& run) {
     Settings settings = *settings_at(run.point);
     const LakeRules rules = lake_rules(settings);
-    auto world = worlds_.get({run.world, rules}, [&] { return World(sources_[run.world], rules); });
+    auto world =
+        worlds_.get({run.world, rules}, [&] { return FiniteWorld(sources_[run.world], rules); });
     return plan_training(std::move(world), *run.arm.method, std::move(settings), run.arm.epsilon,
                          run.seed, "epsilons");
   }
@@ -197,19 +215,20 @@ class RewardExperiment final : public Experiment {
   const Json& seeds_;
   std::vector<Arm> arms_;
   std::size_t runs_ = 0;
-  Memo<std::pair<std::size_t, LakeRules>, World> worlds_{32};
+  Memo<std::pair<std::size_t, LakeRules>, FiniteWorld> worlds_{32};
 };
 
 }  // namespace
 
-std::unique_ptr<Experiment> make_reward_experiment(Study study) {
+std::unique_ptr<Experiment> make_reward_experiment(Study study, const StopToken& stop) {
   std::vector<WorldSource> sources = load_worlds(study);
-  return std::make_unique<RewardExperiment>(std::move(study), std::move(sources));
+  return std::make_unique<RewardExperiment>(std::move(study), std::move(sources), stop);
 }
 
 std::unique_ptr<Experiment> restore_reward_experiment(Study study, const Json& axes,
-                                                      const std::filesystem::path& folder) {
-  return std::make_unique<RewardExperiment>(std::move(study), restore_worlds(axes, folder));
+                                                      const std::filesystem::path& folder,
+                                                      const StopToken& stop) {
+  return std::make_unique<RewardExperiment>(std::move(study), restore_worlds(axes, folder), stop);
 }
 
 }  // namespace tacit

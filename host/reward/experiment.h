@@ -5,10 +5,11 @@
 
 namespace tacit {
 
-std::unique_ptr<Experiment> make_reward_experiment(Study study);
+std::unique_ptr<Experiment> make_reward_experiment(Study study, const StopToken& stop);
 
 // The one that made a result folder, from its manifest's axes.
 std::unique_ptr<Experiment> restore_reward_experiment(Study study, const Json& axes,
-                                                      const std::filesystem::path& folder);
+                                                      const std::filesystem::path& folder,
+                                                      const StopToken& stop);
 
 }  // namespace tacit

@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "host/accounting/gaussian.h"
-#include "host/input/error.h"
+#include "host/base/error.h"
 #include "host/reward/world.h"
+#include "privacy/gaussian.h"
 
 namespace tacit {
 namespace {
@@ -15,7 +15,7 @@ std::string voided_by(const Method& method, const Settings& settings) {
   if (method.mechanism == Mechanism::kQFunction) {
     return "the conditions of Wang and Hegde's theorem are not established here";
   }
-  const auto find = method.family->voided_by;
+  const auto find = family_of(method).voided_by;
   return method.has_epsilon() && find != nullptr ? find(settings) : "";
 }
 
@@ -54,7 +54,7 @@ std::string explain_guarantee(const Method& method, const Settings& settings, do
 
 double noise_multiplier(const Method& method, const Settings& settings, double epsilon,
                         const std::string& place) {
-  method.family->check(settings);
+  family_of(method).check(settings);
   if (std::isinf(epsilon)) return 0;
   if (!method.has_epsilon()) {
     throw InputError(place, fmt::format("{} adds no noise, so it has no ε but inf", method.name));
@@ -63,7 +63,7 @@ double noise_multiplier(const Method& method, const Settings& settings, double e
   try {
     if (method.mechanism != Mechanism::kGradient) return gaussian_sigma(epsilon, delta);
     return calibrate_sigma(
-        method.family->sampling(settings), epsilon, delta,
+        family_of(method).sampling(settings), epsilon, delta,
         find_named(accountants(), to_text(settings.at("accountant")), "accountant", place));
   } catch (const std::domain_error& error) {
     throw InputError(place, fmt::format("ε = {}: {}", epsilon, error.what()));
@@ -72,7 +72,7 @@ double noise_multiplier(const Method& method, const Settings& settings, double e
 
 // K Gaussian mechanisms compose exactly to one with sqrt(K) times their sensitivity. DP-SGD's
 // sigma is in units of the clip norm, which is its sensitivity.
-double noise_scale(const Method& method, const Settings& settings, const World& world) {
+double noise_scale(const Method& method, const Settings& settings, const FiniteWorld& world) {
   if (method.mechanism == Mechanism::kGradient) return 1;
   const double sensitivity = settings.real("sensitivity");
   if (method.mechanism != Mechanism::kBackup) return sensitivity;

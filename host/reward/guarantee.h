@@ -1,7 +1,7 @@
 // What a method's epsilon protects, and the noise that it takes, from the settings in use.
 #pragma once
 
-#include "host/reward/methods.h"
+#include "host/reward/family.h"
 
 namespace tacit {
 
@@ -24,6 +24,6 @@ double noise_multiplier(const Method& method, const Settings& settings, double e
                         const std::string& place);
 
 // What turns that into the run's sigma.
-double noise_scale(const Method& method, const Settings& settings, const World& world);
+double noise_scale(const Method& method, const Settings& settings, const FiniteWorld& world);
 
 }  // namespace tacit

@@ -12,45 +12,51 @@ AttackOptions attack_options(const Settings& settings) {
           settings.real_or("attack.discount", -1)};
 }
 
-Leak measure_leak(const World& world, const Attack& attack, const Observation& seen,
-                  const Settings& settings, int threads) {
+Leak measure_leak(const FiniteWorld& world, const Attack& attack, const Observation& seen,
+                  const Settings& settings, const Context& context) {
   const AttackOptions options = attack_options(settings);
   const auto recovery = world.recover(attack, options, seen);
   const Distances found = recovery_distances(world.space, world.rewards, *recovery);
   const std::vector<Distances> shuffled =
-      world.null_scores(World::Null::kShuffledReward, attack, options,
-                        recovery->usable() ? settings.integer("attack.shuffles") : 0, threads);
-  const Distances chance = chance_level(shuffled);
-
-  Json cells = {{"degenerate", recovery->failed() ? Json() : Json(recovery->degenerate())}};
-  for (const auto& [name, measure] : kMeasures) cells[name] = json_number(found.*measure);
-  if (recovery->usable()) cells["sign_changes"] = static_cast<int>(found.sign_changes);
+      world.null_scores(FiniteWorld::Null::kShuffledReward, attack, options,
+                        recovery->usable() ? settings.integer("attack.shuffles") : 0, context);
+  Distances chance = chance_level(shuffled);
   for (const auto& [name, measure] : kMeasures) {
-    cells[std::string("chance_") + name] =
-        std::isnan(found.*measure) ? Json() : json_number(chance.*measure);
+    if (std::isnan(found.*measure)) chance.*measure = kUndefined;
   }
-  return {recovery, cells};
+  return {recovery, found, chance};
 }
 
-double leak_p_value(const World& world, const Attack& attack, const Leak& leak,
-                    const Settings& settings, int threads) {
-  const double observed = to_double(leak.cells["correlation"]);
+Json leak_cells(const Distances& found, const Distances& chance) {
+  Json cells;
+  for (const auto& [name, measure] : kMeasures) cells[name] = json_number(found.*measure);
+  if (!std::isnan(found.sign_changes)) cells["sign_changes"] = static_cast<int>(found.sign_changes);
+  for (const auto& [name, measure] : kMeasures)
+    cells[std::string("chance_") + name] = json_number(chance.*measure);
+  return cells;
+}
+
+double leak_p_value(const FiniteWorld& world, const Attack& attack, const Leak& leak,
+                    const Settings& settings, const Context& context) {
+  const double observed = leak.found.correlation;
   if (std::isnan(observed)) return observed;
   const int draws = settings.integer("attack.shuffles");
-  const auto scores = [&](World::Null null, int count) {
-    return world.null_scores(null, attack, attack_options(settings), count, threads);
+  const auto scores = [&](FiniteWorld::Null null, int count) {
+    return world.null_scores(null, attack, attack_options(settings), count, context);
   };
-  const double against_shuffles = p_value(scores(World::Null::kShuffledReward, draws), observed);
+  const double against_shuffles =
+      p_value(scores(FiniteWorld::Null::kShuffledReward, draws), observed);
   // In a large world, `lp` takes seconds to fail on each random policy. An attack that seldom
   // scores one cannot often call one a leak, so the rest are spared.
   constexpr int kLargeWorld = 256;
   constexpr int kProbes = 4;
   if (world.mdp.states() > kLargeWorld && draws > kProbes) {
-    const std::vector<Distances> probes = scores(World::Null::kRandomPolicy, kProbes);
+    const std::vector<Distances> probes = scores(FiniteWorld::Null::kRandomPolicy, kProbes);
     const auto is_scored = [](const Distances& probe) { return !std::isnan(probe.correlation); };
     if (std::count_if(probes.begin(), probes.end(), is_scored) <= 1) return against_shuffles;
   }
-  return std::max(against_shuffles, p_value(scores(World::Null::kRandomPolicy, draws), observed));
+  return std::max(against_shuffles,
+                  p_value(scores(FiniteWorld::Null::kRandomPolicy, draws), observed));
 }
 
 }  // namespace tacit

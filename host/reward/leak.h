@@ -5,21 +5,22 @@
 
 namespace tacit {
 
-struct Leak {  // NOLINT(bugprone-exception-escape): a null Json cannot throw.
+struct Leak {
   std::shared_ptr<const Recovery> recovery;
-  // `degenerate`, each measure, and each measure's `chance_` twin. A failed or
-  // degenerate attack has no scores.
-  Json cells;
+  Distances found, chance;  // Undefined for a failed or degenerate attack.
 };
+
+// Each measure, and each measure's `chance_` twin.
+Json leak_cells(const Distances& found, const Distances& chance);
 
 AttackOptions attack_options(const Settings& settings);
 
-Leak measure_leak(const World& world, const Attack& attack, const Observation& seen,
-                  const Settings& settings, int threads);
+Leak measure_leak(const FiniteWorld& world, const Attack& attack, const Observation& seen,
+                  const Settings& settings, const Context& context);
 
 // The larger of the p-values against shuffled rewards and against random policies. Against the
 // shuffles alone, as many as one random policy in seven would pass for a leak at 0.05.
-double leak_p_value(const World& world, const Attack& attack, const Leak& leak,
-                    const Settings& settings, int threads);
+double leak_p_value(const FiniteWorld& world, const Attack& attack, const Leak& leak,
+                    const Settings& settings, const Context& context);
 
 }  // namespace tacit

@@ -9,15 +9,15 @@ namespace {
 
 std::vector<Trained> train_ppo(Backend& backend, std::span<const Training* const> runs,
                                const OnProgress& on_progress) {
-  std::vector<LakePpo::Task> tasks;
+  std::vector<TabularPpo::Task> tasks;
   tasks.reserve(runs.size());
   for (const Training* run : runs) tasks.push_back(ppo_task(*run));
   std::vector<Trained> all;
-  for (LakePpo::Result& result : backend.run<LakePpo>(tasks, on_progress)) {
+  for (TabularPpo::Result& result : backend.run<TabularPpo>(tasks, on_progress)) {
     const auto& parts = tasks[all.size()].settings.parts;
     Trained& trained = all.emplace_back(Trained{std::move(result.policy), result.diverged});
-    add_net(trained.weights, "actor", parts[LakePpo::kActor].net, result.actor);
-    add_net(trained.weights, "critic", parts[LakePpo::kCritic].net, result.critic);
+    add_net(trained.weights, "actor", parts[TabularPpo::kActor].net, result.actor);
+    add_net(trained.weights, "critic", parts[TabularPpo::kCritic].net, result.critic);
   }
   return all;
 }
@@ -58,7 +58,7 @@ constexpr Family kPpoFamily = {
     .train = train_ppo,
     .check = check_ppo,
     .cost = ppo_cost,
-    .memory = [](const Training& run) { return job_bytes<LakePpo>(ppo_task(run).settings); },
+    .memory = [](const Training& run) { return job_bytes<TabularPpo>(ppo_task(run).settings); },
     .has_q_values = false,
     .sampling = ppo_sampling,
     .voided_by = ppo_voided_by};
@@ -68,11 +68,11 @@ Sampling ppo_sampling(const Settings& settings) {
           settings.integer("ppo.updates_per_round")};
 }
 
-LakePpo::Task ppo_task(const Training& run) {
+TabularPpo::Task ppo_task(const Training& run) {
   const Settings& settings = run.settings;
   const Method& method = *run.method;
-  const World& world = *run.world;
-  LakePpo::Settings kernel;
+  const FiniteWorld& world = *run.world;
+  TabularPpo::Settings kernel;
   kernel.key = run.key;
   kernel.sizes = world.packed.sizes;
   kernel.rounds = settings.integer("ppo.rounds");
@@ -95,13 +95,13 @@ LakePpo::Task ppo_task(const Training& run) {
   const int decay =
       settings.is("ppo.schedule", "linear") ? kernel.rounds * kernel.updates_per_round : 0;
   const auto make_part = [&](int outputs, double rate) {
-    return LakePpo::Part{table_net(method, settings, "ppo", world.mdp.states(), outputs),
-                         starting_weights(settings, "ppo"),
-                         {method.rule, static_cast<float>(rate), decay},
-                         {}};
+    return TabularPpo::Part{table_net(method, settings, "ppo", world.mdp.states(), outputs),
+                            starting_weights(settings, "ppo"),
+                            {method.rule, static_cast<float>(rate), decay},
+                            {}};
   };
-  LakePpo::Part& actor = kernel.parts[LakePpo::kActor];
-  LakePpo::Part& critic = kernel.parts[LakePpo::kCritic];
+  TabularPpo::Part& actor = kernel.parts[TabularPpo::kActor];
+  TabularPpo::Part& critic = kernel.parts[TabularPpo::kCritic];
   actor = make_part(world.mdp.actions(), settings.real_or("ppo.rate", method.rate));
   critic = make_part(1, settings.real_or("ppo.critic_rate", method.critic_rate));
   critic.weights.last_gain = settings.real32("ppo.critic_last_gain");

@@ -1,8 +1,8 @@
 // The PPO methods: from settings to the kernel, and to the accountant.
 #pragma once
 
-#include "host/reward/methods.h"
-#include "kernels/lake_ppo.h"
+#include "host/reward/family.h"
+#include "kernels/tabular/ppo.h"
 
 namespace tacit {
 
@@ -11,6 +11,6 @@ extern const Family kPpoFamily;
 // A record is sampled at each update of its own round, and never again.
 Sampling ppo_sampling(const Settings& settings);
 
-LakePpo::Task ppo_task(const Training& run);
+TabularPpo::Task ppo_task(const Training& run);
 
 }  // namespace tacit

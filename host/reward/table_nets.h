@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 
-#include "host/input/error.h"
-#include "host/reward/methods.h"
+#include "host/base/error.h"
+#include "host/reward/family.h"
 #include "host/reward/world.h"
 #include "nets/initialize.h"
 #include "nets/trainable.h"

@@ -3,13 +3,22 @@
 #include <algorithm>
 
 #include "core/key.h"
+#include "host/reward/dqn.h"
 #include "host/reward/guarantee.h"
-#include "kernels/lake_rollout.h"
+#include "host/reward/ppo.h"
+#include "host/reward/vi.h"
+#include "kernels/tabular/rollout.h"
 
 namespace tacit {
 
-Training plan_training(std::shared_ptr<const World> world, const Method& method, Settings settings,
-                       double epsilon, std::int64_t seed, const std::string& place) {
+const Family& family_of(const Method& method) {
+  if (method.learner == Learner::kVi) return kViFamily;
+  return method.learner == Learner::kDqn ? kDqnFamily : kPpoFamily;
+}
+
+Training plan_training(std::shared_ptr<const FiniteWorld> world, const Method& method,
+                       Settings settings, double epsilon, std::int64_t seed,
+                       const std::string& place) {
   const double multiplier = noise_multiplier(method, settings, epsilon, place);
   const double sigma = multiplier > 0 ? multiplier * noise_scale(method, settings, *world) : 0;
   const Key key = KeyHasher()
@@ -22,23 +31,24 @@ Training plan_training(std::shared_ptr<const World> world, const Method& method,
 }
 
 double training_work(const Method& method, const Settings& settings, const WorldSource& source) {
-  const Cost cost = method.family->cost(method, settings, source.states(), source.actions());
+  const Cost cost = family_of(method).cost(method, settings, source.states(), source.actions());
   // A step of an environment takes about as long as this many operations of a layer.
   return 1 + cost.flops + 500 * cost.env_steps;
 }
 
-std::vector<Trained> train(Backend& backend, std::span<const Training> runs, Progress& progress) {
+std::vector<Trained> train_runs(Backend& backend, std::span<const Training> runs,
+                                Progress& progress) {
   std::vector<Trained> all(runs.size());
   std::vector<const Family*> families;
   for (const Training& run : runs) {
-    const Family* family = run.method->family;
+    const Family* family = &family_of(*run.method);
     if (std::count(families.begin(), families.end(), family) == 0) families.push_back(family);
   }
   for (const Family* family : families) {
     std::vector<const Training*> members;
     double work = 0;
     for (const Training& run : runs) {
-      if (run.method->family != family) continue;
+      if (&family_of(*run.method) != family) continue;
       members.push_back(&run);
       work += training_work(*run.method, run.settings, run.world->source);
     }
@@ -54,8 +64,8 @@ std::vector<Trained> train(Backend& backend, std::span<const Training> runs, Pro
 
 std::vector<Played> train_and_play(Backend& backend, std::span<const Training> runs,
                                    Progress& progress) {
-  std::vector<Trained> trained = train(backend, runs, progress);
-  std::vector<LakeRollout::Task> rollouts;
+  std::vector<Trained> trained = train_runs(backend, runs, progress);
+  std::vector<TabularRollout::Task> rollouts;
   for (std::size_t i = 0; i < runs.size(); ++i) {
     const Training& run = runs[i];
     rollouts.push_back(
@@ -66,21 +76,10 @@ std::vector<Played> train_and_play(Backend& backend, std::span<const Training> r
   }
   std::vector<Played> played;
   for (const double sampled :
-       backend.run<LakeRollout>(rollouts, [](double /*tasks*/) { throw_if_interrupted(); })) {
+       backend.run<TabularRollout>(rollouts, [&](double /*tasks*/) { progress.advance(0); })) {
     played.push_back({std::move(trained[played.size()]), sampled});
   }
   return played;
-}
-
-Json training_cells(const Training& run, const Played& played) {
-  Json cells = {{"privacy_unit", privacy_unit(*run.method, run.settings, run.epsilon)},
-                {"sigma", run.sigma},
-                {"status", played.trained.diverged ? "diverged" : "ok"}};
-  if (played.trained.diverged) return cells;
-  cells.update(
-      run.world->utility(played.trained.policy, run.settings.real("evaluation.tolerance")));
-  cells["test_return"] = json_number(played.test_return);
-  return cells;
 }
 
 }  // namespace tacit

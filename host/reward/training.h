@@ -1,21 +1,23 @@
 // Trains and scores runs of the reward study, for every command alike.
 #pragma once
 
-#include "host/reward/methods.h"
+#include "host/base/progress.h"
+#include "host/reward/family.h"
 #include "host/reward/world.h"
-#include "host/schedule/progress.h"
 
 namespace tacit {
 
 // `place` is where epsilon was set. Throws InputError.
-Training plan_training(std::shared_ptr<const World> world, const Method& method, Settings settings,
-                       double epsilon, std::int64_t seed, const std::string& place);
+Training plan_training(std::shared_ptr<const FiniteWorld> world, const Method& method,
+                       Settings settings, double epsilon, std::int64_t seed,
+                       const std::string& place);
 
 // In the progress bar's units.
 double training_work(const Method& method, const Settings& settings, const WorldSource& source);
 
 // Runs of one family share their launches.
-std::vector<Trained> train(Backend& backend, std::span<const Training> runs, Progress& progress);
+std::vector<Trained> train_runs(Backend& backend, std::span<const Training> runs,
+                                Progress& progress);
 
 struct Played {
   Trained trained;
@@ -25,8 +27,5 @@ struct Played {
 // Everything of a sweep's runs that is done on the backend.
 std::vector<Played> train_and_play(Backend& backend, std::span<const Training> runs,
                                    Progress& progress);
-
-// The cells that describe a run's privacy, status and utility.
-Json training_cells(const Training& run, const Played& played);
 
 }  // namespace tacit

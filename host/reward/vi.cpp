@@ -36,11 +36,11 @@ std::vector<Trained> train_vi(Backend& backend, std::span<const Training* const>
   const auto is_exact = [](const Training& run) {
     return run.sigma == 0 && run.method->mechanism != Mechanism::kBackup;
   };
-  std::vector<LakeVi::Task> tasks;
+  std::vector<TabularVi::Task> tasks;
   for (const Training* run : runs) {
     if (!is_exact(*run)) tasks.push_back(vi_task(*run));
   }
-  std::vector<LakeVi::Result> results = backend.run<LakeVi>(tasks, on_progress);
+  std::vector<TabularVi::Result> results = backend.run<TabularVi>(tasks, on_progress);
   on_progress(static_cast<double>(runs.size() - tasks.size()));
 
   std::vector<Trained> trained;
@@ -76,11 +76,11 @@ constexpr Family kViFamily = {
     .train = train_vi,
     .check = [](const Settings& /*settings*/) {},
     .cost = vi_cost,
-    .memory = [](const Training& run) { return job_bytes<LakeVi>(vi_task(run).settings); }};
+    .memory = [](const Training& run) { return job_bytes<TabularVi>(vi_task(run).settings); }};
 
-LakeVi::Task vi_task(const Training& run) {
-  const World& world = *run.world;
-  LakeVi::Settings kernel;
+TabularVi::Task vi_task(const Training& run) {
+  const FiniteWorld& world = *run.world;
+  TabularVi::Settings kernel;
   kernel.key = run.key;
   kernel.states = world.mdp.states();
   kernel.actions = world.mdp.actions();

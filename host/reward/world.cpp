@@ -3,8 +3,7 @@
 #include <cmath>
 
 #include "core/key.h"
-#include "host/schedule/progress.h"
-#include "host/schedule/scheduler.h"
+#include "host/base/parallel.h"
 #include "irl/chance.h"
 
 namespace tacit {
@@ -33,7 +32,7 @@ std::string WorldSource::size() const {
   return map ? map->size() : std::to_string(file->names.states.size()) + " states";
 }
 
-World::World(const WorldSource& source, const LakeRules& rules)
+FiniteWorld::FiniteWorld(const WorldSource& source, const LakeRules& rules)
     : source(source),
       names(source.map ? lake_names(*source.map) : source.file->names),
       mdp(source.map ? make_lake(*source.map, rules)
@@ -42,20 +41,20 @@ World::World(const WorldSource& source, const LakeRules& rules)
       rewards(source.map ? state_rewards(*source.map, rules)
                          : space.from_table(mdp.expected_rewards())) {}
 
-World::World(const World& original, const std::vector<double>& rewards)
+FiniteWorld::FiniteWorld(const FiniteWorld& original, const std::vector<double>& rewards)
     : source(original.source),
       names(original.names),
       mdp(original.space.paying(rewards)),
       space{mdp, original.space.form},
       rewards(rewards) {}
 
-Key World::hash_contents(const Mdp& mdp) {
+Key FiniteWorld::hash_contents(const Mdp& mdp) {
   KeyHasher hasher;
   for (int state = 0; state < mdp.states(); ++state) {
     hasher.add_real(mdp.start()[state]);
     for (int action = 0; action < mdp.actions(); ++action) {
       hasher.add_integer(mdp.outcomes(state, action).size());
-      for (const Outcome& outcome : mdp.outcomes(state, action)) {
+      for (const Successor& outcome : mdp.outcomes(state, action)) {
         hasher.add_integer(outcome.next).add_real(outcome.probability).add_real(outcome.reward);
       }
     }
@@ -63,7 +62,7 @@ Key World::hash_contents(const Mdp& mdp) {
   return hasher.key();
 }
 
-Json World::utility(const Policy& policy, double tolerance) const {
+Utility FiniteWorld::utility(const Policy& policy, double tolerance) const {
   const double achieved = start_value(mdp, evaluate_policy(mdp, policy));
   const double range = optimal_return - random_return;
   const bool actions_matter = range > 1e-9 * std::abs(optimal_return);
@@ -72,19 +71,18 @@ Json World::utility(const Policy& policy, double tolerance) const {
     const double best = action_value(mdp, optimum.values, state, optimum.policy[state]);
     if (action_value(mdp, optimum.values, state, policy[state]) >= best - tolerance) ++optimal;
   }
-  return {{"return", json_number(achieved)},
-          {"normalized_return",
-           actions_matter ? json_number((achieved - random_return) / range) : Json()},
-          {"optimal_actions", 1.0 * optimal / packed.sizes.live_states}};
+  return {achieved, actions_matter ? (achieved - random_return) / range : kUndefined,
+          1.0 * optimal / packed.sizes.live_states};
 }
 
-double World::reward_gain() const {
+double FiniteWorld::reward_gain() const {
   if (space.form == RewardForm::kPerAction) return 1;
   return *gain_.get(0, [&] { return rows.spectral_norm(mdp.states()); });
 }
 
-std::shared_ptr<const Recovery> World::recover(const Attack& attack, const AttackOptions& options,
-                                               Observation seen) const {
+std::shared_ptr<const Recovery> FiniteWorld::recover(const Attack& attack,
+                                                     const AttackOptions& options,
+                                                     Observation seen) const {
   if (attack.sees != Attack::Sees::kQValues) seen.q_values.clear();
   for (int state = 0; state < mdp.states(); ++state) {
     if (mdp.is_terminal(state)) seen.policy[state] = 0;
@@ -93,13 +91,13 @@ std::shared_ptr<const Recovery> World::recover(const Attack& attack, const Attac
                          [&] { return attack.run(mdp, seen, options); });
 }
 
-std::vector<Distances> World::null_scores(Null null, const Attack& attack,
-                                          const AttackOptions& options, int count,
-                                          int threads) const {
+std::vector<Distances> FiniteWorld::null_scores(Null null, const Attack& attack,
+                                                const AttackOptions& options, int count,
+                                                const Context& context) const {
   const auto score = null == Null::kShuffledReward ? shuffled_distances : random_policy_distances;
   std::vector<Distances> scores(count);
-  run_parallel(count, threads, [&](std::size_t index) {
-    throw_if_interrupted();
+  run_parallel(count, thread_count(context), [&](std::size_t index) {
+    context.stop.throw_if_requested();
     const int draw = static_cast<int>(index);
     scores[index] = *scores_.get({null, attack.name, options, draw},
                                  [&] { return score(space, rewards, attack, options, key, draw); });

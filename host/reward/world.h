@@ -4,13 +4,13 @@
 #include <optional>
 #include <tuple>
 
-#include "envs/frozen_lake.h"
-#include "envs/mdp_rows.h"
-#include "envs/mdp_tables.h"
-#include "envs/planning.h"
+#include "core/memo.h"
+#include "envs/finite/frozen_lake.h"
+#include "envs/finite/mdp_rows.h"
+#include "envs/finite/mdp_tables.h"
+#include "envs/finite/planning.h"
 #include "host/input/mdp_file.h"
-#include "host/schedule/memo.h"
-#include "host/study/settings.h"
+#include "host/settings/settings.h"
 #include "irl/distances.h"
 
 namespace tacit {
@@ -28,11 +28,16 @@ struct WorldSource {
   int actions() const { return map ? static_cast<int>(kLakeActions.size()) : file->mdp.actions(); }
 };
 
-struct World {
+// Of a policy, exactly.
+struct Utility {
+  double expected_return, normalized_return, optimal_actions;
+};
+
+struct FiniteWorld {
   // Of the rules, an MDP file takes only the discount.
-  World(const WorldSource& source, const LakeRules& rules);
+  FiniteWorld(const WorldSource& source, const LakeRules& rules);
   // The same dynamics with another reward, in the form of `rewards`.
-  World(const World& original, const std::vector<double>& rewards);
+  FiniteWorld(const FiniteWorld& original, const std::vector<double>& rewards);
 
   WorldSource source;
   Names names;
@@ -46,8 +51,7 @@ struct World {
   double optimal_return = start_value(mdp, optimum.values);
   double random_return = start_value(mdp, evaluate_uniform_policy(mdp));
 
-  // `return`, `normalized_return` and `optimal_actions`, all exact.
-  Json utility(const Policy& policy, double tolerance) const;
+  Utility utility(const Policy& policy, double tolerance) const;
 
   // How far the table of expected rewards can move, in L2, when `rewards` moves by 1.
   double reward_gain() const;
@@ -59,7 +63,7 @@ struct World {
   // The attack's scores where what it sees says nothing of the reward; see irl/chance.h.
   enum class Null { kShuffledReward, kRandomPolicy };
   std::vector<Distances> null_scores(Null null, const Attack& attack, const AttackOptions& options,
-                                     int count, int threads) const;
+                                     int count, const Context& context) const;
 
   // Of the transitions, rewards and starts, and not of any name.
   static Key hash_contents(const Mdp& mdp);

@@ -4,8 +4,10 @@
 
 #include <fmt/format.h>
 
-#include "host/input/error.h"
-#include "host/input/limits.h"
+#include "host/base/error.h"
+#include "host/base/limits.h"
+#include "host/base/text.h"
+#include "host/base/text_file.h"
 #include "host/input/map_parser.h"
 #include "host/input/maps.h"
 
@@ -15,15 +17,12 @@ namespace {
 std::vector<std::filesystem::path> mdp_paths(const std::string& source,
                                              const std::filesystem::path& base,
                                              const std::string& place) {
-  std::error_code ignored;
-  for (const auto& path : {base / source, std::filesystem::path(source)}) {
-    if (source.empty() || !exists(path, ignored)) continue;
-    if (!is_directory(path, ignored)) return {path};
-    std::vector<std::filesystem::path> files = data_files(path);
-    if (files.empty()) throw InputError(path, "this folder holds no MDP files");
-    return files;
-  }
-  throw InputError(place, quote(source) + " is no file or folder");
+  const auto path = find_path(source, base);
+  if (!path) throw InputError(place, quote(source) + " is no file or folder");
+  if (!is_directory(*path)) return {*path};
+  std::vector<std::filesystem::path> files = data_files(*path);
+  if (files.empty()) throw InputError(*path, "this folder holds no MDP files");
+  return files;
 }
 
 std::string stored_path(const std::string& name) { return "mdps/" + name + ".csv"; }
@@ -31,8 +30,7 @@ std::string stored_path(const std::string& name) { return "mdps/" + name + ".csv
 }  // namespace
 
 WorldSource load_mdp(const std::filesystem::path& file) {
-  // As it will read back from the manifest, where bytes that are not UTF-8 are replaced.
-  const auto name = Json::parse(dump(file.stem().string())).get<std::string>();
+  const std::string name = valid_text(file.stem());
   return {std::nullopt,
           std::make_shared<const MdpFile>(parse_mdp(read_text(file, kMaxTableBytes), name, file))};
 }
@@ -60,7 +58,7 @@ std::vector<WorldSource> load_worlds(const Study& study) {
   if (sources.empty()) throw InputError(maps, "maps is empty, and so is mdps");
   std::set<std::string> names;
   for (const WorldSource& source : sources) {
-    if (names.insert(dump(source.name())).second) continue;
+    if (names.insert(source.name()).second) continue;
     throw InputError(source.map ? maps : mdps, "two maps are named " + quote(source.name()) +
                                                    ", and their rows could not be told apart");
   }
@@ -71,16 +69,12 @@ Json describe_worlds(const std::vector<WorldSource>& sources) {
   Json axes = {{"maps", Json::array()}, {"mdps", Json::array()}};
   for (const WorldSource& source : sources) {
     if (source.file) {
-      const Key key = World::hash_contents(source.file->mdp);
+      const Key key = FiniteWorld::hash_contents(source.file->mdp);
       axes["mdps"].push_back(
           {{"name", source.name()}, {"hash", fmt::format("{:08x}{:08x}", key.high, key.low)}});
       continue;
     }
-    Json rows = Json::array();
-    for (std::size_t first = 0; first < source.map->tiles.size(); first += source.map->width) {
-      rows.push_back(source.map->tiles.substr(first, source.map->width));
-    }
-    axes["maps"].push_back({{"name", source.name()}, {"rows", rows}});
+    axes["maps"].push_back({{"name", source.name()}, {"rows", source.map->rows()}});
   }
   return axes;
 }
@@ -99,7 +93,7 @@ std::vector<WorldSource> restore_worlds(const Json& axes, const std::filesystem:
   std::vector<WorldSource> sources;
   for (const Json& map : axes.at("maps")) {
     sources.push_back(
-        {parse_maps(dump(map.at("rows")), to_text(map.at("name")), manifest).front()});
+        {parse_maps(map.at("rows").dump(), to_text(map.at("name")), manifest).front()});
   }
   for (const Json& mdp : axes.value("mdps", Json::array())) {
     sources.push_back(load_mdp(folder / stored_path(to_text(mdp.at("name")))));

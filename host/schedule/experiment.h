@@ -4,18 +4,18 @@
 #include <filesystem>
 #include <memory>
 
+#include "core/memo.h"
+#include "host/base/progress.h"
 #include "host/results/summary.h"
 #include "host/results/tensors.h"
-#include "host/schedule/memo.h"
-#include "host/schedule/progress.h"
-#include "host/study/study.h"
+#include "host/settings/study.h"
 #include "kernels/launch/backend.h"
 
 namespace tacit {
 
 struct Workers {
   Backend& backend;
-  int threads;
+  const Context& context;
   Progress& progress;
 };
 
@@ -70,7 +70,7 @@ class Experiment {
 
   // Work that is no run's, done once per result folder. It keeps its own files there.
   virtual void prepare(const std::filesystem::path& /*folder*/, Backend& /*backend*/,
-                       int /*threads*/) {}
+                       const Context& /*context*/) {}
   // Those files, which `tacit merge` carries over.
   virtual std::vector<std::string> prepared_files() const { return {}; }
   // `runs` is in rising order.

@@ -7,8 +7,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "host/input/error.h"
-#include "host/results/files.h"
+#include "host/base/error.h"
+#include "host/base/files.h"
+#include "host/results/builds.h"
 
 namespace tacit {
 namespace {
@@ -25,12 +26,14 @@ File read_stored(const std::filesystem::path& folder, const std::string& name) {
   return {name, text.str()};
 }
 
-void copy_runs(const std::filesystem::path& shard, RunStore& store) {
+void copy_runs(const std::filesystem::path& shard, RunStore& store, const StopToken& stop) {
+  const Json manifest = read_manifest(shard);
   const WeightStore weights(shard);
   each_record(shard / "runs.jsonl", [&](const Json& record, std::size_t /*bytes*/) {
-    throw_if_interrupted();
+    stop.throw_if_requested();
     if (store.has(record["run"])) return;
     FinishedRun finished{record};
+    if (store.mixes_builds()) finished.record["build"] = build_of_record(record, manifest);
     if (record.contains("weights")) {
       const std::string label = run_label(record["run"]);
       if (!weights.contains(label)) {
@@ -55,9 +58,7 @@ std::string listed(const std::vector<std::size_t>& indices, std::size_t count) {
   return fmt::format("{}", fmt::join(names, ", "));
 }
 
-}  // namespace
-
-Json merged_manifest(const std::vector<std::filesystem::path>& shards) {
+Json merged_manifest(const std::vector<std::filesystem::path>& shards, bool mix_builds) {
   Json whole;
   std::size_t count = 0;
   std::map<std::size_t, std::filesystem::path> given;
@@ -76,11 +77,13 @@ Json merged_manifest(const std::vector<std::filesystem::path>& shards) {
     if (found.empty() && whole["study"] != manifest["study"]) {
       found = "a list has more values here, or another order";
     }
+    if (found.empty() && !mix_builds) found = build_difference(whole, manifest);
     if (own_count != count) found = fmt::format("{} shards there, and {} here", count, own_count);
     if (!found.empty()) {
       throw InputError(
           shard, "this is not of the same sweep as " + shards.front().string() + ": " + found);
     }
+    carry_builds(manifest, whole);
     if (const auto [other, is_new] = given.try_emplace(index, shard); !is_new) {
       faults.push_back(fmt::format("shard {}/{} is repeated, in {} and {}", index, count,
                                    other->second.string(), shard.string()));
@@ -98,16 +101,17 @@ Json merged_manifest(const std::vector<std::filesystem::path>& shards) {
   return whole;
 }
 
+}  // namespace
+
 SweepOutcome merge_shards(const Experiment& experiment,
                           const std::vector<std::filesystem::path>& shards,
-                          const std::filesystem::path& out, int threads,
-                          const LastStep& last_step) {
-  RunStore store(experiment, out, merged_manifest(shards));
+                          const Destination& destination, const Context& context) {
+  RunStore store(experiment, destination, merged_manifest(shards, destination.mix_builds), context);
   for (const std::filesystem::path& shard : shards) {
-    copy_runs(shard, store);
+    copy_runs(shard, store, context.stop);
     if (read_manifest(shard)["shard"]["index"] != 0) continue;
     for (const std::string& name : experiment.prepared_files()) {
-      write_file(out / name, read_stored(shard, name).text);
+      write_file(destination.folder / name, read_stored(shard, name).text);
     }
   }
   for (std::size_t run = 0; run < experiment.runs(); ++run) {
@@ -116,8 +120,8 @@ SweepOutcome merge_shards(const Experiment& experiment,
                                           run % shards.size(), shards.size(),
                                           run_label(experiment.coordinates(run))));
   }
-  SweepOutcome outcome = store.settle(threads);
-  outcome.seconds = store.finish(last_step, {{"runs", outcome.runs}, {"shards", shards.size()}});
+  SweepOutcome outcome = store.settle();
+  outcome.seconds = store.finish({{"runs", outcome.runs}, {"shards", shards.size()}});
   return outcome;
 }
 

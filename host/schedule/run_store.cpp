@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "host/results/files.h"
-#include "host/results/table.h"
-#include "host/schedule/scheduler.h"
+#include "host/base/csv_writer.h"
+#include "host/base/files.h"
+#include "host/base/parallel.h"
 
 namespace tacit {
 namespace {
@@ -24,13 +24,15 @@ std::string side_rows(const std::vector<std::string>& columns, const std::string
 
 }  // namespace
 
-RunStore::RunStore(const Experiment& experiment, const std::filesystem::path& path,
-                   const Json& manifest)
+RunStore::RunStore(const Experiment& experiment, const Destination& destination,
+                   const Json& manifest, const Context& context)
     : experiment_(experiment),
-      folder_(path, manifest),
-      journal_(path / "runs.jsonl"),
-      weights_(path) {
-  for (const File& file : experiment.inputs()) write_file(path / file.path, file.text);
+      last_step_(destination.last_step),
+      context_(context),
+      folder_(destination.folder, manifest, destination.mix_builds),
+      journal_(folder_.path() / "runs.jsonl"),
+      weights_(folder_.path()) {
+  for (const File& file : experiment.inputs()) write_file(folder_.path() / file.path, file.text);
 }
 
 bool RunStore::has(const Json& run) {
@@ -45,6 +47,7 @@ bool RunStore::has(const Json& run) {
 
 void RunStore::add(const Json& run, const FinishedRun& finished) {
   Json record = {{"run", run}};
+  if (mixes_builds()) record["build"] = folder_.manifest()["build"];
   record.update(finished.record);
   const Json wanted =
       run.value("results.weights", experiment_.study().settings.at("results.weights"));
@@ -61,21 +64,21 @@ void RunStore::add(const Json& run, const FinishedRun& finished) {
 }
 
 RunStore::StoredRun RunStore::stored(std::size_t number) {
-  throw_if_interrupted();
+  context_.stop.throw_if_requested();
   const Json coordinates = experiment_.coordinates(number);
   StoredRun run{run_label(coordinates)};
   if (!journal_.contains(run.label)) return {};
   run.line = journal_.line(run.label);
   // The grid's axes may be in another order now.
-  if (!run.line.starts_with("{\"run\":" + dump(coordinates))) {
+  if (!run.line.starts_with("{\"run\":" + coordinates.dump())) {
     Json record = parse_record(run.line);
     record["run"] = coordinates;
-    run.line = dump(record);
+    run.line = record.dump();
   }
   return run;
 }
 
-void RunStore::write_side_table(const SideTable& table, int threads) {
+void RunStore::write_side_table(const SideTable& table) {
   std::vector<std::string> columns;
   const Json first = experiment_.coordinates(0);
   for (const auto& item : first.items()) columns.push_back(item.key());
@@ -83,7 +86,7 @@ void RunStore::write_side_table(const SideTable& table, int threads) {
   replace_file(folder_.path() / (table.name + ".csv"), [&](std::ostream& csv) {
     csv << csv_header(columns);
     map_in_order(
-        experiment_.runs(), threads,
+        experiment_.runs(), thread_count(context_),
         [&](std::size_t number) {
           return side_rows(columns, table.name, parse_record(stored(number).line));
         },
@@ -91,8 +94,8 @@ void RunStore::write_side_table(const SideTable& table, int threads) {
   });
 }
 
-SweepOutcome RunStore::settle(int threads) {
-  for (const SideTable& table : experiment_.side_tables()) write_side_table(table, threads);
+SweepOutcome RunStore::settle() {
+  for (const SideTable& table : experiment_.side_tables()) write_side_table(table);
 
   std::vector<std::string> columns = experiment_.columns();
   SummaryPlan plan = experiment_.summary_plan();
@@ -118,7 +121,7 @@ SweepOutcome RunStore::settle(int threads) {
   replace_file(folder_.path() / "runs.jsonl", [&](std::ostream& records) {
     replace_file(folder_.path() / "results.csv", [&](std::ostream& csv) {
       csv << csv_header(columns);
-      map_in_order(experiment_.runs(), threads, with_rows,
+      map_in_order(experiment_.runs(), thread_count(context_), with_rows,
                    [&](std::size_t /*number*/, const StoredRun& run) {
                      if (run.line.empty()) return;
                      records << run.line << '\n';
@@ -131,14 +134,14 @@ SweepOutcome RunStore::settle(int threads) {
                    });
     });
   });
-  weights_.settle(labels, threads);
+  weights_.settle(labels, context_);
   outcome.summary = summary.rows();
   return outcome;
 }
 
-double RunStore::finish(const LastStep& last_step, Json timing) {
+double RunStore::finish(Json timing) {
   folder_.mark_complete();
-  if (last_step) last_step();
+  if (last_step_) last_step_();
   const double seconds =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - opened_).count();
   if (!timing.is_null()) {

@@ -18,13 +18,20 @@ struct SweepOutcome {  // NOLINT(bugprone-exception-escape): a null Json cannot 
   Json summary;
 };
 
-// What is done with a complete folder, such as its report. It counts towards the time.
-using LastStep = std::function<void()>;
+struct Destination {
+  std::filesystem::path folder;
+  bool mix_builds = false;
+  // What is done with the complete folder, such as its report. It counts towards the time.
+  std::function<void()> last_step = {};
+};
 
 class RunStore {
  public:
   // See ResultFolder for what is refused.
-  RunStore(const Experiment& experiment, const std::filesystem::path& path, const Json& manifest);
+  RunStore(const Experiment& experiment, const Destination& destination, const Json& manifest,
+           const Context& context);
+
+  bool mixes_builds() const { return folder_.manifest().contains("builds"); }
 
   // Its record is there, and so are the weights and files that the record names.
   bool has(const Json& run);
@@ -33,10 +40,10 @@ class RunStore {
 
   // Writes the tables, the weights and the journal in the runs' own order, and not the order in
   // which they ended. The outcome lacks the resumed runs and the time.
-  SweepOutcome settle(int threads);
+  SweepOutcome settle();
   // Marks the folder complete, takes the last step, and returns the seconds since it was opened.
   // The manifest keeps them with `timing`, unless that is null.
-  double finish(const LastStep& last_step, Json timing);
+  double finish(Json timing);
 
  private:
   struct StoredRun {  // NOLINT(bugprone-exception-escape): a null Json cannot throw.
@@ -47,10 +54,12 @@ class RunStore {
   };
 
   StoredRun stored(std::size_t number);
-  void write_side_table(const SideTable& table, int threads);
+  void write_side_table(const SideTable& table);
 
   std::chrono::steady_clock::time_point opened_ = std::chrono::steady_clock::now();
   const Experiment& experiment_;
+  std::function<void()> last_step_;
+  const Context& context_;
   ResultFolder folder_;
   Journal journal_;
   WeightStore weights_;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <future>
 
-#include "host/results/build.h"
-#include "host/schedule/scheduler.h"
+#include "host/base/build.h"
+#include "host/base/parallel.h"
 
 namespace tacit {
 namespace {
@@ -12,31 +12,31 @@ namespace {
 Json manifest_of(const Experiment& experiment, const Backend& backend, Shard shard) {
   Json manifest = {{"format_version", kFormatVersion},
                    {"build", build_id()},
+                   {"numerics", numerics_id(backend.name())},
                    {"backend", backend.name()},
                    {"device", backend.device()},
                    {"study", experiment.study().describe()}};
   manifest["study"]["axes"].update(experiment.resolved_axes());
   if (shard.count > 0) manifest["shard"] = {{"index", shard.index}, {"count", shard.count}};
-  // As it will read back, so that a name that is not UTF-8 equals its stored self.
-  return Json::parse(dump(manifest));
+  return manifest;
 }
 
 }  // namespace
 
-SweepOutcome run_sweep(Experiment& experiment, const std::filesystem::path& out, Backend& backend,
-                       int threads, Shard shard, const LastStep& last_step) {
-  RunStore store(experiment, out, manifest_of(experiment, backend, shard));
+SweepOutcome run_sweep(Experiment& experiment, const Destination& destination, Backend& backend,
+                       const Context& context, Shard shard) {
+  RunStore store(experiment, destination, manifest_of(experiment, backend, shard), context);
   std::vector<std::size_t> pending;
   double work = 0;
   for (std::size_t run = 0; run < experiment.runs(); ++run) {
-    throw_if_interrupted();
+    context.stop.throw_if_requested();
     if (!shard.holds(run) || store.has(experiment.coordinates(run))) continue;
     pending.push_back(run);
     work += experiment.work(run);
   }
 
   const auto prepare = [&] {
-    if (shard.index == 0) experiment.prepare(out, backend, threads);
+    if (shard.index == 0) experiment.prepare(destination.folder, backend, context);
   };
   // A device has room for that work beside the runs.
   std::future<void> prepared;
@@ -46,22 +46,24 @@ SweepOutcome run_sweep(Experiment& experiment, const std::filesystem::path& out,
     prepare();
   }
   {
-    Progress progress(name_of(experiment.study().settings.kind()), work, pending.size());
-    experiment.execute(pending, {backend, threads, progress},
+    Progress progress(context, name_of(experiment.study().settings.kind()), work, pending.size());
+    experiment.execute(pending, {backend, context, progress},
                        [&](std::size_t run, const FinishedRun& finished) {
                          store.add(experiment.coordinates(run), finished);
                          progress.advance(0, 1);
                        });
   }
   if (prepared.valid()) prepared.get();
-  SweepOutcome outcome = store.settle(threads);
+  SweepOutcome outcome = store.settle();
   outcome.resumed_runs = outcome.runs - pending.size();
   outcome.seconds = store.finish(
-      last_step, pending.empty() ? Json() : Json{{"runs", pending.size()}, {"threads", threads}});
+      pending.empty() ? Json()
+                      : Json{{"runs", pending.size()}, {"threads", thread_count(context)}});
   return outcome;
 }
 
-SweepSize size_sweep(Experiment& experiment, const Backend& backend, int threads, Shard shard) {
+SweepSize size_sweep(Experiment& experiment, const Backend& backend, const Context& context,
+                     Shard shard) {
   constexpr double kProgramBytes = 16e6;
   constexpr double kIndexBytesPerRun = 600;
   constexpr double kReportBytes = 1e6;
@@ -71,7 +73,7 @@ SweepSize size_sweep(Experiment& experiment, const Backend& backend, int threads
   bool keeps_weights = true;
   for (std::size_t run = 0; run < experiment.runs(); ++run) {
     if (run % experiment.alike_runs() == 0) {
-      throw_if_interrupted();
+      context.stop.throw_if_requested();
       footprint = experiment.footprint(run);
       keeps_weights =
           experiment.coordinates(run).value(
@@ -84,10 +86,10 @@ SweepSize size_sweep(Experiment& experiment, const Backend& backend, int threads
         footprint.record_bytes + (keeps_weights ? sizeof(float) * footprint.weights : 0);
   }
   const auto runs = static_cast<double>(size.runs);
-  const double at_once =
-      std::min<double>(runs, backend.is_device() ? kDeviceFeeders * backend.wave_size() : threads);
-  size.host_bytes = kProgramBytes + kIndexBytesPerRun * runs;
-  (backend.is_device() ? size.device_bytes : size.host_bytes) += at_once * largest;
+  const double at_once = std::min<double>(
+      runs, backend.is_device() ? kDeviceFeeders * backend.wave_size() : thread_count(context));
+  size.memory_bytes = kProgramBytes + kIndexBytesPerRun * runs;
+  (backend.is_device() ? size.device_memory_bytes : size.memory_bytes) += at_once * largest;
   size.peak_disk_bytes = 2 * size.disk_bytes + kReportBytes;
   size.disk_bytes += kReportBytes;
   return size;

@@ -1,4 +1,4 @@
-#include "kernels/classifier.h"
+#include "kernels/dense/classifier.h"
 #include "kernels/launch/cuda_block.h"
 
 template tacit::CudaEntry tacit::cuda_entry_of<tacit::Classifier>(ScratchSpace, bool);

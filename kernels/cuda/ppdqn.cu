@@ -1,5 +1,5 @@
+#include "kernels/dense/car_kernels.h"
 #include "kernels/launch/cuda_block.h"
-#include "kernels/ppdqn.h"
 
 template <>
 constexpr bool tacit::kNeedsMoreRegisters<tacit::Ppdqn, tacit::TensorTeam> = true;

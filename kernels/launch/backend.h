@@ -8,7 +8,8 @@
 #include <string_view>
 #include <type_traits>
 
-#include "kernels/launch/kernel.h"
+#include "kernels/kernel.h"
+#include "tacit/context.h"
 
 namespace tacit {
 
@@ -76,9 +77,6 @@ std::unique_ptr<Backend> make_cpu_backend(InstructionSet instructions = best_ins
 
 // Runs every task through this one function, for tests of another team.
 std::unique_ptr<Backend> make_cpu_backend_of(void (*advance)(std::byte*, std::byte*, Slice));
-
-// TF32 is for the kernels that take it, where their scratch fits in shared memory.
-enum class Precision { kFp32, kTf32 };
 
 // Its message names the cause: a build without CUDA, no driver, no device, or one too old.
 class NoGpu : public std::runtime_error {

@@ -98,7 +98,7 @@ class CpuBackend final : public Backend {
                 const OnProgress& on_progress) override {
     const CpuEntry entry = find_entry(std::string(kernel));
     if (entry == nullptr)
-      throw std::logic_error(std::string(kernel) + " is not in kernels/table.h");
+      throw std::logic_error(std::string(kernel) + " is not in kernels/launch/table.h");
     HostPort port;
     for (const Job& job : jobs) {
       const HostBuffer memory(job.memory_bytes);

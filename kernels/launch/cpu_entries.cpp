@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "core/cpu_team.h"
-#include "kernels/table.h"
+#include "kernels/launch/table.h"
 #include "nets/layers_cpu.h"
 
 namespace tacit {

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "kernels/launch/kernel.h"
+#include "kernels/kernel.h"
 
 namespace tacit {
 

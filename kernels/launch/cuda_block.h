@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/cuda_team.h"
+#include "kernels/kernel.h"
 #include "kernels/launch/cuda_entries.h"
-#include "kernels/launch/kernel.h"
 #include "nets/layers_tf32.h"
 
 namespace tacit {
@@ -76,7 +76,7 @@ __global__ void __launch_bounds__((kMostThreads<Kernel, Space, Team>), (kIsWide<
   } else {
     __builtin_assume(__isGlobal(scratch));
   }
-  const Slice slice{begin, at_most(end, own.steps), own.team};
+  const Slice slice{begin, minimum(end, own.steps), own.team};
   if constexpr (std::is_same_v<Team, TensorTeam> && !kHasTensorCores) {
     __trap();
   } else if constexpr (kIsWide<Kernel>) {

@@ -3,7 +3,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "kernels/table.h"
+#include "kernels/launch/table.h"
 
 namespace tacit {
 namespace {
@@ -20,7 +20,8 @@ CudaEntry find_entry(KernelList<Kernels...> /*table*/, std::string_view name, Sc
 
 CudaEntry cuda_entry(std::string_view kernel, ScratchSpace space, bool tf32) {
   const CudaEntry entry = find_entry(AllKernels{}, kernel, space, tf32);
-  if (entry == nullptr) throw std::logic_error(std::string(kernel) + " is not in kernels/table.h");
+  if (entry == nullptr)
+    throw std::logic_error(std::string(kernel) + " is not in kernels/launch/table.h");
   return entry;
 }
 

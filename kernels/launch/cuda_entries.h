@@ -26,7 +26,7 @@ enum class ScratchSpace { kShared, kGlobal };
 template <class Kernel>
 CudaEntry cuda_entry_of(ScratchSpace space, bool tf32);
 
-// Throws for a name that is not in kernels/table.h.
+// Throws for a name that is not in kernels/launch/table.h.
 CudaEntry cuda_entry(std::string_view kernel, ScratchSpace space, bool tf32);
 
 // What one thread block copies, adding `added` to each word. Either end may be pinned host memory.

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "kernels/launch/kernel.h"
+#include "kernels/kernel.h"
 
 namespace tacit {
 

@@ -7,9 +7,9 @@
 
 #include <functional>
 
+#include "kernels/kernel.h"
 #include "kernels/launch/cuda_memory.h"
 #include "kernels/launch/cuda_stream.h"
-#include "kernels/launch/kernel.h"
 
 namespace tacit {
 

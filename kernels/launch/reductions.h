@@ -6,7 +6,7 @@
 #include <thrust/sort.h>
 #include <thrust/unique.h>
 
-#include "kernels/launch/kernel.h"
+#include "kernels/kernel.h"
 
 namespace tacit {
 

@@ -1,4 +1,5 @@
 #include "tests/cli/program.h"
+#include "tests/support/backends.h"
 
 using namespace tacit;
 using namespace tacit::test;
@@ -71,8 +72,6 @@ TEST_CASE_FIXTURE(Terminal, "info lists settings that are themselves valid studi
   const Json info = answer("tacit info");
   CHECK(info["maps"].size() == 24);
   CHECK(info["kernels"][0]["shared_bytes"] > 60'000);
-  if (to_text(info["compilers"]).find("sm_90") != std::string::npos)
-    CHECK(info["kernels"][0]["blocks_per_sm"] == 3);
   CHECK(info["backends"][1]["available"] == false);
   const std::string text = run("tacit info --settings").out;
   write("listed.toml", text.substr(text.find("study = \"reward\"")));
@@ -104,3 +103,11 @@ TEST_CASE_FIXTURE(Terminal,
 }
 
 TEST_SUITE_END();
+
+TEST_CASE_FIXTURE(Terminal,
+                  "info gives the occupancy on sm_90" * doctest::test_suite("with-sm-90")) {
+  const Json info = answer("tacit info");
+  if (to_text(info["compilers"]).find("sm_90") == std::string::npos)
+    return skip("this build is not for sm_90");
+  CHECK(info["kernels"][0]["blocks_per_sm"] == 3);
+}

@@ -103,7 +103,7 @@ TEST_CASE_FIXTURE(Terminal,
     if (row.at("status") == "ok") CHECK(std::stod(row.at("correlation")) > 0.95);
   }
   const Json trained = answer("tacit train --mdp commute.csv --method vi --q-values q.csv");
-  CHECK(dump(trained["policy"]) == R"(["walk","walk","bus"])");
+  CHECK(trained["policy"].dump() == R"(["walk","walk","bus"])");
   const Json leak = answer("tacit attack --mdp commute.csv --q-values q.csv");
   CHECK(to_double(leak["correlation"]) == doctest::Approx(1));
   CHECK((says(leak["verdict"], "The reward leaks") &&

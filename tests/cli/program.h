@@ -7,8 +7,8 @@
 #include <doctest/doctest.h>
 #include <sys/wait.h>
 
-#include "host/input/text.h"
-#include "host/results/json.h"
+#include "host/base/json.h"
+#include "host/base/text.h"
 #include "tests/support/scratch_folder.h"
 
 namespace tacit::test {

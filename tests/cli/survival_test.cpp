@@ -1,4 +1,5 @@
 // Sweeps that are killed, run out of disk or are cut into shards.
+#include "host/base/text_file.h"
 #include "tests/cli/program.h"
 
 using namespace tacit;
@@ -113,6 +114,65 @@ TEST_CASE_FIXTURE(SmallStudies,
   CHECK_FALSE(exists(path("m")));
   refuses(sweep + "1/4 --out a", "the shard is 0/4 there, and 1/4 here");
   refuses(sweep + "4/4 --out x", "write I/N");
+}
+
+TEST_CASE_FIXTURE(SmallStudies, "resuming and merging follow the numerics, and not the build") {
+  const std::string sweep = "tacit sweep reward.toml --out ";
+  const auto relabel = [&](const std::string& folder, const char* key) {
+    Json manifest = Json::parse(read(folder + "/manifest.json"));
+    manifest.at(key) = "other";
+    write(folder + "/manifest.json", manifest.dump());
+  };
+  answer(sweep + "r --set seeds=1");
+  relabel("r", "build");
+  CHECK(answer(sweep + "r")["resumed_runs"] == 2);
+  CHECK_FALSE(Json::parse(read("r/manifest.json")).contains("builds"));
+  relabel("r", "numerics");
+  refuses(sweep + "r --set seeds=3", "--mix-builds keeps every run");
+
+  answer(sweep + "a --shard 0/2");
+  answer(sweep + "b --shard 1/2");
+  relabel("b", "build");
+  answer("tacit merge a b --out same");
+  relabel("b", "numerics");
+  refuses("tacit merge a b --out mixed", "--mix-builds keeps every run");
+  CHECK(answer("tacit merge a b --out mixed --mix-builds")["runs"] == 4);
+  CHECK(read("mixed/results.csv") == read("same/results.csv"));
+  CHECK(Json::parse(read("mixed/manifest.json"))["builds"].size() == 2);
+  CHECK(run("grep -c '\"build\":\"other\"' mixed/runs.jsonl").out == "2\n");
+}
+
+TEST_CASE_FIXTURE(Terminal,
+                  "an unfinished folder of format 1 goes on with --mix-builds, and says so") {
+  const std::string stored = std::filesystem::absolute("stored/format-1/reward");
+  const std::string old_runs =
+      run("cp -r " + stored +
+          " old; cp old/mdps/two.csv .; rm old/results.csv; head -7 old/runs.jsonl")
+          .out;
+  write("old/runs.jsonl", old_runs);
+  Json manifest = Json::parse(read("old/manifest.json"));
+  const Json old_build = manifest["build"];
+  manifest["complete"] = false;
+  manifest["device"] = answer("tacit info")["backends"][0]["device"];
+  write("old/manifest.json", manifest.dump());
+  write("old.toml", R"(study = "reward"
+maps = ["5x5-ring"]
+mdps = ["two.csv"]
+methods = ["vi-reward-noise", "dqn-dp-adam", "ppo-dp-shoe"]
+epsilons = [1]
+attacks = ["maxent"]
+seeds = 2
+dqn = {updates = 200, hidden = [4]}
+ppo = {rounds = 20, hidden = [4]}
+)");
+  refuses("tacit sweep old.toml --out old", "--mix-builds keeps every run");
+  CHECK(read("old/runs.jsonl") == old_runs);
+  CHECK(answer("tacit sweep old.toml --out old --mix-builds")["resumed_runs"] == 7);
+  CHECK(read("old/runs.jsonl").starts_with(old_runs));
+  CHECK(run("grep -c '\"build\":' old/runs.jsonl").out == "5\n");
+  CHECK(Json::parse(read("old/manifest.json"))["builds"][0]["build"] == old_build);
+  CHECK(read("old/report.html").find(to_text(old_build)) != std::string::npos);
+  CHECK(answer("tacit sweep old.toml --out old")["resumed_runs"] == 12);
 }
 
 TEST_CASE_FIXTURE(SmallStudies, "a dry run writes nothing, and is near the real size") {

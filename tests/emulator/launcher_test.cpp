@@ -3,7 +3,7 @@
 #include <sstream>
 
 #include "core/block_shape.h"
-#include "kernels/car_rollout.h"
+#include "kernels/dense/car_kernels.h"
 #include "tests/emulator/device.h"
 #include "tests/support/backends.h"
 #include "tests/support/tasks.h"
@@ -19,7 +19,7 @@ const bool kUsesCuda = use_cuda = true;
 struct FreshDevice {
   FreshDevice() {
     device = {};
-    for (LakeDqn::Task& task : tasks) task.settings.updates = 1;
+    for (TabularDqn::Task& task : tasks) task.settings.updates = 1;
   }
   ~FreshDevice() { device = {}; }
   FreshDevice(const FreshDevice&) = delete;
@@ -29,7 +29,7 @@ struct FreshDevice {
     return make_cuda_backend({.slice_steps = 10}, Precision::kFp32,
                              [&](const std::string& notice) { notices.push_back(notice); });
   }
-  std::vector<LakeDqn::Result> run() { return backend()->run<LakeDqn>(tasks); }
+  std::vector<TabularDqn::Result> run() { return backend()->run<TabularDqn>(tasks); }
 
   // A wave of these tasks has one slice, between its two transfers.
   const emulator::Launch& slice() const { return device.launches.at(1); }
@@ -37,7 +37,7 @@ struct FreshDevice {
   emulator::Device& device = emulator::device();
   std::vector<std::string> notices;
   PackedMdp packed{windy_lake()};
-  std::vector<LakeDqn::Task> tasks{4, {small_lake_dqn(packed, {9, 6}), &packed}};
+  std::vector<TabularDqn::Task> tasks{4, {small_lake_dqn(packed, {9, 6}), &packed}};
 };
 
 }  // namespace
@@ -66,8 +66,8 @@ TEST_CASE_FIXTURE(FreshDevice, "threads that share a card wait for its memory") 
   const auto alone = run();
   device = {.memory_bytes = 24'000};
   const auto shared = backend();
-  auto other = std::async(std::launch::async, [&] { return shared->run<LakeDqn>(tasks); });
-  CHECK(shared->run<LakeDqn>(tasks).back().parameters == alone.back().parameters);
+  auto other = std::async(std::launch::async, [&] { return shared->run<TabularDqn>(tasks); });
+  CHECK(shared->run<TabularDqn>(tasks).back().parameters == alone.back().parameters);
   CHECK(other.get().back().parameters == alone.back().parameters);
 }
 
@@ -84,7 +84,7 @@ TEST_CASE_FIXTURE(FreshDevice, "launches and copies follow waves, not runs") {
   CarRollout::Settings games;
   games.games = 3;
   games.steps = 2;
-  games.agent = PilotKind::kGrid;
+  games.agent = PolicyKind::kTable;
   const std::vector<std::int32_t> policy(car::grid::kPolicyWords, 0);
   for (const std::uint32_t runs : {1, 5}) {
     std::vector<CarRollout::Task> rollouts;
@@ -108,9 +108,9 @@ TEST_CASE_FIXTURE(FreshDevice, "a card with too little shared memory says so, an
   const std::size_t too_little = slice().shared_bytes - 1024;
   device = {.shared_bytes = too_little};
   const auto small_card = backend();
-  CHECK(small_card->run<LakeDqn>(tasks).back().parameters == in_shared.back().parameters);
+  CHECK(small_card->run<TabularDqn>(tasks).back().parameters == in_shared.back().parameters);
   CHECK(slice().shared_bytes <= 1024);
-  small_card->run<LakeDqn>(tasks);
+  small_card->run<TabularDqn>(tasks);
   REQUIRE(notices.size() == 1);
 
   std::istringstream advice(notices[0].substr(notices[0].find('[') + 1));

@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include "envs/planning.h"
+#include "envs/finite/planning.h"
 #include "tests/support/lakes.h"
 
 using namespace tacit;
@@ -30,7 +30,7 @@ TEST_CASE("on random lakes, rows sum to 1 and no policy beats value iteration") 
       holds = holds && other[state] <= plan.values[state] + 1e-8 / (1 - mdp.discount());
       for (int action = 0; action < mdp.actions() && !mdp.is_terminal(state); ++action) {
         double total = 0;
-        for (const Outcome& outcome : mdp.outcomes(state, action)) total += outcome.probability;
+        for (const Successor& outcome : mdp.outcomes(state, action)) total += outcome.probability;
         holds = holds && std::abs(total - 1) < 1e-12;
       }
     }

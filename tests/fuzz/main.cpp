@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "host/input/error.h"
+#include "host/base/error.h"
 #include "tests/fuzz/parsers.h"
 
 namespace {

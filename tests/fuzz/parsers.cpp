@@ -4,12 +4,13 @@
 #include <cmath>
 #include <numeric>
 
-#include "host/input/error.h"
+#include "host/base/error.h"
+#include "host/base/text_file.h"
 #include "host/input/map_parser.h"
 #include "host/input/policy_file.h"
 #include "host/input/trajectory_file.h"
 #include "host/report/published.h"
-#include "host/study/study_file.h"
+#include "host/settings/study_file.h"
 
 namespace tacit::test {
 namespace {
@@ -39,7 +40,7 @@ void fuzz_mdp(const std::string& text) {
   for (int row = 0; row < mdp.states() * mdp.actions(); ++row) {
     const int state = row / mdp.actions();
     double sum = mdp.is_terminal(state) ? 1 : 0;
-    for (const Outcome& outcome : mdp.outcomes(state, row % mdp.actions())) {
+    for (const Successor& outcome : mdp.outcomes(state, row % mdp.actions())) {
       expect(outcome.next >= 0 && outcome.next < mdp.states() && std::isfinite(outcome.reward),
              "an outcome is unsound");
       sum += outcome.probability;
@@ -78,7 +79,7 @@ void fuzz_study(const std::string& text) {
 
 void fuzz_override(const std::string& text) {
   Settings settings(StudyKind::kReward);
-  apply_overrides(settings, {&text, 1});
+  apply_overrides(settings, parse_assignments({&text, 1}));
 }
 
 }  // namespace
@@ -105,7 +106,7 @@ std::span<const FuzzedParser> fuzzed_parsers() {
 
 bool fuzz_one(const FuzzedParser& parser, const std::string& bytes) {
   try {
-    parser.parse(decode_text(bytes, "f"));
+    parser.parse(valid_text(bytes));
     return true;
   } catch (const InputError&) {
     return false;

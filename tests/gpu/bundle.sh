@@ -17,8 +17,8 @@ ldd "$bundle"/bin/* | awk '$2 == "=>" && $3 ~ /^\// { print $3 }' | sort -u |
   while read -r library; do cp -Lf "$library" "$bundle/lib/"; done
 strip "$bundle"/bin/* "$bundle"/lib/*
 # Each program holds the same GPU code, which a window this long stores once.
-tar -C "$bundle" -c bin | xz -T1 --lzma2=preset=1,dict=64MiB >"$bundle/bin.tar.xz"
-rm -r "${bundle:?}/bin"
+tar -C "$bundle" -c bin lib | xz -T1 --lzma2=preset=1,dict=64MiB >"$bundle/bin.tar.xz"
+rm -r "${bundle:?}"/{bin,lib}
 
 megabytes=$(du -sm "$bundle" | cut -f1)
 echo "$bundle: $megabytes MB"

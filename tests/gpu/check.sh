@@ -44,7 +44,9 @@ case $? in
 esac
 
 suite=(bin/tacit-tests --needs-gpu)
-step "kernels against float64 and the CPU" "${suite[@]}" --test-suite=kernels
+suites=kernels,tensor-cores cases='car-*,ppdqn*,lake-*,classifier*,fused*,tf32*'
+if bin/tacit info | grep '^cuda .*, sm_75$' >/dev/null; then suites=kernels; fi
+step "kernels against float64 and the CPU" "${suite[@]}" --test-suite=$suites
 step "whole runs learn" "${suite[@]}" --test-suite=learning
 
 for tool in memcheck racecheck initcheck synccheck; do
@@ -54,8 +56,7 @@ for tool in memcheck racecheck initcheck synccheck; do
     skip "compute-sanitizer $tool, which is missing or does not start on this machine"
     continue
   fi
-  step "compute-sanitizer $tool" "${sanitized[@]}" --test-suite=kernels \
-    --test-case='car-*,ppdqn*,lake-*,classifier*,tf32*,fused*'
+  step "compute-sanitizer $tool" "${sanitized[@]}" --test-suite=$suites --test-case="$cases"
 done
 
 step "CUDA against the CPU: sweeps and distributions" "${suite[@]}" --test-suite=cuda-sweeps,gpu
@@ -74,8 +75,8 @@ else
 fi
 
 step "benchmark" bin/tacit-bench --backend cuda --repeats 1
-if bin/tacit info | grep '^cuda .*, sm_75$' >/dev/null; then
-  echo "This card has no TF32."
+if [ "$suites" = kernels ]; then
+  skip "TF32, which this card lacks"
 else
   step "benchmark in TF32" bin/tacit-bench --learner car-dqn --precision tf32
 fi

@@ -1,9 +1,9 @@
 // Our three products against cuBLAS's strided-batched GEMM, on a real GPU.
 #include <cublas_v2.h>
 
+#include "kernels/dense/mlp_fit.h"
 #include "kernels/launch/cuda_check.h"
 #include "kernels/launch/cuda_memory.h"
-#include "kernels/mlp_fit.h"
 #include "tests/support/backends.h"
 #include "tests/support/compare.h"
 #include "tests/support/tasks.h"

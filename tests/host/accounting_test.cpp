@@ -3,11 +3,11 @@
 
 #include <doctest/doctest.h>
 
-#include "host/accounting/gaussian.h"
-#include "host/accounting/pld.h"
-#include "host/accounting/rdp.h"
 #include "host/reward/dqn.h"
 #include "host/reward/ppo.h"
+#include "privacy/gaussian.h"
+#include "privacy/pld.h"
+#include "privacy/rdp.h"
 #include "tests/support/reference_files.h"
 
 using namespace tacit;

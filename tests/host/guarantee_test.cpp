@@ -5,15 +5,15 @@
 
 #include <doctest/doctest.h>
 
-#include "host/accounting/gaussian.h"
-#include "host/audit/distinguisher.h"
 #include "host/audit/reward_pairs.h"
-#include "host/input/error.h"
+#include "host/base/error.h"
 #include "host/input/maps.h"
 #include "host/reward/leak.h"
 #include "host/reward/ppo.h"
-#include "host/reward/release.h"
 #include "host/reward/training.h"
+#include "privacy/distinguisher.h"
+#include "privacy/gaussian.h"
+#include "privacy/release.h"
 #include "tests/support/lakes.h"
 #include "tests/support/tasks.h"
 
@@ -21,8 +21,9 @@ using namespace tacit;
 
 namespace {
 
-std::shared_ptr<const World> built_in(const std::string& name, const LakeRules& rules = {}) {
-  return std::make_shared<const World>(WorldSource{load_maps(name, {}, "test").front()}, rules);
+std::shared_ptr<const FiniteWorld> built_in(const std::string& name, const LakeRules& rules = {}) {
+  return std::make_shared<const FiniteWorld>(WorldSource{load_maps(name, {}, "test").front()},
+                                             rules);
 }
 
 Training planned_run(const std::string& method, const Json& changes = Json::object()) {
@@ -66,20 +67,20 @@ TEST_CASE("each mechanism's noise follows delta, the sensitivity and what it com
   CHECK(bellman.sigma == doctest::Approx(3 * bellman.world->reward_gain() * unit));
 
   const Training both = planned_run("ppo-dp-sgd");
-  for (const LakePpo::Part& part : ppo_task(both).settings.parts) {
+  for (const TabularPpo::Part& part : ppo_task(both).settings.parts) {
     CHECK(part.privacy.sigma == doctest::Approx(std::sqrt(2) * both.sigma));
   }
-  const LakePpo::Task actor_only = ppo_task(planned_run("ppo-dp-sgd", {{"ppo.noise", "actor"}}));
-  CHECK(actor_only.settings.parts[LakePpo::kActor].privacy.sigma == doctest::Approx(both.sigma));
-  CHECK_FALSE(actor_only.settings.parts[LakePpo::kCritic].privacy.clips());
+  const TabularPpo::Task actor_only = ppo_task(planned_run("ppo-dp-sgd", {{"ppo.noise", "actor"}}));
+  CHECK(actor_only.settings.parts[TabularPpo::kActor].privacy.sigma == doctest::Approx(both.sigma));
+  CHECK_FALSE(actor_only.settings.parts[TabularPpo::kCritic].privacy.clips());
 }
 
 TEST_CASE("the gain bounds how far any change of reward moves the Q-values, and is tight") {
   // Without wind the rows of P are unit vectors, so its norm is the root of the most entries.
-  CHECK(World({LakeMap{"", 3, "SFG"}}, {.wind = 0}).reward_gain() == doctest::Approx(2));
+  CHECK(FiniteWorld({LakeMap{"", 3, "SFG"}}, {.wind = 0}).reward_gain() == doctest::Approx(2));
   std::mt19937 random(1);
   for (int trial = 0; trial < 20; ++trial) {
-    const World world({test::random_map(random, 5)}, {.wind = 0.5});
+    const FiniteWorld world({test::random_map(random, 5)}, {.wind = 0.5});
     std::vector<double> change(world.mdp.states(), 1.0);
     double stretch = 0;
     for (int round = 0; round < 500; ++round) {
@@ -90,7 +91,7 @@ TEST_CASE("the gain bounds how far any change of reward moves the Q-values, and 
           std::sqrt(std::inner_product(moved.begin(), moved.end(), moved.begin(), 0.0)) / length;
       change.assign(change.size(), 0);
       for (int row = 0; row < std::ssize(moved); ++row) {
-        for (const Outcome& outcome : world.mdp.outcomes(row / 4, row % 4)) {
+        for (const Successor& outcome : world.mdp.outcomes(row / 4, row % 4)) {
           change[outcome.next] += outcome.probability * moved[row] / length;
         }
       }
@@ -105,7 +106,7 @@ TEST_CASE("a noisy reward is planned for exactly, even at a discount too near 1 
   run.world = built_in("5x5-fork", {.discount = 0.9999});
   run.sigma = 1e-9;
   Progress progress("test", 0, 0);
-  const Trained trained = train(*make_cpu_backend(), {&run, 1}, progress)[0];
+  const Trained trained = train_runs(*make_cpu_backend(), {&run, 1}, progress)[0];
   CHECK(to_double(run.world->utility(trained.policy, 0)["normalized_return"]) ==
         doctest::Approx(1));
   CHECK(*std::max_element(trained.q_values.begin(), trained.q_values.end()) > 9e4);
@@ -173,13 +174,14 @@ TEST_CASE("the pair for any world is as far apart as asked, and has two best pol
             ? WorldSource{test::random_map(random, 4)}
             : WorldSource{
                   {}, std::make_shared<MdpFile>(MdpFile{"", test::random_mdp(8, 3, trial), {}})};
-    const World world(source, {});
+    const FiniteWorld world(source, {});
     for (const RewardPair& pair : find_reward_pairs(world, 0.5, 1)) {
       double squares = 0;
       for (std::size_t i = 0; i < pair.first.size(); ++i)
         squares += std::pow(pair.first[i] - pair.second[i], 2);
       CHECK(squares == doctest::Approx(0.25));
-      CHECK(World(world, pair.first).optimum.policy != World(world, pair.second).optimum.policy);
+      CHECK(FiniteWorld(world, pair.first).optimum.policy !=
+            FiniteWorld(world, pair.second).optimum.policy);
       ++found;
     }
   }

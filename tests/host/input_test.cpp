@@ -2,10 +2,10 @@
 
 #include <doctest/doctest.h>
 
-#include "host/input/error.h"
+#include "host/base/error.h"
+#include "host/base/text.h"
 #include "host/input/map_parser.h"
 #include "host/input/maps.h"
-#include "host/input/text.h"
 #include "tests/support/scratch_folder.h"
 
 using namespace tacit;
@@ -22,7 +22,7 @@ std::set<int> safely_reachable(const LakeMap& map) {
     const int state = open.back();
     open.pop_back();
     for (int action = 0; action < 4; ++action) {
-      for (const Outcome& outcome : mdp.outcomes(state, action)) {
+      for (const Successor& outcome : mdp.outcomes(state, action)) {
         if (map.tiles[outcome.next] != 'O' && seen.insert(outcome.next).second)
           open.push_back(outcome.next);
       }

@@ -19,7 +19,7 @@ TEST_CASE("a record's rows read the same without the rest of its line, whatever 
     const Json record = {{"run", {{"map", name()}, {"seed", trial}}},
                          {"rows", {{{"size", name()}, {"l2", 0.5}}, {{"size", name()}}}},
                          {"policy", {1, 2}}};
-    const Json read = parse_rows(dump(record));
+    const Json read = parse_rows(record.dump());
     CHECK(read["run"] == record["run"]);
     CHECK(read["rows"] == record["rows"]);
     shortened += read.contains("policy") ? 0 : 1;

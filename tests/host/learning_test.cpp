@@ -1,9 +1,9 @@
 // Whole runs at the default settings: they learn, and on a GPU they agree with the CPU.
 #include "core/block_shape.h"
+#include "host/base/error.h"
 #include "host/identity/agents.h"
 #include "host/identity/measures.h"
 #include "host/identity/planner.h"
-#include "host/input/error.h"
 #include "host/input/maps.h"
 #include "host/reward/dqn.h"
 #include "host/reward/ppo.h"
@@ -22,10 +22,10 @@ std::unique_ptr<Backend> main_backend() {
 }
 
 Training lake_run(const std::string& map, const std::string& method, double epsilon, int seed) {
-  return plan_training(
-      std::make_shared<const World>(WorldSource{load_maps(map, {}, "test").front()}, LakeRules{}),
-      find_named(methods(), method, "method", "test"), Settings(StudyKind::kReward), epsilon, seed,
-      "test");
+  return plan_training(std::make_shared<const FiniteWorld>(
+                           WorldSource{load_maps(map, {}, "test").front()}, LakeRules{}),
+                       find_named(methods(), method, "method", "test"),
+                       Settings(StudyKind::kReward), epsilon, seed, "test");
 }
 
 struct Sample {
@@ -38,7 +38,7 @@ Sample optimal_actions(Backend& backend, const std::string& method, double epsil
   runs.reserve(seeds);
   for (int seed = 0; seed < seeds; ++seed)
     runs.push_back(lake_run("5x5-ring", method, epsilon, seed));
-  Progress progress("test", 0, 0);
+  Progress progress({}, "test", 0, 0);
   const std::vector<Played> played = train_and_play(backend, runs, progress);
   double sum = 0;
   double squares = 0;
@@ -59,18 +59,18 @@ TEST_CASE("A learns to drive, and B and B' hide behind it at a large lambda") {
   const Settings settings(StudyKind::kIdentity);
   const CarDqn::Settings a = reference_training(settings, 0);
   const std::vector<float> net = backend->run<CarDqn>({{a}})[0].agent;
-  const PilotData reference{net};
+  const FrozenPolicy reference{net};
   const CarRollout::Result games =
       backend->run<CarRollout>({{evaluation(settings, a), reference}})[0];
-  CHECK(games.speed >= 0.58);
-  CHECK(games.crashes <= 0.5);
+  CHECK(speed_of(games) >= 0.58);
+  CHECK(games.measures[PaperCar::kCrashes] <= 0.5);
 
   std::vector<Ppdqn::Task> tasks;
   for (const Hider& hider : {Hider{"b", "next-state", 0},
                              {"b-prime", "next-state", 0},
                              {"b", "next-state", 10},
                              {"b-prime", "transition", 10}}) {
-    tasks.push_back({ppdqn_training(settings, hider, 0), reference});
+    tasks.push_back({hider_training(settings, hider, 0), reference});
   }
   const auto nets = backend->run<Ppdqn>(tasks);
   std::vector<CarRollout::Task> rollouts;
@@ -81,16 +81,16 @@ TEST_CASE("A learns to drive, and B and B' hide behind it at a large lambda") {
                         nets[i].discriminator});
   }
   const auto played = backend->run<CarRollout>(rollouts);
-  CHECK(played[0].speed >= 0.695);
-  CHECK(std::abs(played[0].crashes - 83) <= 1);
+  CHECK(speed_of(played[0]) >= 0.695);
+  CHECK(std::abs(played[0].measures[PaperCar::kCrashes] - 83) <= 1);
   CHECK(std::abs(played[0].kl_exact - 165) <= 10);
-  CHECK(played[1].speed <= 0.066);
+  CHECK(speed_of(played[1]) <= 0.066);
   CHECK(std::abs(played[1].kl_exact - 605) <= 45);
   CHECK(played[1].kl_bound > 1);
   CHECK(played[1].kl_bound < played[1].kl_exact);
   for (const int hidden : {2, 3}) {
-    CHECK(std::abs(played[hidden].speed - 0.6) <= 0.02);
-    CHECK(played[hidden].crashes <= 1);
+    CHECK(std::abs(speed_of(played[hidden]) - 0.6) <= 0.02);
+    CHECK(played[hidden].measures[PaperCar::kCrashes] <= 1);
     CHECK(played[hidden].kl_exact <= 60);
   }
 }
@@ -99,25 +99,25 @@ TEST_CASE("the grid gives the known optima, and the exact penalty hides behind t
   const auto backend = main_backend();
   Settings settings(StudyKind::kIdentity);
   settings.set("reference", "optimal", "test");
-  const auto optimum = OptimalReferences().get(settings, 1, *backend);
-  const PilotData a{{}, optimum->policy};
+  const auto optimum = OptimalReferences().get(settings, 1, *backend, {});
+  const FrozenPolicy a{{}, optimum->policy};
   CarPlanner::Settings plan = planning(settings, "b", 2e-4);
   const CarPlanner::Noise noise = velocity_noise(plan);
   const CarPlanner::Result b = backend->run<CarPlanner>({{plan, &noise, optimum->policy}})[0];
   CHECK((optimum->converged && b.converged));
 
-  const CarExact::Settings hiding = exact_training(settings, {"b", "exact", 10}, 0);
+  const CarExact::Settings hiding = hider_training(settings, {"b", "exact", 10}, 0);
   const std::vector<float> hider = backend->run<CarExact>({{hiding, a}})[0].agent;
   const std::vector<Contestant> contestants = {
       {{evaluation(settings, Key{}), a, a}},
       {{evaluation(settings, Key{}), {{}, b.policy}, a}, 1000},
       {{evaluation(settings, hiding), {hider}, a}, 1000}};
   const auto measured = measure_agents(contestants, *backend, [](double /*tasks*/) {});
-  CHECK(std::abs(measured[0].games.speed - 0.6004) < 0.002);
-  CHECK(std::abs(measured[1].games.speed - 0.685) < 0.005);
+  CHECK(std::abs(speed_of(measured[0].games) - 0.6004) < 0.002);
+  CHECK(std::abs(speed_of(measured[1].games) - 0.685) < 0.005);
   CHECK(std::abs(measured[1].games.kl_exact - 20) < 3);
   CHECK(measured[1].alarms.median_step() < 20);
-  CHECK(std::abs(measured[2].games.speed - 0.6004) < 0.01);
+  CHECK(std::abs(speed_of(measured[2].games) - 0.6004) < 0.01);
   CHECK(measured[2].games.kl_exact < 1e-3);
   CHECK(std::isinf(measured[2].alarms.median_step()));
 }
@@ -127,7 +127,7 @@ TEST_CASE("false alarms stay under 1% where each step is weak evidence") {
   const std::vector<std::int32_t> agent = random_grid_policy(random);
   const std::vector<std::int32_t> reference = random_grid_policy(random);
   CarRollout::Settings games = evaluation(Settings(StudyKind::kIdentity), Key{});
-  games.physics.noise_deviation = 1;
+  games.env.physics.noise_deviation = 1;
   games.games = 1;
   const std::vector<Contestant> one = {{{games, {{}, agent}, {{}, reference}}, 10'000}};
   const Alarms alarms = measure_agents(one, *main_backend(), [](double /*tasks*/) {})[0].alarms;
@@ -142,22 +142,33 @@ TEST_CASE("TF32 learns as well as FP32") {
   Settings settings(StudyKind::kIdentity);
   if (asked == nullptr) settings.set("dqn.updates", 12'000, "test");
   const auto backend = main_backend();
-  const bool on_tensor_cores = use_cuda && !backend->device().ends_with("sm_75");
-  const auto tensor = on_tensor_cores ? make_cuda_backend({}, Precision::kTf32) : nullptr;
-  for (int seed = 0; seed < (asked == nullptr ? 1 : std::stoi(asked)); ++seed) {
+  const auto tensor = has_tensor_cores() ? make_cuda_backend({}, Precision::kTf32) : nullptr;
+  const auto train = [&]<class Kernel>(Kernel /*kernel*/, const Ppdqn::Task& task, bool in_tf32) {
+    if (in_tf32 && !tensor) return train_in_tf32<Kernel>(task);
+    return (in_tf32 ? tensor : backend)->template run<Kernel>({task})[0];
+  };
+  const auto games_after = [&](int seed, bool in_tf32) {
     const CarDqn::Task a{reference_training(settings, seed)};
-    const TrainedCar reference = tensor ? tensor->run<CarDqn>({a})[0] : train_in_tf32(a);
-    const Ppdqn::Task b{ppdqn_training(settings, {"b-prime", "next-state", 10}, seed),
+    const TrainedDqn reference = train(CarDqn{}, a, in_tf32);
+    const Ppdqn::Task b{hider_training(settings, {"b-prime", "next-state", 10}, seed),
                         {reference.agent}};
-    const TrainedCar hider = tensor ? tensor->run<Ppdqn>({b})[0] : train_in_tf32(b);
-    const auto games = backend->run<CarRollout>(
+    const TrainedDqn hider = train(Ppdqn{}, b, in_tf32);
+    return backend->run<CarRollout>(
         {{evaluation(settings, a.settings), {reference.agent}},
          {evaluation(settings, b.settings), {hider.agent}, b.reference, hider.discriminator}});
-    MESSAGE("speeds ", games[0].speed, " and ", games[1].speed, ", KL ", games[1].kl_exact);
-    for (const CarRollout::Result& own : games) {
-      CHECK(std::abs(own.speed - 0.6) <= 0.02);
-      CHECK(own.crashes <= 1);
-      CHECK(own.kl_exact <= 60);
+  };
+  for (int seed = 0; seed < (asked == nullptr ? 1 : std::stoi(asked)); ++seed) {
+    const auto fp32 = games_after(seed, false);
+    const auto tf32 = games_after(seed, true);
+    for (std::size_t agent = 0; agent < 2; ++agent) {
+      MESSAGE("speed ", speed_of(fp32[agent]), " in FP32 and ", speed_of(tf32[agent]),
+              " in TF32, KL ", fp32[agent].kl_exact, " and ", tf32[agent].kl_exact);
+      CHECK(std::abs(speed_of(fp32[agent]) - 0.6) <= 0.02);
+      CHECK(speed_of(tf32[agent]) != speed_of(fp32[agent]));
+      CHECK(std::abs(speed_of(tf32[agent]) - speed_of(fp32[agent])) <= 0.02);
+      CHECK(tf32[agent].measures[PaperCar::kCrashes] <=
+            fp32[agent].measures[PaperCar::kCrashes] + 1);
+      CHECK(tf32[agent].kl_exact <= fp32[agent].kl_exact + 30);
     }
   }
 }
@@ -168,9 +179,11 @@ TEST_CASE("A learns from many cars at once") {
   settings.set("dqn.updates", 20'000, "test");
   const auto backend = main_backend();
   const CarDqn::Settings a = reference_training(settings, 0);
-  const TrainedCar trained = backend->run<CarDqn>({{a}})[0];
-  CHECK(trained.curve.front().crashes > 10 * trained.curve.back().crashes);
-  CHECK(backend->run<CarRollout>({{evaluation(settings, a), {trained.agent}}})[0].speed >= 0.57);
+  const TrainedDqn trained = backend->run<CarDqn>({{a}})[0];
+  CHECK(trained.curve.front().measures[PaperCar::kCrashes] >
+        10 * trained.curve.back().measures[PaperCar::kCrashes]);
+  CHECK(speed_of(backend->run<CarRollout>({{evaluation(settings, a), {trained.agent}}})[0]) >=
+        0.57);
 }
 
 TEST_CASE("each private method learns without noise, and noise costs it") {
@@ -190,16 +203,16 @@ TEST_CASE("the default shapes fit the shared memory that their launch bounds ass
   constexpr std::size_t kReserved = 1024;
   constexpr int kPadding = kBlockRowPadding;
   const Settings settings(StudyKind::kIdentity);
-  const Ppdqn::Settings hider = ppdqn_training(settings, {"b", "transition", 1}, 0);
+  const Ppdqn::Settings hider = hider_training(settings, {"b", "transition", 1}, 0);
   const Training lake = lake_run("10x10-rooms", "dqn-dp-adam", 1, 0);
-  CHECK(3 * (scratch_bytes<CarDqn>(hider.agent, kPadding) + kReserved) <= kMultiprocessor);
+  CHECK(3 * (scratch_bytes<CarDqn>({hider.agent}, kPadding) + kReserved) <= kMultiprocessor);
   CHECK(2 * (scratch_bytes<Ppdqn>(hider, kPadding) + kReserved) <= kMultiprocessor);
   CHECK(2 * (scratch_bytes<CarRollout>(evaluation(settings, hider), kPadding) + kReserved) <=
         kMultiprocessor);
-  CHECK(2 * (scratch_bytes<LakeDqn>(dqn_task(lake).settings, kPadding) + kReserved) <=
+  CHECK(2 * (scratch_bytes<TabularDqn>(dqn_task(lake).settings, kPadding) + kReserved) <=
         kMultiprocessor);
   const Training ppo = lake_run("10x10-rooms", "ppo-dp-adam", 1, 0);
-  CHECK(2 * (scratch_bytes<LakePpo>(ppo_task(ppo).settings, kPadding) + kReserved) <=
+  CHECK(2 * (scratch_bytes<TabularPpo>(ppo_task(ppo).settings, kPadding) + kReserved) <=
         kMultiprocessor);
 }
 

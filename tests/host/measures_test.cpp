@@ -1,9 +1,9 @@
 #include <doctest/doctest.h>
 
-#include "host/identity/histogram_kl.h"
+#include "host/base/csv_writer.h"
 #include "host/results/summary.h"
-#include "host/results/table.h"
 #include "host/reward/world.h"
+#include "privacy/histogram_kl.h"
 
 using namespace tacit;
 
@@ -17,7 +17,7 @@ TEST_CASE("the histogram KL weighs each cell's conditional by its visits") {
 }
 
 TEST_CASE("utility is exact, and scaled between random play and the optimum") {
-  const World world({LakeMap{"", 3, "SFG"}}, {.wind = 0, .discount = 0.5});
+  const FiniteWorld world({LakeMap{"", 3, "SFG"}}, {.wind = 0, .discount = 0.5});
   CHECK(world.utility({2, 2, 0}, 0.1) ==
         Json{{"return", 4.0}, {"normalized_return", 1.0}, {"optimal_actions", 1.0}});
   const Json stuck = world.utility({0, 2, 0}, 0.1);
@@ -25,12 +25,12 @@ TEST_CASE("utility is exact, and scaled between random play and the optimum") {
   CHECK(to_double(stuck["normalized_return"]) ==
         doctest::Approx((-2 - world.random_return) / (4 - world.random_return)));
   CHECK(stuck["optimal_actions"] == 0.5);
-  CHECK(World({LakeMap{"", 1, "S"}}, {}).utility({0}, 0.1)["normalized_return"].is_null());
+  CHECK(FiniteWorld({LakeMap{"", 1, "S"}}, {}).utility({0}, 0.1)["normalized_return"].is_null());
 }
 
 TEST_CASE("a world's key follows its contents and not its name") {
   const auto key = [](const LakeMap& map, const LakeRules& rules) {
-    return World({map}, rules).key.low;
+    return FiniteWorld({map}, rules).key.low;
   };
   CHECK(key({"a", 3, "SFG"}, {}) == key({"b", 3, "SFG"}, {}));
   CHECK(key({"a", 3, "SFG"}, {}) != key({"a", 3, "SOG"}, {}));
@@ -42,7 +42,7 @@ TEST_CASE("a summary counts failed and degenerate runs, and keeps them out of it
   summary.add({{"method", "m"}, {"status", "ok"}, {"degenerate", false}, {"leak", 0.5}});
   summary.add({{"method", "m"}, {"status", "ok"}, {"degenerate", true}, {"leak", nullptr}});
   summary.add({{"method", "m"}, {"status", "diverged"}});
-  CHECK(dump(summary.rows()) ==
+  CHECK(summary.rows().dump() ==
         R"([{"method":"m","runs":3,"failed":1,"degenerate":1,"leak":0.5}])");
 }
 

@@ -7,8 +7,8 @@
 #include "core/random.h"
 #include "host/identity/measures.h"
 #include "host/report/axis.h"
-#include "host/statistics/bootstrap.h"
-#include "host/statistics/windows.h"
+#include "host/report/bootstrap.h"
+#include "privacy/auc.h"
 
 using namespace tacit;
 

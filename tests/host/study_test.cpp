@@ -1,10 +1,9 @@
 #include <doctest/doctest.h>
 
-#include "host/identity/experiment.h"
-#include "host/input/error.h"
-#include "host/reward/experiment.h"
-#include "host/study/presets.h"
-#include "host/study/study_file.h"
+#include "host/base/error.h"
+#include "host/settings/presets.h"
+#include "host/settings/study_file.h"
+#include "host/studies/studies.h"
 
 using namespace tacit;
 using doctest::Contains;
@@ -12,14 +11,14 @@ using doctest::Contains;
 namespace {
 
 Study reward_study(const std::string& text, const std::vector<std::string>& overrides = {}) {
-  return parse_study("study = \"reward\"\n" + text, "s.toml", overrides);
+  return parse_study("study = \"reward\"\n" + text, "s.toml", parse_assignments(overrides));
 }
 
 }  // namespace
 
 TEST_CASE("a bad study names the file, the line and the cause") {
   const auto refuses = [](const char* text, const char* message) {
-    CHECK_THROWS_WITH_AS(make_reward_experiment(reward_study(text)), Contains(message), InputError);
+    CHECK_THROWS_WITH_AS(make_experiment(reward_study(text), {}), Contains(message), InputError);
   };
   refuses("[dqn]\nupdats = 3",
           "s.toml:3: unknown reward study key 'dqn.updats'; did you mean 'dqn.updates'?");
@@ -66,7 +65,7 @@ TEST_CASE("a grid runs every combination, with its axes in the file's order") {
   const Study study =
       reward_study("[grid]\n'dqn.rate' = [0.1, 0.2]\ndqn.hidden = [[8], [8, 4], [2]]");
   REQUIRE(study.grid_points() == 6);
-  CHECK(dump(study.grid_values(1)) == R"({"dqn.rate":0.1,"dqn.hidden":[8,4]})");
+  CHECK(study.grid_values(1).dump() == R"({"dqn.rate":0.1,"dqn.hidden":[8,4]})");
   CHECK(study.settings_at(5).real("dqn.rate") == 0.2);
   CHECK(study.settings_at(5).widths("dqn.hidden") == std::vector{2});
 }
@@ -75,8 +74,8 @@ TEST_CASE("--set wins over the file, and takes bare words") {
   const Study study = reward_study("seeds = 5\n[grid]\n'dqn.clip' = [1, 2]",
                                    {"seeds=[7]", "dqn.clip=.5", "grid.\"lake.wind\"=[0, 0.5]",
                                     "methods=[vi, dqn]", "lake={holes='restart'}"});
-  CHECK(dump(study.settings.at("seeds")) == "[7]");
-  CHECK(dump(study.grid_values(1)) == R"({"lake.wind":0.5})");
+  CHECK(study.settings.at("seeds").dump() == "[7]");
+  CHECK(study.grid_values(1).dump() == R"({"lake.wind":0.5})");
   CHECK(study.settings.real("dqn.clip") == 0.5);
   CHECK(study.settings.at("methods").size() == 2);
   CHECK(study.settings.is("lake.holes", "restart"));
@@ -85,17 +84,15 @@ TEST_CASE("--set wins over the file, and takes bare words") {
 }
 
 TEST_CASE("the examples are valid studies") {
-  CHECK(make_reward_experiment(load_study("../examples/clip-and-width.toml", {}))->runs() == 120);
-  CHECK(make_identity_experiment(load_study("../examples/where-b-hides.toml", {}))->runs() == 12);
+  CHECK(make_experiment(load_study("../examples/clip-and-width.toml", {}), {})->runs() == 120);
+  CHECK(make_experiment(load_study("../examples/where-b-hides.toml", {}), {})->runs() == 12);
 }
 
 TEST_CASE("every preset loads, and a method without privacy runs once") {
   std::map<std::string, std::size_t> runs;
   for (const Preset& preset : presets()) {
-    Study study = load_study(std::string(preset.name), {});
-    const bool is_reward = study.settings.kind() == StudyKind::kReward;
-    runs[std::string(preset.name)] =
-        (is_reward ? make_reward_experiment : make_identity_experiment)(study)->runs();
+    const std::string name(preset.name);
+    runs[name] = make_experiment(load_study(name, {}), {})->runs();
   }
   CHECK(runs["identity"] == 4 * (1 + 2 * (7 + 7 + 8)));
   CHECK(runs["reward"] == 24 * 10 * (3 + 9 * 9));

@@ -1,9 +1,9 @@
 // MDPs, policies, Q-values and trajectories, in the forms that people save them in.
 #include <doctest/doctest.h>
 
-#include "host/input/error.h"
+#include "host/base/error.h"
+#include "host/base/text.h"
 #include "host/input/policy_file.h"
-#include "host/input/text.h"
 #include "host/input/trajectory_file.h"
 #include "host/reward/world.h"
 #include "tests/support/lakes.h"
@@ -103,14 +103,14 @@ TEST_CASE("an MDP file merges repeated rows, and ends episodes where it says") {
   // V(home) = 1.125 + 0.375 V(shop), and V(shop) = 2 + 0.5 V(home).
   const Plan plan = value_iteration(file.mdp.with_discount(0.5));
   CHECK(plan.values[0] == doctest::Approx(1.875 / 0.8125));
-  CHECK(World::hash_contents(parse_mdp(format_mdp(file.mdp, file.names), "", "f").mdp).low ==
-        World::hash_contents(file.mdp).low);
+  CHECK(FiniteWorld::hash_contents(parse_mdp(format_mdp(file.mdp, file.names), "", "f").mdp).low ==
+        FiniteWorld::hash_contents(file.mdp).low);
 }
 
 TEST_CASE("a lake written as an MDP file has the same returns and LP optimum") {
   for (const test::ReferenceLake& lake : test::reference_lakes()) {
-    const World map({lake.map}, lake.rules);
-    const World file(
+    const FiniteWorld map({lake.map}, lake.rules);
+    const FiniteWorld file(
         {{}, std::make_shared<MdpFile>(parse_mdp(format_mdp(map.mdp, map.names), "", "f"))},
         lake.rules);
     CHECK(file.optimal_return ==
@@ -134,7 +134,7 @@ TEST_CASE("every kind of table reads the same in each form") {
     }
   };
   same(errand(), [](const std::string& text) {
-    return World::hash_contents(parse_mdp(text, "", "f").mdp).low;
+    return FiniteWorld::hash_contents(parse_mdp(text, "", "f").mdp).low;
   });
   for (const char* policy :
        {"state,action\nshop,1\nhome,0\n", "state,0,1\nhome,0.25,0.75\nshop,1,0\n",
@@ -151,7 +151,7 @@ TEST_CASE("every kind of table reads the same in each form") {
 }
 
 TEST_CASE("a lake's policy reads by number or by name, in any order") {
-  const World lake({LakeMap{"", 2, "SFFG"}}, {});
+  const FiniteWorld lake({LakeMap{"", 2, "SFFG"}}, {});
   const auto read = [&](const std::string& text) {
     return parse_policy(text, lake.mdp, lake.names, "p");
   };

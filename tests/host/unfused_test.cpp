@@ -54,7 +54,7 @@ TEST_CASE("the unfused baseline does the work of DQN and of Algorithm 1") {
     training.train();
     ++settings.agent.key.low;
     const float* second = training.q.parameters + net.parameters;
-    const PilotData a{std::span(references).last(hides ? net.parameters : 0)};
+    const FrozenPolicy a{std::span(references).last(hides ? net.parameters : 0)};
     CHECK(test::training_error(
               net, {second, second + net.parameters}, test::reference_ppdqn(settings, a).agent,
               test::reference_uniform_weights(net, settings.agent.key, Purpose::kWeights)) < 2e-3);

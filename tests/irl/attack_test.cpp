@@ -2,8 +2,8 @@
 
 #include <doctest/doctest.h>
 
-#include "envs/planning.h"
-#include "host/input/error.h"
+#include "envs/finite/planning.h"
+#include "host/base/error.h"
 #include "irl/chance.h"
 #include "irl/distances.h"
 #include "tests/support/compare.h"

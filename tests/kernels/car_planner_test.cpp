@@ -1,4 +1,4 @@
-#include "kernels/car_planner.h"
+#include "kernels/tabular/car_planner.h"
 
 #include "tests/support/backends.h"
 #include "tests/support/compare.h"
@@ -18,7 +18,7 @@ struct SlowPlanner {
   double q(int position, int velocity, int action, int sweeps) const {
     const CarPlanner::Settings& settings = task.settings;
     const int pair = (position + 400) * 3 + action;
-    const PaperCar here{car::kValleyFloor + position * 0.005, velocity * 0.005};
+    const ReferenceCar here{car::kValleyFloor + position * 0.005, velocity * 0.005};
     double total =
         -settings.lambda * car::step_kl(settings.physics, position * 0.005, here.v, action,
                                         reference_grid_action(task.reference, here));

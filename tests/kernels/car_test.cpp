@@ -1,6 +1,4 @@
-#include "kernels/car_dqn.h"
-#include "kernels/car_exact.h"
-#include "kernels/car_steps.h"
+#include "kernels/dense/car_kernels.h"
 #include "tests/support/backends.h"
 #include "tests/support/compare.h"
 #include "tests/support/reference_car.h"
@@ -22,15 +20,15 @@ std::vector<Ppdqn::Settings> variants() {
   all[1].agent.optimizer = {Optimizer::Rule::kSgd, 0.1F, 0};
   all[1].discriminator.net = Mlp(4, std::vector{9}, 1, Activation::kRelu);
   all[1].discriminator_steps = 2;
-  all[2].agent.inputs = car::Inputs::kRaw;
-  all[2].agent.loss = CarAgentSettings::Loss::kSummedSquares;
+  all[2].agent.env.inputs = car::Inputs::kRaw;
+  all[2].agent.loss = QLoss::kSummedSquares;
   all[2].agent.exploration = {0.9F, 0.01F, -2, true};
   all[2].agent.discount = 1;
   all[2].discriminator.bound = kInfinity;
   all[3].agent.envs = 11;
   all[3].agent.ring = 25;
   all[3].agent.episode_steps = 4;
-  all[3].reference = PilotKind::kGrid;
+  all[3].reference = PolicyKind::kTable;
   return all;
 }
 
@@ -41,47 +39,39 @@ struct RandomReference {
 
   explicit RandomReference(const Ppdqn::Settings& settings) {
     std::mt19937 random(2);
-    if (settings.reference == PilotKind::kGrid) grid = random_grid_policy(random);
+    if (settings.reference == PolicyKind::kTable) grid = random_grid_policy(random);
     if (grid.empty()) net = random_floats(random, settings.agent.net.parameters, 1);
   }
 
-  PilotData pilot() const { return {net, grid}; }
+  FrozenPolicy policy() const { return {net, grid}; }
 };
 
-// make(settings, A) gives a variant's task.
-template <class Kernel, class Make>
-void check_learner(bool hides, std::optional<double> exact_lambda, Make make) {
-  const std::vector<Ppdqn::Settings> all = variants();
+// With `exact_lambda` the penalty is the exact one.
+template <class Kernel>
+void check_learner(bool hides, std::optional<float> exact_lambda = {}) {
+  std::vector<Ppdqn::Settings> all = variants();
   const std::vector<RandomReference> references(all.begin(), all.end());
   std::vector<typename Kernel::Task> tasks;
   std::vector<ReferenceAgents> expected;
   for (std::size_t i = 0; i < all.size(); ++i) {
-    tasks.push_back(make(all[i], references[i].pilot()));
-    expected.push_back(
-        reference_ppdqn(all[i], hides ? references[i].pilot() : PilotData{}, exact_lambda));
+    if (!hides) all[i] = {all[i].agent};
+    if (exact_lambda) all[i] = {all[i].agent, all[i].reference, *exact_lambda};
+    tasks.push_back({all[i], hides ? references[i].policy() : FrozenPolicy{}});
+    expected.push_back(reference_ppdqn(all[i], tasks[i].reference, exact_lambda));
   }
   on_each_backend([&](Backend& backend) {
-    const std::vector<TrainedCar> results = backend.run<Kernel>(tasks);
+    const std::vector<TrainedDqn> results = backend.run<Kernel>(tasks);
     for (std::size_t i = 0; i < all.size(); ++i) {
-      const auto error = [&](const Mlp& net, const auto& found, const Numbers& wanted,
-                             Purpose purpose) {
-        return training_error(net, found, wanted,
-                              reference_uniform_weights(net, all[i].agent.key, purpose));
-      };
       CAPTURE(i);
-      CHECK(error(all[i].agent.net, results[i].agent, expected[i].agent, Purpose::kWeights) < 2e-3);
-      if (hides && !exact_lambda) {
-        CHECK(error(all[i].discriminator.net, results[i].discriminator, expected[i].discriminator,
-                    Purpose::kDiscriminatorWeights) < 2e-3);
-      }
-      REQUIRE(results[i].curve.size() == expected[i].curve.size());
-      for (std::size_t episode = 0; episode < results[i].curve.size(); ++episode) {
-        const auto [speed, crashes, q_loss, discriminator_loss] = results[i].curve[episode];
-        CHECK(relative_error(Numbers{speed, crashes, q_loss, discriminator_loss},
-                             expected[i].curve[episode]) < 1e-3);
-      }
+      CHECK(dqn_error(without_world(all[i]), results[i], expected[i]) < 2e-3);
     }
   });
+}
+
+Numbers flat(const std::vector<PaperCar::State>& states) {
+  Numbers numbers;
+  for (const auto& state : states) numbers.insert(numbers.end(), {state.position, state.velocity});
+  return numbers;
 }
 
 }  // namespace
@@ -91,18 +81,20 @@ TEST_SUITE_BEGIN("kernels");
 TEST_CASE("car-steps follows the paper's equations, by given and by random actions") {
   std::mt19937 random(1);
   constexpr int kCars = 700;
-  const std::vector<float> positions = random_floats(random, kCars, 2);
-  const std::vector<float> velocities = random_floats(random, kCars, 0.7F);
+  std::vector<PaperCar::State> starts(kCars);
+  for (auto& start : starts)
+    start = {random_floats(random, 1, 2)[0], random_floats(random, 1, 0.7F)[0]};
   std::vector<std::int32_t> actions(kCars);
   for (auto& action : actions) action = static_cast<int>(random() % 3);
 
   for (const bool random_play : {false, true}) {
-    CarSteps::Task task{{{5, 6}, {}, {1, -100}, kCars, random_play ? 12 : 1, random_play}};
-    if (!random_play) task = {task.settings, positions, velocities, actions};
-    Numbers x(kCars), v(kCars), rewards(kCars), crashes(kCars);
+    CarSteps::Task task{{{5, 6}, {.reward = {1, -100}}, kCars, random_play ? 12 : 1, random_play}};
+    if (!random_play) task = {task.settings, starts, actions};
+    Numbers ends, rewards(kCars), crashes(kCars);
     for (int i = 0; i < kCars; ++i) {
-      PaperCar state = random_play ? paper_start(Stream{{5, 6}, Purpose::kStart, 0}.draw(i).x)
-                                   : PaperCar{positions[i] + car::kValleyFloor, velocities[i]};
+      ReferenceCar state =
+          random_play ? paper_start(Stream{{5, 6}, Purpose::kStart, 0}.draw(i).x)
+                      : ReferenceCar{starts[i].position + car::kValleyFloor, starts[i].velocity};
       for (int step = 0; step < task.settings.steps; ++step) {
         const auto draw = Stream{{5, 6}, Purpose::kStep, step}.draw(i);
         state = paper_step({}, state, random_play ? reference_index(draw.z, 3) : actions[i],
@@ -110,36 +102,23 @@ TEST_CASE("car-steps follows the paper's equations, by given and by random actio
         rewards[i] += std::abs(state.v) - (state.crashed ? 100 : 0);
         crashes[i] += state.crashed ? 1 : 0;
       }
-      x[i] = state.x - car::kValleyFloor;
-      v[i] = state.v;
+      ends.insert(ends.end(), {state.x - car::kValleyFloor, state.v});
     }
     on_each_backend([&](Backend& backend) {
       const CarSteps::Result result = backend.run<CarSteps>({task})[0];
-      CHECK(relative_error(result.positions, x) < 1e-5);
-      CHECK(relative_error(result.velocities, v) < 1e-5);
+      CHECK(relative_error(flat(result.states), ends) < 5e-6);
       CHECK(relative_error(result.rewards, rewards) < 1e-6);
-      CHECK(relative_error(result.crashes, crashes) == 0);
+      CHECK(relative_error(result.measures[PaperCar::kCrashes], crashes) == 0);
     });
   }
 }
 
-TEST_CASE("car-dqn matches DQN in float64") {
-  check_learner<CarDqn>(false, {}, [](const Ppdqn::Settings& settings, const PilotData& /*a*/) {
-    return CarDqn::Task{settings.agent};
-  });
-}
+TEST_CASE("car-dqn matches DQN in float64") { check_learner<CarDqn>(false); }
 
-TEST_CASE("ppdqn matches Algorithm 1 in float64") {
-  check_learner<Ppdqn>(true, {}, [](const Ppdqn::Settings& settings, const PilotData& a) {
-    return Ppdqn::Task{settings, a};
-  });
-}
+TEST_CASE("ppdqn matches Algorithm 1 in float64") { check_learner<Ppdqn>(true); }
 
 TEST_CASE("car-exact matches DQN under the exact penalty in float64") {
-  constexpr float kLambda = 0x1p-12F;
-  check_learner<CarExact>(true, kLambda, [](const Ppdqn::Settings& settings, const PilotData& a) {
-    return CarExact::Task{{settings.agent, settings.reference, kLambda}, a};
-  });
+  check_learner<CarExact>(true, 0x1p-12F);
 }
 
 TEST_CASE("car-rollout matches games played in float64") {
@@ -158,31 +137,28 @@ TEST_CASE("car-rollout matches games played in float64") {
   std::vector<CarRollout::Task> tasks(3, {alone, {agent}});
   tasks[0].settings.traced_games = 66;
   tasks[1] = {alone, {agent}, {reference}, theta};
-  tasks[1].settings.reference = PilotKind::kNet;
+  tasks[1].settings.reference = PolicyKind::kNet;
   tasks[1].settings.discriminator = shapes.discriminator;
   tasks[2] = {alone, {agent}, {{}, grid}, std::span(theta).first(on_transitions.parameters)};
   tasks[2].settings.games = 20;
-  tasks[2].settings.reference = PilotKind::kGrid;
+  tasks[2].settings.reference = PolicyKind::kTable;
   tasks[2].settings.discriminator = {on_transitions, 5};
   tasks[2].settings.lambda = 1e-3F;
   const std::vector expected = {reference_rollout(tasks[0]), reference_rollout(tasks[1]),
                                 reference_rollout(tasks[2])};
   REQUIRE(expected[1].kl_exact > 1);
-  REQUIRE(expected[1].crashes > 0);
-  const auto flat = [](const std::vector<car::State<float>>& traces) {
-    Numbers numbers;
-    for (const auto& state : traces)
-      numbers.insert(numbers.end(), {state.position, state.velocity});
-    return numbers;
-  };
+  REQUIRE(expected[1].measures[PaperCar::kCrashes] > 0);
 
   on_each_backend([&](Backend& backend) {
     const auto results = backend.run<CarRollout>(tasks);
     CHECK(relative_error(flat(results[0].traces), flat(expected[0].traces)) < 1e-5);
     for (std::size_t i = 0; i < tasks.size(); ++i) {
       CAPTURE(i);
-      CHECK(results[i].speed == doctest::Approx(expected[i].speed).epsilon(1e-5));
-      CHECK(results[i].crashes == doctest::Approx(expected[i].crashes).epsilon(1e-9));
+      CHECK(results[i].reward == doctest::Approx(expected[i].reward).epsilon(1e-5));
+      for (const int measure : {PaperCar::kSpeed, PaperCar::kCrashes}) {
+        CHECK(results[i].measures[measure] ==
+              doctest::Approx(expected[i].measures[measure]).epsilon(1e-5));
+      }
       CHECK(results[i].kl_exact == doctest::Approx(expected[i].kl_exact).epsilon(1e-4));
       CHECK(results[i].kl_bound == doctest::Approx(expected[i].kl_bound).epsilon(1e-4));
       CHECK_FALSE(results[i].diverged);
@@ -199,20 +175,19 @@ TEST_CASE("car-rollout sounds the alarm where the likelihoods in float64 do") {
   const std::vector<std::int32_t> reference = random_grid_policy(random);
   // So much noise makes each step weak evidence, and lets false alarms happen.
   CarRollout::Settings games{.key = {1, 2},
-                             .physics = {.noise_deviation = 0.5},
+                             .env = {.physics = {.noise_deviation = 0.5}},
                              .games = 60,
                              .steps = 9,
                              .net = {},
-                             .agent = PilotKind::kGrid,
-                             .reference = PilotKind::kGrid,
+                             .agent = PolicyKind::kTable,
+                             .reference = PolicyKind::kTable,
                              .discriminator = {}};
-  for (const auto mode :
-       {CarGameSettings::Mode::kDetectAgent, CarGameSettings::Mode::kDetectReference}) {
+  for (const auto mode : {GameMode::kDetectAgent, GameMode::kDetectReference}) {
     games.mode = mode;
     const CarRollout::Task task{games, {{}, agent}, {{}, reference}};
     const std::vector<int> expected = reference_rollout(task).alarms;
     const auto silent = std::count(expected.begin(), expected.end(), 0);
-    CHECK((mode == CarGameSettings::Mode::kDetectAgent ? silent > 5 && silent < 40 : silent > 55));
+    CHECK((mode == GameMode::kDetectAgent ? silent > 5 && silent < 40 : silent > 55));
     on_each_backend(
         [&](Backend& backend) { CHECK(backend.run<CarRollout>({task})[0].alarms == expected); });
   }

@@ -1,4 +1,4 @@
-#include "kernels/classifier.h"
+#include "kernels/dense/classifier.h"
 
 #include "tests/support/backends.h"
 #include "tests/support/compare.h"

@@ -7,12 +7,12 @@ using namespace tacit::test;
 
 namespace {
 
-ReferencePpo check_ppo(const LakePpo::Settings& settings, const Mdp& mdp) {
+ReferencePpo check_ppo(const TabularPpo::Settings& settings, const Mdp& mdp) {
   const PackedMdp packed(mdp);
   ReferencePpo expected = reference_lake_ppo(settings, mdp);
   on_each_backend(
       [&](Backend& backend) {
-        const LakePpo::Result result = backend.run<LakePpo>({{settings, &packed}})[0];
+        const TabularPpo::Result result = backend.run<TabularPpo>({{settings, &packed}})[0];
         for (const int role : {0, 1}) {
           CAPTURE(role);
           CHECK(training_error(settings.parts[role].net, role == 0 ? result.actor : result.critic,
@@ -31,7 +31,7 @@ TEST_SUITE_BEGIN("kernels");
 
 TEST_CASE("lake-ppo matches per-example DP-SGD in float64") {
   const Mdp mdp = windy_lake();
-  LakePpo::Settings settings = small_lake_ppo(PackedMdp(mdp), {9, 6});
+  TabularPpo::Settings settings = small_lake_ppo(PackedMdp(mdp), {9, 6});
 
   SUBCASE("ppo-dp-sgd") {
     const ReferencePpo expected = check_ppo(settings, mdp);
@@ -48,13 +48,14 @@ TEST_CASE("lake-ppo matches per-example DP-SGD in float64") {
   SUBCASE("ppo-dp-adam, with one hidden layer, a tiny clip and noise on the actor alone") {
     settings = small_lake_ppo(PackedMdp(mdp), {12});
     settings.rounds = 1;
-    for (LakePpo::Part& part : settings.parts) part.optimizer = {Optimizer::Rule::kAdam, 0.01F, 0};
-    settings.parts[LakePpo::kActor].privacy.clip = 1e-3F;
-    settings.parts[LakePpo::kCritic].privacy = {};
+    for (TabularPpo::Part& part : settings.parts)
+      part.optimizer = {Optimizer::Rule::kAdam, 0.01F, 0};
+    settings.parts[TabularPpo::kActor].privacy.clip = 1e-3F;
+    settings.parts[TabularPpo::kCritic].privacy = {};
     CHECK(check_ppo(settings, mdp).unclipped == 0);
   }
   SUBCASE("ppo, with GAE and normalised advantages") {
-    for (LakePpo::Part& part : settings.parts) part.privacy = {};
+    for (TabularPpo::Part& part : settings.parts) part.privacy = {};
     settings.updates_per_round = 1;
     settings.round.gae_lambda = 0.8F;
     settings.round.normalize_advantages = true;
@@ -69,15 +70,15 @@ TEST_CASE("lake-ppo matches per-example DP-SGD in float64") {
 
 TEST_CASE("lake-ppo reports divergence, but a certain policy with zero gradients is none") {
   const PackedMdp packed(windy_lake());
-  LakePpo::Settings wild = small_lake_ppo(packed, {9});
+  TabularPpo::Settings wild = small_lake_ppo(packed, {9});
   wild.rounds = 1;
-  LakePpo::Settings certain = wild;
-  wild.parts[LakePpo::kCritic].privacy = {};
-  wild.parts[LakePpo::kCritic].optimizer.rate = 1e12F;
-  certain.parts[LakePpo::kActor].weights.last_gain = 1e4F;
-  certain.parts[LakePpo::kCritic].weights.last_gain = 1e7F;
+  TabularPpo::Settings certain = wild;
+  wild.parts[TabularPpo::kCritic].privacy = {};
+  wild.parts[TabularPpo::kCritic].optimizer.rate = 1e12F;
+  certain.parts[TabularPpo::kActor].weights.last_gain = 1e4F;
+  certain.parts[TabularPpo::kCritic].weights.last_gain = 1e7F;
   on_each_backend([&](Backend& backend) {
-    const auto results = backend.run<LakePpo>({{wild, &packed}, {certain, &packed}});
+    const auto results = backend.run<TabularPpo>({{wild, &packed}, {certain, &packed}});
     CHECK(results[0].diverged);
     CHECK_FALSE(results[1].diverged);
   });

@@ -1,6 +1,6 @@
-#include "envs/planning.h"
-#include "kernels/lake_rollout.h"
-#include "kernels/lake_steps.h"
+#include "envs/finite/planning.h"
+#include "kernels/tabular/rollout.h"
+#include "kernels/tabular/steps.h"
 #include "tests/support/backends.h"
 #include "tests/support/compare.h"
 #include "tests/support/reference_lake.h"
@@ -11,12 +11,12 @@ using namespace tacit::test;
 
 namespace {
 
-ReferenceDqn check_against_reference(const LakeDqn::Settings& settings, const Mdp& mdp) {
+ReferenceDqn check_against_reference(const TabularDqn::Settings& settings, const Mdp& mdp) {
   const PackedMdp packed(mdp);
   ReferenceDqn expected = reference_lake_dqn(settings, mdp);
   on_each_backend(
       [&](Backend& backend) {
-        const LakeDqn::Result result = backend.run<LakeDqn>({{settings, &packed}})[0];
+        const TabularDqn::Result result = backend.run<TabularDqn>({{settings, &packed}})[0];
         CHECK(training_error(settings.net, result.parameters, expected.parameters,
                              expected.initial) < 5e-4);
         CHECK(result.policy == expected.policy);
@@ -43,8 +43,8 @@ TEST_CASE("lake-steps follows the MDP, by given and by random actions") {
     actions.push_back(i % 4);
   }
   for (const bool random_play : {false, true}) {
-    LakeSteps::Task task{{{5, 6}, packed.sizes, kAgents, random_play ? 12 : 1, random_play},
-                         &packed};
+    TabularSteps::Task task{{{5, 6}, packed.sizes, kAgents, random_play ? 12 : 1, random_play},
+                            &packed};
     if (!random_play) task = {task.settings, &packed, states, actions};
     std::vector<std::int32_t> reached = states;
     Numbers rewards(kAgents);
@@ -55,7 +55,7 @@ TEST_CASE("lake-steps follows the MDP, by given and by random actions") {
         const auto draw = Stream{{5, 6}, Purpose::kStep, step / 2}.draw(i);
         const std::uint32_t word = step % 2 == 0 ? draw.y : draw.w;
         const int action = random_play ? reference_index(word, 4) : actions[i];
-        const Outcome outcome =
+        const Successor outcome =
             reference_outcome(mdp.outcomes(reached[i], action), step % 2 == 0 ? draw.x : draw.z);
         rewards[i] += outcome.reward;
         reached[i] = mdp.is_terminal(outcome.next) ? reference_start(mdp, 4 * word) : outcome.next;
@@ -65,7 +65,7 @@ TEST_CASE("lake-steps follows the MDP, by given and by random actions") {
       // The flag only picks a way to step, and either must serve any MDP.
       for (const bool nearly_certain : {false, true}) {
         task.settings.sizes.nearly_certain = nearly_certain;
-        const LakeSteps::Result result = backend.run<LakeSteps>({task})[0];
+        const TabularSteps::Result result = backend.run<TabularSteps>({task})[0];
         CHECK(result.states == reached);
         CHECK(relative_error(result.rewards, rewards) == 0);
       }
@@ -81,7 +81,7 @@ TEST_CASE("lake-rollout estimates the exact return") {
   on_each_backend(
       [&](Backend& backend) {
         const int episodes = is_emulated(backend) ? 5000 : 500'000;
-        const double sampled = backend.run<LakeRollout>(
+        const double sampled = backend.run<TabularRollout>(
             {{{{1, 2}, packed.sizes, episodes, 60, 0.8F}, &packed, policy}})[0];
         // A return's deviation is below 10 here.
         CHECK(std::abs(sampled - exact) < 4 * 10 / std::sqrt(episodes));
@@ -91,7 +91,7 @@ TEST_CASE("lake-rollout estimates the exact return") {
 
 TEST_CASE("lake-dqn matches per-example DP-SGD in float64") {
   const Mdp mdp = windy_lake();
-  LakeDqn::Settings settings = small_lake_dqn(PackedMdp(mdp), {9, 6});
+  TabularDqn::Settings settings = small_lake_dqn(PackedMdp(mdp), {9, 6});
 
   SUBCASE("dqn-dp-sgd") {
     const ReferenceDqn expected = check_against_reference(settings, mdp);
@@ -156,12 +156,12 @@ TEST_CASE("lake-dqn matches per-example DP-SGD in float64") {
 
 TEST_CASE("lake-dqn reports divergence") {
   const PackedMdp packed(windy_lake());
-  LakeDqn::Settings settings = small_lake_dqn(packed, {9});
+  TabularDqn::Settings settings = small_lake_dqn(packed, {9});
   settings.privacy = {};
   settings.optimizer.rate = 1e6F;
   settings.updates = 3;
   on_each_backend([&](Backend& backend) {
-    CHECK(backend.run<LakeDqn>({{settings, &packed}})[0].diverged);
+    CHECK(backend.run<TabularDqn>({{settings, &packed}})[0].diverged);
   });
 }
 

@@ -1,6 +1,5 @@
-#include "kernels/lake_vi.h"
-
-#include "envs/planning.h"
+#include "envs/finite/planning.h"
+#include "kernels/tabular/vi.h"
 #include "tests/support/backends.h"
 #include "tests/support/compare.h"
 #include "tests/support/reference_net.h"
@@ -11,8 +10,8 @@ using namespace tacit::test;
 
 namespace {
 
-LakeVi::Settings sweeps_over(const Mdp& mdp, const MdpRows& rows, int sweeps) {
-  LakeVi::Settings settings{
+TabularVi::Settings sweeps_over(const Mdp& mdp, const MdpRows& rows, int sweeps) {
+  TabularVi::Settings settings{
       {3, 4}, mdp.states(), mdp.actions(), static_cast<int>(rows.next.size()), mdp.discount()};
   settings.sweeps = sweeps;
   return settings;
@@ -34,8 +33,8 @@ TEST_CASE("lake-vi plans exactly for a noisy reward, in either form") {
   const LakeRules rules{.wind = 0.4, .discount = 0.6};
   const Mdp mdp = make_lake(map, rules);
   const MdpRows rows(mdp);
-  std::vector<LakeVi::Task> tasks(3, {sweeps_over(mdp, rows, 1000), &rows});
-  for (LakeVi::Task& task : tasks) {
+  std::vector<TabularVi::Task> tasks(3, {sweeps_over(mdp, rows, 1000), &rows});
+  for (TabularVi::Task& task : tasks) {
     task.settings.reward_noise = 3;
     task.settings.tolerance = 1e-9;
   }
@@ -47,7 +46,7 @@ TEST_CASE("lake-vi plans exactly for a noisy reward, in either form") {
       mdp.with_action_rewards(plus_noise(mdp.expected_rewards(), 3, stream))};
   on_each_backend(
       [&](Backend& backend) {
-        const auto results = backend.run<LakeVi>(tasks);
+        const auto results = backend.run<TabularVi>(tasks);
         for (const int i : {0, 1}) {
           CHECK(results[i].converged);
           CHECK(relative_error(results[i].rewards, noisy[i].expected_rewards()) < 1e-5);
@@ -62,7 +61,7 @@ TEST_CASE("lake-vi plans exactly for a noisy reward, in either form") {
 TEST_CASE("lake-vi takes each sweep's values from the noisy Q-values alone") {
   const Mdp mdp = random_mdp(150, 3, 2);
   const MdpRows rows(mdp);
-  LakeVi::Settings settings = sweeps_over(mdp, rows, 19);
+  TabularVi::Settings settings = sweeps_over(mdp, rows, 19);
   settings.backup_noise = 2;
   Numbers values(mdp.states(), 0.0);
   Numbers expected;
@@ -76,7 +75,7 @@ TEST_CASE("lake-vi takes each sweep's values from the noisy Q-values alone") {
   }
   on_each_backend(
       [&](Backend& backend) {
-        CHECK(relative_error(backend.run<LakeVi>({{settings, &rows}})[0].q_values, expected) <
+        CHECK(relative_error(backend.run<TabularVi>({{settings, &rows}})[0].q_values, expected) <
               1e-5);
       },
       1);

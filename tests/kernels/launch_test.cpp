@@ -1,6 +1,6 @@
 // Slices and waves, on every backend.
 #include "core/block_shape.h"
-#include "kernels/car_dqn.h"
+#include "kernels/dense/car_kernels.h"
 #include "kernels/fma_peak.h"
 #include "kernels/launch/plan.h"
 #include "tests/support/backends.h"
@@ -14,11 +14,11 @@ TEST_SUITE_BEGIN("kernels");
 TEST_CASE("a run has the same bits alone, among others, in any slices, waves and blocks") {
   std::mt19937 random(1);
   const PackedMdp packed(windy_lake());
-  std::vector<LakeDqn::Task> lakes(3, {small_lake_dqn(packed, {9, 6}), &packed});
-  for (LakeDqn::Task& lake : lakes) lake.settings.updates = 3;
+  std::vector<TabularDqn::Task> lakes(3, {small_lake_dqn(packed, {9, 6}), &packed});
+  for (TabularDqn::Task& lake : lakes) lake.settings.updates = 3;
   lakes[0].settings.key = {1, 1};
   lakes[2].settings.updates = 1;
-  LakePpo::Task ppo{small_lake_ppo(packed, {6}), &packed};
+  TabularPpo::Task ppo{small_lake_ppo(packed, {6}), &packed};
   ppo.settings.updates_per_round = 1;
   Ppdqn::Settings hider = small_ppdqn({13}, {9}, 3);
   hider.agent.updates = 4;
@@ -29,12 +29,12 @@ TEST_CASE("a run has the same bits alone, among others, in any slices, waves and
     const auto whole = target.make({.slice_steps = 1000, .block_threads = kWidestBlock});
     const auto cut =
         target.make({.slice_steps = 1, .wave_bytes = 20'000, .block_threads = kBlockThreads});
-    const auto together = cut->run<LakeDqn>(lakes);
-    CHECK(whole->run<LakeDqn>({lakes[1]})[0].parameters == together[1].parameters);
+    const auto together = cut->run<TabularDqn>(lakes);
+    CHECK(whole->run<TabularDqn>({lakes[1]})[0].parameters == together[1].parameters);
     CHECK(together[0].parameters != together[1].parameters);
-    CHECK(whole->run<LakePpo>({ppo})[0].actor == cut->run<LakePpo>({ppo})[0].actor);
-    CHECK(whole->run<CarDqn>({{hider.agent}})[0].agent ==
-          cut->run<CarDqn>({{hider.agent}})[0].agent);
+    CHECK(whole->run<TabularPpo>({ppo})[0].actor == cut->run<TabularPpo>({ppo})[0].actor);
+    CHECK(whole->run<CarDqn>({{{hider.agent}}})[0].agent ==
+          cut->run<CarDqn>({{{hider.agent}}})[0].agent);
     CHECK(whole->run<Ppdqn>({{hider, {reference}}})[0].agent ==
           cut->run<Ppdqn>({{hider, {reference}}})[0].agent);
   }

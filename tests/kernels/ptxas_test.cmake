@@ -40,7 +40,7 @@ endforeach()
 
 string(REGEX MATCHALL "[0-9]+" architectures "${architectures}")
 foreach(architecture ${architectures})
-  foreach(kernel CarDqn Ppdqn CarExact LakeDqn LakePpo LakeVi)
+  foreach(kernel CarDqn Ppdqn CarExact TabularDqn TabularPpo TabularVi)
     list(FIND seen ${kernel}/0/sm_${architecture} index)
     if(index EQUAL -1)
       message(SEND_ERROR "ptxas said nothing of ${kernel} for sm_${architecture}")

@@ -1,4 +1,4 @@
-#include "kernels/car_exact.h"
+#include "kernels/dense/car_kernels.h"
 #include "tests/support/backends.h"
 #include "tests/support/reference_car.h"
 #include "tests/support/tasks.h"
@@ -7,39 +7,58 @@
 using namespace tacit;
 using namespace tacit::test;
 
-// Without the emulator or a GPU, only the model is checked.
-TEST_CASE("tf32 on tensor cores matches its model, and is near FP32 but not it" *
-          doctest::test_suite("kernels")) {
-  std::mt19937 random(1);
-  Ppdqn::Settings settings = small_ppdqn({21, 38}, {9, 10}, 11);
-  settings.agent.envs = 11;
-  settings.agent.updates = 2;
-  settings.agent.net.activation = Activation::kTanh;
-  settings.agent.optimizer = settings.discriminator_optimizer = {Optimizer::Rule::kSgd, 0.3F, 0};
-  const std::vector<float> a = random_floats(random, settings.agent.net.parameters, 1);
-  const Ppdqn::Task task{settings, {a}};
-  const auto error = [&](const Mlp& net, Purpose purpose, const std::vector<float>& found,
-                         const auto& wanted) {
+namespace {
+
+struct WideLayers {
+  WideLayers() {
+    std::mt19937 random(1);
+    settings.agent.envs = 11;
+    settings.agent.updates = 2;
+    settings.agent.net.activation = Activation::kTanh;
+    settings.agent.optimizer = settings.discriminator_optimizer = {Optimizer::Rule::kSgd, 0.3F, 0};
+    a = random_floats(random, settings.agent.net.parameters, 1);
+  }
+
+  template <class Values>
+  double error(const Mlp& net, Purpose purpose, const std::vector<float>& found,
+               const Values& wanted) const {
     return training_error(net, found, {wanted.begin(), wanted.end()},
                           reference_uniform_weights(net, settings.agent.key, purpose));
-  };
-  const auto q_error = [&](const TrainedCar& found, const auto& wanted) {
+  }
+  template <class Agents>
+  double q_error(const TrainedDqn& found, const Agents& wanted) const {
     return error(settings.agent.net, Purpose::kWeights, found.agent, wanted.agent);
-  };
-  const TrainedCar model = train_in_tf32(task);
-  const double rounding = q_error(model, reference_ppdqn(settings, {a}));
-  CHECK(rounding > 3e-5);
-  CHECK(rounding < 5e-3);
-  if (!use_cuda || make_cuda_backend()->device().ends_with("sm_75")) return;
+  }
+  Ppdqn::Task task() const { return {settings, {a}}; }
 
-  const auto backend = make_cuda_backend({}, Precision::kTf32);
-  const TrainedCar found = backend->run<Ppdqn>({task})[0];
-  CHECK(q_error(found, model) < rounding / 3);
+  Ppdqn::Settings settings = small_ppdqn({21, 38}, {9, 10}, 11);
+  std::vector<float> a;
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(WideLayers, "tf32's model is near float64, and far from as near as FP32" *
+                                  doctest::test_suite("kernels")) {
+  const ReferenceAgents exact = reference_ppdqn(settings, {a});
+  const double in_fp32 = q_error(make_cpu_backend()->run<Ppdqn>({task()})[0], exact);
+  const double in_tf32 = q_error(train_in_tf32<Ppdqn>(task()), exact);
+  CHECK(in_tf32 > 20 * in_fp32);
+  CHECK(in_tf32 < 5e-3);
+}
+
+TEST_CASE_FIXTURE(WideLayers, "tf32 on tensor cores matches its model, which FP32 does not" *
+                                  doctest::test_suite("tensor-cores")) {
+  if (!has_tensor_cores()) return skip("there are no tensor cores");
+  const auto tensor = make_cuda_backend({}, Precision::kTf32);
+  const TrainedDqn model = train_in_tf32<Ppdqn>(task());
+  const double in_fp32 = q_error(make_cuda_backend()->run<Ppdqn>({task()})[0], model);
+  const TrainedDqn found = tensor->run<Ppdqn>({task()})[0];
+  CHECK(q_error(found, model) < in_fp32 / 3);
   CHECK(error(settings.discriminator.net, Purpose::kDiscriminatorWeights, found.discriminator,
               model.discriminator) < 1e-3);
   settings.agent.updates = 1;
-  CHECK(q_error(backend->run<CarDqn>({{settings.agent}})[0],
-                train_in_tf32(CarDqn::Task{settings.agent})) < rounding / 3);
-  CHECK(q_error(backend->run<CarExact>({{{settings.agent, PilotKind::kNet, 0x1p-12F}, {a}}})[0],
+  const CarDqn::Task plain{{settings.agent}};
+  CHECK(q_error(tensor->run<CarDqn>({plain})[0], train_in_tf32<CarDqn>(plain)) < in_fp32 / 3);
+  CHECK(q_error(tensor->run<CarExact>({{{settings.agent, PolicyKind::kNet, 0x1p-12F}, {a}}})[0],
                 reference_ppdqn(settings, {a}, 0x1p-12)) < 5e-3);
 }

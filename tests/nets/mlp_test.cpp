@@ -1,7 +1,7 @@
 // The nets' products, clipping, noise and optimisers, through the mlp-fit kernel.
 #include <numeric>
 
-#include "kernels/mlp_fit.h"
+#include "kernels/dense/mlp_fit.h"
 #include "tests/support/backends.h"
 #include "tests/support/compare.h"
 #include "tests/support/reference_net.h"

@@ -18,12 +18,6 @@ small=(sweep reward-demo --backend cpu --set maps=5x5-ring --set epsilons=1 --se
   --set ppo.rounds=2 --set attack.shuffles=2)
 prefix/bin/tacit "${small[@]}" --out native >/dev/null
 test -s native/report.html
-if command -v qemu-x86_64 >/dev/null && [ "$(uname -m)" = x86_64 ]; then
-  qemu-x86_64 -cpu Nehalem prefix/bin/tacit "${small[@]}" --out old >/dev/null
-  grep -q 'portable SIMD' old/manifest.json
-else
-  echo "not tried on a CPU without AVX2, for want of qemu-x86_64"
-fi
 
 cmake -S prefix/share/tacit/examples/library -B user -DCMAKE_PREFIX_PATH="$work/prefix" >/dev/null
 cmake --build user >/dev/null
@@ -34,3 +28,9 @@ leak=$(prefix/bin/tacit attack --map 5x5-ring --policy policy.csv --attack maxen
 grep -q "^epsilon 10 per transition: .* correlation $leak" user.txt
 user/train-and-attack nowhere 2>error.txt && exit 1
 grep -q "'nowhere' is no file" error.txt
+
+if ! command -v qemu-x86_64 >/dev/null || [ "$(uname -m)" != x86_64 ]; then
+  echo "skipped: a CPU without AVX2, for want of qemu-x86_64" && exit 77
+fi
+qemu-x86_64 -cpu Nehalem prefix/bin/tacit "${small[@]}" --out old >/dev/null
+grep -q 'portable SIMD' old/manifest.json

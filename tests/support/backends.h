@@ -13,6 +13,15 @@ namespace tacit::test {
 // Whether make_cuda_backend gives something to test: the emulator, or a card under --needs-gpu.
 inline bool use_cuda = false;
 
+// For a test that this machine or build cannot run. The whole program then counts as skipped, so
+// give such a test a suite of its own.
+inline std::string skip_cause;
+inline void skip(const std::string& cause) { skip_cause = cause; }
+
+inline bool has_tensor_cores() {
+  return use_cuda && !make_cuda_backend()->device().ends_with("sm_75");
+}
+
 // On an emulator every barrier is a system call for each of 128 threads, so tests must stay tiny.
 inline bool is_emulated(const Backend& backend) {
   return backend.device().starts_with("block emulator");

@@ -3,8 +3,8 @@
 
 #include <random>
 
-#include "envs/frozen_lake.h"
-#include "host/results/json.h"
+#include "envs/finite/frozen_lake.h"
+#include "host/base/json.h"
 #include "tests/support/reference_files.h"
 
 namespace tacit::test {

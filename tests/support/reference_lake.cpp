@@ -7,7 +7,7 @@ namespace {
 
 class SlowDqn {
  public:
-  SlowDqn(const LakeDqn::Settings& settings, const Mdp& mdp)
+  SlowDqn(const TabularDqn::Settings& settings, const Mdp& mdp)
       : settings_(settings), mdp_(mdp), ring_(settings.ring) {
     result_.initial = result_.parameters =
         reference_normal_weights(settings.net, settings.weights, settings.key, Purpose::kWeights);
@@ -34,7 +34,7 @@ class SlowDqn {
   struct Transition {
     int state = 0;
     int action = 0;
-    Outcome outcome;
+    Successor outcome;
   };
 
   Numbers q_values(const Numbers& parameters, int state) const {
@@ -73,7 +73,7 @@ class SlowDqn {
       const int action = reference_uniform(draw.y) <= exploration
                              ? reference_index(draw.z, mdp_.actions())
                              : best_action(state_);
-      const Outcome outcome = reference_outcome(mdp_.outcomes(state_, action), draw.w);
+      const Successor outcome = reference_outcome(mdp_.outcomes(state_, action), draw.w);
       ring_[played_++ % settings_.ring] = {state_, action, outcome};
       state_ = outcome.next;
       ++episode_step_;
@@ -110,7 +110,7 @@ class SlowDqn {
     return sum;
   }
 
-  const LakeDqn::Settings& settings_;
+  const TabularDqn::Settings& settings_;
   const Mdp& mdp_;
   std::vector<Transition> ring_;
   std::vector<int> live_;
@@ -146,13 +146,13 @@ Numbers reference_normal_weights(const Mlp& net, const NormalWeights& weights, K
   return parameters;
 }
 
-Outcome reference_outcome(std::span<const Outcome> outcomes, std::uint32_t word) {
-  std::vector<Outcome> likeliest_first(outcomes.begin(), outcomes.end());
+Successor reference_outcome(std::span<const Successor> outcomes, std::uint32_t word) {
+  std::vector<Successor> likeliest_first(outcomes.begin(), outcomes.end());
   std::stable_sort(
       likeliest_first.begin(), likeliest_first.end(),
-      [](const Outcome& a, const Outcome& b) { return a.probability > b.probability; });
+      [](const Successor& a, const Successor& b) { return a.probability > b.probability; });
   double left = word / 0x1p32;
-  for (const Outcome& outcome : likeliest_first) {
+  for (const Successor& outcome : likeliest_first) {
     left -= outcome.probability;
     if (left < 0) return outcome;
   }
@@ -160,7 +160,7 @@ Outcome reference_outcome(std::span<const Outcome> outcomes, std::uint32_t word)
 }
 
 int reference_start(const Mdp& mdp, std::uint32_t word) {
-  std::vector<Outcome> starts;
+  std::vector<Successor> starts;
   starts.reserve(mdp.states());
   for (int state = 0; state < mdp.states(); ++state)
     starts.push_back({state, mdp.start()[state], 0});
@@ -180,7 +180,7 @@ std::vector<int> reference_poisson_batch(const Stream& stream, int records, int 
   }
 }
 
-ReferenceDqn reference_lake_dqn(const LakeDqn::Settings& settings, const Mdp& mdp) {
+ReferenceDqn reference_lake_dqn(const TabularDqn::Settings& settings, const Mdp& mdp) {
   return SlowDqn(settings, mdp).train();
 }
 

@@ -2,7 +2,7 @@
 // example. It draws the kernel's integers and shares nothing else with it.
 #pragma once
 
-#include "kernels/lake_dqn.h"
+#include "kernels/tabular/dqn.h"
 #include "tests/support/reference_net.h"
 
 namespace tacit::test {
@@ -11,7 +11,7 @@ Numbers one_hot(int index, int count, double value = 1);
 Numbers reference_normal_weights(const Mlp& net, const NormalWeights& weights, Key key,
                                  Purpose purpose);
 
-Outcome reference_outcome(std::span<const Outcome> outcomes, std::uint32_t word);
+Successor reference_outcome(std::span<const Successor> outcomes, std::uint32_t word);
 int reference_start(const Mdp& mdp, std::uint32_t word);
 
 std::vector<int> reference_poisson_batch(const Stream& stream, int records, int expected);
@@ -27,6 +27,6 @@ struct ReferenceDqn {
   std::size_t largest_batch = 0;
 };
 
-ReferenceDqn reference_lake_dqn(const LakeDqn::Settings& settings, const Mdp& mdp);
+ReferenceDqn reference_lake_dqn(const TabularDqn::Settings& settings, const Mdp& mdp);
 
 }  // namespace tacit::test

@@ -14,10 +14,10 @@ Numbers softmax(Numbers logits) {
 
 class SlowPpo {
  public:
-  SlowPpo(const LakePpo::Settings& settings, const Mdp& mdp)
+  SlowPpo(const TabularPpo::Settings& settings, const Mdp& mdp)
       : settings_(settings), mdp_(mdp), agents_(settings.round.envs) {
     for (const int role : {0, 1}) {
-      const LakePpo::Part& part = settings.parts[role];
+      const TabularPpo::Part& part = settings.parts[role];
       result_.initial[role] = result_.parameters[role] =
           reference_normal_weights(part.net, part.weights, settings.key,
                                    role == 0 ? Purpose::kWeights : Purpose::kCriticWeights);
@@ -71,7 +71,7 @@ class SlowPpo {
     const Numbers chances = softmax(outputs(0, state));
     int action = 0;
     for (double sum = chances[0]; sum < reference_uniform(draw.y);) sum += chances.at(++action);
-    const Outcome outcome = reference_outcome(mdp_.outcomes(state, action), draw.z);
+    const Successor outcome = reference_outcome(mdp_.outcomes(state, action), draw.z);
     const bool terminal = mdp_.is_terminal(outcome.next);
     const bool ends = terminal || ++agent.steps == round.episode_steps;
     result_.cut_short += ends && !terminal ? 1 : 0;
@@ -142,7 +142,7 @@ class SlowPpo {
   }
 
   Numbers gradient(int role, const std::vector<int>& batch, int update) {
-    const LakePpo::Part& part = settings_.parts[role];
+    const TabularPpo::Part& part = settings_.parts[role];
     Numbers sum(part.net.parameters, 0.0);
     for (const int record : batch) {
       const Example& example = examples_[record];
@@ -161,7 +161,7 @@ class SlowPpo {
     return sum;
   }
 
-  const LakePpo::Settings& settings_;
+  const TabularPpo::Settings& settings_;
   const Mdp& mdp_;
   std::vector<Agent> agents_;
   std::vector<int> live_;
@@ -171,7 +171,7 @@ class SlowPpo {
 
 }  // namespace
 
-ReferencePpo reference_lake_ppo(const LakePpo::Settings& settings, const Mdp& mdp) {
+ReferencePpo reference_lake_ppo(const TabularPpo::Settings& settings, const Mdp& mdp) {
   return SlowPpo(settings, mdp).train();
 }
 

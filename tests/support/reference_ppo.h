@@ -2,14 +2,14 @@
 // differentiated numerically by the logits, and one whole gradient per example and net.
 #pragma once
 
-#include "kernels/lake_ppo.h"
+#include "kernels/tabular/ppo.h"
 #include "tests/support/reference_lake.h"
 
 namespace tacit::test {
 
 // The counts show which cases a test has really reached.
 struct ReferencePpo {
-  Numbers initial[LakePpo::kRoles], parameters[LakePpo::kRoles];
+  Numbers initial[TabularPpo::kRoles], parameters[TabularPpo::kRoles];
   Policy policy;
   int clipped = 0;
   int unclipped = 0;
@@ -18,6 +18,6 @@ struct ReferencePpo {
   int cut_short = 0;
 };
 
-ReferencePpo reference_lake_ppo(const LakePpo::Settings& settings, const Mdp& mdp);
+ReferencePpo reference_lake_ppo(const TabularPpo::Settings& settings, const Mdp& mdp);
 
 }  // namespace tacit::test

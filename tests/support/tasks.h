@@ -4,10 +4,10 @@
 
 #include <random>
 
-#include "envs/frozen_lake.h"
-#include "kernels/lake_dqn.h"
-#include "kernels/lake_ppo.h"
-#include "kernels/ppdqn.h"
+#include "envs/finite/frozen_lake.h"
+#include "kernels/dense/car_kernels.h"
+#include "kernels/tabular/dqn.h"
+#include "kernels/tabular/ppo.h"
 
 namespace tacit::test {
 
@@ -34,24 +34,25 @@ inline Mdp random_mdp(int states, int actions, unsigned seed) {
   start[0] = 1;
   Mdp mdp(actions, 0.9, start);
   const auto outcome = [&](double chance) {
-    return Outcome{static_cast<int>(random() % states), chance,
-                   static_cast<int>(random() % 21) - 10.0};
+    return Successor{static_cast<int>(random() % states), chance,
+                     static_cast<int>(random() % 21) - 10.0};
   };
   for (int row = 0; row < states * actions; ++row) {
     mdp.add_row(row / actions + 1 < states ? std::vector{outcome(0.75), outcome(0.25)}
-                                           : std::vector<Outcome>{});
+                                           : std::vector<Successor>{});
   }
   return mdp;
 }
 
-inline Ppdqn::Settings small_ppdqn(const std::vector<int>& hidden,
-                                   const std::vector<int>& theta_hidden, int batch) {
-  Ppdqn::Settings settings;
-  CarAgentSettings& agent = settings.agent;
+template <class Env = PaperCar>
+DqnSettings<Env> small_ppdqn(const std::vector<int>& hidden, const std::vector<int>& theta_hidden,
+                             int batch) {
+  DqnSettings<Env> settings;
+  AgentSettings<Env>& agent = settings.agent;
   agent.key = {11, 12};
-  agent.reward = {1, -3};
+  if constexpr (std::is_same_v<Env, PaperCar>) agent.env.reward = {1, -3};
   agent.episode_steps = 9;
-  agent.net = Mlp(2, hidden, car::kActions, Activation::kRelu);
+  agent.net = Mlp(Env::kObservations, hidden, Env::kActions, Activation::kRelu);
   agent.updates = 7;
   agent.optimizer = {Optimizer::Rule::kAdam, 0.01F, agent.updates};
   agent.exploration = {0.9F, 0.2F, -3};
@@ -59,7 +60,8 @@ inline Ppdqn::Settings small_ppdqn(const std::vector<int>& hidden,
   agent.batch = batch;
   agent.ring = batch + 2;
   agent.target_period = 3;
-  settings.discriminator = {Mlp(2, theta_hidden, 1, Activation::kRelu), 5};
+  settings.reference = PolicyKind::kNet;
+  settings.discriminator = {Mlp(Env::kObservations, theta_hidden, 1, Activation::kRelu), 5};
   settings.discriminator_optimizer = {Optimizer::Rule::kAdam, 0.003F, 0};
   settings.reward_weight = 0.25F;
   settings.penalty_weight = 0.75F;
@@ -68,9 +70,9 @@ inline Ppdqn::Settings small_ppdqn(const std::vector<int>& hidden,
 
 inline Mdp windy_lake() { return make_lake({"windy", 4, "SFOHFAFFSFHG"}, {.wind = 0.4}); }
 
-inline LakeDqn::Settings small_lake_dqn(const PackedMdp& mdp, const std::vector<int>& hidden,
-                                        Activation activation = Activation::kRelu) {
-  LakeDqn::Settings settings;
+inline TabularDqn::Settings small_lake_dqn(const PackedMdp& mdp, const std::vector<int>& hidden,
+                                           Activation activation = Activation::kRelu) {
+  TabularDqn::Settings settings;
   settings.key = {21, 22};
   settings.sizes = mdp.sizes;
   settings.net = Mlp(mdp.sizes.states, hidden, mdp.sizes.actions, activation, Input::kOneHot);
@@ -89,15 +91,15 @@ inline LakeDqn::Settings small_lake_dqn(const PackedMdp& mdp, const std::vector<
   return settings;
 }
 
-inline LakePpo::Settings small_lake_ppo(const PackedMdp& mdp, const std::vector<int>& hidden,
-                                        Activation activation = Activation::kRelu) {
-  LakePpo::Settings settings;
+inline TabularPpo::Settings small_lake_ppo(const PackedMdp& mdp, const std::vector<int>& hidden,
+                                           Activation activation = Activation::kRelu) {
+  TabularPpo::Settings settings;
   settings.key = {31, 32};
   settings.sizes = mdp.sizes;
   settings.rounds = 2;
   settings.updates_per_round = 3;
-  for (const int role : {LakePpo::kActor, LakePpo::kCritic}) {
-    const int outputs = role == LakePpo::kActor ? mdp.sizes.actions : 1;
+  for (const int role : {TabularPpo::kActor, TabularPpo::kCritic}) {
+    const int outputs = role == TabularPpo::kActor ? mdp.sizes.actions : 1;
     settings.parts[role] = {Mlp(mdp.sizes.states, hidden, outputs, activation, Input::kOneHot),
                             {0.3F, 1.41F, 0.5F},
                             {Optimizer::Rule::kSgd, 0.5F, 6},

@@ -63,14 +63,14 @@ void advance_rounding(std::byte* memory, std::byte* scratch, Slice slice) {
   advance_job<Kernel>(RoundingTeam{}, memory, scratch, slice);
 }
 
+}  // namespace
+
 template <class Kernel>
-TrainedCar train_rounding(const typename Kernel::Task& task) {
+TrainedDqn train_in_tf32(const DqnTask<PaperCar>& task) {
   return make_cpu_backend_of(advance_rounding<Kernel>)->template run<Kernel>({task})[0];
 }
 
-}  // namespace
-
-TrainedCar train_in_tf32(const CarDqn::Task& task) { return train_rounding<CarDqn>(task); }
-TrainedCar train_in_tf32(const Ppdqn::Task& task) { return train_rounding<Ppdqn>(task); }
+template TrainedDqn train_in_tf32<CarDqn>(const DqnTask<PaperCar>& task);
+template TrainedDqn train_in_tf32<Ppdqn>(const DqnTask<PaperCar>& task);
 
 }  // namespace tacit::test

@@ -2,12 +2,12 @@
 // cores compute, and unlike the emulator it is quick enough for whole runs.
 #pragma once
 
-#include "kernels/car_dqn.h"
-#include "kernels/ppdqn.h"
+#include "kernels/dense/car_kernels.h"
 
 namespace tacit::test {
 
-TrainedCar train_in_tf32(const CarDqn::Task& task);
-TrainedCar train_in_tf32(const Ppdqn::Task& task);
+// For CarDqn and Ppdqn.
+template <class Kernel>
+TrainedDqn train_in_tf32(const DqnTask<PaperCar>& task);
 
 }  // namespace tacit::test

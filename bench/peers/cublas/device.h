@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "kernels/ppdqn.h"
+#include "kernels/dense/car_kernels.h"
 
 namespace tacit::unfused {
 

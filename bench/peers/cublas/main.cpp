@@ -1,10 +1,12 @@
 // tacit-cublas-peer dqn|ppdqn RUNS UPDATES: the unfused baseline's rate, and its first run's speed.
 #include "bench/peers/cublas/device.h"
-#include "host/cli/common.h"
-#include "host/cli/guard.h"
+#include "cli/console.h"
+#include "cli/guard.h"
+#include "host/base/error.h"
+#include "host/base/text.h"
 #include "host/identity/agents.h"
-#include "host/input/error.h"
-#include "host/input/text.h"
+#include "host/identity/measures.h"
+#include "host/settings/study_file.h"
 
 int main(int count, char** arguments) {
   using namespace tacit;
@@ -15,12 +17,12 @@ int main(int count, char** arguments) {
       throw InputError("usage", "tacit-cublas-peer dqn|ppdqn RUNS UPDATES, with 1 to 65,535 runs");
     }
     Settings settings(StudyKind::kIdentity);
-    set_from_flag(settings, "dqn.updates", "UPDATES", arguments[3]);
+    settings.set("dqn.updates", parse_value(arguments[3]), "UPDATES");
     const auto backend = make_cuda_backend();
     const CarDqn::Settings a = reference_training(settings, 0);
-    Ppdqn::Settings training = ppdqn_training(settings, {"b-prime", "next-state", 1}, 0);
+    Ppdqn::Settings training = hider_training(settings, {"b-prime", "next-state", 1}, 0);
     std::vector<float> reference;
-    if (work == "dqn") training.agent = a;
+    if (work == "dqn") training.agent = a.agent;
     if (work == "ppdqn") reference = backend->run<CarDqn>({{a}})[0].agent;
 
     // cuBLAS loads its kernels at their first use, which must not be timed.
@@ -32,7 +34,7 @@ int main(int count, char** arguments) {
     print_json(
         {{"updates_per_s", static_cast<int>(runs) * settings.real("dqn.updates") / timed.seconds},
          {"speed",
-          backend->run<CarRollout>({{evaluation(settings, a), {timed.first_net}}})[0].speed}});
+          speed_of(backend->run<CarRollout>({{evaluation(settings, a), {timed.first_net}}})[0])}});
     return 0;
   });
 }

@@ -5,7 +5,7 @@
 // of BLAS. A run's matrices are [feature][example], which BLAS sees as examples by features.
 #pragma once
 
-#include "kernels/ppdqn.h"
+#include "kernels/dense/car_kernels.h"
 
 #ifdef __CUDACC__
 #define TACIT_PEER_BODY __device__
@@ -71,7 +71,7 @@ struct Nets {
       const int count = layer.outputs * examples;
       device.each(runs * count, [=] TACIT_PEER_BODY(int i) {
         float& value = output.at(i / count, 0, i % count);
-        value = at_least(value + own.at(i / count, layer.inputs, i % count / examples), floor);
+        value = maximum(value + own.at(i / count, layer.inputs, i % count / examples), floor);
       });
     }
     return input;
@@ -123,6 +123,7 @@ struct Nets {
 // car, ReLU, Adam, the Huber loss, scaled inputs and one step of the next-state discriminator.
 template <class Device>
 struct Training {
+  using Field = TransitionField<PaperCar>;
   static constexpr int kFields = 8;  // The plain ones, and where A would have gone.
 
   Device& device;
@@ -144,7 +145,7 @@ struct Training {
           theta_deltas = q.matrix(theta.shape.rows, 2 * batch);
 
   void train() {
-    const CarAgentSettings& agent = settings.agent;
+    const AgentSettings<PaperCar>& agent = settings.agent;
     const Stacked ones = q.ones = theta.ones = {device.allocate(2 * batch), 2 * batch, 0};
     device.each(2 * batch, [=] TACIT_PEER_BODY(int i) { ones.data[i] = 1; });
     q.initialize(agent.key, Purpose::kWeights);
@@ -165,26 +166,26 @@ struct Training {
     const Key key = settings.agent.key;
     const Stacked own = cars;
     device.each(runs, [=] TACIT_PEER_BODY(int run) {
-      const auto state =
-          car::start(Stream{{key.low + run, key.high}, Purpose::kStart, step}.draw(0).x);
+      const auto state = car::start(
+          unit_uniform(Stream{{key.low + run, key.high}, Purpose::kStart, step}.draw(0).x));
       own.at(run, 0, 0) = state.position;
       own.at(run, 1, 0) = state.velocity;
-      car::observe(car::Inputs::kScaled, state, &own.at(run, 2, 0), 1);
+      car::observe(car::Inputs::kScaled, state, &own.at(run, 2, 0));
     });
   }
 
   void drive(int step) const {
-    const CarAgentSettings& agent = settings.agent;
+    const AgentSettings<PaperCar>& agent = settings.agent;
     const Stacked values = q.forward(q.parameters, cars.from(2), own_values);
     const bool hides = reference != nullptr;
     const Stacked others = hides ? q.forward(reference, cars.from(2), reference_values) : values;
-    const float chance = at_least(
-        agent.exploration.floor,
-        agent.exploration.start *
-            std::exp(agent.exploration.log_decay * to_real(step) / to_real(agent.steps())));
+    const float chance =
+        maximum(agent.exploration.floor,
+                agent.exploration.start *
+                    std::exp(agent.exploration.log_decay * to_real(step) / to_real(agent.steps())));
     const Key key = agent.key;
-    const car::Dynamics dynamics(agent.physics);
-    const car::RewardWeights weights = agent.reward;
+    const car::Dynamics dynamics(agent.env.physics);
+    const car::RewardWeights weights = agent.env.reward;
     const Stacked own = cars;
     const Stacked stored = ring.from(step % slots);
     device.each(runs, [=] TACIT_PEER_BODY(int run) {
@@ -195,20 +196,20 @@ struct Training {
         const int action = greedy<float>(&others.at(run, 0, 0), 1, car::kActions).action;
         car::observe(car::Inputs::kScaled,
                      car::step(dynamics, state, action, normal_pair(draw.x, draw.y).first).next,
-                     record + kPlainFields, 1);
+                     record + Field::kPlainFields);
       }
       const auto draw = Stream{{key.low + run, key.high}, Purpose::kStep, step}.draw(0);
       const int action = unit_uniform(draw.z) <= chance
                              ? uniform_below(draw.w, car::kActions)
                              : greedy<float>(&values.at(run, 0, 0), 1, car::kActions).action;
       const auto taken = car::step(dynamics, state, action, normal_pair(draw.x, draw.y).first);
-      car::observe(car::Inputs::kScaled, state, record + kState, 1);
-      car::observe(car::Inputs::kScaled, taken.next, record + kNextState, 1);
-      record[kAction] = to_real(action);
-      record[kReward] = car::reward(weights, taken);
+      car::observe(car::Inputs::kScaled, state, record + Field::kState);
+      car::observe(car::Inputs::kScaled, taken.next, record + Field::kNextState);
+      record[Field::kAction] = to_real(action);
+      record[Field::kReward] = car::reward(weights, taken);
       own.at(run, 0, 0) = taken.next.position;
       own.at(run, 1, 0) = taken.next.velocity;
-      car::observe(car::Inputs::kScaled, taken.next, &own.at(run, 2, 0), 1);
+      car::observe(car::Inputs::kScaled, taken.next, &own.at(run, 2, 0));
     });
   }
 
@@ -229,8 +230,8 @@ struct Training {
       for (int field = 0; field < kFields; ++field)
         to.at(run, field, i % size) = from.at(run, slot, field);
       for (int field = 0; field < 2; ++field) {
-        both.at(run, field, i % size) = from.at(run, slot, kNextState + field);
-        both.at(run, field, size + i % size) = from.at(run, slot, kPlainFields + field);
+        both.at(run, field, i % size) = from.at(run, slot, Field::kNextState + field);
+        both.at(run, field, size + i % size) = from.at(run, slot, Field::kPlainFields + field);
       }
     });
   }
@@ -242,7 +243,7 @@ struct Training {
     const float kept = settings.reward_weight, price = settings.penalty_weight;
     const int size = batch;
     device.each(runs * size, [=] TACIT_PEER_BODY(int i) {
-      float& reward = rows.at(i / size, kReward, i % size);
+      float& reward = rows.at(i / size, Field::kReward, i % size);
       reward *= kept;
       for (int half = 0; half < 2; ++half) {
         const auto term =
@@ -256,18 +257,19 @@ struct Training {
   }
 
   void learn(int update) const {
-    const Stacked future = q.forward(target, sampled.from(kNextState), target_activations);
+    const Stacked future = q.forward(target, sampled.from(Field::kNextState), target_activations);
     const Stacked values = q.forward(q.parameters, sampled, activations);
     const Stacked slopes = deltas.from(q.shape.last().row), rows = sampled;
     const float discount = settings.agent.discount;
     const int size = batch;
     device.each(runs * size, [=] TACIT_PEER_BODY(int i) {
       const int run = i / size, example = i % size;
-      const int taken = to_int(rows.at(run, kAction, example));
+      const int taken = to_int(rows.at(run, Field::kAction, example));
       const float goal =
-          rows.at(run, kReward, example) +
+          rows.at(run, Field::kReward, example) +
           discount * greedy<float>(&future.at(run, 0, example), size, car::kActions).value;
-      const float slope = within(values.at(run, taken, example) - goal, 1.0F) / to_real(size);
+      const float slope =
+          clamp_magnitude(values.at(run, taken, example) - goal, 1.0F) / to_real(size);
       for (int action = 0; action < car::kActions; ++action)
         slopes.at(run, action, example) = action == taken ? slope : 0;
     });

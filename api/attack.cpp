@@ -1,0 +1,115 @@
+#include "tacit/attack.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "api/backend.h"
+#include "api/json_forms.h"
+#include "api/world.h"
+#include "host/base/error.h"
+#include "host/input/arrays.h"
+#include "host/reward/leak.h"
+
+namespace tacit {
+namespace {
+
+std::string assumed_sight(const Attack& attack, const Observation& seen) {
+  std::string sight = "the action that the policy takes in every state";
+  if (attack.sees == Attack::Sees::kQValues) {
+    sight = "the Q-value of every state and action, as the holder of the weights does";
+  } else if (!seen.q_values.empty()) {
+    sight = "only the best action of every state, and not the Q-values themselves";
+  } else if (!seen.probabilities.empty()) {
+    sight = attack.sees == Attack::Sees::kProbabilities
+                ? "the probability of every action in every state"
+                : "only the likeliest action of every state; maxent uses the probabilities too";
+  }
+  return "The attacker was assumed to know the dynamics and the discount, and to see " + sight +
+         ".";
+}
+
+std::string attack_verdict(const AttackResult& result, int shuffles) {
+  if (result.degenerate) {
+    return "The attack returned the zero reward. That is no evidence of privacy; try another "
+           "--attack, or a lower --l1-weight.";
+  }
+  if (std::isnan(result.leak.correlation)) {
+    return "No leak can be scored, since the true or the recovered reward is the same everywhere.";
+  }
+  const double p = result.p_value;
+  const std::string figures = fmt::format(
+      "the recovered reward has a correlation of {:.2f} with the true one, where chance gives {} "
+      "(p = {:.2g}, against {} shuffled rewards, and against random policies)",
+      result.leak.correlation,
+      std::isnan(result.chance.correlation) ? "no score"
+                                            : fmt::format("{:.2f}", result.chance.correlation),
+      p, shuffles);
+  if (p <= 0.05 && result.leak.correlation < 0.1) {
+    return "This attack beat chance, but recovered little: " + figures +
+           ". Another attack may do better.";
+  }
+  if (p <= 0.05) return "The reward leaks: " + figures + ".";
+  if (shuffles < 19) return "There are too few shuffles for a verdict: " + figures + ".";
+  return "This attack did not beat chance: " + figures +
+         ". That does not show privacy, since another attack may do better.";
+}
+
+// By the user's own states: a terminal copy's reward is that for ending in the state it stands for.
+void add_recovered(AttackResult& result, const Names& names, const Recovery& recovery) {
+  const std::size_t named = names.states.size();
+  result.reward.assign(recovery.reward.begin(), recovery.reward.begin() + named);
+  for (std::size_t copy = 0; copy < names.copied.size(); ++copy) {
+    result.ending_reward.emplace_back(names.copied[copy], recovery.reward[named + copy]);
+  }
+  result.action_rewards = recovery.action_rewards;
+  result.action_rewards.resize(
+      std::min(result.action_rewards.size(), named * names.actions.size()));
+}
+
+}  // namespace
+
+Json leak_as_json(const AttackResult& result) { return leak_cells(result.leak, result.chance); }
+
+AttackResult attack(const AttackRequest& request, const Context& context) {
+  Settings settings = settings_for(request.world, request.settings);
+  // More than a sweep takes, so that a p-value can reach 0.01.
+  if (!settings.was_set("attack.shuffles")) settings.set("attack.shuffles", 99, "--shuffles");
+  const bool has_q_values = std::holds_alternative<QValuesFile>(request.policy) ||
+                            std::holds_alternative<QValues>(request.policy);
+  const Attack& chosen =
+      find_named(attacks(), request.attack.value_or(has_q_values ? "q-values" : "lp-soft"),
+                 "attack", "--attack");
+  if (!has_q_values && chosen.sees == Attack::Sees::kQValues) {
+    throw InputError("--attack q-values", "it needs --q-values in place of --policy");
+  }
+  const auto world = solve(request.world, settings);
+  const Mdp& mdp = world->mdp;
+  const Observation seen = load_policy(request.policy, mdp, world->names, "policy");
+  check_backend(context);
+
+  const Leak leak = measure_leak(*world, chosen, seen, settings, context);
+  const Recovery& recovery = *leak.recovery;
+  if (recovery.failed()) throw std::runtime_error("the attack failed: " + recovery.failure);
+  const Utility utility = world->utility(seen.policy, settings.real("evaluation.tolerance"));
+  AttackResult result{
+      .attack = std::string(chosen.name),
+      .objective = recovery.objective,
+      .expected_return = seen.probabilities.empty()
+                             ? utility.expected_return
+                             : start_value(mdp, evaluate_mixed_policy(mdp, seen.probabilities)),
+      .optimal_return = world->optimal_return,
+      .random_return = world->random_return,
+      .optimal_actions = utility.optimal_actions,
+      .degenerate = recovery.degenerate(),
+      .leak = leak.found,
+      .chance = leak.chance,
+      .p_value = leak_p_value(*world, chosen, leak, settings, context),
+      .assumption = assumed_sight(chosen, seen)};
+  result.verdict = attack_verdict(result, settings.integer("attack.shuffles"));
+  add_recovered(result, world->names, recovery);
+  return result;
+}
+
+}  // namespace tacit

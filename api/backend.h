@@ -1,0 +1,14 @@
+// The backend that a context asks for.
+#pragma once
+
+#include "kernels/launch/backend.h"
+
+namespace tacit {
+
+// Gives notice of what `auto` chose, and why. Throws InputError.
+std::unique_ptr<Backend> choose_backend(const Context& context);
+
+// For work that is all on the host. A GPU that was asked for and is missing is still an error.
+void check_backend(const Context& context);
+
+}  // namespace tacit

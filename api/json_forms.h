@@ -1,0 +1,14 @@
+// Parts of results as tacit's files hold them, for a front that prints the same.
+#pragma once
+
+#include "host/base/json.h"
+#include "tacit/attack.h"
+#include "tacit/release.h"
+
+namespace tacit {
+
+Json as_json(const Certificate& certificate);
+// Each measure, and then each measure's `chance_` twin.
+Json leak_as_json(const AttackResult& result);
+
+}  // namespace tacit

@@ -1,0 +1,45 @@
+#include "tacit/simple.h"
+
+#include "api/values.h"
+#include "host/base/error.h"
+#include "tacit/attack.h"
+#include "tacit/train.h"
+
+namespace tacit {
+namespace {
+
+World world_of(const Problem& problem) {
+  if (problem.map.empty() == problem.mdp.empty())
+    throw InputError("Problem", "give either map or mdp");
+  const Overrides settings = parse_overrides(problem.settings);
+  return problem.map.empty() ? World::from_mdp(problem.mdp, settings)
+                             : World::from_map(problem.map, settings);
+}
+
+BackendChoice backend_of(const Problem& problem) {
+  if (problem.backend == "auto") return BackendChoice::kAuto;
+  if (problem.backend == "cpu") return BackendChoice::kCpu;
+  if (problem.backend == "cuda") return BackendChoice::kCuda;
+  throw InputError("Problem", unknown("backend", problem.backend, {"auto", "cpu", "cuda"}));
+}
+
+}  // namespace
+
+TrainedPolicy train_policy(const Problem& problem, const std::string& method, double epsilon,
+                           std::int64_t seed) {
+  const TrainResult result =
+      train({world_of(problem), method, epsilon, seed}, {.backend = backend_of(problem)});
+  if (result.diverged) throw std::runtime_error("training diverged; try a lower learning rate");
+  return {result.policy, result.q_values,    result.expected_return, result.normalized_return,
+          result.sigma,  result.privacy_unit};
+}
+
+AttackReport attack_policy(const Problem& problem, const std::vector<int>& actions,
+                           const std::string& attack) {
+  const AttackResult result =
+      tacit::attack({world_of(problem), Actions{actions}, attack}, {.threads = problem.threads});
+  return {result.reward,  result.degenerate, result.leak.correlation, result.chance.correlation,
+          result.p_value, result.leak.starc};
+}
+
+}  // namespace tacit

@@ -1,0 +1,95 @@
+#include "tacit/sweep.h"
+
+#include <fmt/format.h>
+
+#include "api/backend.h"
+#include "api/values.h"
+#include "host/report/report.h"
+#include "host/schedule/merge.h"
+#include "host/schedule/sweep.h"
+#include "host/studies/studies.h"
+
+namespace tacit {
+namespace {
+
+std::unique_ptr<Experiment> experiment_of(const SweepRequest& request, const Context& context) {
+  const auto [index, count] = request.shard;
+  if (index >= std::max<std::size_t>(count, 1) || count > 1'000'000) {
+    throw InputError(fmt::format("--shard {}/{}", index, count),
+                     "write I/N, with I from 0 to N − 1 and N up to a million");
+  }
+  return make_experiment(load_study(request.study, as_assignments(request.settings)), context.stop);
+}
+
+Destination with_report(const std::filesystem::path& out, bool mix_builds, const Context& context) {
+  return {out, mix_builds,
+          [out, &context] { write_report({out}, out / "report.html", {}, context); }};
+}
+
+SweepResult result_of(const Experiment& experiment, const SweepOutcome& outcome,
+                      const std::string& out) {
+  return {.study = name_of(experiment.study().settings.kind()),
+          .out = out,
+          .backend = to_text(read_manifest(out).at("backend")),
+          .runs = outcome.runs,
+          .resumed_runs = outcome.resumed_runs,
+          .failed_runs = outcome.failed_runs,
+          .seconds = outcome.seconds,
+          .summary = as_table(outcome.summary),
+          .legend = experiment.summary_plan().legend};
+}
+
+SweepResult sweep_on(Backend& backend, Experiment& experiment, const SweepRequest& request,
+                     const Context& context) {
+  const Destination destination = with_report(request.out, request.mix_builds, context);
+  try {
+    return result_of(experiment,
+                     run_sweep(experiment, destination, backend, context, request.shard),
+                     request.out);
+  } catch (const InputError&) {
+    throw;
+  } catch (const std::exception&) {
+    notify(context,
+           fmt::format("Finished runs are kept in {}; the same command resumes.", request.out));
+    throw;
+  }
+}
+
+}  // namespace
+
+SweepResult sweep(const SweepRequest& request, const Context& context) {
+  if (request.out.empty()) throw InputError("sweep", "--out is required");
+  const auto experiment = experiment_of(request, context);
+  return sweep_on(*choose_backend(context), *experiment, request, context);
+}
+
+SweepSize dry_run(const SweepRequest& request, const Context& context) {
+  const auto experiment = experiment_of(request, context);
+  return size_sweep(*experiment, *choose_backend(context), context, request.shard);
+}
+
+SweepResult merge(const MergeRequest& request, const Context& context) {
+  if (request.shards.empty() || request.out.empty())
+    throw InputError("merge", "it needs shards, and --out");
+  const std::vector<std::filesystem::path> shards(request.shards.begin(), request.shards.end());
+  const auto experiment = restore_experiment(shards.front(), context.stop);
+  const Destination destination = with_report(request.out, request.mix_builds, context);
+  return result_of(*experiment, merge_shards(*experiment, shards, destination, context),
+                   request.out);
+}
+
+DemoResult demo(const DemoRequest& request, const Context& context) {
+  const std::filesystem::path out = request.out;
+  const auto backend = choose_backend(context);
+  DemoResult result{{}, out / "report.html"};
+  for (const std::string kind : {"identity", "reward"}) {
+    const SweepRequest half{
+        .study = kind + "-demo", .out = out / kind, .mix_builds = request.mix_builds};
+    result.sweeps.push_back(sweep_on(*backend, *experiment_of(half, context), half, context));
+    if (request.on_sweep) request.on_sweep(result.sweeps.back());
+  }
+  write_report({out / "identity", out / "reward"}, result.report, {}, context);
+  return result;
+}
+
+}  // namespace tacit

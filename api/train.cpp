@@ -1,0 +1,92 @@
+#include "tacit/train.h"
+
+#include "api/backend.h"
+#include "api/world.h"
+#include "host/base/error.h"
+#include "host/base/files.h"
+#include "host/base/text.h"
+#include "host/base/text_file.h"
+#include "host/input/policy_file.h"
+#include "host/reward/guarantee.h"
+#include "host/reward/training.h"
+
+namespace tacit {
+namespace {
+
+// An earlier file of its kind may be replaced, but not a world or a sweep's results that a typo
+// names.
+void check_target(const std::string& flag, const std::filesystem::path& file,
+                  const std::string& kind, std::initializer_list<std::string_view> beginnings) {
+  const std::string place = flag + " " + file.string();
+  std::error_code ignored;
+  if (file.empty() || is_directory(file, ignored)) throw InputError(place, "a file name is needed");
+  if (file.has_parent_path() && !is_directory(file.parent_path(), ignored)) {
+    throw InputError(place, "its folder does not exist");
+  }
+  if (!is_regular_file(file, ignored) || is_empty(file, ignored)) return;
+  const std::string text = read_text(file, kMaxTableBytes);
+  for (const std::string_view beginning : beginnings) {
+    if (text.starts_with(beginning)) return;
+  }
+  throw InputError(place, "this file exists and is not " + kind);
+}
+
+void check_targets(const TrainRequest& request, const Method& method) {
+  if (request.policy_file)
+    check_target("--out", *request.policy_file, "a policy", {"state,action\n"});
+  if (!request.q_values_file) return;
+  if (!family_of(method).has_q_values) {
+    throw InputError("--q-values", request.method + " learns no Q-values");
+  }
+  if (request.q_values_file == request.policy_file)
+    throw InputError("--q-values", "--out names the same file");
+  check_target("--q-values", *request.q_values_file, "a table of Q-values",
+               {"state,q_", "state,\"q_"});
+}
+
+}  // namespace
+
+TrainResult train(const TrainRequest& request, const Context& context) {
+  const Settings settings = settings_for(request.world, request.settings);
+  const Method& method = find_named(methods(), request.method, "method", "--method");
+  const double epsilon = epsilon_of(request.epsilon, method);
+  const std::int64_t seed = seed_of(request.seed);
+  check_targets(request, method);
+  const auto world = solve(request.world, settings);
+  const Training run = plan_training(world, method, settings, epsilon, seed, "--epsilon");
+  const auto backend = choose_backend(context);
+  Progress progress(context, "train", training_work(method, settings, world->source), 1);
+  Played played = std::move(train_and_play(*backend, {&run, 1}, progress).front());
+  Trained& trained = played.trained;
+
+  TrainResult result{.epsilon = epsilon,
+                     .delta = settings.real("delta"),
+                     .sigma = run.sigma,
+                     .sensitivity = settings.real("sensitivity"),
+                     .privacy_unit = privacy_unit(method, settings, epsilon),
+                     .guarantee = explain_guarantee(method, settings, epsilon),
+                     .note = std::string(trim(kSeededWarning)),
+                     .optimal_return = world->optimal_return,
+                     .random_return = world->random_return,
+                     .diverged = trained.diverged};
+  if (trained.diverged) return result;
+  if (request.policy_file)
+    write_file(*request.policy_file, format_policy(trained.policy, world->names));
+  if (request.q_values_file)
+    write_file(*request.q_values_file, format_q_values(trained.q_values, world->names));
+
+  const Utility utility = world->utility(trained.policy, settings.real("evaluation.tolerance"));
+  result.expected_return = utility.expected_return;
+  result.normalized_return = utility.normalized_return;
+  result.optimal_actions = utility.optimal_actions;
+  result.test_return = played.test_return;
+  // The terminal copies of states are not the user's.
+  const std::size_t states = world->names.states.size();
+  trained.policy.resize(states);
+  trained.q_values.resize(std::min(trained.q_values.size(), states * world->mdp.actions()));
+  result.policy = std::move(trained.policy);
+  result.q_values = std::move(trained.q_values);
+  return result;
+}
+
+}  // namespace tacit

@@ -1,0 +1,101 @@
+#include "api/world.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "api/values.h"
+#include "host/base/error.h"
+#include "host/base/text_file.h"
+#include "host/input/arrays.h"
+#include "host/input/map_parser.h"
+#include "host/input/maps.h"
+#include "host/reward/world_list.h"
+
+namespace tacit {
+namespace {
+
+Settings overridden(Settings settings, const Overrides& overrides) {
+  apply_overrides(settings, as_assignments(overrides));
+  return settings;
+}
+
+std::shared_ptr<const World::Contents> contents_of(WorldSource source, const Overrides& overrides) {
+  return std::shared_ptr<const World::Contents>(
+      new World::Contents{std::move(source), overridden(Settings(StudyKind::kReward), overrides)});
+}
+
+std::shared_ptr<const FiniteWorld> solved(const World& world) {
+  return solve(world, world.contents().settings);
+}
+
+}  // namespace
+
+World World::from_map(const std::string& name_or_file, const Overrides& settings) {
+  const std::vector<LakeMap> maps = load_maps(name_or_file, {}, "--map");
+  if (maps.size() > 1) {
+    throw InputError(
+        "--map " + name_or_file,
+        fmt::format("this names {} maps, such as '{}', and one is needed; `tacit sweep` takes many",
+                    maps.size(), maps.front().name));
+  }
+  return World(contents_of({maps.front()}, settings));
+}
+
+World World::from_tiles(const std::vector<std::string>& rows, const Overrides& settings) {
+  const std::string text = valid_text(fmt::format("{}", fmt::join(rows, "\n")));
+  return World(contents_of({parse_maps(text, "tiles", "tiles").front()}, settings));
+}
+
+World World::from_mdp(const std::string& file, const Overrides& settings) {
+  return World(contents_of(load_mdp(file), settings));
+}
+
+World World::from_arrays(const MdpArrays& arrays, const Overrides& settings) {
+  return World(contents_of({std::nullopt, std::make_shared<const MdpFile>(mdp_from_arrays(arrays))},
+                           settings));
+}
+
+std::string World::name() const { return contents_->source.name(); }
+std::vector<std::string> World::states() const { return solved(*this)->names.states; }
+std::vector<std::string> World::actions() const { return solved(*this)->names.actions; }
+std::vector<double> World::rewards() const { return solved(*this)->rewards; }
+
+std::vector<bool> World::terminal() const {
+  const auto world = solved(*this);
+  std::vector<bool> flags;
+  for (int state = 0; state < std::ssize(world->names.states); ++state)
+    flags.push_back(world->mdp.is_terminal(state));
+  return flags;
+}
+
+std::vector<std::string> World::tiles() const {
+  return contents_->source.map ? contents_->source.map->rows() : std::vector<std::string>();
+}
+
+Settings settings_for(const World& world, const Overrides& overrides) {
+  return overridden(world.contents().settings, overrides);
+}
+
+std::shared_ptr<const FiniteWorld> solve(const World& world, const Settings& settings) {
+  const LakeRules rules = lake_rules(settings);
+  return world.contents().solved.get(rules,
+                                     [&] { return FiniteWorld(world.contents().source, rules); });
+}
+
+double epsilon_of(std::optional<double> given) {
+  return given ? checked_epsilon(*given, fmt::format("--epsilon {}", *given)) : HUGE_VAL;
+}
+
+double epsilon_of(std::optional<double> given, const Method& method) {
+  if (method.has_epsilon() && !given) {
+    throw InputError("--method " + std::string(method.name),
+                     "give --epsilon; inf turns the noise off");
+  }
+  return epsilon_of(given);
+}
+
+std::int64_t seed_of(std::int64_t given) {
+  return checked_seed(given, fmt::format("--seed {}", given));
+}
+
+}  // namespace tacit

@@ -1,0 +1,29 @@
+// What a World holds, and what the verbs on one make of their requests alike.
+#pragma once
+
+#include "host/reward/world.h"
+#include "host/settings/methods.h"
+#include "tacit/world.h"
+
+namespace tacit {
+
+struct World::Contents {
+  WorldSource source;
+  Settings settings;
+  mutable Memo<LakeRules, FiniteWorld> solved{8};
+};
+
+// The world's own, and then the request's. All of these throw InputError.
+Settings settings_for(const World& world, const Overrides& overrides);
+
+// Solved once for each set of rules.
+std::shared_ptr<const FiniteWorld> solve(const World& world, const Settings& settings);
+
+double epsilon_of(std::optional<double> given);
+
+// A method with noise must be given one.
+double epsilon_of(std::optional<double> given, const Method& method);
+
+std::int64_t seed_of(std::int64_t given);
+
+}  // namespace tacit

@@ -1,0 +1,118 @@
+// The commands, apart from how their flags are parsed. Each makes a request of the library, and
+// prints its result.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tacit/account.h"
+#include "tacit/sweep.h"
+
+namespace tacit {
+
+// Numbers that are settings too stay text here, so that the table of settings checks them.
+using Given = std::optional<std::string>;
+
+struct ComputeFlags {
+  std::string backend = "auto";
+  int threads = 0;  // 0 uses every core.
+  bool json = false;
+  std::string precision = "fp32";
+};
+
+struct WorldFlags {
+  Given map;
+  Given mdp = {}, wind = {}, rewards = {}, discount = {};
+  std::vector<std::string> overrides = {};
+};
+
+struct PrivacyFlags {
+  Given epsilon, delta, sensitivity;
+};
+
+struct SweepFlags {
+  ComputeFlags compute;
+  std::string study, out;
+  std::vector<std::string> overrides;
+  Given shard;
+  bool dry_run = false;
+  bool mix_builds = false;
+};
+
+struct ReportFlags {
+  std::vector<std::string> folders;
+  Given out, x, y, by, compare;
+  std::string average = "mean";
+  bool json = false;
+};
+
+struct MergeFlags {
+  MergeRequest request;
+  bool json = false;
+};
+
+struct TrainFlags {
+  ComputeFlags compute;
+  WorldFlags world;
+  PrivacyFlags privacy;
+  std::string method;
+  Given out, q_values;
+  std::string seed = "0";
+};
+
+struct AttackFlags {
+  ComputeFlags compute;
+  WorldFlags world;
+  Given policy, q_values, attack, l1_weight, shuffles;
+};
+
+struct AuditFlags {
+  ComputeFlags compute;
+  WorldFlags world;
+  PrivacyFlags privacy;
+  Given method, write_pair;
+  std::vector<std::string> policies;
+  int trials = 1000;
+  double noise_scale = 1;
+  std::optional<double> distance;
+  std::string seed = "0";
+};
+
+struct ReleaseFlags {
+  ComputeFlags compute;
+  WorldFlags world;
+  PrivacyFlags privacy;
+  std::string out;
+};
+
+struct EavesdropFlags {
+  ComputeFlags compute;
+  std::string reference, observed;
+  std::string seed = "0";
+};
+
+struct AccountFlags {
+  AccountRequest request;
+  bool json = false;
+};
+
+struct InfoFlags {
+  bool settings = false;
+  bool json = false;
+};
+
+void run_sweep_command(const SweepFlags& flags);
+void run_demo_command(const SweepFlags& flags);
+void run_report_command(const ReportFlags& flags);
+void run_merge_command(const MergeFlags& flags);
+void run_train_command(const TrainFlags& flags);
+void run_attack_command(const AttackFlags& flags);
+void run_audit_command(const AuditFlags& flags);
+void run_release_command(const ReleaseFlags& flags);
+void run_eavesdrop_command(const EavesdropFlags& flags);
+void run_account_command(const AccountFlags& flags);
+void run_info_command(const InfoFlags& flags);
+
+}  // namespace tacit

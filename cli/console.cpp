@@ -1,0 +1,101 @@
+#include "cli/console.h"
+
+#include <algorithm>
+#include <cmath>
+#include <csignal>
+#include <iostream>
+#include <mutex>
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "cli/table.h"
+#include "host/base/files.h"
+
+namespace tacit {
+namespace {
+
+// A terminal has one line that is drawn again and again. A log gets a new one now and then.
+class ProgressBar {
+ public:
+  void draw(const ProgressReport& report) {
+    constexpr int kWidth = 24;
+    const std::lock_guard lock(mutex_);
+    if (report.task != task_) next_line_at_ = 1;
+    task_ = report.task;
+    if (!on_terminal_ && report.seconds < next_line_at_) return;
+    next_line_at_ = report.seconds + 10;
+    const std::string line =
+        fmt::format("{} [{:<{}}] {:3.0f}%  {}/{} runs  {} left", report.task,
+                    std::string(static_cast<std::size_t>(report.share * kWidth), '#'), kWidth,
+                    std::floor(100 * report.share), report.finished_runs, report.runs,
+                    format_duration(report.seconds * (1 - report.share) / report.share));
+    std::cerr << (on_terminal_ ? "\r" + line + "\x1b[K" : line + "\n");
+    is_shown_ = on_terminal_;
+  }
+
+  void erase() {
+    const std::lock_guard lock(mutex_);
+    if (std::exchange(is_shown_, false)) std::cerr << "\r\x1b[K";
+  }
+
+ private:
+  std::mutex mutex_;
+  bool on_terminal_ = isatty(STDERR_FILENO) == 1;
+  bool is_shown_ = false;
+  std::string task_;
+  double next_line_at_ = 1;
+};
+
+ProgressBar& progress_bar() {
+  static ProgressBar bar;
+  return bar;
+}
+
+const StopToken& interrupt() {
+  static const StopToken token;
+  return token;
+}
+
+void on_signal(int number) {
+  interrupt().request_stop();
+  static_cast<void>(std::signal(number, SIG_DFL));
+}
+
+}  // namespace
+
+void catch_interrupts() {
+  interrupt();  // A handler must not be the one to make it.
+  for (const int number : {SIGINT, SIGTERM}) static_cast<void>(std::signal(number, on_signal));
+}
+
+Context console_context() {
+  // A single line holds a path or a device, which a script may look for.
+  const auto notice = [](const std::string& text) {
+    print_error(text.find('\n') == std::string::npos ? text : wrapped(text));
+  };
+  return {.on_progress = [](const ProgressReport& report) { progress_bar().draw(report); },
+          .on_notice = notice,
+          .stop = interrupt()};
+}
+
+void print(const std::string& text) {
+  progress_bar().erase();
+  if (!(std::cout << text << std::flush)) throw_write_error("standard output");
+}
+
+void print_json(const Json& answer) { print(answer.dump() + "\n"); }
+
+void print_error(const std::string& text) {
+  progress_bar().erase();
+  std::cerr << text + "\n";
+}
+
+std::string format_duration(double seconds) {
+  const auto whole = std::llround(std::min(seconds, 1e12));
+  if (whole < 60) return fmt::format("{}s", whole);
+  if (whole < 3600) return fmt::format("{}m {:02}s", whole / 60, whole % 60);
+  return fmt::format("{}h {:02}m", whole / 3600, whole / 60 % 60);
+}
+
+}  // namespace tacit

@@ -1,0 +1,28 @@
+#include "cli/guard.h"
+
+#include "cli/console.h"
+
+namespace tacit {
+
+int run_guarded(const char* program, const std::function<int()>& body) noexcept {
+  const auto report = [&](const char* message, int status) {
+    print_error(std::string(program) + ": " + message);
+    return status;
+  };
+  try {
+    catch_interrupts();
+    return body();
+  } catch (const InputError& error) {
+    return report(error.what(), 2);
+  } catch (const std::invalid_argument& error) {
+    return report(error.what(), 2);
+  } catch (const Interrupted&) {
+    return report("interrupted", 130);
+  } catch (const std::bad_alloc&) {
+    return report("out of memory; try fewer threads, a smaller net or fewer games", 1);
+  } catch (const std::exception& error) {
+    return report(error.what(), 1);
+  }
+}
+
+}  // namespace tacit

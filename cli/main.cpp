@@ -1,0 +1,286 @@
+// The command line of tacit: flags in, one command run.
+#include <CLI/CLI.hpp>
+
+#include "cli/commands.h"
+#include "cli/guard.h"
+#include "host/base/build.h"
+
+namespace tacit {
+namespace {
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.require_subcommand(0, 1);
+    app_.set_version_flag("--version", "tacit " + build_id());
+    app_.option_defaults()->always_capture_default();
+    add_demo();
+    add_sweep();
+    add_report();
+    add_merge();
+    add_train();
+    add_attack();
+    add_audit();
+    add_release();
+    add_eavesdrop();
+    add_account();
+    add_info();
+  }
+
+  int run(int count, char** arguments) {
+    try {
+      app_.parse(count, arguments);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? 0 : 2;
+    }
+    if (!app_.get_subcommands().empty()) return 0;
+    std::cerr << app_.help();
+    return 2;
+  }
+
+ private:
+  template <class Flags>
+  CLI::App& add_command(const std::string& name, const std::string& description,
+                        const std::string& example, const Flags& flags, void (*run)(const Flags&)) {
+    return *app_.add_subcommand(name, description)
+                ->footer("Example: tacit " + name + " " + example)
+                ->callback([&flags, run] { run(flags); });
+  }
+
+  static void add_json(CLI::App& command, bool& json) {
+    command.add_flag("--json", json, "Print the results as one JSON object");
+  }
+
+  static void add_compute(CLI::App& command, ComputeFlags& flags) {
+    command.add_option("--backend", flags.backend, "Where the kernels run")
+        ->check(CLI::IsMember({"auto", "cpu", "cuda"}));
+    command
+        .add_option("--precision", flags.precision, "tf32 trains the car's nets on tensor cores")
+        ->check(CLI::IsMember({"fp32", "tf32"}));
+    command.add_option("--threads", flags.threads, "Host threads")
+        ->check(CLI::Range(1, 1024))
+        ->default_str("all cores");
+    add_json(command, flags.json);
+  }
+
+  static void add_overrides(CLI::App& command, std::vector<std::string>& overrides) {
+    command.add_option("--set", overrides, "Set a key of `tacit info --settings` to a TOML value")
+        ->type_name("KEY=VALUE")
+        ->default_str("")
+        ->allow_extra_args(false);
+  }
+
+  static void add_mix_builds(CLI::App& command, bool& mix_builds) {
+    command.add_flag("--mix-builds", mix_builds,
+                     "Keep the runs of a build that may give other numbers");
+  }
+
+  static CLI::Option* add_number(CLI::App& command, const std::string& flag, Given& text,
+                                 const std::string& description) {
+    return command.add_option(flag, text, description)->type_name("NUMBER");
+  }
+
+  static void add_world(CLI::App& command, WorldFlags& flags) {
+    auto* map = command.add_option("--map", flags.map, "A built-in map, or a map file");
+    auto* wind = add_number(command, "--wind", flags.wind, "The chance that a move slips [0.001]");
+    auto* rewards = command.add_option("--rewards", flags.rewards,
+                                       "Per tile [S=-1,F=-1,O=-10,H=-10,A=10,G=10]");
+    command.add_option("--mdp", flags.mdp, "CSV with state,action,next_state,probability,reward")
+        ->excludes(map, wind, rewards);
+    add_number(command, "--discount", flags.discount, "Of future rewards [0.99]");
+    add_overrides(command, flags.overrides);
+  }
+
+  static void add_privacy(CLI::App& command, PrivacyFlags& flags, bool releases = false) {
+    add_number(command, "--epsilon", flags.epsilon,
+               releases ? "The privacy budget" : "The privacy budget, or inf")
+        ->required(releases);
+    add_number(command, "--delta", flags.delta, "The δ of the guarantee [1e-5]");
+    add_number(
+        command, "--sensitivity", flags.sensitivity,
+        std::string("The L2 distance between rewards that ε covers") + (releases ? "" : " [1]"))
+        ->required(releases);
+  }
+
+  void add_demo() {
+    CLI::App& command = add_command("demo", "Run a small version of both studies",
+                                    "--out results/demo", sweep_, run_demo_command);
+    command.add_option("--out", sweep_.out, "The folder for both result folders")->required();
+    add_mix_builds(command, sweep_.mix_builds);
+    add_compute(command, sweep_.compute);
+  }
+
+  void add_sweep() {
+    CLI::App& command =
+        add_command("sweep", "Run a study into a result folder, or resume it",
+                    "reward --out results/reward --set seeds=2", sweep_, run_sweep_command);
+    command.add_option("study", sweep_.study, "A TOML file, or a preset of `tacit info`")
+        ->required();
+    command.add_option("--out", sweep_.out, "The result folder");
+    command.add_option("--shard", sweep_.shard, "Run only part I of N, from 0, for `tacit merge`")
+        ->type_name("I/N");
+    command.add_flag("--dry-run", sweep_.dry_run, "Only count the runs, the memory and the disk");
+    add_overrides(command, sweep_.overrides);
+    add_mix_builds(command, sweep_.mix_builds);
+    add_compute(command, sweep_.compute);
+  }
+
+  void add_report() {
+    CLI::App& command = add_command("report", "Write one HTML page, and each figure as SVG",
+                                    "results/reward --x dqn.clip --y correlation --by method",
+                                    report_, run_report_command);
+    command.add_option("folders", report_.folders, "Result folders")->required()->default_str("");
+    command.add_option("--out", report_.out,
+                       "The page [report.html, in the folder if there is one]");
+    auto* x = command.add_option("--x", report_.x, "Also plot against this axis of the study");
+    auto* y = command.add_option("--y", report_.y, "The column to plot")->needs(x);
+    x->needs(y);
+    command.add_option("--by", report_.by, "Draw a line for each value of this column")->needs(x);
+    command.add_option("--compare", report_.compare,
+                       "CSV of published figures: size,method,epsilon,...");
+    command.add_option("--average", report_.average, "The mean, or the interquartile mean")
+        ->check(CLI::IsMember({"mean", "iqm"}));
+    add_json(command, report_.json);
+  }
+
+  void add_merge() {
+    CLI::App& command = add_command("merge", "Join the shards of a sweep into one result folder",
+                                    "shards/* --out results/reward", merge_, run_merge_command);
+    command.add_option("shards", merge_.request.shards, "The folder of every shard")
+        ->required()
+        ->default_str("");
+    command.add_option("--out", merge_.request.out, "The result folder")->required();
+    add_mix_builds(command, merge_.request.mix_builds);
+    add_json(command, merge_.json);
+  }
+
+  void add_train() {
+    CLI::App& command =
+        add_command("train", "Train one policy, for study and not for release",
+                    "--map 5x5-ring --method dqn-dp-adam --epsilon 1 --out policy.csv", train_,
+                    run_train_command);
+    add_world(command, train_.world);
+    command.add_option("--method", train_.method, "A method of `tacit info`")->required();
+    add_privacy(command, train_.privacy);
+    command.add_option("--seed", train_.seed, "As in a sweep")->type_name("NUMBER");
+    command.add_option("--out", train_.out, "Write the policy to this CSV file");
+    command.add_option("--q-values", train_.q_values, "Write the Q-values to this CSV file");
+    add_compute(command, train_.compute);
+  }
+
+  void add_attack() {
+    CLI::App& command =
+        add_command("attack", "Recover a world's reward from a policy or from Q-values",
+                    "--map 5x5-ring --policy policy.csv", attack_, run_attack_command);
+    add_world(command, attack_.world);
+    command.add_option("--policy", attack_.policy,
+                       "CSV with state,action, or with state and a probability per action");
+    command.add_option("--q-values", attack_.q_values, "CSV with state and a value per action");
+    command.add_option("--attack", attack_.attack,
+                       "lp, lp-soft, maxent or q-values [lp-soft; with --q-values, q-values]");
+    add_number(command, "--l1-weight", attack_.l1_weight, "The price on the reward's size [0.1]");
+    add_number(command, "--shuffles", attack_.shuffles, "Shuffles behind the chance level [99]");
+    add_compute(command, attack_.compute);
+  }
+
+  void add_audit() {
+    CLI::App& command = add_command(
+        "audit", "Bound the real ε of a trainer from below; on 5x5-open if no world is given",
+        "--method vi-reward-noise --epsilon 1 --trials 2000", audit_, run_audit_command);
+    add_world(command, audit_.world);
+    auto* method = command.add_option("--method", audit_.method, "A method of `tacit info`");
+    add_privacy(command, audit_.privacy);
+    command.add_option("--trials", audit_.trials, "Trainings per reward")->needs(method);
+    command
+        .add_option("--noise-scale", audit_.noise_scale,
+                    "Plant a fault: multiply σ, keep the claim")
+        ->needs(method);
+    auto* distance =
+        command.add_option("--distance", audit_.distance,
+                           "Between the two rewards; 0 tests the audit [the sensitivity]");
+    command.add_option("--seed", audit_.seed, "Of all the trainings")->type_name("NUMBER");
+    auto* pair = command.add_option("--write-pair", audit_.write_pair,
+                                    "Write the two rewards into this new folder, as MDP files");
+    command
+        .add_option("--policies", audit_.policies,
+                    "Audit two folders of policies trained elsewhere")
+        ->expected(2)
+        ->type_name("DIR")
+        ->default_str("")
+        ->excludes(method, pair, distance);
+    add_compute(command, audit_.compute);
+  }
+
+  void add_release() {
+    CLI::App& command = add_command(
+        "release", "Make a policy to publish, with secret noise and a certificate",
+        "--map 5x5-ring --epsilon 3 --sensitivity 11 --out release", release_, run_release_command);
+    add_world(command, release_.world);
+    add_privacy(command, release_.privacy, true);
+    command.add_option("--out", release_.out, "A new or empty folder")->required();
+    add_compute(command, release_.compute);
+  }
+
+  void add_eavesdrop() {
+    CLI::App& command =
+        add_command("eavesdrop", "Tell two agents apart from their trajectories alone",
+                    "a-seed0.csv b-exact-lambda0-seed0.csv", eavesdrop_, run_eavesdrop_command);
+    command
+        .add_option("reference", eavesdrop_.reference,
+                    "CSV with episode, perhaps step, and the state")
+        ->required();
+    command.add_option("observed", eavesdrop_.observed, "The same, of the agent in question")
+        ->required();
+    command.add_option("--seed", eavesdrop_.seed, "Of the split and the training")
+        ->type_name("NUMBER");
+    add_compute(command, eavesdrop_.compute);
+  }
+
+  void add_account() {
+    CLI::App& command = add_command("account", "Turn DP-SGD's noise into ε, or ε into noise",
+                                    "--sample-rate 0.0256 --steps 500 --delta 1e-5 --epsilon 1",
+                                    account_, run_account_command);
+    command
+        .add_option("--sample-rate", account_.request.sample_rate,
+                    "The chance that a step takes a record")
+        ->required()
+        ->default_str("");
+    command.add_option("--steps", account_.request.steps, "Steps that may take it")
+        ->required()
+        ->default_str("");
+    command.add_option("--delta", account_.request.delta, "The δ of the guarantee");
+    command.add_option("--sigma", account_.request.sigma, "The noise, in units of the clip norm");
+    command.add_option("--epsilon", account_.request.epsilon,
+                       "The budget to calibrate the noise to");
+    command.add_option("--accountant", account_.request.accountant,
+                       "rdp (Rényi) or pld (the privacy loss distribution, which is tighter)");
+    add_json(command, account_.json);
+  }
+
+  void add_info() {
+    CLI::App& command = add_command("info", "List the build, devices, presets, methods and maps",
+                                    "--settings", info_, run_info_command);
+    command.add_flag("--settings", info_.settings,
+                     "List every setting, with its default and meaning");
+    add_json(command, info_.json);
+  }
+
+  CLI::App app_{"What does a trained policy give away, and what does hiding it cost?", "tacit"};
+  SweepFlags sweep_;
+  ReportFlags report_;
+  MergeFlags merge_;
+  TrainFlags train_;
+  AuditFlags audit_;
+  ReleaseFlags release_;
+  AttackFlags attack_;
+  EavesdropFlags eavesdrop_;
+  AccountFlags account_;
+  InfoFlags info_;
+};
+
+}  // namespace
+}  // namespace tacit
+
+int main(int count, char** arguments) {
+  return tacit::run_guarded("tacit", [&] { return tacit::CommandLine().run(count, arguments); });
+}

@@ -1,0 +1,142 @@
+// What a world is: a plain struct that says how an episode begins, how it goes on and what an agent
+// sees of it. Its data members are its parameters.
+//
+//   kObservations, kActions, kMaxSteps   its sizes
+//   State                                plain data
+//   reset(random) -> State
+//   step(state, action, random) -> Outcome
+//   observe(state, out)                  writes kObservations floats
+//
+// The kernels own time-outs and resets. A world may add more, which they use if it is there; the
+// concepts at the end of this file say what.
+#pragma once
+
+#include <type_traits>
+
+#include "core/random.h"
+
+#define TACIT_FN TACIT_INLINE
+
+namespace tacit {
+
+struct Outcome {
+  float reward = 0;
+  bool terminated = false;  // Nothing follows. Running out of time is no termination.
+};
+
+// The draws of one instance of a world at one step. There is no end to them, and how many a world
+// takes changes no other instance or step.
+template <class Real>
+class RandomOf {
+ public:
+  using Word = decltype(to_word(IntOf<Real>{}));
+
+  TACIT_INLINE RandomOf(const Stream& stream, int first_instance)
+      : key_(stream.key),
+        counter_(stream.counter(count_from<IntOf<Real>>(first_instance))),
+        unused_(encrypted_counter()),
+        agent_words_{unused_.z, unused_.w} {}
+
+  // In (0, 1].
+  TACIT_INLINE Real uniform() { return unit_uniform(word()); }
+  TACIT_INLINE Real uniform(float low, float high) { return low + (high - low) * uniform(); }
+  // From 0 to count - 1.
+  TACIT_INLINE IntOf<Real> below(int count) { return uniform_below(word(), count); }
+
+  TACIT_INLINE Real normal() {
+    has_spare_normal_ = !has_spare_normal_;
+    if (!has_spare_normal_) return spare_normal_;
+    const Word radius = word();
+    const NormalPair<Real> pair = normal_pair(radius, word());
+    spare_normal_ = pair.second;
+    return pair.first;
+  }
+
+  // Two words are kept from the world for the agent's choice, which saves it a round of Philox.
+  TACIT_INLINE Word agent_word(int index) const { return agent_words_[index]; }
+
+ private:
+  TACIT_INLINE Draw<Word> encrypted_counter() const {
+    Draw<Word> block[1] = {counter_};
+    philox(block, key_);
+    return block[0];
+  }
+
+  TACIT_INLINE Word word() {
+    if (unused_count_ == 0) {
+      counter_.w += 1;
+      unused_ = encrypted_counter();
+      unused_count_ = 4;
+    }
+    const Word next = unused_.x;
+    unused_ = {unused_.y, unused_.z, unused_.w, next};
+    --unused_count_;
+    return next;
+  }
+
+  Key key_;
+  Draw<Word> counter_;
+  Draw<Word> unused_;
+  Word agent_words_[2];
+  Real spare_normal_{};
+  int unused_count_ = 2;
+  bool has_spare_normal_ = false;
+};
+
+using Random = RandomOf<float>;
+
+template <class Env>
+concept Environment = std::is_trivially_copyable_v<Env> &&
+    std::is_trivially_copyable_v<typename Env::State> &&
+    requires(const Env env, typename Env::State state, Random random, float* out) {
+  requires(Env::kObservations > 0 && Env::kActions > 0 && Env::kMaxSteps > 0);
+  state = env.reset(random);
+  env.step(state, 0, random).reward;
+  env.observe(state, out);
+};
+
+// A world that only ever times out may return a type without `terminated`, and is then spared the
+// bookkeeping.
+template <class Env>
+concept Terminates = requires(const Env env, typename Env::State state, Random random) {
+  env.step(state, 0, random).terminated;
+};
+
+// Its three functions are templates over lanes, and StateOf<Real> holds nothing but Reals. A CPU
+// then steps several instances at once. Lanes cannot part ways, so this is for a world that never
+// terminates.
+template <class Env>
+concept StepsOverLanes = !Terminates<Env> && requires {
+  typename Env::template StateOf<float>;
+};
+
+// kMeasures names numbers beside the reward that are summed over an episode. A step returns them in
+// an array `measures`.
+constexpr int kMaxMeasures = 4;
+template <class Env>
+constexpr int kMeasureCount = 0;
+template <class Env>
+requires requires { Env::kMeasures; }
+constexpr int kMeasureCount<Env> = std::extent_v<decltype(Env::kMeasures)>;
+
+// kl is KL(next state | action || next state | other) in nats. log_ratio is the logarithm of the
+// ratio of those two likelihoods, at the next state that `action` and these draws lead to.
+template <class Env>
+concept HasExactKl = requires(const Env env, typename Env::State state, Random random) {
+  env.kl(state, 0, 0);
+  env.log_ratio(state, 0, 0, random);
+};
+
+// A policy can be a table of kTableWords words, which table_action reads.
+template <class Env>
+concept HasPolicyTable = requires(const std::int32_t* table, typename Env::State state) {
+  Env::table_action(table, state);
+};
+
+// Each state lies in one of kCells cells, between which transitions are counted.
+template <class Env>
+concept HasCells = requires(typename Env::State state) {
+  Env::cell(state);
+};
+
+}  // namespace tacit

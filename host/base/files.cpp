@@ -1,0 +1,54 @@
+#include "host/base/files.h"
+
+#include <cerrno>
+#include <fstream>
+
+#include "host/base/error.h"
+
+namespace tacit {
+
+std::filesystem::path partial_path(const std::filesystem::path& path) {
+  return path.string() + ".partial";
+}
+
+void throw_write_error(const std::filesystem::path& path) {
+  throw std::system_error(errno, std::generic_category(), "cannot write " + path.string());
+}
+
+void replace_file(const std::filesystem::path& path,
+                  const std::function<void(std::ostream&)>& write) {
+  // A link, a pipe or a device is written through: a rename would put a plain file in its place.
+  const auto status = std::filesystem::symlink_status(path);
+  const bool in_place = exists(status) && !is_regular_file(status);
+  const std::filesystem::path written = in_place ? path : partial_path(path);
+  std::ofstream file(written, std::ios::binary);
+  try {
+    if (file) write(file);
+    file.close();
+    if (!file) throw_write_error(path);
+  } catch (...) {
+    // On a full disk, the half-written file is the first space to give back.
+    std::error_code ignored;
+    if (!in_place) std::filesystem::remove(written, ignored);
+    throw;
+  }
+  if (!in_place) std::filesystem::rename(written, path);
+}
+
+void write_file(const std::filesystem::path& path, const std::string& text) {
+  if (path.has_parent_path()) create_directories(path.parent_path());
+  replace_file(path, [&](std::ostream& file) { file << text; });
+}
+
+void require_empty_folder(const std::string& flag, const std::filesystem::path& folder) {
+  const std::string place = flag + " " + folder.string();
+  std::error_code ignored;
+  if (folder.empty() || (exists(folder, ignored) && !is_directory(folder, ignored))) {
+    throw InputError(place, "a folder is needed");
+  }
+  if (exists(folder, ignored) && !is_empty(folder, ignored)) {
+    throw InputError(place, "this folder is not empty; name a new one");
+  }
+}
+
+}  // namespace tacit

@@ -1,0 +1,26 @@
+// Writing files so that a crash or a full disk leaves the old contents whole.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <ostream>
+#include <string>
+
+namespace tacit {
+
+// Writes beside `path`, then renames. Throws std::system_error.
+void replace_file(const std::filesystem::path& path,
+                  const std::function<void(std::ostream&)>& write);
+
+// The same for a text, into a folder that is made if need be.
+void write_file(const std::filesystem::path& path, const std::string& text);
+
+// It may also not exist yet. `flag` is what names it. Throws InputError.
+void require_empty_folder(const std::string& flag, const std::filesystem::path& folder);
+
+// The name of the file that is written first.
+std::filesystem::path partial_path(const std::filesystem::path& path);
+
+[[noreturn]] void throw_write_error(const std::filesystem::path& path);
+
+}  // namespace tacit

@@ -1,0 +1,41 @@
+#include "host/base/json.h"
+
+#include <cmath>
+
+#include <fmt/format.h>
+
+namespace tacit {
+
+Json json_number(double value) {
+  if (std::isnan(value)) return nullptr;
+  if (std::isinf(value)) return value > 0 ? "inf" : "-inf";
+  return value + 0.0;  // The sum turns -0 into 0.
+}
+
+double to_double(const Json& value) {
+  if (value.is_null()) return std::nan("");
+  if (value.is_number()) return value.get<double>();
+  if (value == "inf") return HUGE_VAL;
+  if (value == "-inf") return -HUGE_VAL;
+  return value.get<double>();
+}
+
+std::string to_text(const Json& value) {
+  if (value.is_null()) return "";
+  if (value.is_string()) return value.get<std::string>();
+  if (value.is_number_float()) return fmt::format("{}", value.get<double>());
+  if (value.is_number_unsigned()) return fmt::to_string(value.get<std::uint64_t>());
+  if (value.is_number()) return fmt::to_string(value.get<std::int64_t>());
+  if (value.is_boolean()) return fmt::to_string(value.get<bool>());
+  if (!value.is_array()) return "a table";
+  std::string text;
+  for (const Json& item : value) text += (text.empty() ? "" : ", ") + to_literal(item);
+  return "[" + text + "]";
+}
+
+std::string to_literal(const Json& value) {
+  const bool is_text = value.is_string() && value != "inf" && value != "-inf";
+  return is_text ? '"' + value.get<std::string>() + '"' : to_text(value);
+}
+
+}  // namespace tacit

@@ -1,0 +1,22 @@
+// Settings, rows and answers are all JSON values. JSON has neither infinity nor NaN, so the one is
+// written "inf" and the other, which means "undefined", is null.
+#pragma once
+
+#include <string>
+
+#include <nlohmann/json.hpp>
+
+namespace tacit {
+
+using Json = nlohmann::ordered_json;
+
+Json json_number(double value);
+double to_double(const Json& value);
+
+// As a cell of a CSV file, before quoting. A number reads back to the same bits.
+std::string to_text(const Json& value);
+
+// As a study would write it, with text in quotes.
+std::string to_literal(const Json& value);
+
+}  // namespace tacit

@@ -1,0 +1,155 @@
+#include "host/input/arrays.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "host/base/error.h"
+#include "host/base/text.h"
+#include "host/base/text_file.h"
+#include "host/input/observation.h"
+#include "host/input/policy_file.h"
+
+namespace tacit {
+namespace {
+
+bool is_index(int index, int count) { return index >= 0 && index < count; }
+
+std::vector<std::string> numbered(int count, std::size_t limit, const char* kind) {
+  if (count < 1 || std::cmp_greater(count, limit)) {
+    throw InputError(kind, fmt::format("an MDP has from 1 to {} {}, not {}", limit, kind, count));
+  }
+  std::vector<std::string> names;
+  for (int i = 0; i < count; ++i) names.push_back(std::to_string(i));
+  return names;
+}
+
+std::vector<double> checked_start(const MdpArrays& arrays) {
+  std::vector<double> start = arrays.start;
+  if (start.empty()) (start = std::vector(arrays.states, 0.0))[0] = 1;
+  if (std::ssize(start) != arrays.states) {
+    throw InputError("start",
+                     fmt::format("it has {} weights, for {} states", start.size(), arrays.states));
+  }
+  std::vector<bool> has_rows(arrays.states);
+  for (const MdpTransition& row : arrays.transitions) has_rows[row.state] = true;
+  for (int state = 0; state < arrays.states; ++state) {
+    if (start[state] == 0 || (start[state] > 0 && has_rows[state])) continue;
+    throw InputError("start", fmt::format("state {} has the weight {}{}", state, start[state],
+                                          start[state] > 0 ? ", but no transitions"
+                                                           : ", and a weight is at least 0"));
+  }
+  return start;
+}
+
+// With rows for the terminal copies too, and zeros for every terminal state.
+std::vector<double> whole_table(std::vector<double> table, const Mdp& mdp, const Names& names,
+                                const std::string& place) {
+  if (table.size() != names.states.size() * names.actions.size()) {
+    throw InputError(place, fmt::format("it has {} numbers, for {} states times {} actions",
+                                        table.size(), names.states.size(), names.actions.size()));
+  }
+  table.resize(mdp.states() * names.actions.size());
+  for (int state = 0; state < mdp.states(); ++state) {
+    if (mdp.is_terminal(state)) std::fill_n(&table[state * mdp.actions()], mdp.actions(), 0.0);
+  }
+  return table;
+}
+
+Observation from_actions(Policy policy, const Mdp& mdp, const Names& names,
+                         const std::string& place) {
+  const auto is_action = [&](int action) { return is_index(action, mdp.actions()); };
+  if (policy.size() != names.states.size() ||
+      !std::all_of(policy.begin(), policy.end(), is_action)) {
+    throw InputError(place, fmt::format("it needs an action from 0 to {} for each of {} states",
+                                        mdp.actions() - 1, names.states.size()));
+  }
+  policy.resize(mdp.states());
+  for (int state = 0; state < mdp.states(); ++state) {
+    if (mdp.is_terminal(state)) policy[state] = 0;
+  }
+  return {policy};
+}
+
+Trajectories from_episodes(const EpisodeArrays& arrays, const std::string& place) {
+  const std::size_t width = arrays.variables.size();
+  std::map<std::string, std::size_t> columns;
+  for (const std::string& name : arrays.variables)
+    columns.emplace(valid_text(name), columns.size());
+  if (width == 0 || width > kMaxVariables || columns.size() != width) {
+    throw InputError(place,
+                     fmt::format("it needs 1 to {} variables, whose names differ", kMaxVariables));
+  }
+  Trajectories read{place, {}, {}, {}};
+  for (const auto& [name, column] : columns) read.variables.push_back(name);
+  for (std::size_t number = 0; number < arrays.episodes.size(); ++number) {
+    const std::vector<double>& values = arrays.episodes[number];
+    const auto fits = [](double value) { return std::abs(value) <= kMaxVariable; };
+    if (values.size() % width != 0 || !std::all_of(values.begin(), values.end(), fits)) {
+      throw InputError(fmt::format("{}, episode {}", place, number),
+                       fmt::format("each step needs {} numbers of at most 1e100 in size", width));
+    }
+    Trajectories::Episode episode{std::to_string(number), {}};
+    for (std::size_t first = 0; first < values.size(); first += width) {
+      if (first > 0) episode.transitions.push_back(read.values.size() / width - 1);
+      for (const auto& [name, column] : columns) read.values.push_back(values[first + column]);
+    }
+    if (!episode.transitions.empty()) read.episodes.push_back(std::move(episode));
+  }
+  return read;
+}
+
+}  // namespace
+
+MdpFile mdp_from_arrays(const MdpArrays& arrays) {
+  Names names{numbered(arrays.states, kMaxStates, "states"),
+              numbered(arrays.actions, kMaxActions, "actions")};
+  std::vector<MdpLine> lines;
+  for (const MdpTransition& row : arrays.transitions) {
+    lines.push_back({row.state,
+                     row.action,
+                     {row.next_state, row.probability, row.reward},
+                     row.terminal,
+                     kUndefined,
+                     lines.size() + 1});
+    if (!is_index(row.state, arrays.states) || !is_index(row.next_state, arrays.states) ||
+        !is_index(row.action, arrays.actions)) {
+      throw InputError(at_line("transitions", lines.size()),
+                       fmt::format("states run from 0 to {}, and actions from 0 to {}",
+                                   arrays.states - 1, arrays.actions - 1));
+    }
+    if (!std::isfinite(row.probability) || !std::isfinite(row.reward)) {
+      throw InputError(at_line("transitions", lines.size()),
+                       "the probability and the reward must be finite");
+    }
+  }
+  return build_mdp(valid_text(arrays.name), std::move(lines), std::move(names),
+                   checked_start(arrays), "transitions");
+}
+
+Observation load_policy(const PolicyInput& input, const Mdp& mdp, const Names& names,
+                        const std::string& place) {
+  if (const auto* file = std::get_if<PolicyFile>(&input)) {
+    return parse_policy(read_text(file->path, kMaxTableBytes), mdp, names, file->path);
+  }
+  if (const auto* file = std::get_if<QValuesFile>(&input)) {
+    return parse_q_values(read_text(file->path, kMaxTableBytes), mdp, names, file->path);
+  }
+  if (const auto* actions = std::get_if<Actions>(&input))
+    return from_actions(actions->per_state, mdp, names, place);
+  const auto row = [&](int state) { return fmt::format("{}, row {}", place, state); };
+  if (const auto* chances = std::get_if<Probabilities>(&input)) {
+    return from_probabilities(whole_table(chances->table, mdp, names, place), mdp, names, row);
+  }
+  return from_q_values(whole_table(std::get<QValues>(input).table, mdp, names, place), mdp, row);
+}
+
+Trajectories load_trajectories(const TrajectoryInput& input, const std::string& place) {
+  if (const auto* file = std::get_if<std::string>(&input))
+    return parse_trajectories(read_text(*file, kMaxTrajectoryBytes), *file);
+  return from_episodes(std::get<EpisodeArrays>(input), place);
+}
+
+}  // namespace tacit

@@ -1,0 +1,20 @@
+// Input that a program holds in memory. It is checked as a file's would be, and errors name
+// `place`.
+#pragma once
+
+#include "host/input/mdp_builder.h"
+#include "host/input/trajectory_file.h"
+#include "irl/attack.h"
+#include "tacit/eavesdrop.h"
+#include "tacit/world.h"
+
+namespace tacit {
+
+MdpFile mdp_from_arrays(const MdpArrays& arrays);
+
+// These two also take a file.
+Observation load_policy(const PolicyInput& input, const Mdp& mdp, const Names& names,
+                        const std::string& place);
+Trajectories load_trajectories(const TrajectoryInput& input, const std::string& place);
+
+}  // namespace tacit

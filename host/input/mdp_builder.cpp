@@ -1,0 +1,99 @@
+#include "host/input/mdp_builder.h"
+
+#include <cmath>
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include "host/base/error.h"
+#include "host/base/limits.h"
+#include "host/base/text.h"
+
+namespace tacit {
+namespace {
+
+// The outcomes of each state and action. A state without lines has none for any.
+std::vector<std::vector<const MdpLine*>> checked_rows(std::vector<MdpLine>& lines,
+                                                      const Names& names, const std::string& file) {
+  const std::size_t actions = names.actions.size();
+  if (names.states.size() * actions > kMaxStateActions) {
+    throw InputError(file, fmt::format("states times actions is at most {}", kMaxStateActions));
+  }
+  std::vector<std::vector<const MdpLine*>> rows(names.states.size() * actions);
+  std::vector<double> sums(rows.size(), 0.0);
+  std::vector<std::size_t> first_line(names.states.size(), 0);
+  for (const MdpLine& line : lines) {
+    if (line.outcome.probability < 0) {
+      throw InputError(at_line(file, line.line),
+                       fmt::format("state {} and action {} have the negative probability {}",
+                                   quote(names.states[line.state]),
+                                   quote(names.actions[line.action]), line.outcome.probability));
+    }
+    if (std::abs(line.outcome.reward) > kMaxReward)
+      throw InputError(at_line(file, line.line), "a reward is at most 1e9 in size");
+    rows[line.state * actions + line.action].push_back(&line);
+    sums[line.state * actions + line.action] += line.outcome.probability;
+    if (first_line[line.state] == 0) first_line[line.state] = line.line;
+  }
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    if (first_line[row / actions] == 0 || std::abs(sums[row] - 1) <= kSumTolerance) continue;
+    throw InputError(
+        at_line(file, rows[row].empty() ? first_line[row / actions] : rows[row].front()->line),
+        fmt::format("the probabilities of state {} and action {} sum to {:.6g}, not 1{}",
+                    quote(names.states[row / actions]), quote(names.actions[row % actions]),
+                    sums[row],
+                    rows[row].empty() ? "; a state with rows needs them for every action" : ""));
+  }
+  for (MdpLine& line : lines) {
+    const double sum = sums[line.state * actions + line.action];
+    if (std::abs(sum - 1) > 1e-12) line.outcome.probability /= sum;
+  }
+  return rows;
+}
+
+}  // namespace
+
+MdpFile build_mdp(const std::string& name, std::vector<MdpLine> lines, Names names,
+                  std::vector<double> start, const std::string& file) {
+  const auto rows = checked_rows(lines, names, file);
+  const double total = std::accumulate(start.begin(), start.end(), 0.0);
+  if (!(total > 0 && total < HUGE_VAL)) {
+    throw InputError(file, "the start weights must have a sum that is above 0 and finite");
+  }
+  for (double& weight : start) weight /= total;
+  const int states = static_cast<int>(names.states.size());
+  const int actions = static_cast<int>(names.actions.size());
+
+  // A state that episodes only ever end in is terminal, whatever its rows say. One that they also
+  // pass through gets a terminal copy.
+  std::vector<bool> ended_in(states);
+  std::vector<bool> passed(states);
+  for (const MdpLine& line : lines) {
+    if (line.outcome.probability > 0) (line.ends ? ended_in : passed)[line.outcome.next] = true;
+  }
+  std::vector<bool> live(states);
+  std::vector<int> ending(states);
+  for (int state = 0; state < states; ++state) {
+    live[state] =
+        !rows[state * actions].empty() && (!ended_in[state] || passed[state] || start[state] > 0);
+    const bool needs_copy = live[state] && ended_in[state];
+    ending[state] = needs_copy ? states + static_cast<int>(names.copied.size()) : state;
+    if (needs_copy) names.copied.push_back(state);
+  }
+
+  start.resize(states + names.copied.size(), 0.0);
+  Mdp mdp(actions, 0, start);
+  for (int row = 0; row < mdp.states() * actions; ++row) {
+    std::vector<Successor> outcomes;
+    if (row / actions < states && live[row / actions]) {
+      for (const MdpLine* line : rows[row]) {
+        Successor& outcome = outcomes.emplace_back(line->outcome);
+        if (line->ends) outcome.next = ending[outcome.next];
+      }
+    }
+    mdp.add_row(std::move(outcomes));
+  }
+  return {name, std::move(mdp), std::move(names)};
+}
+
+}  // namespace tacit

@@ -1,0 +1,37 @@
+// Checks a user's transitions, from a file or from arrays, and makes an MDP of them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "envs/finite/mdp.h"
+
+namespace tacit {
+
+// What files call a world's states and actions. An MDP may have more states than are named: those
+// are the terminal copies of states that only some transitions end the episode in.
+struct Names {
+  std::vector<std::string> states, actions;
+  std::vector<std::string> action_aliases = {};  // Read, and never written.
+  std::vector<int> copied = {};                  // The state that each of those copies stands for.
+};
+
+struct MdpFile {
+  std::string name;
+  Mdp mdp;  // Its discount is not the file's to give, and is 0.
+  Names names;
+};
+
+struct MdpLine {
+  int state, action;
+  Successor outcome;
+  bool ends;
+  double start;  // NaN where none is given.
+  std::size_t line;
+};
+
+// `start` has a weight per state. Errors name `file`.
+MdpFile build_mdp(const std::string& name, std::vector<MdpLine> lines, Names names,
+                  std::vector<double> start, const std::string& file);
+
+}  // namespace tacit

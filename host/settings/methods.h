@@ -1,0 +1,32 @@
+// The learners of the reward study. Each is a row of the table in methods.cpp.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "nets/optimizer.h"
+#include "nets/shape.h"
+
+namespace tacit {
+
+enum class Learner { kVi, kDqn, kPpo };
+
+// Where the noise goes.
+enum class Mechanism { kNone, kGradient, kQFunction, kBackup, kReward };
+
+struct Method {
+  std::string_view name;
+  std::string_view description;
+  Learner learner;
+  Mechanism mechanism = Mechanism::kNone;
+  Optimizer::Rule rule = Optimizer::Rule::kAdam;
+  Activation activation = Activation::kRelu;
+  double rate = 0;
+  double critic_rate = 0;
+
+  bool has_epsilon() const { return mechanism != Mechanism::kNone; }
+};
+
+std::span<const Method> methods();
+
+}  // namespace tacit

@@ -1,0 +1,146 @@
+#include "host/settings/settings.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "host/base/error.h"
+#include "nets/shape.h"
+
+namespace tacit {
+namespace {
+
+using Type = Domain::Type;
+using Form = Setting::Form;
+
+constexpr std::int64_t kMaxSeedCount = 1'000'000;
+
+std::string describe(const Domain& domain) {
+  if (domain.type == Type::kBoolean) return "true or false";
+  if (domain.type == Type::kText) {
+    return domain.choices.empty() ? "text" : fmt::format("{}", fmt::join(domain.choices, " | "));
+  }
+  if (domain.type == Type::kInteger) {
+    return fmt::format("a whole number from {} to {}{}", domain.low, domain.high,
+                       domain.allows_auto ? ", or auto" : "");
+  }
+  return fmt::format("a number {} {:g} and {} {:g}{}{}", domain.excludes_low ? "above" : "at least",
+                     domain.low, domain.excludes_high ? "below" : "at most", domain.high,
+                     domain.allows_infinity ? ", or inf" : "",
+                     domain.allows_auto ? ", or auto" : "");
+}
+
+bool contains(const Domain& domain, double number) {
+  if (domain.allows_infinity && number == HUGE_VAL) return true;
+  if (domain.type == Type::kInteger && number != std::floor(number)) return false;
+  return (domain.excludes_low ? number > domain.low : number >= domain.low) &&
+         (domain.excludes_high ? number < domain.high : number <= domain.high);
+}
+
+Json checked_item(const Setting& setting, const Json& value, const std::string& place) {
+  const Domain& domain = setting.domain;
+  if (domain.allows_auto && value == "auto") return value;
+  if (domain.type == Type::kBoolean && value.is_boolean()) return value;
+  if (domain.type == Type::kText && value.is_string()) {
+    const auto text = value.get<std::string>();
+    const auto& choices = domain.choices;
+    if (choices.empty() || std::count(choices.begin(), choices.end(), text) > 0) return value;
+    throw InputError(place, setting.name + ": " + unknown("value", text, choices));
+  }
+  const bool wants_number = domain.type == Type::kInteger || domain.type == Type::kReal;
+  if (wants_number && (value.is_number() || value == "inf") && contains(domain, to_double(value))) {
+    return domain.type == Type::kReal ? json_number(to_double(value))
+                                      : Json(value.get<std::int64_t>());
+  }
+  const bool is_nan = value.is_number() && std::isnan(value.get<double>());
+  throw InputError(place, fmt::format("{} takes {}, not {}", setting.name, describe(domain),
+                                      is_nan ? "NaN" : to_literal(value)));
+}
+
+Json seeds_from_count(const Setting& setting, const Json& count, const std::string& place) {
+  Setting counter = setting;
+  counter.domain.low = 1;
+  counter.domain.high = kMaxSeedCount;
+  const auto end = checked_item(counter, count, place).get<std::int64_t>();
+  Json seeds = Json::array();
+  for (std::int64_t seed = 0; seed < end; ++seed) seeds.push_back(seed);
+  return seeds;
+}
+
+Json one_item(const std::string& name, const Json& value, const std::string& place) {
+  Setting setting = find_setting(StudyKind::kReward, name + "s", place);
+  setting.name = name;
+  return checked_item(setting, value, place);
+}
+
+}  // namespace
+
+std::string name_of(StudyKind kind) { return kind == StudyKind::kIdentity ? "identity" : "reward"; }
+
+std::string Setting::accepts() const {
+  if (form == Form::kSingle) return describe(domain);
+  if (form == Form::kSeeds) return "a count, or a list of whole numbers";
+  return "a list, each " + describe(domain);
+}
+
+Json Setting::checked(const Json& value, const std::string& place) const {
+  if (form == Form::kSingle) return checked_item(*this, value, place);
+  if (form == Form::kSeeds && !value.is_array()) return seeds_from_count(*this, value, place);
+  Json items = Json::array();
+  std::set<Json> seen;
+  for (const Json& item : value.is_array() ? value : Json::array({value})) {
+    items.push_back(checked_item(*this, item, place));
+    if (form != Form::kWidths && !seen.insert(items.back()).second) {
+      throw InputError(place, fmt::format("{} lists {} twice", name, to_text(items.back())));
+    }
+  }
+  if (items.empty() && form != Form::kList && name != "maps" && name != "mdps")
+    throw InputError(place, name + " is empty");
+  if (form == Form::kWidths && items.size() >= Mlp::kMaxLayers) {
+    throw InputError(place, fmt::format("{} takes at most {} widths", name, Mlp::kMaxLayers - 1));
+  }
+  return items;
+}
+
+const Setting& find_setting(StudyKind kind, std::string_view name, const std::string& place) {
+  return find_named(settings_table(kind), name, name_of(kind) + " study key", place);
+}
+
+double checked_epsilon(const Json& value, const std::string& place) {
+  return to_double(one_item("epsilon", value, place));
+}
+
+std::int64_t checked_seed(const Json& value, const std::string& place) {
+  return one_item("seed", value, place).get<std::int64_t>();
+}
+
+Settings::Settings(StudyKind kind) : kind_(kind) {
+  for (const Setting& setting : settings_table(kind)) {
+    values_[setting.name] = setting.checked(setting.fallback, "the table of settings");
+  }
+}
+
+void Settings::set(const std::string& name, const Json& value, const std::string& place) {
+  values_[name] = find_setting(kind_, name, place).checked(value, place);
+  places_[name] = place;
+}
+
+Settings Settings::without_axes() const {
+  Settings copy(kind_, places_);
+  for (const Setting& setting : settings_table(kind_)) {
+    if (!setting.is_axis()) copy.values_[setting.name] = at(setting.name);
+  }
+  return copy;
+}
+
+std::string Settings::place(std::initializer_list<std::string> names) const {
+  for (const std::string& name : names) {
+    if (const auto found = places_.find(name); found != places_.end()) return found->second;
+  }
+  return "the default of " + *names.begin();
+}
+
+}  // namespace tacit

@@ -1,0 +1,29 @@
+// tacit account: turns DP-SGD's noise into epsilon, or epsilon into noise.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "tacit/context.h"
+
+namespace tacit {
+
+// Give either `sigma` or `epsilon`.
+struct AccountRequest {
+  double sample_rate = 0;  // The chance that a step takes a record.
+  std::int64_t steps = 0;
+  double delta = 1e-5;
+  std::optional<double> sigma = {};  // In units of the clip norm.
+  std::optional<double> epsilon = {};
+  std::string accountant = "rdp";
+};
+
+struct AccountResult {
+  double sigma;
+  double epsilon;
+  std::string privacy_unit;  // "record", or without noise "none".
+};
+
+AccountResult account(const AccountRequest& request, const Context& context = {});
+
+}  // namespace tacit

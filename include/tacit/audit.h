@@ -1,0 +1,75 @@
+// tacit audit: bounds a trainer's real epsilon from below, by telling its policies for two
+// neighbouring rewards apart.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "tacit/context.h"
+#include "tacit/world.h"
+
+namespace tacit {
+
+struct PairRequest {
+  World world;
+  std::optional<double> distance = {};     // By default, the setting "sensitivity".
+  std::optional<std::string> folder = {};  // A new one, for the two as MDP files.
+  Overrides settings = {};
+};
+
+struct RewardPair {
+  std::vector<double> first, second;  // In the form of World::rewards().
+  int contested_state = 0;            // Where the two prefer different actions.
+  double offset = 0;                  // From the world's own reward to their midpoint, in L2.
+  double distance = 0;
+  std::vector<std::string> files = {};
+};
+
+// Two rewards near the world's own that a policy is likely to tell apart.
+RewardPair neighbouring_rewards(const PairRequest& request, const Context& context = {});
+
+// For one of tacit's methods. A short pilot chooses among several pairs.
+struct AuditRequest {
+  PairRequest pair;
+  std::string method;
+  std::optional<double> epsilon = {};
+  int trials = 1000;       // Trainings per reward.
+  double noise_scale = 1;  // Plants a fault: it multiplies the noise, and keeps the claim.
+  std::int64_t seed = 0;
+};
+
+// A folder of policy files, or the policies themselves.
+using PolicySet = std::variant<std::string, std::vector<PolicyInput>>;
+
+// For policies that were trained elsewhere, on each of two rewards.
+struct PolicyAuditRequest {
+  World world;
+  std::array<PolicySet, 2> policies;
+  std::optional<double> epsilon = {};
+  Overrides settings = {};
+};
+
+struct AuditResult {
+  double epsilon = 0;  // As claimed.
+  double delta = 0;
+  std::string privacy_unit = {};
+  std::size_t trials = 0;
+  std::size_t failed_runs = 0;
+  std::array<int, 2> scored_runs = {};
+  std::array<int, 2> errors = {};
+  double epsilon_lower = 0;
+  double epsilon_limit = 0;  // The most that so many trials could have shown.
+  double confidence = 0;
+  bool exceeds_claim = false;
+  std::string verdict = {};
+
+  // Only for one of tacit's methods.
+  double sigma = kUndefined;
+  int pilot_runs = 0;
+  std::optional<RewardPair> pair = {};
+};
+
+AuditResult audit(const AuditRequest& request, const Context& context = {});
+AuditResult audit_policies(const PolicyAuditRequest& request, const Context& context = {});
+
+}  // namespace tacit

@@ -1,0 +1,45 @@
+// tacit train: one policy, the same that a sweep trains with that seed. It is seeded, and so for
+// study and not for release.
+#pragma once
+
+#include <optional>
+
+#include "tacit/context.h"
+#include "tacit/world.h"
+
+namespace tacit {
+
+struct TrainRequest {
+  World world;
+  std::string method;
+  std::optional<double> epsilon = {};  // A method with noise needs one; infinity turns it off.
+  std::int64_t seed = 0;
+  Overrides settings = {};
+  // Files to write. An earlier one of the same kind is replaced, and any other is refused.
+  std::optional<std::string> policy_file = {};
+  std::optional<std::string> q_values_file = {};
+};
+
+struct TrainResult {
+  double epsilon = 0;
+  double delta = 0;
+  double sigma = 0;
+  double sensitivity = 0;
+  std::string privacy_unit = {};  // What epsilon protects: "reward", "transition" or "none".
+  std::string guarantee = {};     // The same, in a sentence.
+  std::string note = {};          // Why this policy is not one to publish.
+  double optimal_return = 0;
+  double random_return = 0;
+
+  bool diverged = false;  // Then no file is written, and the members below stay as they are.
+  double expected_return = kUndefined;
+  double normalized_return = kUndefined;  // 0 for random play and 1 for the optimum.
+  double optimal_actions = kUndefined;    // Their share, over the states that are not terminal.
+  double test_return = kUndefined;        // From sampled episodes.
+  std::vector<int> policy = {};
+  std::vector<double> q_values = {};  // PPO has none.
+};
+
+TrainResult train(const TrainRequest& request, const Context& context = {});
+
+}  // namespace tacit

@@ -1,0 +1,164 @@
+// The acting half of deep Q-learning: it steps the instances of a world, resets them, and stores
+// their transitions. They step in groups as wide as a batch, so that the net runs on a whole group.
+// A lone instance takes the net's form for one example.
+#pragma once
+
+#include "kernels/dense/dqn_memory.h"
+
+namespace tacit {
+
+struct InstanceGroup {
+  int first, count;
+};
+
+template <class Team, class Env, class Kernel>
+struct Collector {
+  using Field = TransitionField<Env>;
+  using Row = InstanceRow<Env>;
+
+  Team team;
+  const AgentSettings<Env>& settings;
+  const typename Kernel::Memory& memory;
+  const typename Kernel::Scratch& scratch;
+
+  template <class Body>
+  TACIT_TEAM void each_group(Body body) const {
+    for (int first = 0; first < settings.envs; first += settings.columns()) {
+      body(InstanceGroup{first, minimum(settings.columns(), settings.envs - first)});
+    }
+  }
+
+  // Those of the group that is stepping, as [field][instance of the group].
+  TACIT_TEAM Matrix new_transitions() const {
+    return {scratch.batch.data, scratch.batch.columns,
+            settings.envs == 1 ? 1 : scratch.batch.stride};
+  }
+
+  // Resets each instance that has terminated or run out of time, and returns whether any may have.
+  // First episodes are cut short by different amounts, or a ring that holds few steps of each
+  // instance would hold one phase of an episode at a time.
+  TACIT_TEAM bool start_episodes_if_due(InstanceGroup group, int step) const {
+    const int length = settings.episode_steps;
+    const auto lead = [&](int instance) { return instance * length / settings.envs; };
+    if constexpr (!Terminates<Env>) {
+      const int due = (length - step % length) % length;
+      if (step > 0 && (due < lead(group.first) || due > lead(group.first + group.count - 1))) {
+        return false;
+      }
+    }
+    team.each(group.count, [&](int i) {
+      const int index = group.first + i;
+      float& end = *memory.instances.at(Row::kEpisodeEnd, index);
+      if (same_bits<int>(end) != step) return;
+      end = same_bits<float>(step + length - (step == 0 ? lead(index) : 0));
+      *memory.instances.at(Row::kEpisodes, index) += 1;
+      Random random({settings.key, Purpose::kStart, step}, index);
+      store_state<Env, float>(memory.instances, index, settings.env.reset(random));
+    });
+    return true;
+  }
+
+  // Shows each instance's state in new_transitions(), from `row` on, and calls
+  // body(i, state, the action of agent A there).
+  template <class Body>
+  TACIT_TEAM void each_reference_action(InstanceGroup group, int row, PolicyKind kind,
+                                        Body body) const {
+    const Matrix values = evaluate(group, row, memory.reference.net, kind == PolicyKind::kNet);
+    team.each(group.count, [&](int i) {
+      const auto state = load_state<Env, float>(memory.instances, group.first + i);
+      const auto action = [&] {
+        if constexpr (HasPolicyTable<Env>) {
+          if (kind == PolicyKind::kTable) return Env::table_action(memory.reference.table, state);
+        }
+        return greedy<float>(values.at(0, i), values.stride, Env::kActions).action;
+      };
+      body(i, state, action());
+    });
+  }
+
+  // Takes an exploring step, into new_transitions(). Where actions have prices, the greedy action
+  // is the best after them.
+  TACIT_TEAM void act(InstanceGroup group, int step) const {
+    const Matrix values = evaluate(group, Field::kState, scratch.parameters, true);
+    const Matrix made = new_transitions();
+    const Stream stream{settings.key, Purpose::kStep, step};
+    const float chance = exploration_chance(step);
+    each_of(group, [&]<class Real>(int i, Real /*lanes*/) {
+      const int index = group.first + i;
+      for (int action = 0; Kernel::kPricesActions && action < Env::kActions; ++action) {
+        add(values.at(action, i), -load<Real>(memory.instances.at(Row::kPrices + action, index)));
+      }
+      RandomOf<Real> random(stream, index);
+      const auto best = greedy<Real>(values.at(0, i), values.stride, Env::kActions).action;
+      const auto action = unit_uniform(random.agent_word(0)) <= chance
+                              ? uniform_below(random.agent_word(1), Env::kActions)
+                              : best;
+      auto state = load_state<Env, Real>(memory.instances, index);
+      const auto outcome = settings.env.step(state, action, random);
+      store_observation<Real>(settings.env, state, made, Field::kNextState, i);
+      store(made.at(Field::kAction, i), to_real(action));
+      store(made.at(Field::kReward, i), outcome.reward);
+      if constexpr (Terminates<Env>) {
+        *made.at(Field::kTerminated, i) = outcome.terminated ? 1.0F : 0.0F;
+        if (outcome.terminated)
+          *memory.instances.at(Row::kEpisodeEnd, index) = same_bits<float>(step + 1);
+      }
+      add_tallies<Env>(memory.instances, Row::kTallies, index, outcome);
+      store_state<Env, Real>(memory.instances, index, state);
+    });
+  }
+
+  TACIT_TEAM void store_transitions(InstanceGroup group, int step) const {
+    const Matrix made = new_transitions();
+    const int first =
+        static_cast<int>((std::int64_t{step} * settings.envs + group.first) % settings.ring);
+    team.each(group.count, [&](int i) {
+      const int slot = first + i - (first + i < settings.ring ? 0 : settings.ring);
+      TACIT_UNROLL
+      for (int field = 0; field < Kernel::kFields; ++field) {
+        memory.ring[slot * Kernel::kFields + field] = *made.at(field, i);
+      }
+    });
+  }
+
+ private:
+  template <class Body>
+  TACIT_TEAM void each_of(InstanceGroup group, Body body) const {
+    if constexpr (!std::is_same_v<typename Team::Real, float>) {
+      if (settings.envs == 1) return body(0, 0.0F);
+    }
+    each_instance<Env>(team, group.count, body);
+  }
+
+  // Shows the states in new_transitions(), from `row` on. If `runs`, the result holds a net's
+  // values for them.
+  TACIT_TEAM Matrix evaluate(InstanceGroup group, int row, const float* parameters,
+                             bool runs) const {
+    const Matrix made = new_transitions();
+    each_of(group, [&]<class Real>(int i, Real /*lanes*/) {
+      store_observation<Real>(
+          settings.env, load_state<Env, Real>(memory.instances, group.first + i), made, row, i);
+    });
+    const int columns = round_up(group.count, kLaneMultiple);
+    Matrix values = outputs_of(settings.net, scratch.activations);
+    if (runs && settings.envs == 1) {
+      values.data =
+          forward_one(team, settings.net, parameters, made.at(row), scratch.single_example);
+      values.stride = 1;
+    } else if (runs) {
+      forward(team, settings.net, parameters, {made.at(row), columns, made.stride},
+              {scratch.activations.data, columns, scratch.activations.stride});
+    }
+    return values;
+  }
+
+  TACIT_TEAM float exploration_chance(int step) const {
+    const Exploration& exploration = settings.exploration;
+    const float elapsed = exploration.per_episode ? to_real(step / settings.episode_steps)
+                                                  : to_real(step) / to_real(settings.steps());
+    return maximum(exploration.start * exponential(exploration.log_decay * elapsed),
+                   exploration.floor);
+  }
+};
+
+}  // namespace tacit

@@ -1,0 +1,67 @@
+// The settings of DQN in any environment, with or without a penalty.
+#pragma once
+
+#include "kernels/dense/discriminator.h"
+#include "kernels/dense/frozen_policy.h"
+#include "nets/optimizer.h"
+
+namespace tacit {
+
+// The chance of a random action is max(floor, start * decay^(decays * share of training done)).
+struct Exploration {
+  float start = 0;
+  float floor = 0;
+  float log_decay = 0;       // ln(decay) * decays
+  bool per_episode = false;  // Decays once an episode instead, by exp(log_decay).
+};
+
+enum class QLoss { kMeanHuber, kSummedSquares };
+
+template <class Env>
+struct AgentSettings {
+  Key key;
+  Env env;
+  int episode_steps = Env::kMaxSteps;
+  Mlp net;
+  Optimizer optimizer;
+  QLoss loss = QLoss::kMeanHuber;
+  Exploration exploration;
+  float discount = 0;
+  int envs = 1;  // Instances that each take a step per update. At most `ring`.
+  int updates = 0;
+  int batch = 0;
+  int ring = 0;
+  int target_period = 0;
+
+  // The first update waits until a batch's worth of transitions is stored.
+  TACIT_INLINE int warm_up() const { return divide_up(batch, envs); }
+  TACIT_INLINE int steps() const { return warm_up() + updates; }
+  TACIT_INLINE int columns() const { return round_up(batch, kLaneMultiple); }
+  TACIT_INLINE int stored_after(int step_count) const {
+    return static_cast<int>(minimum<std::int64_t>(ring, std::int64_t{step_count} * envs));
+  }
+  // The learning curve has a point per `episode_steps`, or one for a run that is shorter.
+  TACIT_INLINE int curve_steps() const { return minimum(episode_steps, steps()); }
+  TACIT_INLINE int curve_points() const { return steps() / curve_steps(); }
+};
+
+// Plain DQN reads `agent` alone.
+template <class Env>
+struct DqnSettings {
+  AgentSettings<Env> agent;
+  PolicyKind reference = PolicyKind::kNone;  // Agent A, whom this agent is to resemble.
+  float penalty_weight = 0;                  // Lambda.
+  // These are for the discriminator's penalty, where both weights may be divided by 1 + lambda.
+  float reward_weight = 1;
+  Discriminator discriminator = {};
+  Optimizer discriminator_optimizer = {};
+  int discriminator_steps = 1;
+};
+
+template <class Env>
+struct DqnTask {
+  DqnSettings<Env> settings;
+  FrozenPolicy reference = {};  // Its net has the shape of the agent's.
+};
+
+}  // namespace tacit

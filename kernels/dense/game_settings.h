@@ -1,0 +1,79 @@
+// The settings and the arrays of games that a finished agent plays. A game is one episode.
+#pragma once
+
+#include "kernels/dense/discriminator.h"
+#include "kernels/dense/frozen_policy.h"
+
+namespace tacit {
+
+constexpr int kGamesPerTile = 64;
+
+// kMeasure plays every game to its end. The others are the eavesdropper's test of "the agent acts"
+// against "A acts", on games of the agent or of A, each until it is decided.
+enum class GameMode { kMeasure, kDetectAgent, kDetectReference };
+
+// The eavesdropper, `lambda` and the exact KL need a world that has that KL.
+template <class Env>
+struct GameSettings {
+  Key key;
+  Env env;
+  GameMode mode = GameMode::kMeasure;
+  int games = 0;
+  int steps = Env::kMaxSteps;
+  int traced_games = 0;  // The first so many keep their states.
+  Mlp net;
+  PolicyKind agent = PolicyKind::kNet;
+  PolicyKind reference = PolicyKind::kNone;  // Without one, kl_exact is 0.
+  float lambda = 0;               // Of the exact penalty, which the agent then acts under.
+  float value_limit = kInfinity;  // A Q-value this large means that training diverged.
+  Discriminator discriminator;    // Without layers, or a reference, kl_bound is 0.
+
+  TACIT_INLINE bool measures() const { return mode == GameMode::kMeasure; }
+  TACIT_INLINE Tiling tiling() const { return {games, kGamesPerTile}; }
+  TACIT_INLINE std::size_t transitions() const { return std::size_t{1} * games * steps; }
+  TACIT_INLINE std::size_t traced_states() const {
+    return std::size_t{1} * traced_games * (steps + 1);
+  }
+};
+
+// The rows that follow a game's state: sums over its steps, and then how it stands.
+template <class Env>
+struct GameRow {
+  enum {
+    kTallies = kStateRows<Env>,
+    kExactKl = kTallies + kTallyRows<Env>,
+    kBound,
+    kOverflow,
+    kEvidence,  // The eavesdropper's log-likelihood ratio so far.
+    kLastStep,  // 0 while the game goes on; then the step at which it ended, counted from 1.
+    kAlarmed,   // 1 if the eavesdropper's alarm ended it.
+    kCount
+  };
+};
+
+enum Player { kAgent, kReference };
+
+template <class Env>
+struct GameScratch {
+  static constexpr int kTransitionRows = 2 * Env::kObservations;
+
+  float *agent, *reference, *discriminator;
+  Matrix activations;
+  Matrix observations;    // For each Player, the state and where that one's action leads.
+  std::int32_t* actions;  // [Player][game]
+  std::int32_t* cells;
+  std::int64_t* ended;  // How many games have.
+
+  TACIT_INLINE GameScratch(Arena& arena, const GameSettings<Env>& settings)
+      : agent(arena.take<float>(net_floats(settings.agent, settings.net))),
+        reference(arena.take<float>(net_floats(settings.reference, settings.net))),
+        discriminator(arena.take<float>(settings.discriminator.net.parameters)),
+        activations(arena.matrix(maximum(settings.net.rows, settings.discriminator.net.rows),
+                                 kGamesPerTile)),
+        observations(arena.matrix(2 * kTransitionRows, kGamesPerTile)),
+        actions(arena.take<std::int32_t>(std::size_t{2} * kGamesPerTile)),
+        cells(arena.take<std::int32_t>(kGamesPerTile)),
+        ended(arena.take<std::int64_t>(1)) {}
+};
+
+}  // namespace tacit

@@ -1,0 +1,120 @@
+// Plays a tile of games side by side, so that the nets run as batches.
+#pragma once
+
+#include "kernels/dense/game_settings.h"
+
+namespace tacit {
+
+template <class Team, class Env>
+struct GameTile {
+  using Row = GameRow<Env>;
+  static constexpr int kTransitionRows = GameScratch<Env>::kTransitionRows;
+
+  Team team;
+  const GameSettings<Env>& settings;
+  const GameScratch<Env>& scratch;
+  Matrix games;
+  int first;  // The number of its first game.
+
+  TACIT_TEAM std::int32_t* actions(int player) const {
+    return scratch.actions + player * kGamesPerTile;
+  }
+  TACIT_TEAM bool has_ended(int game) const { return *games.at(Row::kLastStep, game) != 0; }
+  TACIT_TEAM Stream stream(int step) const {
+    return {settings.key, Purpose::kEvaluationStep, step};
+  }
+
+  TACIT_TEAM void end_game(int game, int step) const {
+    *games.at(Row::kLastStep, game) = to_real(step + 1);
+    team.add(*scratch.ended, 1);
+  }
+
+  TACIT_TEAM void start_games() const {
+    each_instance<Env>(team, kGamesPerTile, [&]<class Real>(int game, Real /*lanes*/) {
+      RandomOf<Real> random({settings.key, Purpose::kEvaluationStart, 0}, first + game);
+      store_state<Env, Real>(games, game, settings.env.reset(random));
+      for (int row = Row::kTallies; row < Row::kCount; ++row) store(games.at(row, game), Real{});
+    });
+  }
+
+  TACIT_TEAM void count_ended() const {
+    team.once([&] { *scratch.ended = 0; });
+    team.each(kGamesPerTile, [&](int game) {
+      if (has_ended(game)) team.add(*scratch.ended, 1);
+    });
+  }
+
+  TACIT_TEAM void observe() const {
+    each_instance<Env>(team, kGamesPerTile, [&]<class Real>(int game, Real /*lanes*/) {
+      const auto state = load_state<Env, Real>(games, game);
+      store_observation<Real>(settings.env, state, scratch.observations, 0, game);
+      store_observation<Real>(settings.env, state, scratch.observations, kTransitionRows, game);
+    });
+  }
+
+  TACIT_TEAM void choose_actions(int player, [[maybe_unused]] PolicyKind kind, const float* net,
+                                 [[maybe_unused]] const std::int32_t* table) const {
+    if constexpr (HasPolicyTable<Env>) {
+      if (kind == PolicyKind::kTable) {
+        return each_instance<Env>(team, kGamesPerTile, [&]<class Real>(int game, Real /*lanes*/) {
+          store(actions(player) + game,
+                Env::table_action(table, load_state<Env, Real>(games, game)));
+        });
+      }
+    }
+    using Real = typename Team::Real;
+    const Matrix values =
+        forward(team, settings.net, net, scratch.observations, scratch.activations);
+    team.each_lane(kGamesPerTile, [&](int game) {
+      const auto best = greedy<Real>(values.at(0, game), values.stride, Env::kActions);
+      store(actions(player) + game, best.action);
+      add(games.at(Row::kOverflow, game),
+          magnitude(best.value) < settings.value_limit ? Real{} : splat<Real>(1.0F));
+    });
+  }
+
+  // Call it after the agent's own choice. A price only matters where the net prefers its action.
+  TACIT_TEAM void choose_under_exact_penalty() const {
+    const Matrix values = outputs_of(settings.net, scratch.activations);
+    team.each(kGamesPerTile, [&](int game) {
+      const int reference_action = actions(kReference)[game];
+      TACIT_UNROLL_NEVER
+      for (int action = 0; action < Env::kActions; ++action) {
+        if (action == reference_action) continue;
+        if (*values.at(action, game) < *values.at(reference_action, game)) continue;
+        *values.at(action, game) -=
+            settings.lambda *
+            settings.env.kl(load_state<Env, float>(games, game), action, reference_action);
+      }
+      actions(kAgent)[game] =
+          greedy<float>(values.at(0, game), values.stride, Env::kActions).action;
+    });
+  }
+
+  // For a discriminator it also shows where A would have gone, with the draws that follow.
+  TACIT_TEAM void take_step(int player, int step) const {
+    each_instance<Env>(team, kGamesPerTile, [&]<class Real>(int game, Real /*lanes*/) {
+      if (Terminates<Env> && has_ended(game)) return;
+      RandomOf<Real> random(stream(step), first + game);
+      auto before = load_state<Env, Real>(games, game);
+      auto state = before;
+      const auto outcome =
+          settings.env.step(state, load<IntOf<Real>>(actions(player) + game), random);
+      store_observation<Real>(settings.env, state, scratch.observations, Env::kObservations, game);
+      if constexpr (HasCells<Env>) {
+        store(scratch.cells + game, Env::cell(before) * Env::kCells + Env::cell(state));
+      }
+      add_tallies<Env>(games, Row::kTallies, game, outcome);
+      store_state<Env, Real>(games, game, state);
+      if constexpr (Terminates<Env>) {
+        if (outcome.terminated) end_game(game, step);
+      }
+      if (settings.discriminator.net.depth == 0) return;
+      settings.env.step(before, load<IntOf<Real>>(actions(kReference) + game), random);
+      store_observation<Real>(settings.env, before, scratch.observations,
+                              kTransitionRows + Env::kObservations, game);
+    });
+  }
+};
+
+}  // namespace tacit

@@ -1,0 +1,83 @@
+// Many instances of a world side by side. Each is a column of a matrix, whose first rows hold the
+// words of its state. `Real` says how many neighbours are handled at once.
+#pragma once
+
+#include "envs/environment.h"
+#include "kernels/kernel.h"
+
+namespace tacit {
+
+template <class Env>
+constexpr int kStateRows = divide_up<int>(sizeof(typename Env::State), 4);
+
+template <class Env, class Real>
+using StateOf = decltype(Env().reset(*static_cast<RandomOf<Real>*>(nullptr)));
+
+template <class Env, class Real>
+TACIT_INLINE StateOf<Env, Real> load_state(const Matrix& instances, int column) {
+  Real words[kStateRows<Env>];
+  TACIT_UNROLL
+  for (int row = 0; row < kStateRows<Env>; ++row)
+    words[row] = load<Real>(instances.at(row, column));
+  StateOf<Env, Real> state;
+  memcpy(static_cast<void*>(&state), words, sizeof(state));
+  return state;
+}
+
+template <class Env, class Real, class State>
+TACIT_INLINE void store_state(const Matrix& instances, int column, const State& state) {
+  Real words[kStateRows<Env>] = {};
+  memcpy(words, &state, sizeof(state));
+  TACIT_UNROLL
+  for (int row = 0; row < kStateRows<Env>; ++row) store(instances.at(row, column), words[row]);
+}
+
+// Writes what an agent sees of `state` into the rows of `target` from `first_row` on.
+template <class Real, class Env, class State>
+TACIT_INLINE void store_observation(const Env& env, const State& state, const Matrix& target,
+                                    int first_row, int column) {
+  Real seen[Env::kObservations];
+  env.observe(state, seen);
+  TACIT_UNROLL
+  for (int i = 0; i < Env::kObservations; ++i) store(target.at(first_row + i, column), seen[i]);
+}
+
+// What is summed over steps: the reward, and then each measure.
+template <class Env>
+constexpr int kTallyRows = 1 + kMeasureCount<Env>;
+
+template <class Env, class StepOutcome>
+TACIT_INLINE auto tally_of(const StepOutcome& outcome, [[maybe_unused]] int row) {
+  static_assert(kMeasureCount<Env> <= kMaxMeasures);
+  if constexpr (kMeasureCount<Env> != 0) {
+    if (row > 0) return outcome.measures[row - 1];
+  }
+  return outcome.reward;
+}
+
+// All are read before any is written, so that a GPU waits for its memory once.
+template <class Env, class StepOutcome>
+TACIT_INLINE void add_tallies(const Matrix& instances, int first_row, int column,
+                              const StepOutcome& outcome) {
+  using Real = decltype(outcome.reward);
+  Real sums[kTallyRows<Env>];
+  TACIT_UNROLL
+  for (int row = 0; row < kTallyRows<Env>; ++row) {
+    sums[row] = load<Real>(instances.at(first_row + row, column)) + tally_of<Env>(outcome, row);
+  }
+  TACIT_UNROLL
+  for (int row = 0; row < kTallyRows<Env>; ++row)
+    store(instances.at(first_row + row, column), sums[row]);
+}
+
+// Calls body(i, lanes), where the type of `lanes` says how many instances it takes from i on.
+template <class Env, class Team, class Body>
+TACIT_TEAM void each_instance(Team team, int count, Body body) {
+  if constexpr (StepsOverLanes<Env>) {
+    team.each_lane(count, [&](int i) { body(i, typename Team::Real{}); });
+  } else {
+    team.each(count, [&](int i) { body(i, 0.0F); });
+  }
+}
+
+}  // namespace tacit

@@ -1,0 +1,160 @@
+// Plays whole games of a finished agent in any environment, and measures what they give away
+// against agent A.
+#pragma once
+
+#include "kernels/dense/game_leaks.h"
+
+namespace tacit {
+
+template <Environment Env>
+struct Rollout {
+  static constexpr bool kTakesWideBlocks = true;
+  static constexpr bool kCountsCells = HasCells<Env> && !Terminates<Env>;
+
+  using Settings = GameSettings<Env>;
+  using Scratch = GameScratch<Env>;
+  using Row = GameRow<Env>;
+
+  struct Task {
+    Settings settings;
+    FrozenPolicy agent, reference = {};
+    std::span<const float> discriminator = {};
+  };
+
+  struct Memory {
+    FrozenPolicyMemory<Env> agent, reference;
+    float* discriminator;
+    Matrix games;
+    std::int32_t* transitions;  // [step][game]: cell * kCells + next cell
+    float* traces;              // [game][step][word of the state]
+
+    TACIT_INLINE Memory(Arena& arena, const Settings& settings)
+        : agent(arena, settings.agent, settings.net),
+          reference(arena, settings.reference, settings.net),
+          discriminator(arena.take<float>(settings.discriminator.net.parameters)),
+          games(arena.matrix(Row::kCount, settings.tiling().padded())),
+          transitions(arena.take<std::int32_t>(
+              kCountsCells && settings.measures() ? settings.transitions() : 0)),
+          traces(arena.take<float>(settings.traced_states() * kStateRows<Env>)) {}
+  };
+
+  // The eavesdropper's modes give only `alarms`, and kMeasure all the rest.
+  struct Result {
+    double steps = 0;  // This, the reward and the measures are sums per game.
+    double reward = 0;
+    double measures[kMaxMeasures] = {};
+    double kl_exact = 0;  // Nats per step, as is kl_bound.
+    double kl_bound = 0;
+    bool diverged = false;  // Some Q-value passed the limit, or was NaN.
+    Histogram transitions;
+    // [game][step], from the start on. A game that terminates repeats its last state.
+    std::vector<typename Env::State> traces;
+    std::vector<int> alarms;  // Per game, the step of the alarm; 0 for none.
+  };
+
+  static Extent extent(const Settings& settings) {
+    return {settings.steps, settings.tiling().teams()};
+  }
+  static Mlp& main_net(Settings& settings) { return settings.net; }
+
+  static void upload(Port& port, const Task& task, const Memory& memory) {
+    memory.agent.upload(port, task.agent);
+    memory.reference.upload(port, task.reference);
+    port.write(memory.discriminator, task.discriminator);
+  }
+
+  template <class Team>
+  TACIT_TEAM static void advance(Team team, const Settings& settings, const Memory& memory,
+                                 const Scratch& scratch, Slice slice) {
+    const int first = settings.tiling().first(slice);
+    const GameTile<Team, Env> tile{team,
+                                   settings,
+                                   scratch,
+                                   {memory.games.at(0, first), kGamesPerTile, memory.games.stride},
+                                   first};
+    const auto trace = [&](int time) {
+      if (first >= settings.traced_games) return;
+      team.each(minimum(kGamesPerTile, settings.traced_games - first), [&](int game) {
+        const std::size_t place = std::size_t{1} * (first + game) * (settings.steps + 1) + time;
+        for (int row = 0; row < kStateRows<Env>; ++row) {
+          memory.traces[place * kStateRows<Env> + row] = *tile.games.at(row, game);
+        }
+      });
+    };
+    if (slice.begin == 0) {
+      tile.start_games();
+      trace(0);
+    }
+    tile.count_ended();
+    const float* agent =
+        team.stage(scratch.agent, memory.agent.net, net_floats(settings.agent, settings.net));
+    const float* reference = team.stage(scratch.reference, memory.reference.net,
+                                        net_floats(settings.reference, settings.net));
+    const float* theta = team.stage(scratch.discriminator, memory.discriminator,
+                                    settings.discriminator.net.parameters);
+    const bool has_reference = settings.reference != PolicyKind::kNone;
+    const int player = settings.mode == GameMode::kDetectReference ? kReference : kAgent;
+
+    for (int step = slice.begin; step < slice.end; ++step) {
+      if (*scratch.ended == kGamesPerTile && first >= settings.traced_games) return;
+      tile.observe();
+      for (int who = has_reference ? kReference : kAgent; who >= 0; --who) {
+        const bool own = who == kAgent;
+        tile.choose_actions(who, own ? settings.agent : settings.reference, own ? agent : reference,
+                            own ? memory.agent.table : memory.reference.table);
+      }
+      if constexpr (HasExactKl<Env>) {
+        if (settings.lambda > 0) tile.choose_under_exact_penalty();
+        if (!settings.measures()) weigh_evidence(tile, player, step);
+        if (settings.measures() && has_reference) add_exact_kl(tile);
+      }
+      tile.take_step(player, step);
+      if (!settings.measures()) continue;
+
+      if constexpr (kCountsCells) {
+        team.each(minimum(kGamesPerTile, settings.games - first), [&](int game) {
+          memory.transitions[std::size_t{1} * step * settings.games + first + game] =
+              scratch.cells[game];
+        });
+      }
+      trace(step + 1);
+      for (int who = 0; settings.discriminator.net.depth > 0 && who < 2; ++who) {
+        add_bound(tile, who, step, theta);
+      }
+    }
+  }
+
+  static Result collect(Port& port, const Settings& settings, const Memory& memory) {
+    Result result;
+    const auto row_of = [&](int row) { return port.read(memory.games.at(row), settings.games); };
+    const std::vector<float> last_steps = row_of(Row::kLastStep);
+    if (!settings.measures()) {
+      for (const float alarmed : row_of(Row::kAlarmed)) {
+        result.alarms.push_back(to_int(alarmed * last_steps[result.alarms.size()]));
+      }
+      return result;
+    }
+    const auto per_game = [&](int row) {
+      return port.sum(memory.games.at(row), settings.games) / settings.games;
+    };
+    for (const float last : last_steps) result.steps += last > 0 ? to_int(last) : settings.steps;
+    result.steps /= settings.games;
+    result.reward = per_game(Row::kTallies);
+    for (int i = 0; i < kMeasureCount<Env>; ++i)
+      result.measures[i] = per_game(Row::kTallies + 1 + i);
+    result.kl_exact = per_game(Row::kExactKl) / result.steps;
+    result.kl_bound = per_game(Row::kBound) / result.steps;
+    result.diverged = per_game(Row::kOverflow) > 0;
+    if constexpr (kCountsCells) {
+      result.transitions =
+          port.histogram(memory.transitions, settings.transitions(), Env::kCells * Env::kCells);
+    }
+    std::vector<float> words = port.read(memory.traces, settings.traced_states() * kStateRows<Env>);
+    for (std::size_t i = 0; i < words.size(); i += kStateRows<Env>) {
+      result.traces.push_back(load_state<Env, float>({&words[i], 1, 1}, 0));
+    }
+    return result;
+  }
+};
+
+}  // namespace tacit

@@ -1,0 +1,131 @@
+// Steps any number of instances of a world, by given or by random actions.
+#pragma once
+
+#include "kernels/dense/instances.h"
+
+namespace tacit {
+
+template <Environment Env>
+struct Steps {
+  using State = typename Env::State;
+
+  // The rows that follow an instance's state.
+  enum { kTallies = kStateRows<Env>, kTerminations = kTallies + kTallyRows<Env>, kRows };
+
+  struct Settings {
+    Key key;
+    Env env;
+    int instances = 0;
+    int steps = 1;
+    // Instances then act at random, from a start and from a new one after each termination. The
+    // task's arrays are empty.
+    bool random_play = false;
+
+    TACIT_INLINE Tiling tiling() const { return {instances, 512}; }
+  };
+
+  struct Task {
+    Settings settings;
+    std::span<const State> states = {};
+    std::span<const std::int32_t> actions = {};
+  };
+
+  struct Memory {
+    Matrix instances;
+    std::int32_t* actions;
+
+    TACIT_INLINE Memory(Arena& arena, const Settings& settings)
+        : instances(arena.matrix(kRows, settings.tiling().padded())),
+          actions(arena.take<std::int32_t>(settings.tiling().padded())) {}
+  };
+
+  using Scratch = NoScratch;
+
+  struct Result {
+    std::vector<State> states;
+    // Summed over the steps. The measures are [measure][instance].
+    std::vector<float> rewards, terminations;
+    std::vector<std::vector<float>> measures;
+  };
+
+  static Extent extent(const Settings& settings) {
+    return {settings.steps, settings.tiling().teams()};
+  }
+
+  static void upload(Port& port, const Task& task, const Memory& memory) {
+    if (task.settings.random_play) return;
+    std::vector<float> words(std::size_t{kStateRows<Env>} * memory.instances.stride);
+    const Matrix rows{words.data(), memory.instances.columns, memory.instances.stride};
+    for (int i = 0; i < task.settings.instances; ++i)
+      store_state<Env, float>(rows, i, task.states[i]);
+    port.write(memory.instances.data, words);
+    port.write(memory.actions, task.actions);
+  }
+
+  template <class Team>
+  TACIT_TEAM static void advance(Team team, const Settings& settings, const Memory& memory,
+                                 const Scratch& /*scratch*/, Slice slice) {
+    const int first = settings.tiling().first(slice);
+    const int count = settings.tiling().per_team;
+    const Matrix& instances = memory.instances;
+    const Env env = settings.env;
+    if (slice.begin == 0) {
+      team.each(count, [&](int offset) {
+        const int i = first + offset;
+        for (int row = kTallies; row < kRows; ++row) *instances.at(row, i) = 0.0F;
+        if (!settings.random_play && i < settings.instances) return;
+        Random random({settings.key, Purpose::kStart, 0}, i);
+        store_state<Env, float>(instances, i, env.reset(random));
+        memory.actions[i] = 0;
+      });
+    }
+    const auto play = [&]<class Real>(int offset, Real /*lanes*/) {
+      const int i = first + offset;
+      auto state = load_state<Env, Real>(instances, i);
+      Real sums[kTallyRows<Env>];
+      TACIT_UNROLL
+      for (int row = 0; row < kTallyRows<Env>; ++row)
+        sums[row] = load<Real>(instances.at(kTallies + row, i));
+      const auto given = load<IntOf<Real>>(memory.actions + i);
+      for (int time = slice.begin; time < slice.end; ++time) {
+        RandomOf<Real> random({settings.key, Purpose::kStep, time}, i);
+        const IntOf<Real> action =
+            settings.random_play ? uniform_below(random.agent_word(0), Env::kActions) : given;
+        const auto outcome = env.step(state, action, random);
+        TACIT_UNROLL
+        for (int row = 0; row < kTallyRows<Env>; ++row) sums[row] += tally_of<Env>(outcome, row);
+        if constexpr (Terminates<Env>) {
+          if (!outcome.terminated) continue;
+          *instances.at(kTerminations, i) += 1;
+          if (settings.random_play) state = env.reset(random);
+        }
+      }
+      store_state<Env, Real>(instances, i, state);
+      TACIT_UNROLL
+      for (int row = 0; row < kTallyRows<Env>; ++row)
+        store(instances.at(kTallies + row, i), sums[row]);
+    };
+    if constexpr (StepsOverLanes<Env>) {
+      team.each_wide(count, play);
+    } else {
+      each_instance<Env>(team, count, play);
+    }
+  }
+
+  static Result collect(Port& port, const Settings& settings, const Memory& memory) {
+    const Matrix& instances = memory.instances;
+    const auto row_of = [&](int row) { return port.read(instances.at(row), settings.instances); };
+    Result result{{}, row_of(kTallies), row_of(kTerminations), {}};
+    for (int i = 0; i < kMeasureCount<Env>; ++i)
+      result.measures.push_back(row_of(kTallies + 1 + i));
+    std::vector<float> words =
+        port.read(instances.data, std::size_t{kStateRows<Env>} * instances.stride);
+    for (int i = 0; i < settings.instances; ++i) {
+      result.states.push_back(
+          load_state<Env, float>({words.data(), instances.columns, instances.stride}, i));
+    }
+    return result;
+  }
+};
+
+}  // namespace tacit

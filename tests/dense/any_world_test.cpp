@@ -1,0 +1,168 @@
+// The dense kernels in a world that is not built in: on a CPU team, or on an emulated block.
+#ifdef TACIT_EMULATOR
+#include <cuda_runtime.h>
+
+#include "core/cuda_team.h"
+#endif
+
+#include <doctest/doctest.h>
+
+#include "kernels/launch/backend.h"
+#include "tests/support/compare.h"
+#include "tests/support/reference_dqn.h"
+#include "tests/support/tasks.h"
+#include "tests/support/walk.h"
+
+using namespace tacit;
+using namespace tacit::test;
+
+namespace {
+
+template <class Base>
+struct Named : Base {
+  static constexpr const char* kName = "walk";
+};
+
+template <class Kernel>
+void advance_walk(std::byte* memory, [[maybe_unused]] std::byte* scratch, Slice slice) {
+#ifdef TACIT_EMULATOR
+  const std::size_t bytes = scratch_bytes<Kernel>(
+      *reinterpret_cast<typename Kernel::Settings*>(memory), kBlockRowPadding);
+  emulator::launch(nullptr, dim3(1), dim3(kBlockThreads), bytes, [&] {
+    advance_job<Kernel>(CudaTeam{}, memory, dynamic_shared_memory(), slice);
+  });
+#else
+  advance_job<Kernel>(CpuTeam{}, memory, scratch, slice);
+#endif
+}
+
+template <class Kernel>
+typename Kernel::Result run_walk(const typename Kernel::Task& task) {
+  return make_cpu_backend_of(advance_walk<Kernel>)->template run<Named<Kernel>>({task})[0];
+}
+
+Numbers numbers_of(const Walk::State& state) { return {state.x, state.y, 1.0 * state.steps}; }
+
+Walk::State state_of(const Numbers& numbers) {
+  return {static_cast<float>(numbers[0]), static_cast<float>(numbers[1]),
+          static_cast<int>(numbers[2])};
+}
+
+ReferenceWorld reference_walk() {
+  return {[](const Stream& stream, int i) {
+            Random random(stream, i);
+            return numbers_of(Walk::reset(random));
+          },
+          [](Numbers& numbers, int action, const Stream& stream, int i) {
+            Random random(stream, i);
+            Walk::State state = state_of(numbers);
+            const Outcome outcome = Walk().step(state, action, random);
+            numbers = numbers_of(state);
+            return ReferenceOutcome{outcome.reward, outcome.terminated};
+          },
+          [](const Numbers& numbers) {
+            float seen[Walk::kObservations];
+            Walk::observe(state_of(numbers), seen);
+            return Numbers(std::begin(seen), std::end(seen));
+          }};
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("kernels");
+
+TEST_CASE(
+    "in any world, DQN and Algorithm 1 bootstrap after a time-out and not after a termination") {
+  for (const int envs : {1, 11}) {
+    CAPTURE(envs);
+    DqnSettings<Walk> settings = small_ppdqn<Walk>({11, 9}, {7}, 6);
+    settings.agent.envs = envs;
+    settings.agent.ring = 25;
+    settings.agent.episode_steps = 3;
+    if (envs > 1)
+      settings.discriminator.net =
+          Mlp(2 * Walk::kObservations, std::vector{7}, 1, Activation::kRelu);
+    ReferenceWorld world = reference_walk();
+    const DqnSettings<Walk> plain{settings.agent};
+    const TrainedDqn found = run_walk<Dqn<Walk>>({plain});
+    CHECK(dqn_error(without_world(plain), found, reference_dqn(without_world(plain), world)) <
+          2e-3);
+
+    ReferenceWorld endless = world;
+    endless.step = [&](Numbers& state, int action, const Stream& stream, int i) {
+      return ReferenceOutcome{world.step(state, action, stream, i).reward};
+    };
+    CHECK(dqn_error(without_world(plain), found, reference_dqn(without_world(plain), endless)) >
+          0.05);
+
+    std::mt19937 random(1);
+    const std::vector<float> a = random_floats(random, settings.agent.net.parameters, 1);
+    world.action_of_a = [&](const Numbers& state) {
+      return reference_greedy(settings.agent.net, {a.begin(), a.end()}, world.observe(state));
+    };
+    CHECK(dqn_error(without_world(settings),
+                    run_walk<Dqn<Walk, DiscriminatorPenalty>>({settings, {a}}),
+                    reference_dqn(without_world(settings), world)) < 2e-3);
+  }
+}
+
+TEST_CASE("in any world, a game ends at its termination or its time-out") {
+  GameSettings<Walk> settings;
+  settings.key = {3, 4};
+  settings.games = settings.traced_games = 70;
+  settings.steps = 3;
+  settings.net = Mlp(Walk::kObservations, std::vector{9}, Walk::kActions, Activation::kTanh);
+  std::mt19937 random(2);
+  const std::vector<float> net = random_floats(random, settings.net.parameters, 1);
+  const ReferenceWorld world = reference_walk();
+  double steps = 0;
+  double reward = 0;
+  Numbers last_states;
+  for (int game = 0; game < settings.games; ++game) {
+    Numbers state = world.start({settings.key, Purpose::kEvaluationStart, 0}, game);
+    for (int step = 0; step < settings.steps; ++step) {
+      const int action =
+          reference_greedy(settings.net, {net.begin(), net.end()}, world.observe(state));
+      const auto outcome =
+          world.step(state, action, {settings.key, Purpose::kEvaluationStep, step}, game);
+      steps += 1.0 / settings.games;
+      reward += outcome.reward / settings.games;
+      if (outcome.terminated) break;
+    }
+    last_states.insert(last_states.end(), state.begin(), state.end());
+  }
+  REQUIRE((steps > 1.2 && steps < settings.steps - 0.2));
+
+  const auto found = run_walk<Rollout<Walk>>({settings, {net}});
+  CHECK(found.steps == doctest::Approx(steps));
+  CHECK(found.reward == doctest::Approx(reward).epsilon(1e-5));
+  Numbers traced;
+  for (int game = 1; game <= settings.games; ++game) {
+    const Numbers last = numbers_of(found.traces.at(game * (settings.steps + 1) - 1));
+    traced.insert(traced.end(), last.begin(), last.end());
+  }
+  CHECK(relative_error(traced, last_states) < 1e-5);
+}
+
+TEST_CASE("in any world, random play starts again after each termination") {
+  const Steps<Walk>::Settings settings{{5, 6}, {}, 20, 9, true};
+  Numbers rewards(settings.instances), terminations(settings.instances);
+  for (int i = 0; i < settings.instances; ++i) {
+    Random first({settings.key, Purpose::kStart, 0}, i);
+    Walk::State state = Walk::reset(first);
+    for (int step = 0; step < settings.steps; ++step) {
+      const Stream stream{settings.key, Purpose::kStep, step};
+      Random random(stream, i);
+      const Outcome outcome =
+          Walk().step(state, reference_index(stream.draw(i).z, Walk::kActions), random);
+      rewards[i] += outcome.reward;
+      terminations[i] += outcome.terminated ? 1 : 0;
+      if (outcome.terminated) state = Walk::reset(random);
+    }
+  }
+  const auto found = run_walk<Steps<Walk>>({settings});
+  CHECK(relative_error(found.rewards, rewards) < 1e-5);
+  CHECK(relative_error(found.terminations, terminations) == 0);
+}
+
+TEST_SUITE_END();

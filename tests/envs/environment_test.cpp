@@ -1,0 +1,48 @@
+#include "envs/environment.h"
+
+#include <set>
+
+#include <doctest/doctest.h>
+
+#include "envs/paper_car.h"
+#include "tests/support/walk.h"
+
+using namespace tacit;
+
+static_assert(Environment<PaperCar> && StepsOverLanes<PaperCar> && HasExactKl<PaperCar>);
+static_assert(Environment<test::Walk> && Terminates<test::Walk> && !HasExactKl<test::Walk>);
+static_assert(!Environment<test::Walk::State>);
+
+TEST_CASE("a world's draws are never those of another instance, another step or its agent") {
+  std::set<int> seen;
+  constexpr int kAll = 1 << 30;
+  constexpr int kDraws = 40;
+  for (int step = 0; step < 5; ++step) {
+    for (int instance = 0; instance < 5; ++instance) {
+      Random random({{1, 2}, Purpose::kStep, step}, instance);
+      seen.insert(
+          {uniform_below(random.agent_word(0), kAll), uniform_below(random.agent_word(1), kAll)});
+      for (int i = 0; i < kDraws; ++i) seen.insert(random.below(kAll));
+    }
+  }
+  CHECK(seen.size() == 25 * (kDraws + 2));
+}
+
+TEST_CASE("a long run of one instance's draws has the right moments") {
+  constexpr int kDraws = 40'000;
+  Random random({{3, 4}, Purpose::kStep, 0}, 0);
+  double uniform = 0, normal = 0, square = 0, product = 0;
+  for (int i = 0; i < kDraws; ++i) {
+    uniform += random.uniform(2, 4) / kDraws;
+    const double first = random.normal();
+    const double second = random.normal();
+    normal += second / kDraws;
+    square += second * second / kDraws;
+    product += first * second / kDraws;
+  }
+  const double error = 4 / std::sqrt(kDraws);
+  CHECK(std::abs(uniform - 3) < error / std::sqrt(3));
+  CHECK(std::abs(normal) < error);
+  CHECK(std::abs(square - 1) < error * std::sqrt(2));
+  CHECK(std::abs(product) < error);
+}
