@@ -104,6 +104,7 @@ void run_parallel(std::size_t count, int threads, const std::function<void(std::
 }
 
 int thread_count(const Context& context) {
+  if (context.threads < 0) throw InputError("threads", "give their number, or 0 for every core");
   if (context.threads > 0) return context.threads;
 #ifdef __linux__
   cpu_set_t cores;

@@ -62,8 +62,9 @@ void append_decoded(std::string& text, std::istream& bytes, const char* encoding
                    is_last, &status);
     text.append(decoded.data(), target);
     if (U_FAILURE(status) != 0) {
-      throw InputError(at_line(place, 1 + std::count(text.begin(), text.end(), '\n')),
-                       "the text is damaged here");
+      const auto lines = std::count(text.begin(), text.end(), '\n') +
+                         std::count(pivot_source, pivot_target, u'\n');
+      throw InputError(at_line(place, 1 + lines), "the text is damaged here");
     }
     if (is_last != 0) return;
     count = static_cast<int>(bytes.read(block.data(), kBlock).gcount());

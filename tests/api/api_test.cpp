@@ -123,7 +123,7 @@ TEST_CASE("bad arrays and values are refused by name") {
   CHECK_THROWS_WITH_AS(train({world, "vi", {}, -1}), Contains("seed"), InputError);
   CHECK_THROWS_WITH_AS(train({world, "dqn", {}, 0, {{"dqn.updats", 3}}}), Contains("did you mean"),
                        InputError);
-  CHECK_THROWS_AS(train({world, "vi"}, {.threads = -1}), InputError);
+  CHECK_THROWS_AS(attack({world, Actions{{1, 1, 0}}}, {.threads = -1}), InputError);
 }
 
 TEST_CASE("epsilon reaches the accountant to its last bit") {

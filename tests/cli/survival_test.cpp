@@ -1,5 +1,6 @@
 // Sweeps that are killed, run out of disk or are cut into shards.
 #include "host/base/text_file.h"
+#include "kernels/launch/backend.h"
 #include "tests/cli/program.h"
 
 using namespace tacit;
@@ -153,14 +154,14 @@ TEST_CASE_FIXTURE(Terminal,
   Json manifest = Json::parse(read("old/manifest.json"));
   const Json old_build = manifest["build"];
   manifest["complete"] = false;
-  manifest["device"] = answer("tacit info")["backends"][0]["device"];
+  manifest["device"] = make_cpu_backend()->device();
   write("old/manifest.json", manifest.dump());
   write("old.toml", R"(study = "reward"
 maps = ["5x5-ring"]
 mdps = ["two.csv"]
 methods = ["vi-reward-noise", "dqn-dp-adam", "ppo-dp-shoe"]
 epsilons = [1]
-attacks = ["maxent"]
+attacks = ["lp-soft", "maxent"]
 seeds = 2
 dqn = {updates = 200, hidden = [4]}
 ppo = {rounds = 20, hidden = [4]}

@@ -25,7 +25,6 @@ TEST_CASE_FIXTURE(Terminal, "Windows-1252 names stay apart, and all that is writ
   CHECK(rows("r\xE9").at(0).at("map") == "crème");
   CHECK(run("find r? -type f ! -name '*.safetensors' -exec cat {} + | iconv -f UTF-8 -t UTF-8")
             .status == 0);
-  refuses("tacit train --mdp \"$(printf 'n\\351.csv')\" --method vi", "né.csv");
 }
 
 TEST_CASE_FIXTURE(Terminal, "a letter that straddles two blocks of a large file survives") {

@@ -1,8 +1,11 @@
 // The dense kernels in a world that is not built in: on a CPU team, or on an emulated block.
 #ifdef TACIT_EMULATOR
 #include <cuda_runtime.h>
+#include <sanitizer/asan_interface.h>
 
-#include "core/cuda_team.h"
+#include "nets/layers_cuda.h"
+#else
+#include "nets/layers_cpu.h"
 #endif
 
 #include <doctest/doctest.h>
@@ -26,11 +29,23 @@ struct Named : Base {
 template <class Kernel>
 void advance_walk(std::byte* memory, [[maybe_unused]] std::byte* scratch, Slice slice) {
 #ifdef TACIT_EMULATOR
-  const std::size_t bytes = scratch_bytes<Kernel>(
-      *reinterpret_cast<typename Kernel::Settings*>(memory), kBlockRowPadding);
-  emulator::launch(nullptr, dim3(1), dim3(kBlockThreads), bytes, [&] {
-    advance_job<Kernel>(CudaTeam{}, memory, dynamic_shared_memory(), slice);
-  });
+  const auto& settings = *reinterpret_cast<typename Kernel::Settings*>(memory);
+  const std::size_t bytes = memory_bytes<Kernel>(settings);
+  const auto copy = [&](void* target, void* source) {
+    ASAN_UNPOISON_MEMORY_REGION(source, bytes);  // The gaps between its arrays.
+    ASAN_UNPOISON_MEMORY_REGION(target, bytes);
+    memcpy(target, source, bytes);
+  };
+  void* on_card = nullptr;
+  cudaMalloc(&on_card, bytes);
+  copy(on_card, memory);
+  emulator::launch(nullptr, dim3(1), dim3(kBlockThreads),
+                   scratch_bytes<Kernel>(settings, kBlockRowPadding), [&] {
+                     advance_job<Kernel>(CudaTeam{}, static_cast<std::byte*>(on_card),
+                                         dynamic_shared_memory(), slice);
+                   });
+  copy(memory, on_card);
+  cudaFree(on_card);
 #else
   advance_job<Kernel>(CpuTeam{}, memory, scratch, slice);
 #endif

@@ -105,10 +105,9 @@ TEST_CASE("a noisy reward is planned for exactly, even at a discount too near 1 
   Training run = planned_run("vi-reward-noise");
   run.world = built_in("5x5-fork", {.discount = 0.9999});
   run.sigma = 1e-9;
-  Progress progress("test", 0, 0);
+  Progress progress({}, "test", 0, 0);
   const Trained trained = train_runs(*make_cpu_backend(), {&run, 1}, progress)[0];
-  CHECK(to_double(run.world->utility(trained.policy, 0)["normalized_return"]) ==
-        doctest::Approx(1));
+  CHECK(run.world->utility(trained.policy, 0).normalized_return == doctest::Approx(1));
   CHECK(*std::max_element(trained.q_values.begin(), trained.q_values.end()) > 9e4);
 }
 
@@ -175,7 +174,7 @@ TEST_CASE("the pair for any world is as far apart as asked, and has two best pol
             : WorldSource{
                   {}, std::make_shared<MdpFile>(MdpFile{"", test::random_mdp(8, 3, trial), {}})};
     const FiniteWorld world(source, {});
-    for (const RewardPair& pair : find_reward_pairs(world, 0.5, 1)) {
+    for (const RewardPair& pair : find_reward_pairs(world, 0.5, 1, {})) {
       double squares = 0;
       for (std::size_t i = 0; i < pair.first.size(); ++i)
         squares += std::pow(pair.first[i] - pair.second[i], 2);
@@ -198,9 +197,9 @@ TEST_CASE("a random policy seldom has a small p-value") {
       const auto world = built_in(map);
       for (int trial = 0; trial < 100; ++trial) {
         const Attack& attack = find_named(attacks(), name, "attack", "test");
-        const Leak leak =
-            measure_leak(*world, attack, {test::random_policy(random, world->mdp)}, settings, 1);
-        small += leak_p_value(*world, attack, leak, settings, 1) <= 0.05 ? 1 : 0;
+        const Leak leak = measure_leak(*world, attack, {test::random_policy(random, world->mdp)},
+                                       settings, {.threads = 1});
+        small += leak_p_value(*world, attack, leak, settings, {.threads = 1}) <= 0.05 ? 1 : 0;
       }
     }
     CAPTURE(std::string(name));

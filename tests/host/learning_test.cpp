@@ -43,7 +43,8 @@ Sample optimal_actions(Backend& backend, const std::string& method, double epsil
   double sum = 0;
   double squares = 0;
   for (int seed = 0; seed < seeds; ++seed) {
-    const auto share = training_cells(runs[seed], played[seed]).at("optimal_actions").get<double>();
+    const double share =
+        runs[seed].world->utility(played[seed].trained.policy, 0.1).optimal_actions;
     sum += share;
     squares += share * share;
   }

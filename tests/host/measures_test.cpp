@@ -18,14 +18,14 @@ TEST_CASE("the histogram KL weighs each cell's conditional by its visits") {
 
 TEST_CASE("utility is exact, and scaled between random play and the optimum") {
   const FiniteWorld world({LakeMap{"", 3, "SFG"}}, {.wind = 0, .discount = 0.5});
-  CHECK(world.utility({2, 2, 0}, 0.1) ==
-        Json{{"return", 4.0}, {"normalized_return", 1.0}, {"optimal_actions", 1.0}});
-  const Json stuck = world.utility({0, 2, 0}, 0.1);
-  CHECK(to_double(stuck["return"]) == doctest::Approx(-2));
-  CHECK(to_double(stuck["normalized_return"]) ==
+  const Utility best = world.utility({2, 2, 0}, 0.1);
+  CHECK((best.expected_return == 4 && best.normalized_return == 1 && best.optimal_actions == 1));
+  const Utility stuck = world.utility({0, 2, 0}, 0.1);
+  CHECK(stuck.expected_return == doctest::Approx(-2));
+  CHECK(stuck.normalized_return ==
         doctest::Approx((-2 - world.random_return) / (4 - world.random_return)));
-  CHECK(stuck["optimal_actions"] == 0.5);
-  CHECK(FiniteWorld({LakeMap{"", 1, "S"}}, {}).utility({0}, 0.1)["normalized_return"].is_null());
+  CHECK(stuck.optimal_actions == 0.5);
+  CHECK(std::isnan(FiniteWorld({LakeMap{"", 1, "S"}}, {}).utility({0}, 0.1).normalized_return));
 }
 
 TEST_CASE("a world's key follows its contents and not its name") {

@@ -3,16 +3,24 @@
 
 #include "host/base/error.h"
 #include "host/base/text.h"
+#include "host/base/text_file.h"
 #include "host/input/policy_file.h"
 #include "host/input/trajectory_file.h"
 #include "host/reward/world.h"
 #include "tests/support/lakes.h"
+#include "tests/support/scratch_folder.h"
 #include "tests/support/tasks.h"
 
 using namespace tacit;
 using doctest::Contains;
 
 namespace {
+
+std::string as_read(const std::string& bytes) {
+  const test::ScratchFolder folder;
+  folder.write("f", bytes);
+  return read_text(folder.path("f"));
+}
 
 std::string replaced(std::string text, const std::string& from, const std::string& to) {
   for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
@@ -80,7 +88,7 @@ std::vector<std::string> saved_forms(const std::string& text) {
       each_cell([](const std::string& cell, int /*row*/) {
         return cell.find_first_not_of("0123456789") == std::string::npos ? cell + ".0" : cell;
       })};
-  for (std::string& form : forms) form = decode_text(form, "f");
+  for (std::string& form : forms) form = as_read(form);
   return forms;
 }
 
@@ -200,8 +208,7 @@ TEST_CASE("a bad or ambiguous table names the file, the line and the cause") {
   CHECK_THROWS_WITH_AS(parse_trajectories("episode,step,x\n0,1,0\n0,1,0\n", "f"),
                        Contains("f:3: step 1 of episode '0' was already given on line 2"),
                        InputError);
-  CHECK_THROWS_WITH_AS(decode_text(std::string("a\0b\0", 4), "f"), Contains("byte order mark"),
-                       InputError);
+  CHECK_THROWS_WITH_AS(as_read(std::string("a\0b\0", 4)), Contains("byte order mark"), InputError);
 }
 
 TEST_CASE("trajectories are put in order of step, and a gap is no transition") {

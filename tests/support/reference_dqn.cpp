@@ -211,7 +211,12 @@ double dqn_error(const DqnSettings<AnyWorld>& settings, const TrainedDqn& found,
     Numbers members = {point.episodes, point.reward};
     members.insert(members.end(), std::begin(point.measures), std::end(point.measures));
     members.insert(members.end(), {point.q_loss, point.penalty_loss});
-    error = std::max(error, relative_error(members, expected.curve[i]));
+    Numbers wanted = expected.curve[i];
+    for (std::size_t j = 0; j < wanted.size();
+         ++j) {  // Neither has a loss before its first update.
+      if (std::isnan(wanted[j]) && std::isnan(members[j])) wanted[j] = members[j] = 0;
+    }
+    error = std::max(error, relative_error(members, wanted));
   }
   return error;
 }
