@@ -1,6 +1,8 @@
 // Plays a tile of games side by side, so that the nets run as batches.
 #pragma once
 
+#include <utility>
+
 #include "kernels/dense/game_settings.h"
 
 namespace tacit {
@@ -96,23 +98,25 @@ struct GameTile {
     each_instance<Env>(team, kGamesPerTile, [&]<class Real>(int game, Real /*lanes*/) {
       if (Terminates<Env> && has_ended(game)) return;
       RandomOf<Real> random(stream(step), first + game);
-      auto before = load_state<Env, Real>(games, game);
-      auto state = before;
-      const auto outcome =
-          settings.env.step(state, load<IntOf<Real>>(actions(player) + game), random);
-      store_observation<Real>(settings.env, state, scratch.observations, Env::kObservations, game);
+      const auto play = [&](int who, int row) TACIT_INLINE_LAMBDA {
+        auto state = load_state<Env, Real>(games, game);
+        const auto outcome =
+            settings.env.step(state, load<IntOf<Real>>(actions(who) + game), random);
+        store_observation<Real>(settings.env, state, scratch.observations, row + Env::kObservations,
+                                game);
+        return std::pair{state, outcome};
+      };
+      const auto [state, outcome] = play(player, 0);
+      if (settings.discriminator.net.depth > 0) play(kReference, kTransitionRows);
       if constexpr (HasCells<Env>) {
-        store(scratch.cells + game, Env::cell(before) * Env::kCells + Env::cell(state));
+        const auto from = Env::cell(load_state<Env, Real>(games, game));
+        store(scratch.cells + game, from * Env::kCells + Env::cell(state));
       }
       add_tallies<Env>(games, Row::kTallies, game, outcome);
       store_state<Env, Real>(games, game, state);
       if constexpr (Terminates<Env>) {
         if (outcome.terminated) end_game(game, step);
       }
-      if (settings.discriminator.net.depth == 0) return;
-      settings.env.step(before, load<IntOf<Real>>(actions(kReference) + game), random);
-      store_observation<Real>(settings.env, before, scratch.observations,
-                              kTransitionRows + Env::kObservations, game);
     });
   }
 };
