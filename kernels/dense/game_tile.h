@@ -95,29 +95,32 @@ struct GameTile {
 
   // For a discriminator it also shows where A would have gone, with the draws that follow.
   TACIT_TEAM void take_step(int player, int step) const {
-    each_instance<Env>(team, kGamesPerTile, [&]<class Real>(int game, Real /*lanes*/) {
-      if (Terminates<Env> && has_ended(game)) return;
-      RandomOf<Real> random(stream(step), first + game);
-      const auto play = [&](int who, int row) TACIT_INLINE_LAMBDA {
-        auto state = load_state<Env, Real>(games, game);
-        const auto outcome =
-            settings.env.step(state, load<IntOf<Real>>(actions(who) + game), random);
-        store_observation<Real>(settings.env, state, scratch.observations, row + Env::kObservations,
-                                game);
-        return std::pair{state, outcome};
-      };
-      const auto [state, outcome] = play(player, 0);
-      if (settings.discriminator.net.depth > 0) play(kReference, kTransitionRows);
-      if constexpr (HasCells<Env>) {
-        const auto from = Env::cell(load_state<Env, Real>(games, game));
-        store(scratch.cells + game, from * Env::kCells + Env::cell(state));
-      }
-      add_tallies<Env>(games, Row::kTallies, game, outcome);
-      store_state<Env, Real>(games, game, state);
-      if constexpr (Terminates<Env>) {
-        if (outcome.terminated) end_game(game, step);
-      }
-    });
+    // Copies, which the stores below cannot be taken to change.
+    const Env env = settings.env;
+    const Stream draws = stream(step);
+    each_instance<Env>(
+        team, kGamesPerTile, [&]<class Real>(int game, Real /*lanes*/) TACIT_INLINE_LAMBDA {
+          if (Terminates<Env> && has_ended(game)) return;
+          RandomOf<Real> random(draws, first + game);
+          const auto play = [&](int who, int row) TACIT_INLINE_LAMBDA {
+            auto state = load_state<Env, Real>(games, game);
+            const auto outcome = env.step(state, load<IntOf<Real>>(actions(who) + game), random);
+            store_observation<Real>(env, state, scratch.observations, row + Env::kObservations,
+                                    game);
+            return std::pair{state, outcome};
+          };
+          const auto [state, outcome] = play(player, 0);
+          if (settings.discriminator.net.depth > 0) play(kReference, kTransitionRows);
+          if constexpr (HasCells<Env>) {
+            const auto from = Env::cell(load_state<Env, Real>(games, game));
+            store(scratch.cells + game, from * Env::kCells + Env::cell(state));
+          }
+          add_tallies<Env>(games, Row::kTallies, game, outcome);
+          store_state<Env, Real>(games, game, state);
+          if constexpr (Terminates<Env>) {
+            if (outcome.terminated) end_game(game, step);
+          }
+        });
   }
 };
 

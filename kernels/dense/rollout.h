@@ -112,10 +112,9 @@ struct Rollout {
       if (!settings.measures()) continue;
 
       if constexpr (kCountsCells) {
-        team.each(minimum(kGamesPerTile, settings.games - first), [&](int game) {
-          memory.transitions[std::size_t{1} * step * settings.games + first + game] =
-              scratch.cells[game];
-        });
+        std::int32_t* row = memory.transitions + std::size_t{1} * step * settings.games + first;
+        team.each(minimum(kGamesPerTile, settings.games - first),
+                  [&](int game) { row[game] = scratch.cells[game]; });
       }
       trace(step + 1);
       for (int who = 0; settings.discriminator.net.depth > 0 && who < 2; ++who) {

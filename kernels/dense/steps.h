@@ -56,10 +56,13 @@ struct Steps {
     if (task.settings.random_play) return;
     std::vector<float> words(std::size_t{kStateRows<Env>} * memory.instances.stride);
     const Matrix rows{words.data(), memory.instances.columns, memory.instances.stride};
-    for (int i = 0; i < task.settings.instances; ++i)
-      store_state<Env, float>(rows, i, task.states[i]);
+    // The columns that fill the last tile repeat the last instance.
+    for (int i = 0; i < rows.columns; ++i)
+      store_state<Env, float>(rows, i, task.states[minimum(i, task.settings.instances - 1)]);
+    std::vector<std::int32_t> actions(task.actions.begin(), task.actions.end());
+    actions.resize(rows.columns);
     port.write(memory.instances.data, words);
-    port.write(memory.actions, task.actions);
+    port.write(memory.actions, actions);
   }
 
   template <class Team>
@@ -70,13 +73,13 @@ struct Steps {
     const Matrix& instances = memory.instances;
     const Env env = settings.env;
     if (slice.begin == 0) {
-      team.each(count, [&](int offset) {
+      each_instance<Env>(team, count, [&]<class Real>(int offset, Real /*lanes*/) {
         const int i = first + offset;
-        for (int row = kTallies; row < kRows; ++row) *instances.at(row, i) = 0.0F;
-        if (!settings.random_play && i < settings.instances) return;
-        Random random({settings.key, Purpose::kStart, 0}, i);
-        store_state<Env, float>(instances, i, env.reset(random));
-        memory.actions[i] = 0;
+        for (int row = kTallies; row < kRows; ++row) store(instances.at(row, i), Real{});
+        if (!settings.random_play) return;
+        RandomOf<Real> random({settings.key, Purpose::kStart, 0}, i);
+        store_state<Env, Real>(instances, i, env.reset(random));
+        store(memory.actions + i, IntOf<Real>{});
       });
     }
     const auto play = [&]<class Real>(int offset, Real /*lanes*/) {
@@ -120,10 +123,9 @@ struct Steps {
       result.measures.push_back(row_of(kTallies + 1 + i));
     std::vector<float> words =
         port.read(instances.data, std::size_t{kStateRows<Env>} * instances.stride);
-    for (int i = 0; i < settings.instances; ++i) {
-      result.states.push_back(
-          load_state<Env, float>({words.data(), instances.columns, instances.stride}, i));
-    }
+    const Matrix rows{words.data(), instances.columns, instances.stride};
+    result.states.resize(settings.instances);
+    for (int i = 0; i < settings.instances; ++i) result.states[i] = load_state<Env, float>(rows, i);
     return result;
   }
 };
