@@ -124,7 +124,8 @@ std::optional<std::filesystem::path> find_path(const std::string& name,
   for (std::filesystem::path path : {base, std::filesystem::path()}) {
     for (const std::filesystem::path& part : std::filesystem::path(name)) {
       const std::filesystem::path folder = path / ".";
-      if (exists(path /= part, ignored)) continue;
+      path /= part;
+      if (exists(path, ignored)) continue;
       // A study's text has been made valid, and the names on disk have not.
       for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
         if (valid_text(entry.path().filename()) == part)
