@@ -2,9 +2,17 @@
 
 #include <fmt/format.h>
 
+#include "host/base/error.h"
 #include "host/base/progress.h"
 
 namespace tacit {
+
+BackendChoice backend_named(const std::string& name, const std::string& place) {
+  if (name == "auto") return BackendChoice::kAuto;
+  if (name == "cpu") return BackendChoice::kCpu;
+  if (name == "cuda") return BackendChoice::kCuda;
+  throw InputError(place, unknown("backend", name, {"auto", "cpu", "cuda"}));
+}
 
 std::unique_ptr<Backend> choose_backend(const Context& context) {
   const bool tf32 = context.precision == Precision::kTf32;

@@ -5,6 +5,9 @@
 
 namespace tacit {
 
+// From "auto", "cpu" or "cuda". Throws InputError.
+BackendChoice backend_named(const std::string& name, const std::string& place);
+
 // Gives notice of what `auto` chose, and why. Throws InputError.
 std::unique_ptr<Backend> choose_backend(const Context& context);
 

@@ -1,7 +1,7 @@
 #include "tacit/simple.h"
 
+#include "api/backend.h"
 #include "api/values.h"
-#include "host/base/error.h"
 #include "tacit/attack.h"
 #include "tacit/train.h"
 
@@ -16,19 +16,12 @@ World world_of(const Problem& problem) {
                              : World::from_map(problem.map, settings);
 }
 
-BackendChoice backend_of(const Problem& problem) {
-  if (problem.backend == "auto") return BackendChoice::kAuto;
-  if (problem.backend == "cpu") return BackendChoice::kCpu;
-  if (problem.backend == "cuda") return BackendChoice::kCuda;
-  throw InputError("Problem", unknown("backend", problem.backend, {"auto", "cpu", "cuda"}));
-}
-
 }  // namespace
 
 TrainedPolicy train_policy(const Problem& problem, const std::string& method, double epsilon,
                            std::int64_t seed) {
-  const TrainResult result =
-      train({world_of(problem), method, epsilon, seed}, {.backend = backend_of(problem)});
+  const TrainResult result = train({world_of(problem), method, epsilon, seed},
+                                   {.backend = backend_named(problem.backend, "Problem")});
   if (result.diverged) throw std::runtime_error("training diverged; try a lower learning rate");
   return {result.policy, result.q_values,    result.expected_return, result.normalized_return,
           result.sigma,  result.privacy_unit};

@@ -14,10 +14,8 @@ namespace {
 
 std::unique_ptr<Experiment> experiment_of(const SweepRequest& request, const Context& context) {
   const auto [index, count] = request.shard;
-  if (index >= std::max<std::size_t>(count, 1) || count > 1'000'000) {
-    throw InputError(fmt::format("--shard {}/{}", index, count),
-                     "write I/N, with I from 0 to N − 1 and N up to a million");
-  }
+  if (index > 0 || count > 0)
+    checked_shard(index, count, fmt::format("--shard {}/{}", index, count));
   return make_experiment(load_study(request.study, as_assignments(request.settings)), context.stop);
 }
 

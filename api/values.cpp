@@ -72,4 +72,12 @@ Overrides parse_overrides(const std::vector<std::string>& texts) {
   return all;
 }
 
+Shard checked_shard(double index, double count, const std::string& place) {
+  if (!(index >= 0 && index < count && count <= 1e6) || index != std::floor(index) ||
+      count != std::floor(count)) {
+    throw InputError(place, "write I/N, with I from 0 to N − 1 and N up to a million");
+  }
+  return {static_cast<std::size_t>(index), static_cast<std::size_t>(count)};
+}
+
 }  // namespace tacit

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/settings/study_file.h"
+#include "tacit/sweep.h"
 #include "tacit/value.h"
 
 namespace tacit {
@@ -17,5 +18,8 @@ std::vector<Assignment> as_assignments(const Overrides& overrides);
 
 // Each text is KEY=VALUE. Throws InputError.
 Overrides parse_overrides(const std::vector<std::string>& texts);
+
+// Part `index` of `count`. Throws InputError.
+Shard checked_shard(double index, double count, const std::string& place);
 
 }  // namespace tacit

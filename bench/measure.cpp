@@ -162,9 +162,9 @@ int run_benchmarks(const BenchFlags& flags) {
       add({{"backend", "cuda"}, {"skipped", cause.what()}});
     }
   } else if (has_kernels) {
-    add(measure(
-        *choose_backend(context_of({.backend = flags.backend, .precision = flags.precision})),
-        flags));
+    const std::string backend = flags.backend == "all" ? "auto" : flags.backend;
+    const Context context = context_of({.backend = backend, .precision = flags.precision});
+    add(measure(*choose_backend(context), flags));
   }
   const Json attack_rows =
       flags.sweeps.empty() || !has_kernels ? time_attacks(flags) : Json::array();

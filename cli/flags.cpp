@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "api/backend.h"
 #include "api/values.h"
 #include "cli/console.h"
 #include "host/base/text.h"
@@ -31,8 +32,7 @@ void add_tile_rewards(Overrides& overrides, const std::string& text) {
 
 Context context_of(const ComputeFlags& flags) {
   Context context = console_context();
-  if (flags.backend == "cpu") context.backend = BackendChoice::kCpu;
-  if (flags.backend == "cuda") context.backend = BackendChoice::kCuda;
+  context.backend = backend_named(flags.backend, "--backend");
   if (flags.precision == "tf32") context.precision = Precision::kTf32;
   context.threads = flags.threads;
   return context;

@@ -19,12 +19,8 @@ Shard parse_shard(const Given& text) {
   if (!text) return {};
   const auto parts = split(*text, '/');
   const double index = parse_number(trim(parts.front())).value_or(-1);
-  const double count = parse_number(trim(parts.back())).value_or(0);
-  if (parts.size() != 2 || !(index >= 0 && index < count && count <= 1e6) ||
-      index != std::floor(index) || count != std::floor(count)) {
-    throw InputError("--shard " + *text, "write I/N, with I from 0 to N − 1 and N up to a million");
-  }
-  return {static_cast<std::size_t>(index), static_cast<std::size_t>(count)};
+  const double count = parts.size() == 2 ? parse_number(trim(parts[1])).value_or(0) : 0;
+  return checked_shard(index, count, "--shard " + *text);
 }
 
 std::string format_bytes(double bytes) {

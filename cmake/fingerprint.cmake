@@ -1,5 +1,11 @@
 # Hashes of what a build is made from.
 
+macro(tacit_return_short_hash result text)
+  string(SHA256 hash "${text}")
+  string(SUBSTRING ${hash} 0 12 hash)
+  set(${result} ${hash} PARENT_SCOPE)
+endmacro()
+
 # Of these files, to the byte.
 function(tacit_hash_files result)
   set(hashes "")
@@ -7,9 +13,7 @@ function(tacit_hash_files result)
     file(SHA256 ${file} hash)
     string(APPEND hashes ${hash})
   endforeach()
-  string(SHA256 hash "${hashes}")
-  string(SUBSTRING ${hash} 0 12 hash)
-  set(${result} ${hash} PARENT_SCOPE)
+  tacit_return_short_hash(${result} "${hashes}")
 endfunction()
 
 # The same without what cannot change a number: comments and layout in sources, and warnings,
@@ -28,7 +32,5 @@ function(tacit_hash_numerics result)
     string(SHA256 hash "${text}")
     string(APPEND hashes ${hash})
   endforeach()
-  string(SHA256 hash "${hashes}")
-  string(SUBSTRING ${hash} 0 12 hash)
-  set(${result} ${hash} PARENT_SCOPE)
+  tacit_return_short_hash(${result} "${hashes}")
 endfunction()

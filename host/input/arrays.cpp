@@ -28,7 +28,10 @@ std::vector<std::string> numbered(int count, std::size_t limit, const char* kind
 
 std::vector<double> checked_start(const MdpArrays& arrays) {
   std::vector<double> start = arrays.start;
-  if (start.empty()) (start = std::vector(arrays.states, 0.0))[0] = 1;
+  if (start.empty()) {
+    start.resize(arrays.states);
+    start[0] = 1;
+  }
   if (std::ssize(start) != arrays.states) {
     throw InputError("start",
                      fmt::format("it has {} weights, for {} states", start.size(), arrays.states));

@@ -26,8 +26,8 @@ File read_stored(const std::filesystem::path& folder, const std::string& name) {
   return {name, text.str()};
 }
 
-void copy_runs(const std::filesystem::path& shard, RunStore& store, const StopToken& stop) {
-  const Json manifest = read_manifest(shard);
+void copy_runs(const std::filesystem::path& shard, const Json& manifest, RunStore& store,
+               const StopToken& stop) {
   const WeightStore weights(shard);
   each_record(shard / "runs.jsonl", [&](const Json& record, std::size_t /*bytes*/) {
     stop.throw_if_requested();
@@ -108,8 +108,9 @@ SweepOutcome merge_shards(const Experiment& experiment,
                           const Destination& destination, const Context& context) {
   RunStore store(experiment, destination, merged_manifest(shards, destination.mix_builds), context);
   for (const std::filesystem::path& shard : shards) {
-    copy_runs(shard, store, context.stop);
-    if (read_manifest(shard)["shard"]["index"] != 0) continue;
+    const Json manifest = read_manifest(shard);
+    copy_runs(shard, manifest, store, context.stop);
+    if (manifest.at("shard").at("index") != 0) continue;
     for (const std::string& name : experiment.prepared_files()) {
       write_file(destination.folder / name, read_stored(shard, name).text);
     }
