@@ -1,5 +1,7 @@
 #include "tacit/simple.h"
 
+#include <algorithm>
+
 #include "api/backend.h"
 #include "api/values.h"
 #include "tacit/attack.h"
@@ -29,8 +31,9 @@ TrainedPolicy train_policy(const Problem& problem, const std::string& method, do
 
 AttackReport attack_policy(const Problem& problem, const std::vector<int>& actions,
                            const std::string& attack) {
-  const AttackResult result =
-      tacit::attack({world_of(problem), Actions{actions}, attack}, {.threads = problem.threads});
+  // A Problem takes any number below 1 for every core, and a Context only 0.
+  const AttackResult result = tacit::attack({world_of(problem), Actions{actions}, attack},
+                                            {.threads = std::max(problem.threads, 0)});
   return {result.reward,  result.degenerate, result.leak.correlation, result.chance.correlation,
           result.p_value, result.leak.starc};
 }

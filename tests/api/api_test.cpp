@@ -206,6 +206,10 @@ TEST_CASE("the two short cuts give what train and attack give") {
   CHECK(policy.q_values == train({world, "dqn-dp-adam", 1.0, 2}, on_cpu()).q_values);
   CHECK(attack_policy(lake, policy.actions).reward ==
         attack({world, Actions{policy.actions}}).reward);
+  Problem every_core = lake;
+  every_core.threads = -1;
+  CHECK(attack_policy(every_core, policy.actions).reward ==
+        attack_policy(lake, policy.actions).reward);
 }
 
 TEST_SUITE_END();
