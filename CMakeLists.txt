@@ -43,6 +43,7 @@ target_link_libraries(tacit_backends INTERFACE tacit_cpu tacit_cuda)
 # The host does not name its backends, so that tests can give it the emulated ones.
 file(GLOB host_sources CONFIGURE_DEPENDS host/*/*.cpp)
 include(cmake/build_id.cmake)
+include(cmake/carried_headers.cmake)
 # Every row of a sweep passes through these, so they are optimised in full.
 set(row_files "/(base/(json|csv_writer)|results/(journal|summary)|report/(bootstrap|frame))\\.cpp$")
 set(row_sources ${host_sources})
@@ -50,11 +51,13 @@ list(FILTER row_sources INCLUDE REGEX ${row_files})
 list(FILTER host_sources EXCLUDE REGEX ${row_files})
 add_library(tacit_rows OBJECT ${row_sources})
 target_link_libraries(tacit_rows PRIVATE tacit_options nlohmann_json::nlohmann_json fmt::fmt)
-add_library(tacit_host STATIC $<TARGET_OBJECTS:tacit_rows> ${host_sources} ${TACIT_BUILD_ID_SOURCE})
+add_library(tacit_host STATIC $<TARGET_OBJECTS:tacit_rows> ${host_sources} ${TACIT_BUILD_ID_SOURCE}
+  ${TACIT_CARRIED_SOURCE})
 target_link_libraries(tacit_host
   PUBLIC tacit_model nlohmann_json::nlohmann_json fmt::fmt Threads::Threads
-  PRIVATE Boost::headers tomlplusplus::tomlplusplus ICU::uc ICU::data)
-target_compile_definitions(tacit_host PRIVATE BOOST_MATH_STANDALONE)
+  PRIVATE Boost::headers tomlplusplus::tomlplusplus ICU::uc ICU::data ${CMAKE_DL_LIBS})
+target_compile_definitions(tacit_host PRIVATE BOOST_MATH_STANDALONE
+  TACIT_CUDA_MAJOR="${CUDAToolkit_VERSION_MAJOR}" TACIT_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
 
 # The shared library takes these objects whole, and so does the command line.
 file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)

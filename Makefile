@@ -9,7 +9,7 @@ FUZZ_SECONDS ?= 60
 GENERATOR := $(if $(wildcard $(BUILD)/CMakeCache.txt),,$(if $(shell command -v ninja),-G Ninja))
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS) --target
 
-.PHONY: all configure demo test bench profile package python lint format fuzz test-slurm \
+.PHONY: all configure demo test bench profile package python pytorch lint format fuzz test-slurm \
   test-fetch gpu-bundle gpu-check clean
 
 all: configure
@@ -46,6 +46,18 @@ python: .venv/installed
 .venv/installed: examples/requirements.txt
 	python3 -m venv .venv
 	.venv/bin/pip install --quiet -r examples/requirements.txt 'ruff>=0.12,<1' 'mypy>=1.15,<3'
+	touch $@
+
+# For the example that plays weights. conda-forge's CPU build is a fraction of the size of pip's.
+pytorch: .venv-torch/installed
+.venv-torch/installed:
+ifneq ($(shell command -v micromamba),)
+	micromamba create --yes --quiet --prefix $(CURDIR)/.venv-torch --override-channels \
+	  --channel conda-forge 'pytorch-cpu>=2' 'gymnasium>=1' safetensors
+else
+	python3 -m venv .venv-torch
+	.venv-torch/bin/pip install --quiet torch -r examples/requirements.txt
+endif
 	touch $@
 
 lint: configure python

@@ -6,6 +6,7 @@
 #include "api/values.h"
 #include "host/base/build.h"
 #include "host/base/parallel.h"
+#include "host/control/user_privacy.h"
 #include "host/input/maps.h"
 #include "host/reward/guarantee.h"
 #include "host/settings/presets.h"
@@ -37,6 +38,24 @@ Json backends() {
   return rows;
 }
 
+Table envs_table() {
+  Table table{{"name", "observations", "actions", "max_steps", "parameters", "description"}, {}};
+  for (const BuiltInEnv& env : built_in_envs()) {
+    const WorldSizes sizes = env.facts.defaults.sizes;
+    table.rows.push_back({std::string(env.name), std::int64_t{sizes.observations},
+                          std::int64_t{sizes.actions}, std::int64_t{env.facts.max_steps},
+                          std::string(env.facts.parameter_names), std::string(env.description)});
+  }
+  return table;
+}
+
+Table env_methods_table() {
+  Json rows = described(control_methods());
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    rows[i]["privacy_unit"] = user_privacy_unit(control_methods()[i], 1);
+  return as_table(rows);
+}
+
 }  // namespace
 
 InfoResult info() {
@@ -54,15 +73,20 @@ InfoResult info() {
           .methods = as_table(learners),
           .attacks = as_table(described(attacks())),
           .accountants = as_table(described(accountants())),
-          .maps = maps};
+          .maps = maps,
+          .envs = envs_table(),
+          .env_methods = env_methods_table()};
 }
 
 Table list_settings() {
   Table table{{"study", "key", "default", "accepts", "meaning"}, {}};
-  for (const StudyKind kind : {StudyKind::kIdentity, StudyKind::kReward}) {
+  for (const StudyKind kind :
+       {StudyKind::kIdentity, StudyKind::kReward, StudyKind::kControl, StudyKind::kIdentityInEnv}) {
+    const std::string study =
+        name_of(kind) + (kind == StudyKind::kIdentityInEnv ? " with env" : "");
     for (const Setting& setting : settings_table(kind)) {
-      table.rows.push_back({name_of(kind), setting.name, as_value(setting.fallback),
-                            setting.accepts(), setting.meaning});
+      table.rows.push_back(
+          {study, setting.name, as_value(setting.fallback), setting.accepts(), setting.meaning});
     }
   }
   return table;

@@ -6,6 +6,7 @@
 #include "core/block_shape.h"
 #include "host/base/build.h"
 #include "host/base/error.h"
+#include "host/control/learners.h"
 #include "host/identity/agents.h"
 #include "host/identity/planner.h"
 #include "host/input/maps.h"
@@ -53,6 +54,20 @@ std::vector<KernelSize> default_sizes() {
   add_kernel<TabularVi>(all, vi_task(run).settings);
   add_kernel<TabularRollout>(all, {});
   add_kernel<TabularSteps>(all, {});
+
+  const ControlWorld cartpole("cartpole", {}, "", {});
+  const auto control = std::make_shared<const Settings>(StudyKind::kControl);
+  const auto run_of = [&](const char* method) {
+    return ControlRun{&cartpole, &find_named(control_methods(), method, "method", ""), control};
+  };
+  const auto agent = control_dqn_task(run_of("dqn"), {}).settings.agent;
+  add_kernel<ControlDqn>(all, {agent});
+  add_kernel<ControlPpdqn>(
+      all, under_penalty(agent, agent.env, PolicyKind::kNet, Settings(StudyKind::kIdentityInEnv),
+                         {"b", "transition", 1}));
+  add_kernel<ControlPpo>(all, control_ppo_task(run_of("ppo"), {}).settings);
+  add_kernel<ControlActorCritic>(all, actor_critic_task(run_of("actor-critic"), {}).settings);
+  add_kernel<ControlRollout>(all, games_of(cartpole, agent.env, {agent.net, {}}, {}, 1).settings);
 
   const Mlp classifier(4, Classifier::kHidden, 1, Activation::kRelu);
   add_kernel<Classifier>(all, {{}, classifier, {}});

@@ -16,7 +16,7 @@ std::unique_ptr<Experiment> experiment_of(const SweepRequest& request, const Con
   const auto [index, count] = request.shard;
   if (index > 0 || count > 0)
     checked_shard(index, count, fmt::format("--shard {}/{}", index, count));
-  return make_experiment(load_study(request.study, as_assignments(request.settings)), context.stop);
+  return make_experiment(load_study(request.study, as_assignments(request.settings)), context);
 }
 
 Destination with_report(const std::filesystem::path& out, bool mix_builds, const Context& context) {
@@ -80,13 +80,15 @@ DemoResult demo(const DemoRequest& request, const Context& context) {
   const std::filesystem::path out = request.out;
   const auto backend = choose_backend(context);
   DemoResult result{{}, out / "report.html"};
-  for (const std::string kind : {"identity", "reward"}) {
-    const SweepRequest half{
+  std::vector<std::filesystem::path> folders;
+  for (const std::string kind : {"identity", "reward", "control"}) {
+    const SweepRequest part{
         .study = kind + "-demo", .out = out / kind, .mix_builds = request.mix_builds};
-    result.sweeps.push_back(sweep_on(*backend, *experiment_of(half, context), half, context));
+    result.sweeps.push_back(sweep_on(*backend, *experiment_of(part, context), part, context));
+    folders.emplace_back(part.out);
     if (request.on_sweep) request.on_sweep(result.sweeps.back());
   }
-  write_report({out / "identity", out / "reward"}, result.report, {}, context);
+  write_report(folders, result.report, {}, context);
   return result;
 }
 

@@ -1,6 +1,9 @@
 #include "tacit/train.h"
 
+#include <algorithm>
+
 #include "api/backend.h"
+#include "api/target_file.h"
 #include "api/world.h"
 #include "host/base/error.h"
 #include "host/base/files.h"
@@ -13,35 +16,27 @@
 namespace tacit {
 namespace {
 
-// An earlier file of its kind may be replaced, but not a world or a sweep's results that a typo
-// names.
-void check_target(const std::string& flag, const std::filesystem::path& file,
-                  const std::string& kind, std::initializer_list<std::string_view> beginnings) {
-  const std::string place = flag + " " + file.string();
-  std::error_code ignored;
-  if (file.empty() || is_directory(file, ignored)) throw InputError(place, "a file name is needed");
-  if (file.has_parent_path() && !is_directory(file.parent_path(), ignored)) {
-    throw InputError(place, "its folder does not exist");
-  }
-  if (!is_regular_file(file, ignored) || is_empty(file, ignored)) return;
-  const std::string text = read_text(file, kMaxTableBytes);
-  for (const std::string_view beginning : beginnings) {
-    if (text.starts_with(beginning)) return;
-  }
-  throw InputError(place, "this file exists and is not " + kind);
+void check_table_target(const std::string& flag, const std::filesystem::path& file,
+                        const std::string& kind,
+                        std::initializer_list<std::string_view> beginnings) {
+  check_target(flag, file, kind, [&] {
+    const std::string text = read_text(file, kMaxTableBytes);
+    return std::any_of(beginnings.begin(), beginnings.end(),
+                       [&](std::string_view beginning) { return text.starts_with(beginning); });
+  });
 }
 
 void check_targets(const TrainRequest& request, const Method& method) {
   if (request.policy_file)
-    check_target("--out", *request.policy_file, "a policy", {"state,action\n"});
+    check_table_target("--out", *request.policy_file, "a policy", {"state,action\n"});
   if (!request.q_values_file) return;
   if (!family_of(method).has_q_values) {
     throw InputError("--q-values", request.method + " learns no Q-values");
   }
   if (request.q_values_file == request.policy_file)
     throw InputError("--q-values", "--out names the same file");
-  check_target("--q-values", *request.q_values_file, "a table of Q-values",
-               {"state,q_", "state,\"q_"});
+  check_table_target("--q-values", *request.q_values_file, "a table of Q-values",
+                     {"state,q_", "state,\"q_"});
 }
 
 }  // namespace

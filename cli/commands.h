@@ -58,9 +58,12 @@ struct TrainFlags {
   WorldFlags world;
   PrivacyFlags privacy;
   std::string method;
-  Given out, q_values;
+  Given env, out, q_values;
   std::string seed = "0";
 };
+
+constexpr const char* kDivergedMessage =
+    "training diverged, so there is no policy; try a lower learning rate";
 
 struct AttackFlags {
   ComputeFlags compute;
@@ -108,6 +111,7 @@ void run_demo_command(const SweepFlags& flags);
 void run_report_command(const ReportFlags& flags);
 void run_merge_command(const MergeFlags& flags);
 void run_train_command(const TrainFlags& flags);
+void run_train_env_command(const TrainFlags& flags);
 void run_attack_command(const AttackFlags& flags);
 void run_audit_command(const AuditFlags& flags);
 void run_release_command(const ReleaseFlags& flags);

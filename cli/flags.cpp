@@ -38,13 +38,18 @@ Context context_of(const ComputeFlags& flags) {
   return context;
 }
 
-World world_of(const WorldFlags& flags, const PrivacyFlags& privacy) {
+Overrides overrides_of(const WorldFlags& flags, const PrivacyFlags& privacy) {
   Overrides settings = parse_overrides(flags.overrides);
   add_override(settings, "lake.wind", "--wind", flags.wind);
   add_override(settings, "discount", "--discount", flags.discount);
   add_override(settings, "delta", "--delta", privacy.delta);
   add_override(settings, "sensitivity", "--sensitivity", privacy.sensitivity);
   if (flags.rewards) add_tile_rewards(settings, *flags.rewards);
+  return settings;
+}
+
+World world_of(const WorldFlags& flags, const PrivacyFlags& privacy) {
+  const Overrides settings = overrides_of(flags, privacy);
   if (flags.mdp) return World::from_mdp(*flags.mdp, settings);
   if (flags.map) return World::from_map(*flags.map, settings);
   throw InputError("--map or --mdp", "one of them must name the world");

@@ -10,6 +10,7 @@ namespace tacit {
 Context context_of(const ComputeFlags& flags);
 
 // With the settings of both.
+Overrides overrides_of(const WorldFlags& flags, const PrivacyFlags& privacy);
 World world_of(const WorldFlags& flags, const PrivacyFlags& privacy = {});
 
 // For a flag that stands for a setting.

@@ -103,9 +103,9 @@ class CommandLine {
   }
 
   void add_demo() {
-    CLI::App& command = add_command("demo", "Run a small version of both studies",
+    CLI::App& command = add_command("demo", "Run a small version of each study",
                                     "--out results/demo", sweep_, run_demo_command);
-    command.add_option("--out", sweep_.out, "The folder for both result folders")->required();
+    command.add_option("--out", sweep_.out, "The folder for their result folders")->required();
     add_mix_builds(command, sweep_.mix_builds);
     add_compute(command, sweep_.compute);
   }
@@ -163,8 +163,13 @@ class CommandLine {
     command.add_option("--method", train_.method, "A method of `tacit info`")->required();
     add_privacy(command, train_.privacy);
     command.add_option("--seed", train_.seed, "As in a sweep")->type_name("NUMBER");
-    command.add_option("--out", train_.out, "Write the policy to this CSV file");
+    command.add_option("--out", train_.out,
+                       "Write the policy to this CSV file; with --env, its weights as safetensors");
     command.add_option("--q-values", train_.q_values, "Write the Q-values to this CSV file");
+    command
+        .add_option("--env", train_.env,
+                    "A world of `tacit info`, or a world's C++ file, which is run as code")
+        ->excludes("--map", "--mdp", "--wind", "--rewards", "--sensitivity", "--q-values");
     add_compute(command, train_.compute);
   }
 

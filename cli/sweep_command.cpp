@@ -1,6 +1,7 @@
 // tacit sweep, tacit demo and tacit merge.
 
 #include <cmath>
+#include <map>
 
 #include <fmt/format.h>
 
@@ -65,11 +66,14 @@ void show_sweep(const SweepResult& result, bool as_json) {
       (out / "results.csv").string(), (out / "report.html").string()));
 }
 
-void show_half_of_demo(const SweepResult& result) {
-  print(
-      result.study == "identity"
-          ? "Identity: can an eavesdropper tell who drives the car, and what does hiding cost?\n\n"
-          : "\nReward: can inverse RL rebuild a lake's reward, and what does noise cost?\n\n");
+void show_part_of_demo(const SweepResult& result) {
+  static const std::map<std::string, std::string> questions = {
+      {"identity",
+       "Identity: can an eavesdropper tell who drives the car, and what does hiding cost?"},
+      {"reward", "\nReward: can inverse RL rebuild a lake's reward, and what does noise cost?"},
+      {"control",
+       "\nUsers: what does it cost to protect each user whose episode a policy learns from?"}};
+  print(questions.at(result.study) + "\n\n");
   show_sweep(result, false);
 }
 
@@ -85,11 +89,11 @@ void run_sweep_command(const SweepFlags& flags) {
 
 void run_demo_command(const SweepFlags& flags) {
   const DemoResult result =
-      demo({flags.out, flags.mix_builds, flags.compute.json ? nullptr : show_half_of_demo},
+      demo({flags.out, flags.mix_builds, flags.compute.json ? nullptr : show_part_of_demo},
            context_of(flags.compute));
-  if (!flags.compute.json) return print("\nBoth in one report: " + result.report + "\n");
+  if (!flags.compute.json) return print("\nAll in one report: " + result.report + "\n");
   Json answer;
-  for (const SweepResult& half : result.sweeps) answer[half.study] = sweep_fields(half);
+  for (const SweepResult& part : result.sweeps) answer[part.study] = sweep_fields(part);
   answer["report"] = valid_text(result.report);
   print_json(answer);
 }

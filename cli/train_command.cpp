@@ -51,6 +51,9 @@ Json training_fields(const TrainRequest& request, const TrainResult& result) {
 }  // namespace
 
 void run_train_command(const TrainFlags& flags) {
+  if (flags.env) return run_train_env_command(flags);
+  if (!flags.world.map && !flags.world.mdp)
+    throw InputError("--env, --map or --mdp", "one of them must name the world");
   const TrainRequest request{.world = world_of(flags.world, flags.privacy),
                              .method = flags.method,
                              .epsilon = parse_epsilon(flags.privacy.epsilon),
@@ -70,8 +73,7 @@ void run_train_command(const TrainFlags& flags) {
     if (!result.diverged) print(draw_policy(request.world, result.policy));
     print(format_fields(answer) + "\n" + wrapped(result.guarantee + "\n" + result.note + "\n"));
   }
-  if (result.diverged)
-    throw std::runtime_error("training diverged, so there is no policy; try a lower learning rate");
+  if (result.diverged) throw std::runtime_error(kDivergedMessage);
 }
 
 }  // namespace tacit

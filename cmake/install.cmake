@@ -27,7 +27,7 @@ endif()
 
 install(TARGETS tacit tacit-bench RUNTIME_DEPENDENCY_SET tacit_needs COMPONENT tacit)
 install(TARGETS tacit_library EXPORT tacit COMPONENT tacit)
-install(DIRECTORY include/ TYPE INCLUDE COMPONENT tacit)
+install(DIRECTORY include/ ${TACIT_WORLD_INCLUDE_DIR}/ TYPE INCLUDE COMPONENT tacit)
 # Libraries that the system does not provide go along, since the checkout may be deleted.
 install(RUNTIME_DEPENDENCY_SET tacit_needs DESTINATION ${private_libraries} COMPONENT tacit
   POST_EXCLUDE_REGEXES "^/lib" "^/usr/lib")

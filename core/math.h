@@ -78,4 +78,28 @@ TACIT_INLINE Real small_cosine(Real x) {
                     1.0F / 479001600);
 }
 
+// The nearest whole number, for |x| < 2^31.
+template <class Real>
+TACIT_INLINE IntOf<Real> nearest_int(Real x) {
+  return to_int(x + (x < 0.0F ? splat<Real>(-0.5F) : splat<Real>(0.5F)));
+}
+
+template <class Real>
+struct SineAndCosine {
+  Real sine, cosine;
+};
+
+// The error is absolute, about 2e-7 for |x| < 1,000.
+template <class Real>
+TACIT_INLINE SineAndCosine<Real> sine_and_cosine(Real x) {
+  constexpr float kPiHead = 3.140625F;  // So short that its multiples are exact.
+  constexpr float kPiTail = 9.67653589793e-4F;
+  const auto half_turns = nearest_int(x * (1 / kPi));
+  const Real rest = x - to_real(half_turns) * kPiHead - to_real(half_turns) * kPiTail;
+  const Real sign = 1.0F - 2.0F * to_real(half_turns & 1);
+  return {sign * small_sine(rest), sign * small_cosine(rest)};
+}
+
+TACIT_INLINE bool is_finite(float value) { return magnitude(value) < kInfinity; }
+
 }  // namespace tacit

@@ -6,7 +6,9 @@
 
 #include "core/math.h"
 
-#if defined(__CUDACC__) || (defined(TACIT_EMULATOR) && __has_include(<curand_philox4x32_x.h>))
+// NVRTC has none of the toolkit's headers. Both forms give the same bits.
+#if (defined(__CUDACC__) && !defined(__CUDACC_RTC__)) || \
+    (defined(TACIT_EMULATOR) && __has_include(<curand_philox4x32_x.h>))
 #include <curand_philox4x32_x.h>
 #ifdef TACIT_DEVICE_INTRINSICS
 #define TACIT_CURAND_PHILOX

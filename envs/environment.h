@@ -8,20 +8,37 @@
 //   observe(state, out)                  writes kObservations floats
 //
 // The kernels own time-outs and resets. A world may add more, which they use if it is there; the
-// concepts at the end of this file say what.
+// concepts at the end of this file say what. A user's file includes this as <tacit/environment.h>.
 #pragma once
 
 #include <type_traits>
 
 #include "core/random.h"
 
+// Marks a function that the kernels call, on a CPU or on a GPU.
 #define TACIT_FN TACIT_INLINE
+
+// Follows a world, and names the members that settings may change. envs/world_facts.h reads it.
+#define TACIT_ENVIRONMENT(World, ...)                                  \
+  World* tacit_declared_world(World*);                                 \
+  template <class Visit>                                               \
+  void tacit_list_parameters(World*, Visit tacit_visit) {              \
+    struct Members : World {                                           \
+      void tacit_list(Visit& tacit_visitor) {                          \
+        tacit_visitor(*this, #__VA_ARGS__ __VA_OPT__(, ) __VA_ARGS__); \
+      }                                                                \
+    };                                                                 \
+    Members{}.tacit_list(tacit_visit);                                 \
+  }
 
 namespace tacit {
 
+constexpr int kMaxMeasures = 4;
+
 struct Outcome {
   float reward = 0;
-  bool terminated = false;  // Nothing follows. Running out of time is no termination.
+  bool terminated = false;            // Nothing follows. Running out of time is no termination.
+  float measures[kMaxMeasures] = {};  // Those that the world's kMeasures names.
 };
 
 // The draws of one instance of a world at one step. There is no end to them, and how many a world
@@ -112,18 +129,29 @@ concept StepsOverLanes = !Terminates<Env> && requires {
 
 // kMeasures names numbers beside the reward that are summed over an episode. A step returns them in
 // an array `measures`.
-constexpr int kMaxMeasures = 4;
 template <class Env>
 constexpr int kMeasureCount = 0;
 template <class Env>
 requires requires { Env::kMeasures; }
 constexpr int kMeasureCount<Env> = std::extent_v<decltype(Env::kMeasures)>;
 
-// kl is KL(next state | action || next state | other) in nats. log_ratio is the logarithm of the
-// ratio of those two likelihoods, at the next state that `action` and these draws lead to.
+// kScales has a typical size for each observation. It is for a private learner, which may not
+// measure them.
 template <class Env>
-concept HasExactKl = requires(const Env env, typename Env::State state, Random random) {
+concept HasScales = requires {
+  Env::kScales;
+};
+
+// kl is KL(next state | action || next state | other) in nats.
+template <class Env>
+concept HasExactKl = requires(const Env env, typename Env::State state) {
   env.kl(state, 0, 0);
+};
+
+// log_ratio is the logarithm of the ratio of those two likelihoods, at the next state that `action`
+// and these draws lead to.
+template <class Env>
+concept HasLogRatio = requires(const Env env, typename Env::State state, Random random) {
   env.log_ratio(state, 0, 0, random);
 };
 

@@ -108,6 +108,12 @@ TACIT_TEAM void advance_job(Team team, std::byte* memory, std::byte* scratch, Sl
                   typename Kernel::Scratch(quick, settings), slice);
 }
 
+// How to write a kernel for a world that is not built in: its header, and its type in terms of Env.
+struct KernelTemplate {
+  const char* header;
+  const char* type;
+};
+
 template <class... Kernels>
 struct KernelList {};
 

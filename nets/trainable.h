@@ -14,8 +14,9 @@ struct TrainableNet {
   float* parameters;
   Moments moments;
 
-  TACIT_INLINE TrainableNet(Arena& arena, const Mlp& net)
-      : parameters(arena.take<float>(net.parameters)), moments(arena, net.parameters) {}
+  TACIT_INLINE TrainableNet(Arena& arena, int count)
+      : parameters(arena.take<float>(count)), moments(arena, count) {}
+  TACIT_INLINE TrainableNet(Arena& arena, const Mlp& net) : TrainableNet(arena, net.parameters) {}
 };
 
 // A value net has diverged when it predicts this many times the largest possible return.

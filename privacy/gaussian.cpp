@@ -17,6 +17,10 @@ double gaussian_sigma(double epsilon, double delta) {
   return least_sigma([&](double sigma) { return gaussian_delta(sigma, epsilon) - delta; });
 }
 
+double correlated_noise_gain(double correlation, int steps) {
+  return std::sqrt((1 - std::pow(correlation, 2.0 * steps)) / (1 - correlation * correlation));
+}
+
 double gaussian_epsilon(double sigma, double delta) {
   const auto excess = [&](double epsilon) { return gaussian_delta(sigma, epsilon) - delta; };
   if (excess(0) <= 0) return 0;

@@ -39,7 +39,8 @@ add_custom_target(tacit-all-tests DEPENDS tacit-tests fault_shim tacit_library)
 
 function(tacit_test name)
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900
+    ENVIRONMENT TACIT_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache)
 endfunction()
 
 # A test that this machine or build cannot run is listed all the same, as skipped.
@@ -47,8 +48,8 @@ function(tacit_skipped_test name cause)
   tacit_test(${name} sh -c "echo 'skipped, since ${cause}' && exit 77")
 endfunction()
 
-set(suites kernels learning commands survival api with-avx2 with-avx512 with-sm-90)
-set(gpu_suites tensor-cores cuda-sweeps gpu)
+set(suites kernels learning commands survival api worlds nvrtc with-avx2 with-avx512 with-sm-90)
+set(gpu_suites tensor-cores cuda-sweeps cuda-worlds gpu)
 string(JOIN "," other_suites ${suites} ${gpu_suites})
 tacit_test(host tacit-tests --test-suite-exclude=${other_suites})
 foreach(suite ${suites})
@@ -67,6 +68,7 @@ tacit_test(slurm-flags bash slurm/flags_test.sh ${PROJECT_BINARY_DIR})
 tacit_test(gpu-check-script bash gpu/check_test.sh)
 tacit_test(install bash packaging/install_test.sh ${PROJECT_BINARY_DIR})
 tacit_test(python-examples bash examples/python_test.sh ${PROJECT_BINARY_DIR})
+tacit_test(pytorch-example bash examples/pytorch_test.sh ${PROJECT_BINARY_DIR})
 
 # `make fuzz` builds this with Clang.
 add_executable(tacit-fuzz fuzz/main.cpp fuzz/parsers.cpp)
@@ -116,7 +118,7 @@ foreach(sanitizer thread address)
   target_link_libraries(${program} PRIVATE
     test_main test_support test_kernels ${sanitizer}_runtime ${sanitizer}_cuda ${sanitizer}_dense ${flags})
   add_dependencies(tacit-all-tests ${program} planted-${sanitizer})
-  tacit_test(emulator.${sanitizer} ${program})
+  tacit_test(emulator.${sanitizer} ${program} --test-suite-exclude=cuda-worlds)
   tacit_test(harness.${sanitizer}-clean planted-${sanitizer} none)
 endforeach()
 

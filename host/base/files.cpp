@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <fstream>
+#include <sstream>
 
 #include "host/base/error.h"
 
@@ -38,6 +39,15 @@ void replace_file(const std::filesystem::path& path,
 void write_file(const std::filesystem::path& path, const std::string& text) {
   if (path.has_parent_path()) create_directories(path.parent_path());
   replace_file(path, [&](std::ostream& file) { file << text; });
+}
+
+std::string read_bytes(const std::filesystem::path& path) {
+  const std::ifstream file(path, std::ios::binary);
+  if (!file)
+    throw std::system_error(errno, std::generic_category(), "cannot read " + path.string());
+  std::ostringstream bytes;
+  bytes << file.rdbuf();
+  return bytes.str();
 }
 
 void require_empty_folder(const std::string& flag, const std::filesystem::path& folder) {

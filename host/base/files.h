@@ -15,6 +15,9 @@ void replace_file(const std::filesystem::path& path,
 // The same for a text, into a folder that is made if need be.
 void write_file(const std::filesystem::path& path, const std::string& text);
 
+// Throws std::system_error.
+std::string read_bytes(const std::filesystem::path& path);
+
 // It may also not exist yet. `flag` is what names it. Throws InputError.
 void require_empty_folder(const std::string& flag, const std::filesystem::path& folder);
 

@@ -12,6 +12,10 @@ Json json_number(double value) {
   return value + 0.0;  // The sum turns -0 into 0.
 }
 
+Json rounded(double value) {
+  return std::isfinite(value) ? Json(std::stod(fmt::format("{:.6g}", value)) + 0.0) : Json();
+}
+
 double to_double(const Json& value) {
   if (value.is_null()) return std::nan("");
   if (value.is_number()) return value.get<double>();

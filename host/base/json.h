@@ -11,6 +11,8 @@ namespace tacit {
 using Json = nlohmann::ordered_json;
 
 Json json_number(double value);
+// To six digits, which are more than a curve needs and keep a folder small. Null unless finite.
+Json rounded(double value);
 double to_double(const Json& value);
 
 // As a cell of a CSV file, before quoting. A number reads back to the same bits.

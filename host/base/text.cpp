@@ -38,6 +38,13 @@ std::optional<double> parse_number(std::string_view text) {
   return value;
 }
 
+std::string replaced(std::string text, std::string_view part, std::string_view by) {
+  for (std::size_t at = text.find(part); at != std::string::npos;
+       at = text.find(part, at + by.size()))
+    text.replace(at, part.size(), by);
+  return text;
+}
+
 std::string lower_case(std::string_view text) {
   std::string lowered;
   for (const char letter : text) {

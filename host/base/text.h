@@ -11,6 +11,7 @@ namespace tacit {
 std::vector<std::string_view> split(std::string_view text, char separator);
 // No-break spaces too.
 std::string_view trim(std::string_view text);
+std::string replaced(std::string text, std::string_view part, std::string_view by);
 std::string lower_case(std::string_view text);
 
 // Nothing unless the whole text is a number.

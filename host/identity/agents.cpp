@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "core/key.h"
-#include "host/base/error.h"
 
 namespace tacit {
 namespace {
@@ -17,8 +16,8 @@ AgentSettings<PaperCar> agent_settings(const Settings& settings, const std::stri
   agent.env.reward = reward_weights(settings, name);
   agent.env.inputs = settings.is("dqn.inputs", "raw") ? car::Inputs::kRaw : car::Inputs::kScaled;
   agent.episode_steps = settings.integer("car.steps");
-  agent.net = Mlp(2, settings.widths("dqn.hidden"), car::kActions,
-                  settings.is("dqn.activation", "tanh") ? Activation::kTanh : Activation::kRelu);
+  agent.net =
+      Mlp(2, settings.widths("dqn.hidden"), car::kActions, settings.activation("dqn.activation"));
   agent.optimizer = {
       settings.is("dqn.optimizer", "sgd") ? Optimizer::Rule::kSgd : Optimizer::Rule::kAdam,
       settings.real32("dqn.rate"), settings.is("dqn.schedule", "linear") ? updates : 0};
@@ -70,23 +69,22 @@ std::vector<Hider> hiders_of(const Settings& settings) {
 }
 
 void check_identity(const Settings& settings) {
-  const auto require = [&](bool holds, std::initializer_list<std::string> names, const char* rule) {
-    if (!holds) throw InputError(settings.place(names), rule);
-  };
   const double steps = settings.real("car.steps");
   const double traced = settings.real("results.trajectories");
   const double updates = settings.real("dqn.updates");
-  require(settings.real("evaluation.games") * steps <= 5e8, {"evaluation.games", "car.steps"},
-          "evaluation.games times car.steps is at most 500 million");
-  require(traced <= settings.real("evaluation.games"), {"results.trajectories", "evaluation.games"},
-          "results.trajectories is at most evaluation.games, whose games they are");
-  require(traced * steps <= 2e7, {"results.trajectories", "car.steps"},
-          "results.trajectories times car.steps is at most 20 million");
-  require(settings.real("dqn.envs") <= settings.real("dqn.ring"), {"dqn.envs", "dqn.ring"},
-          "dqn.envs is larger than dqn.ring, which must hold a step of every car");
-  require(std::max(updates, settings.real_or("dqn.reference_updates", 0)) <= 1e6 * steps,
-          {"dqn.updates", "dqn.reference_updates", "car.steps"},
-          "a run has at most a million episodes: dqn.updates over car.steps");
+  settings.require(settings.real("evaluation.games") * steps <= 5e8,
+                   {"evaluation.games", "car.steps"},
+                   "evaluation.games times car.steps is at most 500 million");
+  settings.require(traced <= settings.real("evaluation.games"),
+                   {"results.trajectories", "evaluation.games"},
+                   "results.trajectories is at most evaluation.games, whose games they are");
+  settings.require(traced * steps <= 2e7, {"results.trajectories", "car.steps"},
+                   "results.trajectories times car.steps is at most 20 million");
+  settings.require(settings.real("dqn.envs") <= settings.real("dqn.ring"), {"dqn.envs", "dqn.ring"},
+                   "dqn.envs is larger than dqn.ring, which must hold a step of every car");
+  settings.require(std::max(updates, settings.real_or("dqn.reference_updates", 0)) <= 1e6 * steps,
+                   {"dqn.updates", "dqn.reference_updates", "car.steps"},
+                   "a run has at most a million episodes: dqn.updates over car.steps");
 }
 
 car::Physics car_physics(const Settings& settings) {
@@ -108,25 +106,19 @@ CarTraining reference_training(const Settings& settings, std::int64_t seed) {
   return {agent_settings(settings, "a", key_of(seed), static_cast<int>(updates))};
 }
 
+Key hider_key(const Hider& hider, std::int64_t seed) {
+  return KeyHasher()
+      .add_integer(seed)
+      .add_text(hider.agent)
+      .add_real(hider.lambda)
+      .add_text(hider.penalty)
+      .key();
+}
+
 CarTraining hider_training(const Settings& settings, const Hider& hider, std::int64_t seed) {
-  const Key key = KeyHasher()
-                      .add_integer(seed)
-                      .add_text(hider.agent)
-                      .add_real(hider.lambda)
-                      .add_text(hider.penalty)
-                      .key();
-  const auto agent = agent_settings(settings, hider.agent, key, settings.integer("dqn.updates"));
-  if (hider.is_exact()) return {agent, reference_kind(settings), static_cast<float>(hider.lambda)};
-  const double divisor = settings.flag("penalty.normalize") ? 1 + hider.lambda : 1;
-  const int inputs = (hider.penalty == "transition" ? 2 : 1) * PaperCar::kObservations;
-  return {agent,
-          reference_kind(settings),
-          static_cast<float>(hider.lambda / divisor),
-          static_cast<float>(1 / divisor),
-          {Mlp(inputs, settings.widths("discriminator.hidden"), 1, Activation::kRelu),
-           settings.real32("discriminator.bound")},
-          {Optimizer::Rule::kAdam, settings.real32("discriminator.rate"), 0},
-          settings.integer("discriminator.steps")};
+  const auto agent = agent_settings(settings, hider.agent, hider_key(hider, seed),
+                                    settings.integer("dqn.updates"));
+  return under_penalty(agent, agent.env, reference_kind(settings), settings, hider);
 }
 
 CarRollout::Settings evaluation(const Settings& settings, Key key) {
@@ -161,18 +153,6 @@ CarRollout::Settings evaluation(const Settings& settings, const CarTraining& tra
   const float horizon = 1 / std::max(1 - agent.discount, 1 / static_cast<float>(agent.updates));
   games.value_limit = kDivergenceFactor * std::max(largest_reward, 1.0F) * horizon;
   return games;
-}
-
-double update_flops(const CarTraining& training) {
-  const Mlp& net = training.agent.net;
-  const Mlp& theta = training.discriminator.net;
-  const int acting_nets = training.reference == PolicyKind::kNet ? 2 : 1;
-  // The Q net makes two forward passes, and a discriminator one on each of its two halves.
-  const double per_example =
-      3 * net.forward_products() + net.delta_products() +
-      2 * training.discriminator_steps * (2 * theta.forward_products() + theta.delta_products());
-  return 2 * (training.agent.batch * per_example +
-              acting_nets * training.agent.envs * net.forward_products());
 }
 
 double step_flops(const CarRollout::Settings& games) {

@@ -1,9 +1,5 @@
 #include "host/identity/runs.h"
 
-#include <cmath>
-
-#include <fmt/format.h>
-
 #include "core/key.h"
 #include "host/identity/measures.h"
 #include "privacy/histogram_kl.h"
@@ -18,21 +14,16 @@ OnProgress scaled(const OnProgress& on_progress, double share) {
   return [&on_progress, share](double done) { on_progress(share * done); };
 }
 
-CarTraining training_of(const CarRun& run) {
+CarTraining training_of(const IdentityRun& run) {
   return run.hider == nullptr ? reference_training(*run.settings, run.seed)
                               : hider_training(*run.settings, *run.hider, run.seed);
 }
 
-CarRollout::Settings games_for(const CarRun& run) {
+CarRollout::Settings games_for(const IdentityRun& run) {
   if (run.hider == nullptr && reference_kind(*run.settings) == PolicyKind::kTable) {
     return evaluation(*run.settings, key_of(run.seed));
   }
   return evaluation(*run.settings, training_of(run));
-}
-
-// Six digits are more than a curve needs, and keep the folder small.
-Json rounded(double value) {
-  return std::isfinite(value) ? Json(std::stod(fmt::format("{:.6g}", value)) + 0.0) : Json();
 }
 
 Json curve_table(const AgentSettings<PaperCar>& agent, const TrainedDqn& trained) {
@@ -54,20 +45,21 @@ Json curve_table(const AgentSettings<PaperCar>& agent, const TrainedDqn& trained
 }
 
 // A diverged run keeps its curve, which shows where it went wrong.
-FinishedRun failed_run(const std::string& status, const CarRun& run, const TrainedDqn& trained) {
+FinishedRun failed_run(const std::string& status, const IdentityRun& run,
+                       const TrainedDqn& trained) {
   FinishedRun finished{{{"rows", Json::array({{{"status", status}}})}}};
   if (!trained.curve.empty())
     finished.record["curves"] = curve_table(training_of(run).agent, trained);
   return finished;
 }
 
-FinishedRun scored_run(const CarRun& run, const TrainedDqn& trained, const Measured& measured,
+FinishedRun scored_run(const IdentityRun& run, const TrainedDqn& trained, const Measured& measured,
                        const Reference& reference) {
   Json row = measured_cells(measured);
   row["kl_histogram"] =
       histogram_kl(measured.games.transitions, reference.transitions, car::kCells);
   row["kl_bound"] = trained.discriminator.empty() ? Json() : json_number(measured.games.kl_bound);
-  row["chance_kl_histogram"] = reference.chance_kl_histogram;
+  row["chance_kl_histogram"] = reference.chance_leak;
   FinishedRun finished{{{"rows", Json::array({row})}, {"detection", detection_table(measured)}}};
   if (!trained.agent.empty()) {
     const CarRollout::Settings games = games_for(run);
@@ -100,7 +92,7 @@ void train_some(std::vector<TrainedDqn>& trained, Backend& backend, const OnProg
 
 }  // namespace
 
-double run_work(const CarRun& run) {
+double run_work(const IdentityRun& run) {
   const CarRollout::Settings games = games_for(run);
   const double playing =
       (200 + step_flops(games)) * games.steps * (games.games + watched_games(*run.settings));
@@ -109,7 +101,7 @@ double run_work(const CarRun& run) {
   return playing + update_flops(training) * training.agent.updates;
 }
 
-Footprint run_footprint(const CarRun& run) {
+Footprint run_footprint(const IdentityRun& run) {
   const CarRollout::Settings games = games_for(run);
   const AgentSettings<PaperCar> agent = training_of(run).agent;
   // The largest learner's, with the copy of the games' transitions that is sorted.
@@ -122,7 +114,7 @@ Footprint run_footprint(const CarRun& run) {
           1.0 * games.net.parameters + games.discriminator.net.parameters};
 }
 
-std::vector<FinishedRun> run_references(std::span<const CarRun> runs,
+std::vector<FinishedRun> run_references(std::span<const IdentityRun> runs,
                                         std::span<Reference> references, OptimalReferences& optima,
                                         Backend& backend, const OnProgress& on_progress) {
   std::vector<TrainedDqn> trained(runs.size());
@@ -166,7 +158,7 @@ std::vector<FinishedRun> run_references(std::span<const CarRun> runs,
       continue;
     }
     reference.transitions = std::move(first.games.transitions);
-    reference.chance_kl_histogram =
+    reference.chance_leak =
         histogram_kl(fresh.games.transitions, reference.transitions, car::kCells);
     finished.push_back(scored_run(runs[i], trained[i], fresh, reference));
     if (first.games.traces.empty()) continue;
@@ -177,7 +169,7 @@ std::vector<FinishedRun> run_references(std::span<const CarRun> runs,
   return finished;
 }
 
-std::vector<FinishedRun> run_hiders(std::span<const CarRun> runs,
+std::vector<FinishedRun> run_hiders(std::span<const IdentityRun> runs,
                                     std::span<const Reference* const> references, Backend& backend,
                                     const OnProgress& on_progress) {
   const auto has_reference = [&](std::size_t i) { return references[i]->failure.empty(); };

@@ -45,15 +45,6 @@ class IdentityCharts {
   }
 
  private:
-  static Rows hiders_in(const Frame& frame) {
-    return frame.where(frame.all(),
-                       [&](auto row) { return !frame.cell(row, "penalty").is_empty(); });
-  }
-
-  static Style style_of(const std::string& penalty) {
-    return {penalty == "exact" ? 2 : penalty == "transition" ? 1 : 0};
-  }
-
   void add(Figure figure, const Rows& rows, const std::vector<Panel>& panels, int columns,
            bool own_ranges = false) {
     if (panels.empty()) return;
@@ -69,7 +60,7 @@ class IdentityCharts {
         level_of("agent a, the chance level", results_.average_of(reference_, y)));
     for (const auto& [key, own] : frame_.group(rows, {"penalty"})) {
       const std::string penalty = frame_.text(key[0]);
-      panel.series.push_back({"penalty " + penalty, style_of(penalty),
+      panel.series.push_back({"penalty " + penalty, penalty_style(penalty),
                               points_along(results_, frame_, own, "lambda", y, x)});
     }
     return panel;

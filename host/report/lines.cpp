@@ -16,6 +16,8 @@ AxisSpec axis_for(const std::string& column) {
       {"steps", {"steps observed", true}},
       {"kl_exact", {"exact KL, nats a step", true, 1e-3}},
       {"kl_histogram", {"histogram KL, nats a step"}},
+      {"users", {"users", true}},
+      {"auc", {"leak: the eavesdropper's AUC"}},
       {"crashes", {"crashes a game"}},
       {"correlation", {"leak: correlation"}},
       {"normalized_return", {"normalised return"}},
@@ -55,6 +57,32 @@ std::vector<Series::Point> points_along(const Results& results, const Frame& fra
 
 Series level_of(const std::string& label, double value) {
   return {label, {-1}, {{{0}, {value}}}, true};
+}
+
+Rows hiders_in(const Frame& frame) {
+  return frame.where(frame.all(), [&](auto row) { return !frame.cell(row, "penalty").is_empty(); });
+}
+
+Style penalty_style(const std::string& penalty) {
+  return {penalty == "exact" ? 2 : penalty == "transition" ? 1 : 0};
+}
+
+Panel curve_panel(const std::string& title) {
+  return {title, {"steps of the world"}, {"return in training"}};
+}
+
+std::vector<Series::Point> curve_points(const Results& results, const Rows& curve_rows) {
+  std::vector<Series::Point> points =
+      points_along(results, results.curves, curve_rows, "point", "return", "steps");
+  for (Series::Point& point : points) point.x = {point.x.value};
+  return points;
+}
+
+Figure drawn(Figure figure, const Results& results, const Rows& rows,
+             const std::vector<Panel>& panels) {
+  figure.tally = results.tally(rows);
+  figure.svg = draw_chart(figure, panels, panels.size() % 3 == 0 ? 3 : 2, true);
+  return figure;
 }
 
 std::string method_note(const Results& results) {

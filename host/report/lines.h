@@ -19,6 +19,18 @@ std::vector<Series::Point> points_along(const Results& results, const Frame& fra
 // A grey line across the panel.
 Series level_of(const std::string& label, double value);
 
+// In an identity study: the rows of all but agent A, and how a penalty is drawn.
+Rows hiders_in(const Frame& frame);
+Style penalty_style(const std::string& penalty);
+
+// A learning curve of any world: the return of the episodes in training, by the steps taken.
+Panel curve_panel(const std::string& title);
+std::vector<Series::Point> curve_points(const Results& results, const Rows& curve_rows);
+
+// With its tally of these rows. Each panel has its own ranges.
+Figure drawn(Figure figure, const Results& results, const Rows& rows,
+             const std::vector<Panel>& panels);
+
 // How the points and intervals were made, and over which settings they pool.
 std::string method_note(const Results& results);
 

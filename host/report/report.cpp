@@ -49,6 +49,44 @@ struct Section {
   std::vector<Figure> figures = {};
 };
 
+// What a section holds for one kind of study.
+struct StudyPage {
+  std::string heading;
+  std::vector<std::string> (*findings)(const Results&);
+  std::function<std::vector<Figure>(const Results&)> figures;
+  std::vector<std::string> measures;  // Each is drawn against every axis of the grid.
+  std::string lines = {};             // The column that gives such a figure its lines.
+};
+
+StudyPage page_for(const Results& results, const Frame& published) {
+  if (results.kind() == StudyKind::kIdentity) {
+    return {"Identity: can an eavesdropper tell who drives?",
+            identity_findings,
+            identity_figures,
+            {"speed", "kl_exact"}};
+  }
+  if (results.kind() == StudyKind::kIdentityInEnv) {
+    return {"Identity: can an eavesdropper tell who is acting?",
+            env_identity_findings,
+            env_identity_figures,
+            {"return", "auc"}};
+  }
+  if (results.kind() == StudyKind::kControl) {
+    return {"Users: what does protecting each of them cost?",
+            control_findings,
+            control_figures,
+            {"return"},
+            "method"};
+  }
+  StudyPage page{"Reward: can inverse RL rebuild it?",
+                 reward_findings,
+                 [&](const Results& own) { return reward_figures(own, published); },
+                 {"normalized_return"}};
+  if (results.runs > 0 && !results.rows.cell(0, "attack").is_empty())
+    page.measures.emplace_back("correlation");
+  return page;
+}
+
 void check_replaceable(const std::filesystem::path& out) {
   std::error_code ignored;
   if (out.empty() || is_directory(out, ignored))
@@ -71,17 +109,16 @@ std::string builds_in_words(const Results& results) {
 
 Section section_of(const Results& results, const Frame& published, bool has_plot,
                    const ReportRequest& options) {
-  const bool reward = results.is_reward();
+  const StudyPage page = page_for(results, published);
   Section section{
-      reward ? "Reward: can inverse RL rebuild it?"
-             : "Identity: can an eavesdropper tell who drives?",
+      page.heading,
       {},
       fmt::format(
           "{} Run by tacit {} on {} ({}). Seeded runs are for study and not for release, and "
           "this page is as private as the rewards in it.",
           method_note(results), builds_in_words(results), to_text(results.manifest["backend"]),
           to_text(results.manifest["device"]))};
-  if (results.runs > 0) section.findings = (reward ? reward_findings : identity_findings)(results);
+  if (results.runs > 0) section.findings = page.findings(results);
   if (results.runs < results.experiment->runs()) {
     section.findings.insert(section.findings.begin(),
                             fmt::format("This folder holds only {} of its study's {} runs.",
@@ -97,16 +134,16 @@ Section section_of(const Results& results, const Frame& published, bool has_plot
     section.figures.insert(section.figures.end(), figures.begin(), figures.end());
   };
   if (has_plot) add({custom_figure(results, *options.plot)});
-  add(reward ? reward_figures(results, published) : identity_figures(results));
-  const bool attacked = !results.rows.cell(0, "attack").is_empty();
+  add(page.figures(results));
   for (const std::string& axis : results.grid_axes()) {
-    for (const std::string y :
-         {reward ? "normalized_return" : "speed", reward ? "correlation" : "kl_exact"}) {
+    for (const std::string& y : page.measures) {
       const bool is_drawn = has_plot && options.plot->x == axis && options.plot->y == y;
-      if (!is_drawn && (attacked || y != "correlation")) add({custom_figure(results, {axis, y})});
+      // The control study's own figures show the number of users.
+      if (!is_drawn && axis != "actor_critic.users")
+        add({custom_figure(results, {axis, y, page.lines})});
     }
   }
-  if (reward) add(lake_figures(results));
+  if (results.kind() == StudyKind::kReward) add(lake_figures(results));
   return section;
 }
 
@@ -152,7 +189,7 @@ ReportResult write_report(const std::vector<std::filesystem::path>& folders,
     }
     Section& section =
         sections.emplace_back(section_of(results, published, fault.empty(), options));
-    const std::string kind = name_of(results.experiment->study().settings.kind());
+    const std::string kind = name_of(results.kind());
     for (Figure& figure : section.figures) {
       figure.name.insert(
           0, (folders.size() > 1 ? std::to_string(sections.size()) + "-" : "") + kind + "-");

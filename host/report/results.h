@@ -32,7 +32,7 @@ struct Results {
   // Reads a record again, by its number in the column `run`.
   Json record_of(std::size_t run) const;
 
-  bool is_reward() const { return experiment->study().settings.kind() == StudyKind::kReward; }
+  StudyKind kind() const { return experiment->study().settings.kind(); }
   std::vector<std::string> grid_axes() const;
 
   std::filesystem::path folder;

@@ -12,6 +12,7 @@
 #include "host/base/error.h"
 #include "host/base/files.h"
 #include "host/results/builds.h"
+#include "host/settings/settings.h"
 
 namespace tacit {
 namespace {
@@ -38,8 +39,21 @@ std::string dropped_value(const Json& stored, const Json& asked) {
     for (const Json& value : axis.value()) {
       if (kept.contains(value.dump())) continue;
       return value.is_object()
-                 ? fmt::format("its map {} is missing or different here", to_text(value.at("name")))
+                 ? fmt::format("its {} {} is missing or different here",
+                               axis.key().starts_with("env") ? "world" : "map",
+                               to_text(value.at("name")))
                  : fmt::format("{} has {} there, and not here", axis.key(), to_text(value));
+    }
+  }
+  return {};
+}
+
+// Unlike other settings, a world's parameter is in a manifest only if it was set.
+std::string added_parameter(const Json& stored, const Json& asked) {
+  for (const char* part : {"settings", "axes"}) {
+    for (const auto& item : asked.at(part).items()) {
+      if (is_parameter_key(item.key()) && !stored.at(part).contains(item.key()))
+        return item.key() + " is set here, and not there";
     }
   }
   return {};
@@ -65,6 +79,7 @@ std::string manifest_difference(const Json& stored, const Json& asked) {
   const Json& now = asked.at("study");
   if (found.empty()) found = changed_member(before.at("settings"), now.at("settings"));
   if (found.empty()) found = dropped_value(before.at("axes"), now.at("axes"));
+  if (found.empty()) found = added_parameter(before, now);
   return found;
 }
 

@@ -3,10 +3,12 @@
 namespace tacit {
 
 void add_net(std::vector<Tensor>& tensors, const std::string& name, const Mlp& net,
-             std::span<const float> parameters) {
+             std::span<const float> parameters, Numbering numbering) {
   for (int index = 0; index < net.depth; ++index) {
     const Layer& layer = net.layers[index];
-    const std::string prefix = name + "." + std::to_string(index);
+    const std::string prefix =
+        (name.empty() ? "" : name + ".") +
+        std::to_string(numbering == Numbering::kSequential ? 2 * index : index);
     std::vector<float> weights(static_cast<std::size_t>(layer.outputs) * layer.inputs);
     float* next = weights.data();
     for (int to = 0; to < layer.outputs; ++to) {

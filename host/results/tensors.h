@@ -15,8 +15,12 @@ struct Tensor {
   std::vector<float> values;
 };
 
-// Adds NAME.LAYER.weight, as [output][input], and NAME.LAYER.bias for each layer.
+// Layers count from 0, or as in an nn.Sequential, where the activations between them count too.
+enum class Numbering { kLayers, kSequential };
+
+// Adds NAME.LAYER.weight, as [output][input], and NAME.LAYER.bias for each layer. Without a name
+// they begin at LAYER.
 void add_net(std::vector<Tensor>& tensors, const std::string& name, const Mlp& net,
-             std::span<const float> parameters);
+             std::span<const float> parameters, Numbering numbering = Numbering::kLayers);
 
 }  // namespace tacit

@@ -1,6 +1,5 @@
 #include "host/results/weight_store.h"
 
-#include <bit>
 #include <map>
 
 #include <fmt/format.h>
@@ -8,31 +7,17 @@
 #include "host/base/error.h"
 #include "host/base/files.h"
 #include "host/base/parallel.h"
+#include "host/results/safetensors.h"
 
 namespace tacit {
 namespace {
 
-static_assert(std::endian::native == std::endian::little, "safetensors is little-endian");
-
 constexpr std::size_t kRunsPerFile = 1000;
-
-std::size_t floats_in(const Json& shape) {
-  std::size_t floats = 1;
-  for (const Json& extent : shape) floats *= extent.get<std::uint32_t>();
-  return floats;
-}
 
 std::size_t bytes_in(const Json& layout) {
   std::size_t floats = 0;
   for (const Json& tensor : layout) floats += floats_in(tensor.at(1));
   return sizeof(float) * floats;
-}
-
-void write_values(std::ostream& file, const std::vector<Tensor>& tensors) {
-  for (const Tensor& tensor : tensors) {
-    file.write(reinterpret_cast<const char*>(tensor.values.data()),
-               static_cast<std::streamsize>(sizeof(float) * tensor.values.size()));
-  }
 }
 
 }  // namespace
@@ -138,22 +123,13 @@ void WeightStore::append(const std::string& label, const std::vector<Tensor>& te
 }
 
 void WeightStore::write_file_of(int file, std::span<const std::string> labels) const {
-  std::string header;
-  std::size_t offset = 0;
+  SafetensorsHeader header;
   for (const std::string& label : labels) {
-    for (const Json& tensor : *entries_.at(label).layout) {
-      const std::size_t end = offset + sizeof(float) * floats_in(tensor[1]);
-      header += fmt::format(
-          R"({}{}:{{"dtype":"F32","shape":{},"data_offsets":[{},{}]}})", header.empty() ? '{' : ',',
-          Json(label + "/" + to_text(tensor[0])).dump(), tensor[1].dump(), offset, end);
-      offset = end;
-    }
+    for (const Json& tensor : *entries_.at(label).layout)
+      header.add(label + "/" + to_text(tensor[0]), tensor[1]);
   }
-  header += '}';
-  header.resize(round_up<std::size_t>(header.size(), 8), ' ');
   replace_file(path_of(file), [&](std::ostream& stream) {
-    const std::uint64_t length = header.size();
-    stream.write(reinterpret_cast<const char*>(&length), sizeof(length)) << header;
+    header.write(stream);
     std::ifstream spool(path_of(kSpool), std::ios::binary);
     std::vector<char> values;
     for (const std::string& label : labels) {

@@ -37,21 +37,18 @@ WorldSource load_mdp(const std::filesystem::path& file) {
 
 std::vector<WorldSource> load_worlds(const Study& study) {
   const Settings& settings = study.settings;
-  const auto base_of = [&](const std::string& place) {
-    return place.starts_with("--set") ? std::filesystem::path() : study.base;
-  };
   std::vector<WorldSource> sources;
   const std::string maps = settings.place({"maps"});
   if (settings.was_set("maps") || settings.at("mdps").empty()) {
     for (const Json& source : settings.at("maps")) {
-      for (LakeMap& map : load_maps(source.get<std::string>(), base_of(maps), maps)) {
+      for (LakeMap& map : load_maps(source.get<std::string>(), study.base_of("maps"), maps)) {
         sources.push_back({std::move(map)});
       }
     }
   }
   const std::string mdps = settings.place({"mdps"});
   for (const Json& source : settings.at("mdps")) {
-    for (const auto& file : mdp_paths(source.get<std::string>(), base_of(mdps), mdps)) {
+    for (const auto& file : mdp_paths(source.get<std::string>(), study.base_of("mdps"), mdps)) {
       sources.push_back(load_mdp(file));
     }
   }

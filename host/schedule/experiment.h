@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "core/memo.h"
+#include "host/base/parallel.h"
 #include "host/base/progress.h"
 #include "host/results/summary.h"
 #include "host/results/tensors.h"
@@ -17,6 +18,9 @@ struct Workers {
   Backend& backend;
   const Context& context;
   Progress& progress;
+
+  // Those that each take one wave after another through the backend.
+  int wave_threads() const { return backend.is_device() ? kDeviceFeeders : thread_count(context); }
 };
 
 // For the result folder.

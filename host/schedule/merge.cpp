@@ -1,8 +1,6 @@
 #include "host/schedule/merge.h"
 
-#include <fstream>
 #include <map>
-#include <sstream>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -19,11 +17,9 @@ File read_stored(const std::filesystem::path& folder, const std::string& name) {
   if (relative.is_absolute() || name.empty() || *relative.begin() == "..") {
     throw InputError(folder / "runs.jsonl", "a record names a file outside its folder: " + name);
   }
-  const std::ifstream file(folder / relative, std::ios::binary);
-  if (!file) throw InputError(folder / relative, "this file is missing; run its shard again");
-  std::ostringstream text;
-  text << file.rdbuf();
-  return {name, text.str()};
+  if (!exists(folder / relative))
+    throw InputError(folder / relative, "this file is missing; run its shard again");
+  return {name, read_bytes(folder / relative)};
 }
 
 void copy_runs(const std::filesystem::path& shard, const Json& manifest, RunStore& store,

@@ -32,4 +32,15 @@ std::span<const Method> methods() {
   return kMethods;
 }
 
+std::span<const Method> control_methods() {
+  static constexpr std::array kMethods = {
+      Method{"dqn", "deep Q-learning", Learner::kDqn},
+      Method{"ppo", "proximal policy optimisation", Learner::kPpo},
+      Method{"actor-critic", "learns once from each user's episode", Learner::kActorCritic},
+      Method{"actor-critic-dp", "the same, with noise that hides each user", Learner::kActorCritic,
+             Mechanism::kGradient},
+  };
+  return kMethods;
+}
+
 }  // namespace tacit

@@ -1,4 +1,4 @@
-// The learners of the reward study. Each is a row of the table in methods.cpp.
+// The learners of the reward study and of the control study. Each is a row in methods.cpp.
 #pragma once
 
 #include <span>
@@ -9,7 +9,7 @@
 
 namespace tacit {
 
-enum class Learner { kVi, kDqn, kPpo };
+enum class Learner { kVi, kDqn, kPpo, kActorCritic };
 
 // Where the noise goes.
 enum class Mechanism { kNone, kGradient, kQFunction, kBackup, kReward };
@@ -28,5 +28,7 @@ struct Method {
 };
 
 std::span<const Method> methods();
+// Their rates and activations are settings.
+std::span<const Method> control_methods();
 
 }  // namespace tacit

@@ -28,7 +28,7 @@ bound = inf
 [penalty]
 normalize = false
 )"},
-      Preset{"identity-demo", "the identity half of `tacit demo`", R"(
+      Preset{"identity-demo", "the identity part of `tacit demo`", R"(
 study = "identity"
 penalties = ["next-state", "exact"]
 lambdas = [0, 0.001, 0.3, 10]
@@ -69,11 +69,28 @@ rounds = 30
 round_steps = 128
 batch = 64
 )"},
-      Preset{"reward-demo", "the reward half of `tacit demo`", R"(
+      Preset{"reward-demo", "the reward part of `tacit demo`", R"(
 study = "reward"
 methods = ["vi", "vi-reward-noise", "dqn-dp-adam", "ppo-dp-adam"]
 attacks = ["lp-soft", "maxent"]
 seeds = 1
+)"},
+      Preset{"control", "every learner on the classic control worlds, over ε and the users", R"(
+study = "control"
+epsilons = [0.1, 0.2, 0.5, 1, 2, inf]
+seeds = 16
+[grid]
+"actor_critic.users" = [256, 1024, 4096, 16384]
+)"},
+      Preset{"control-demo", "the control part of `tacit demo`", R"(
+study = "control"
+envs = ["cartpole"]
+methods = ["ppo", "actor-critic-dp"]
+epsilons = [0.1, 1, inf]
+seeds = 4
+ppo.steps = 100000
+[grid]
+"actor_critic.users" = [512, 4096]
 )"},
   };
   return kPresets;

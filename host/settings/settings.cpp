@@ -8,7 +8,6 @@
 #include <fmt/ranges.h>
 
 #include "host/base/error.h"
-#include "nets/shape.h"
 
 namespace tacit {
 namespace {
@@ -78,26 +77,33 @@ Json one_item(const std::string& name, const Json& value, const std::string& pla
 
 }  // namespace
 
-std::string name_of(StudyKind kind) { return kind == StudyKind::kIdentity ? "identity" : "reward"; }
+std::string name_of(StudyKind kind) {
+  if (kind == StudyKind::kControl) return "control";
+  return kind == StudyKind::kReward ? "reward" : "identity";
+}
 
 std::string Setting::accepts() const {
-  if (form == Form::kSingle) return describe(domain);
+  if (form == Form::kParameter) return "a number, true or false";
+  if (form == Form::kSingle || form == Form::kWorld) return describe(domain);
   if (form == Form::kSeeds) return "a count, or a list of whole numbers";
   return "a list, each " + describe(domain);
 }
 
 Json Setting::checked(const Json& value, const std::string& place) const {
-  if (form == Form::kSingle) return checked_item(*this, value, place);
+  if (form == Form::kParameter && value.is_boolean()) return value;
+  if (form == Form::kSingle || form == Form::kParameter || form == Form::kWorld)
+    return checked_item(*this, value, place);
   if (form == Form::kSeeds && !value.is_array()) return seeds_from_count(*this, value, place);
   Json items = Json::array();
   std::set<Json> seen;
   for (const Json& item : value.is_array() ? value : Json::array({value})) {
     items.push_back(checked_item(*this, item, place));
-    if (form != Form::kWidths && !seen.insert(items.back()).second) {
+    if (!is_one_list() && !seen.insert(items.back()).second) {
       throw InputError(place, fmt::format("{} lists {} twice", name, to_text(items.back())));
     }
   }
-  if (items.empty() && form != Form::kList && name != "maps" && name != "mdps")
+  if (items.empty() && form != Form::kList && form != Form::kNumbers && name != "maps" &&
+      name != "mdps")
     throw InputError(place, name + " is empty");
   if (form == Form::kWidths && items.size() >= Mlp::kMaxLayers) {
     throw InputError(place, fmt::format("{} takes at most {} widths", name, Mlp::kMaxLayers - 1));
@@ -105,8 +111,20 @@ Json Setting::checked(const Json& value, const std::string& place) const {
   return items;
 }
 
-const Setting& find_setting(StudyKind kind, std::string_view name, const std::string& place) {
+Setting find_setting(StudyKind kind, std::string_view name, const std::string& place) {
+  for (const Setting& row : settings_table(kind)) {
+    if (row.form != Form::kParameter ||
+        !name.starts_with(row.name.substr(0, row.name.rfind('.') + 1)))
+      continue;
+    Setting parameter = row;
+    parameter.name = name;
+    return parameter;
+  }
   return find_named(settings_table(kind), name, name_of(kind) + " study key", place);
+}
+
+bool is_parameter_key(std::string_view key) {
+  return key.starts_with("env.") || key.starts_with("rewards.");
 }
 
 double checked_epsilon(const Json& value, const std::string& place) {
@@ -119,6 +137,7 @@ std::int64_t checked_seed(const Json& value, const std::string& place) {
 
 Settings::Settings(StudyKind kind) : kind_(kind) {
   for (const Setting& setting : settings_table(kind)) {
+    if (setting.form == Form::kParameter) continue;
     values_[setting.name] = setting.checked(setting.fallback, "the table of settings");
   }
 }
@@ -130,8 +149,8 @@ void Settings::set(const std::string& name, const Json& value, const std::string
 
 Settings Settings::without_axes() const {
   Settings copy(kind_, places_);
-  for (const Setting& setting : settings_table(kind_)) {
-    if (!setting.is_axis()) copy.values_[setting.name] = at(setting.name);
+  for (const auto& item : values_.items()) {
+    if (!find_setting(kind_, item.key(), "").is_axis()) copy.values_[item.key()] = item.value();
   }
   return copy;
 }
@@ -141,6 +160,11 @@ std::string Settings::place(std::initializer_list<std::string> names) const {
     if (const auto found = places_.find(name); found != places_.end()) return found->second;
   }
   return "the default of " + *names.begin();
+}
+
+void Settings::require(bool holds, std::initializer_list<std::string> names,
+                       const std::string& rule) const {
+  if (!holds) throw InputError(place(names), rule);
 }
 
 }  // namespace tacit

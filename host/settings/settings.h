@@ -7,11 +7,14 @@
 #include <vector>
 
 #include "host/base/json.h"
+#include "nets/shape.h"
 
 namespace tacit {
 
-enum class StudyKind { kIdentity, kReward };
+// The identity study has other settings in a world of the user's choice than in the paper's car.
+enum class StudyKind { kIdentity, kReward, kControl, kIdentityInEnv };
 
+// As the key `study` gives it.
 std::string name_of(StudyKind kind);
 
 // What a setting accepts.
@@ -31,10 +34,13 @@ struct Domain {
 struct Setting {
   enum class Form {
     kSingle,
-    kWidths,  // A list that is one value.
-    kList,    // A list that every run uses whole.
-    kAxis,    // A list with runs for each item.
-    kSeeds,   // An axis that may be given as a count.
+    kWidths,     // A list that is one value.
+    kNumbers,    // The same, of any length.
+    kParameter,  // Of a world, whose file says what it takes. NAME in its key stands for any name.
+    kWorld,      // One world, which a manifest keeps as an axis with what it holds.
+    kList,       // A list that every run uses whole.
+    kAxis,       // A list with runs for each item.
+    kSeeds,      // An axis that may be given as a count.
   };
 
   std::string name;
@@ -43,8 +49,13 @@ struct Setting {
   Json fallback;
   std::string meaning;
 
-  bool is_axis() const { return form == Form::kAxis || form == Form::kSeeds; }
-  bool fits_grid() const { return form == Form::kSingle || form == Form::kWidths; }
+  bool is_axis() const {
+    return form == Form::kAxis || form == Form::kSeeds || form == Form::kWorld;
+  }
+  bool is_one_list() const { return form == Form::kWidths || form == Form::kNumbers; }
+  bool fits_grid() const {
+    return form == Form::kSingle || form == Form::kParameter || is_one_list();
+  }
 
   // In words, as in "a whole number from 1 to 16".
   std::string accepts() const;
@@ -53,7 +64,10 @@ struct Setting {
 };
 
 const std::vector<Setting>& settings_table(StudyKind kind);
-const Setting& find_setting(StudyKind kind, std::string_view name, const std::string& place);
+Setting find_setting(StudyKind kind, std::string_view name, const std::string& place);
+
+// Whether a key has the form of a world's parameter, which has no value unless it is set.
+bool is_parameter_key(std::string_view key);
 
 // For one run, by the rules of a study's "epsilons" and "seeds". Both throw InputError.
 double checked_epsilon(const Json& value, const std::string& place);
@@ -85,9 +99,15 @@ class Settings {
     return at(name).get<std::vector<int>>();
   }
 
+  Activation activation(const std::string& name) const {
+    return is(name, "tanh") ? Activation::kTanh : Activation::kRelu;
+  }
+
   bool was_set(const std::string& name) const { return places_.contains(name); }
   // Where the user set the first of these that is not at its default.
   std::string place(std::initializer_list<std::string> names) const;
+  // For settings that must fit together. Throws InputError.
+  void require(bool holds, std::initializer_list<std::string> names, const std::string& rule) const;
 
  private:
   Settings(StudyKind kind, std::map<std::string, std::string> places)

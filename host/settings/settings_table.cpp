@@ -13,6 +13,9 @@ namespace {
 using Type = Domain::Type;
 constexpr auto kSingle = Setting::Form::kSingle;
 constexpr auto kWidths = Setting::Form::kWidths;
+constexpr auto kNumbers = Setting::Form::kNumbers;
+constexpr auto kParameter = Setting::Form::kParameter;
+constexpr auto kWorld = Setting::Form::kWorld;
 constexpr auto kList = Setting::Form::kList;
 constexpr auto kAxis = Setting::Form::kAxis;
 constexpr auto kSeeds = Setting::Form::kSeeds;
@@ -50,9 +53,31 @@ Domain count() { return whole(1, 1e8); }
 Domain reward() { return real(-kMaxReward, kMaxReward); }
 Domain schedule() { return one_of({"linear", "constant"}); }
 
+Domain activation() { return one_of({"relu", "tanh"}); }
+Domain any_number() { return real(-kHuge, kHuge); }
+
+using SettingRows = std::vector<Setting>;
+
+SettingRows joined(std::initializer_list<SettingRows> parts) {
+  SettingRows all;
+  for (const SettingRows& part : parts) all.insert(all.end(), part.begin(), part.end());
+  return all;
+}
+
 // clang-format off
-std::vector<Setting> identity_table() {
+SettingRows discriminator_rows() {
   return {
+    {"discriminator.hidden", kWidths, width(), {60, 32, 32}, "Its hidden widths."},
+    {"discriminator.rate", kSingle, positive(), 3e-4, "Its constant rate, with Adam."},
+    {"discriminator.steps", kSingle, whole(1, 20), 1, "Its steps per update: the paper's T."},
+    {"discriminator.bound", kSingle, or_infinite(real(1e-6, kHuge)), 5,
+     "Its output is bound · tanh(raw / bound); inf leaves it raw."},
+    {"penalty.normalize", kSingle, boolean(), true, "Divide the private reward by 1 + λ."},
+  };
+}
+
+SettingRows identity_table() {
+  return joined({{
     {"agents", kAxis, one_of({"a", "b", "b-prime"}), Json::array({"b", "b-prime"}),
      "The agents that hide. Agent a is always trained and reported."},
     {"penalties", kAxis, one_of({"next-state", "transition", "exact"}), {"next-state"},
@@ -83,7 +108,7 @@ std::vector<Setting> identity_table() {
     {"dqn.inputs", kSingle, one_of({"scaled", "raw"}), "scaled",
      "States scaled to [-1, 1], or the paper's raw x and v."},
     {"dqn.hidden", kWidths, width(), {60, 60}, "Hidden widths of the Q net."},
-    {"dqn.activation", kSingle, one_of({"relu", "tanh"}), "relu", "Of the Q net."},
+    {"dqn.activation", kSingle, activation(), "relu", "Of the Q net."},
     {"dqn.optimizer", kSingle, one_of({"adam", "sgd"}), "adam", "Of the Q net."},
     {"dqn.rate", kSingle, positive(), 0.01, "The learning rate at the start."},
     {"dqn.schedule", kSingle, schedule(), "linear", "Whether the rate falls to 0."},
@@ -102,14 +127,7 @@ std::vector<Setting> identity_table() {
     {"dqn.exploration_decay", kSingle, positive(1), 0.9851, "The factor of one decay."},
     {"dqn.exploration_decays", kSingle, whole(0, 1e8), 500,
      "Decays spread evenly over training; 0 decays once a game instead."},
-
-    {"discriminator.hidden", kWidths, width(), {60, 32, 32}, "Its hidden widths."},
-    {"discriminator.rate", kSingle, positive(), 3e-4, "Its constant rate, with Adam."},
-    {"discriminator.steps", kSingle, whole(1, 20), 1, "Its steps per update: the paper's T."},
-    {"discriminator.bound", kSingle, or_infinite(real(1e-6, kHuge)), 5,
-     "Its output is bound · tanh(raw / bound); inf leaves it raw."},
-    {"penalty.normalize", kSingle, boolean(), true, "Divide the private reward by 1 + λ."},
-
+  }, discriminator_rows(), {
     {"evaluation.games", kSingle, whole(1, 1e6), 1000, "Games that measure each agent."},
     {"eavesdropper.games", kSingle, or_auto(whole(1, 1e7)), "auto",
      "Games of each agent, and as many of A, that the eavesdropper tests; auto is twice "
@@ -117,10 +135,10 @@ std::vector<Setting> identity_table() {
     {"results.trajectories", kSingle, whole(0, 1e6), 0,
      "How many of each run's games to write out for `tacit eavesdrop`."},
     {"results.weights", kSingle, boolean(), true, "Keep the trained nets in the result folder."},
-  };
+  }});
 }
 
-std::vector<Setting> reward_table() {
+SettingRows reward_table() {
   return {
     {"maps", kAxis, one_of({}), Json::array({"5x5", "10x10"}),
      "Built-in maps or sizes, files and folders."},
@@ -215,14 +233,105 @@ std::vector<Setting> reward_table() {
     {"results.weights", kSingle, boolean(), true, "Keep the trained nets in the result folder."},
   };
 }
+
+// DQN in any world.
+SettingRows dqn_rows() {
+  return {
+    {"discount", kSingle, real(0, 1), 0.99, "Of future rewards."},
+    {"env.NAME", kParameter, any_number(), nullptr, "A parameter of the world."},
+    {"dqn.steps", kSingle, whole(1, 2e9), 500'000, "Steps of the world, over all instances."},
+    {"dqn.envs", kSingle, whole(1, 4096), 8, "Instances that each take a step per update."},
+    {"dqn.hidden", kWidths, width(), {64, 64}, "Hidden widths of the Q net."},
+    {"dqn.activation", kSingle, activation(), "tanh", "Of the Q net."},
+    {"dqn.rate", kSingle, positive(), 0.002, "Adam's learning rate at the start."},
+    {"dqn.schedule", kSingle, schedule(), "linear", "Whether the rate falls to 0."},
+    {"dqn.batch", kSingle, whole(1, 65'536), 64, "Transitions per update."},
+    {"dqn.ring", kSingle, whole(1, 1e7), 200'000, "Transitions kept for replay."},
+    {"dqn.target_period", kSingle, count(), 200, "Updates between copies of the target net."},
+    {"dqn.exploration", kSingle, real(0, 1), 1, "The chance of a random action at the start."},
+    {"dqn.exploration_floor", kSingle, positive(1), 0.02, "The least chance of a random action."},
+    {"dqn.exploration_share", kSingle, positive(1), 0.4,
+     "The share of training over which the chance falls to its floor."},
+  };
+}
+
+SettingRows control_table() {
+  return joined({{
+    {"envs", kAxis, one_of({}), {"cartpole", "acrobot", "mountain-car"}, "Built-in worlds, and worlds' files."},
+    {"methods", kAxis, one_of(names_of(control_methods())), names_of(control_methods()),
+     "Learners. One without privacy runs once, at ε = inf."},
+    {"epsilons", kAxis, or_infinite(positive()), {0.2, 1, "inf"}, "Privacy budgets. At inf the noise is off."},
+    {"seeds", kSeeds, seed(), 8, "Repeats of each run."},
+    {"delta", kSingle, below_one(positive(1)), 1e-5, "The δ of every (ε, δ) guarantee."},
+  }, dqn_rows(), {
+    {"ppo.steps", kSingle, whole(1, 2e9), 500'000, "Steps of the world, over all instances."},
+    {"ppo.envs", kSingle, whole(1, 4096), 16, "Instances that play each round."},
+    {"ppo.horizon", kSingle, whole(1, 1e5), 128, "Steps of each instance in a round."},
+    {"ppo.epochs", kSingle, whole(1, 1000), 4, "Passes over a round's transitions."},
+    {"ppo.minibatches", kSingle, whole(1, 1e5), 8, "Updates per pass."},
+    {"ppo.hidden", kWidths, width(), {64, 64}, "Hidden widths of the actor, and of the critic."},
+    {"ppo.activation", kSingle, activation(), "tanh", "Of both nets."},
+    {"ppo.rate", kSingle, positive(), 0.002, "Adam's learning rate at the start."},
+    {"ppo.schedule", kSingle, schedule(), "linear", "Whether the rate falls to 0."},
+    {"ppo.gae_lambda", kSingle, real(0, 1), 0.95, "How far an advantage looks ahead; 0 is one step."},
+    {"ppo.ratio_clip", kSingle, positive(), 0.2, "How far a round may move a probability's ratio."},
+    {"ppo.entropy", kSingle, real(0, 1e6), 0.01, "The weight of the entropy."},
+    {"ppo.value_weight", kSingle, real(0, 1e6), 0.5, "The weight of the critic's loss."},
+    {"ppo.gradient_clip", kSingle, or_infinite(positive()), 0.5, "The largest norm of a minibatch's gradient."},
+
+    {"actor_critic.users", kSingle, count(), 4096, "Each plays one episode, which is used once."},
+    {"actor_critic.batch", kSingle, whole(1, 4096), 32, "Users per update."},
+    {"actor_critic.hidden", kWidths, width(), {32}, "Hidden widths of the actor, and of the critic."},
+    {"actor_critic.activation", kSingle, activation(), "tanh", "Of both nets."},
+    {"actor_critic.rate", kSingle, positive(), 0.3, "The actor's rate of SGD at the start. It falls to 0."},
+    {"actor_critic.critic_rate", kSingle, positive(), 0.1, "The same for the critic."},
+    {"actor_critic.gae_lambda", kSingle, real(0, 1), 0.98, "How far an advantage looks ahead in its episode."},
+    {"actor_critic.noise_correlation", kSingle, real(0, 0.9999), 0.9,
+     "The share of an update's noise that the next takes back; 0 is independent noise."},
+    {"actor_critic.scales", kNumbers, real(1e-30, 1e30), Json::array(),
+     "A public, typical size for each observation. Without any, the world's kScales, or else 1."},
+    {"actor_critic.reward_scale", kSingle, or_auto(real(1e-30, 1e30)), "auto",
+     "A public factor on rewards; auto is 1 − discount, or 1 over the longest episode if that is more."},
+    {"actor_critic.scaling", kSingle, one_of({"auto", "public", "measured"}), "auto",
+     "The two settings above, or what random play shows, which voids the guarantee; auto is public "
+     "for actor-critic-dp and wherever there are scales."},
+
+    {"evaluation.episodes", kSingle, whole(1, 1e6), 256, "Greedy episodes behind the return."},
+    {"results.weights", kSingle, boolean(), true, "Keep the trained nets in the result folder."},
+  }});
+}
+
+SettingRows identity_in_env_table() {
+  return joined({{
+    {"env", kWorld, one_of({}), "cartpole", "A built-in world or a world's file, in place of the paper's car."},
+    {"agents", kAxis, one_of({"a", "b", "b-prime"}), Json::array({"b"}),
+     "The agents that hide. Agent a is always trained and reported."},
+    {"rewards.a.NAME", kParameter, any_number(), nullptr, "A parameter of the world, for A alone."},
+    {"rewards.b.NAME", kParameter, any_number(), nullptr, "The same for B."},
+    {"rewards.b-prime.NAME", kParameter, any_number(), nullptr, "The same for B′."},
+    {"penalties", kAxis, one_of({"next-state", "transition", "exact"}), Json::array({"transition"}),
+     "A discriminator on the next state or on the transition, or the world's own kl()."},
+    {"lambdas", kAxis, real(0, 1e6), {0, 0.1, 0.3, 1, 3, 10},
+     "Weights of the penalty, in typical rewards per nat."},
+    {"seeds", kSeeds, seed(), 4, "Each seed has its own trained A."},
+  }, dqn_rows(), discriminator_rows(), {
+    {"evaluation.games", kSingle, whole(1, 1e6), 256, "Greedy episodes behind the return."},
+    {"eavesdropper.games", kSingle, or_auto(whole(3, 1e6)), "auto",
+     "Episodes of each agent, and as many of A, that the eavesdropper gets; auto is 600, or fewer "
+     "if they are very long."},
+    {"results.trajectories", kSingle, whole(0, 1e6), 0,
+     "How many of those episodes to write out for `tacit eavesdrop`."},
+    {"results.weights", kSingle, boolean(), true, "Keep the trained nets in the result folder."},
+  }});
+}
 // clang-format on
 
 }  // namespace
 
 const std::vector<Setting>& settings_table(StudyKind kind) {
-  static const std::vector<Setting> identity = identity_table();
-  static const std::vector<Setting> reward = reward_table();
-  return kind == StudyKind::kIdentity ? identity : reward;
+  static const SettingRows tables[] = {identity_table(), reward_table(), control_table(),
+                                       identity_in_env_table()};
+  return tables[static_cast<int>(kind)];
 }
 
 }  // namespace tacit

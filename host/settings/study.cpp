@@ -42,8 +42,9 @@ Settings Study::settings_at(std::size_t point) const {
 Json Study::describe() const {
   Json plain = Json::object();
   Json axes = Json::object();
-  for (const Setting& setting : settings_table(settings.kind())) {
-    (setting.is_axis() ? axes : plain)[setting.name] = settings.at(setting.name);
+  for (const auto& item : settings.all().items()) {
+    (find_setting(settings.kind(), item.key(), source).is_axis() ? axes : plain)[item.key()] =
+        item.value();
   }
   for (const GridAxis& axis : grid) {
     plain.erase(axis.name);
@@ -52,15 +53,27 @@ Json Study::describe() const {
   return {{"kind", name_of(settings.kind())}, {"axes", axes}, {"settings", plain}};
 }
 
+std::filesystem::path Study::base_of(const std::string& key) const {
+  return settings.place({key}).starts_with("--set") ? std::filesystem::path() : base;
+}
+
+StudyKind study_kind(const Json& name, bool has_env, const std::string& place) {
+  if (name == "identity") return has_env ? StudyKind::kIdentityInEnv : StudyKind::kIdentity;
+  if (name == "reward") return StudyKind::kReward;
+  if (name == "control") return StudyKind::kControl;
+  throw InputError(place, unknown("study", to_text(name), {"identity", "reward", "control"}));
+}
+
 Study restore_study(const Json& described, const std::string& place) {
   const StudyKind kind =
-      described.at("kind") == "identity" ? StudyKind::kIdentity : StudyKind::kReward;
+      study_kind(described.at("kind"), described.at("axes").contains("env"), place);
   Study study{place, {}, Settings(kind), {}};
   for (const auto& item : described.at("settings").items()) {
     study.settings.set(item.key(), item.value(), place);
   }
   for (const auto& item : described.at("axes").items()) {
-    if (item.key() == "maps" || item.key() == "mdps") continue;
+    const std::string& key = item.key();
+    if (key == "maps" || key == "mdps" || key == "envs" || key == "env") continue;
     if (find_setting(kind, item.key(), place).is_axis()) {
       study.settings.set(item.key(), item.value(), place);
     } else {

@@ -27,11 +27,18 @@ struct Study {
   Json grid_values(std::size_t point) const;
   Settings settings_at(std::size_t point) const;
 
+  // Where the relative paths in this setting start. For one from --set, that is not `base`.
+  std::filesystem::path base_of(const std::string& key) const;
+
   // As a manifest holds it: its "kind", its "axes" and its other "settings".
   Json describe() const;
 };
 
-// The reverse, without maps and MDPs. A setting that is newer than the manifest has its default.
+// By the key `study`, and whether there is a key `env`. Throws InputError.
+StudyKind study_kind(const Json& name, bool has_env, const std::string& place);
+
+// The reverse of describe, without its worlds. A setting that is newer than the manifest has its
+// default.
 Study restore_study(const Json& described, const std::string& place);
 
 // The product of these counts. Throws InputError where that is too many runs.

@@ -120,17 +120,17 @@ StudyKind kind_of(const std::vector<Entry>& entries, std::span<const Assignment>
                   const std::string& file) {
   std::vector<Assignment> all(entries.begin(), entries.end());
   all.insert(all.end(), overrides.begin(), overrides.end());
+  const bool has_env = std::any_of(all.begin(), all.end(),
+                                   [](const Assignment& entry) { return entry.key == "env"; });
   for (const Assignment& entry : all) {
-    if (entry.key != "study") continue;
-    if (entry.value == "identity") return StudyKind::kIdentity;
-    if (entry.value == "reward") return StudyKind::kReward;
-    throw InputError(entry.place, unknown("study", to_text(entry.value), {"identity", "reward"}));
+    if (entry.key == "study") return study_kind(entry.value, has_env, entry.place);
   }
-  throw InputError(at_line(file, 1), R"(begin with study = "identity" or study = "reward")");
+  throw InputError(at_line(file, 1),
+                   R"(begin with study = "identity" or study = "reward" or study = "control")");
 }
 
 void add_axis(Study& study, const std::string& name, const Assignment& entry) {
-  const Setting& setting = find_setting(study.settings.kind(), name, entry.place);
+  const Setting setting = find_setting(study.settings.kind(), name, entry.place);
   if (!setting.fits_grid()) {
     throw InputError(entry.place, name + " is a list already; set it outside [grid]");
   }
@@ -140,7 +140,7 @@ void add_axis(Study& study, const std::string& name, const Assignment& entry) {
   GridAxis axis{name, Json::array(), entry.place};
   std::set<std::string> seen;
   for (const Json& item : entry.value) {
-    if (setting.form == Setting::Form::kWidths && !item.is_array()) {
+    if (setting.is_one_list() && !item.is_array()) {
       throw InputError(entry.place,
                        "the grid's " + name + " needs a list of lists, as in [[32, 16], [64, 16]]");
     }

@@ -1,24 +1,33 @@
 #include "host/studies/studies.h"
 
+#include "host/control/experiment.h"
+#include "host/identity/env_experiment.h"
 #include "host/identity/experiment.h"
 #include "host/results/folder.h"
 #include "host/reward/experiment.h"
 
 namespace tacit {
 
-std::unique_ptr<Experiment> make_experiment(Study study, const StopToken& stop) {
-  return study.settings.kind() == StudyKind::kIdentity
-             ? make_identity_experiment(std::move(study))
-             : make_reward_experiment(std::move(study), stop);
+std::unique_ptr<Experiment> make_experiment(Study study, const Context& context) {
+  const StudyKind kind = study.settings.kind();
+  if (kind == StudyKind::kIdentity) return make_identity_experiment(std::move(study));
+  if (kind == StudyKind::kReward) return make_reward_experiment(std::move(study), context.stop);
+  if (kind == StudyKind::kControl) return make_control_experiment(std::move(study), context);
+  return make_env_identity_experiment(std::move(study), context);
 }
 
 std::unique_ptr<Experiment> restore_experiment(const std::filesystem::path& folder,
                                                const StopToken& stop) {
   const Json described = read_manifest(folder).at("study");
+  const Json& axes = described.at("axes");
   Study study = restore_study(described, folder / "manifest.json");
-  return study.settings.kind() == StudyKind::kIdentity
-             ? make_identity_experiment(std::move(study))
-             : restore_reward_experiment(std::move(study), described.at("axes"), folder, stop);
+  const StudyKind kind = study.settings.kind();
+  if (kind == StudyKind::kIdentity) return make_identity_experiment(std::move(study));
+  if (kind == StudyKind::kReward)
+    return restore_reward_experiment(std::move(study), axes, folder, stop);
+  if (kind == StudyKind::kControl)
+    return restore_control_experiment(std::move(study), axes, folder);
+  return restore_env_identity_experiment(std::move(study), axes, folder);
 }
 
 }  // namespace tacit

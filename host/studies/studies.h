@@ -1,4 +1,4 @@
-// Makes the experiment of either kind of study.
+// Makes the experiment of any kind of study.
 #pragma once
 
 #include "host/schedule/experiment.h"
@@ -6,8 +6,8 @@
 namespace tacit {
 
 // Both throw InputError.
-std::unique_ptr<Experiment> make_experiment(Study study, const StopToken& stop);
-// The one that made a result folder.
+std::unique_ptr<Experiment> make_experiment(Study study, const Context& context);
+// The one that made a result folder. It compiles nothing, and is not for executing.
 std::unique_ptr<Experiment> restore_experiment(const std::filesystem::path& folder,
                                                const StopToken& stop);
 

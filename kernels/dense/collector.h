@@ -11,15 +11,15 @@ struct InstanceGroup {
   int first, count;
 };
 
-template <class Team, class Env, class Kernel>
+template <class Team, class Env, class Penalty>
 struct Collector {
-  using Field = TransitionField<Env>;
-  using Row = InstanceRow<Env>;
-
   Team team;
   const AgentSettings<Env>& settings;
-  const typename Kernel::Memory& memory;
-  const typename Kernel::Scratch& scratch;
+  const DqnMemory<Env, Penalty>& memory;
+  const DqnScratch<Env, Penalty>& scratch;
+
+  TACIT_TEAM TransitionFields fields() const { return transition_fields<Penalty>(settings.env); }
+  TACIT_TEAM int actions() const { return sizes_of(settings.env).actions; }
 
   template <class Body>
   TACIT_TEAM void each_group(Body body) const {
@@ -35,27 +35,24 @@ struct Collector {
   }
 
   // Resets each instance that has terminated or run out of time, and returns whether any may have.
-  // First episodes are cut short by different amounts, or a ring that holds few steps of each
-  // instance would hold one phase of an episode at a time.
   TACIT_TEAM bool start_episodes_if_due(InstanceGroup group, int step) const {
-    const int length = settings.episode_steps;
-    const auto lead = [&](int instance) { return instance * length / settings.envs; };
     if constexpr (!Terminates<Env>) {
+      const auto lead = [&](int instance) { return EpisodeBook<Env>::lead(settings, instance); };
+      const int length = settings.episode_steps;
       const int due = (length - step % length) % length;
       if (step > 0 && (due < lead(group.first) || due > lead(group.first + group.count - 1))) {
         return false;
       }
     }
-    team.each(group.count, [&](int i) {
-      const int index = group.first + i;
-      float& end = *memory.instances.at(Row::kEpisodeEnd, index);
-      if (same_bits<int>(end) != step) return;
-      end = same_bits<float>(step + length - (step == 0 ? lead(index) : 0));
-      *memory.instances.at(Row::kEpisodes, index) += 1;
-      Random random({settings.key, Purpose::kStart, step}, index);
-      store_state<Env, float>(memory.instances, index, settings.env.reset(random));
-    });
+    team.each(group.count,
+              [&](int i) { memory.episodes.start_if_due(settings, group.first + i, step); });
     return true;
+  }
+
+  // Writes what a net sees of `state` into new_transitions(), from `row` on.
+  template <class Real, class State>
+  TACIT_TEAM void show(const Env& env, const State& state, int row, int i) const {
+    memory.intake.template show<Real>(team, env, state, new_transitions(), row, i);
   }
 
   // Shows each instance's state in new_transitions(), from `row` on, and calls
@@ -65,12 +62,12 @@ struct Collector {
                                         Body body) const {
     const Matrix values = evaluate(group, row, memory.reference.net, kind == PolicyKind::kNet);
     team.each(group.count, [&](int i) {
-      const auto state = load_state<Env, float>(memory.instances, group.first + i);
+      const auto state = load_state<Env, float>(memory.episodes.states, group.first + i);
       const auto action = [&] {
         if constexpr (HasPolicyTable<Env>) {
           if (kind == PolicyKind::kTable) return Env::table_action(memory.reference.table, state);
         }
-        return greedy<float>(values.at(0, i), values.stride, Env::kActions).action;
+        return greedy<float>(values.at(0, i), values.stride, actions()).action;
       };
       body(i, state, action());
     });
@@ -79,32 +76,29 @@ struct Collector {
   // Takes an exploring step, into new_transitions(). Where actions have prices, the greedy action
   // is the best after them.
   TACIT_TEAM void act(InstanceGroup group, int step) const {
-    const Matrix values = evaluate(group, Field::kState, scratch.parameters, true);
+    const Matrix values = evaluate(group, fields().state, scratch.parameters, true);
     const Matrix made = new_transitions();
     const Stream stream{settings.key, Purpose::kStep, step};
     const float chance = exploration_chance(step);
     each_of(group, [&]<class Real>(int i, Real /*lanes*/) {
       const int index = group.first + i;
-      for (int action = 0; Kernel::kPricesActions && action < Env::kActions; ++action) {
-        add(values.at(action, i), -load<Real>(memory.instances.at(Row::kPrices + action, index)));
+      for (int action = 0; Penalty::kPricesActions && action < actions(); ++action) {
+        add(values.at(action, i), -load<Real>(memory.prices.at(action, index)));
       }
       RandomOf<Real> random(stream, index);
-      const auto best = greedy<Real>(values.at(0, i), values.stride, Env::kActions).action;
+      const auto best = greedy<Real>(values.at(0, i), values.stride, actions()).action;
       const auto action = unit_uniform(random.agent_word(0)) <= chance
-                              ? uniform_below(random.agent_word(1), Env::kActions)
+                              ? uniform_below(random.agent_word(1), actions())
                               : best;
-      auto state = load_state<Env, Real>(memory.instances, index);
+      auto state = load_state<Env, Real>(memory.episodes.states, index);
       const auto outcome = settings.env.step(state, action, random);
-      store_observation<Real>(settings.env, state, made, Field::kNextState, i);
-      store(made.at(Field::kAction, i), to_real(action));
-      store(made.at(Field::kReward, i), outcome.reward);
+      show<Real>(settings.env, state, fields().next_state, i);
+      store(made.at(fields().action, i), to_real(action));
+      store(made.at(fields().reward, i), memory.intake.reward(team, settings.env, outcome.reward));
       if constexpr (Terminates<Env>) {
-        *made.at(Field::kTerminated, i) = outcome.terminated ? 1.0F : 0.0F;
-        if (outcome.terminated)
-          *memory.instances.at(Row::kEpisodeEnd, index) = same_bits<float>(step + 1);
+        *made.at(fields().terminated, i) = outcome.terminated ? 1.0F : 0.0F;
       }
-      add_tallies<Env>(memory.instances, Row::kTallies, index, outcome);
-      store_state<Env, Real>(memory.instances, index, state);
+      memory.episodes.template record_step<Real>(index, step, state, outcome);
     });
   }
 
@@ -113,10 +107,11 @@ struct Collector {
     const int first =
         static_cast<int>((std::int64_t{step} * settings.envs + group.first) % settings.ring);
     team.each(group.count, [&](int i) {
+      const int count = fields().count;
       const int slot = first + i - (first + i < settings.ring ? 0 : settings.ring);
       TACIT_UNROLL
-      for (int field = 0; field < Kernel::kFields; ++field) {
-        memory.ring[slot * Kernel::kFields + field] = *made.at(field, i);
+      for (int field = 0; field < count; ++field) {
+        memory.ring[slot * count + field] = *made.at(field, i);
       }
     });
   }
@@ -136,8 +131,8 @@ struct Collector {
                              bool runs) const {
     const Matrix made = new_transitions();
     each_of(group, [&]<class Real>(int i, Real /*lanes*/) {
-      store_observation<Real>(
-          settings.env, load_state<Env, Real>(memory.instances, group.first + i), made, row, i);
+      show<Real>(settings.env, load_state<Env, Real>(memory.episodes.states, group.first + i), row,
+                 i);
     });
     const int columns = round_up(group.count, kLaneMultiple);
     Matrix values = outputs_of(settings.net, scratch.activations);

@@ -9,8 +9,8 @@ namespace tacit {
 
 // A penalty derives from this, and replaces what it needs.
 struct NoPenalty {
-  template <class Env>
-  static constexpr int kFields = 0;  // That it adds to a stored transition.
+  // How many floats it adds to a stored transition.
+  TACIT_INLINE static constexpr int fields(WorldSizes /*sizes*/) { return 0; }
   // Whether those are the price of each action in the next state, which Q-values are to pay.
   static constexpr bool kPricesActions = false;
   static constexpr bool kHasDiscriminator = false;
@@ -31,15 +31,12 @@ struct NoPenalty {
 template <Environment Env, class Penalty = NoPenalty>
 struct Dqn {
   static constexpr bool kTakesWideBlocks = true;
-  static constexpr bool kTakesTf32 = true;
-  static constexpr bool kPricesActions = Penalty::kPricesActions;
-  static constexpr int kFields =
-      TransitionField<Env>::kPlainFields + Penalty::template kFields<Env>;
+  static constexpr bool kTakesTf32 = !kIsAnyWorld<Env>;
 
   using Settings = DqnSettings<Env>;
   using Task = DqnTask<Env>;
-  using Memory = DqnMemory<Env, kFields>;
-  using Scratch = DqnScratch<Env, kFields, Penalty::kHasDiscriminator>;
+  using Memory = DqnMemory<Env, Penalty>;
+  using Scratch = DqnScratch<Env, Penalty>;
   using Result = TrainedDqn;
 
   // What a penalty works with.
@@ -49,8 +46,10 @@ struct Dqn {
     const Settings& settings;
     const Memory& memory;
     const Scratch& scratch;
-    QLearner<Team, Env, Dqn> learner;
-    Collector<Team, Env, Dqn> collector;
+    QLearner<Team, Env, Penalty> learner;
+    Collector<Team, Env, Penalty> collector;
+
+    TACIT_TEAM TransitionFields fields() const { return learner.fields(); }
   };
 
   static Extent extent(const Settings& settings) {
@@ -60,13 +59,14 @@ struct Dqn {
 
   static void upload(Port& port, const Task& task, const Memory& memory) {
     memory.reference.upload(port, task.reference);  // Line 5
+    memory.intake.upload(port, task.settings.agent.env, task.scaling);
   }
 
   template <class Team>
   TACIT_TEAM static void advance(Team team, const Settings& settings, const Memory& memory,
                                  const Scratch& scratch, Slice slice) {
-    const QLearner<Team, Env, Dqn> learner{team, settings.agent, memory, scratch};
-    const Collector<Team, Env, Dqn> collector{team, settings.agent, memory, scratch};
+    const QLearner<Team, Env, Penalty> learner{team, settings.agent, memory, scratch};
+    const Collector<Team, Env, Penalty> collector{team, settings.agent, memory, scratch};
     const Run<Team> run{settings, memory, scratch, learner, collector};
     if (slice.begin == 0) learner.initialize();  // Lines 1, 3 and 4
     learner.resume();
@@ -96,7 +96,8 @@ struct Dqn {
     return {port.read(memory.net.parameters, settings.agent.net.parameters),
             port.read(memory.curve, settings.agent.curve_points()),
             port.read(memory.discriminator.parameters,
-                      Penalty::kHasDiscriminator ? settings.discriminator.net.parameters : 0)};
+                      Penalty::kHasDiscriminator ? settings.discriminator.net.parameters : 0),
+            memory.intake.collect(port, settings.agent.env)};
   }
 };
 

@@ -3,6 +3,7 @@
 
 #include "kernels/dense/discriminator.h"
 #include "kernels/dense/frozen_policy.h"
+#include "kernels/dense/intake.h"
 #include "nets/optimizer.h"
 
 namespace tacit {
@@ -32,6 +33,7 @@ struct AgentSettings {
   int batch = 0;
   int ring = 0;
   int target_period = 0;
+  int curve_period = 0;  // Steps per point of the learning curve; 0 for `episode_steps`.
 
   // The first update waits until a batch's worth of transitions is stored.
   TACIT_INLINE int warm_up() const { return divide_up(batch, envs); }
@@ -40,8 +42,10 @@ struct AgentSettings {
   TACIT_INLINE int stored_after(int step_count) const {
     return static_cast<int>(minimum<std::int64_t>(ring, std::int64_t{step_count} * envs));
   }
-  // The learning curve has a point per `episode_steps`, or one for a run that is shorter.
-  TACIT_INLINE int curve_steps() const { return minimum(episode_steps, steps()); }
+  // A run that is shorter than the period still has one point.
+  TACIT_INLINE int curve_steps() const {
+    return minimum(curve_period > 0 ? curve_period : episode_steps, steps());
+  }
   TACIT_INLINE int curve_points() const { return steps() / curve_steps(); }
 };
 
@@ -56,12 +60,14 @@ struct DqnSettings {
   Discriminator discriminator = {};
   Optimizer discriminator_optimizer = {};
   int discriminator_steps = 1;
+  Env reference_env = {};  // A's parameters, which may move it otherwise.
 };
 
 template <class Env>
 struct DqnTask {
   DqnSettings<Env> settings;
-  FrozenPolicy reference = {};  // Its net has the shape of the agent's.
+  FrozenPolicy reference = {};  // Its net has the shape of the agent's, and its scaling.
+  Scaling scaling = {};
 };
 
 }  // namespace tacit

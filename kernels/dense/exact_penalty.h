@@ -8,8 +8,7 @@
 namespace tacit {
 
 struct ExactPenalty : NoPenalty {
-  template <HasExactKl Env>
-  static constexpr int kFields = Env::kActions;
+  TACIT_INLINE static constexpr int fields(WorldSizes sizes) { return sizes.actions; }
   static constexpr bool kPricesActions = true;
 
   // Otherwise the prices that the last step found are this step's.
@@ -24,16 +23,16 @@ struct ExactPenalty : NoPenalty {
   template <class Run>
   TACIT_TEAM static void after_step(const Run& run, InstanceGroup group) {
     using Env = typename Run::World;
-    using Field = TransitionField<Env>;
     run.collector.each_reference_action(
-        group, Field::kNextState, run.settings.reference,
+        group, run.fields().next_state, run.settings.reference,
         [&](int i, const typename Env::State& state, int reference_action) {
+          const int actions = run.collector.actions();
           TACIT_UNROLL_NEVER
-          for (int action = 0; action < Env::kActions; ++action) {
+          for (int action = 0; action < actions; ++action) {
             const float price = run.settings.penalty_weight *
                                 run.settings.agent.env.kl(state, action, reference_action);
-            *run.collector.new_transitions().at(Field::kPlainFields + action, i) = price;
-            *run.memory.instances.at(InstanceRow<Env>::kPrices + action, group.first + i) = price;
+            *run.collector.new_transitions().at(run.fields().penalty + action, i) = price;
+            *run.memory.prices.at(action, group.first + i) = price;
           }
         });
   }

@@ -11,7 +11,7 @@ TACIT_TEAM void add_exact_kl(const GameTile<Team, Env>& tile) {
   tile.team.each(kGamesPerTile, [&](int game) {
     if (Terminates<Env> && tile.has_ended(game)) return;
     *tile.games.at(GameRow<Env>::kExactKl, game) +=
-        tile.settings.env.kl(load_state<Env, float>(tile.games, game), tile.actions(kAgent)[game],
+        tile.settings.env.kl(load_state<Env, float>(tile.states, game), tile.actions(kAgent)[game],
                              tile.actions(kReference)[game]);
   });
 }
@@ -29,7 +29,7 @@ TACIT_TEAM void weigh_evidence(const GameTile<Team, Env>& tile, int player, int 
     const int other = tile.actions(1 - player)[game];
     if (action == other || tile.has_ended(game)) return;
     Random random(tile.stream(step), tile.first + game);
-    const float for_player = tile.settings.env.log_ratio(load_state<Env, float>(tile.games, game),
+    const float for_player = tile.settings.env.log_ratio(load_state<Env, float>(tile.states, game),
                                                          action, other, random);
     const float evidence = *tile.games.at(Row::kEvidence, game) +=
         player == kAgent ? for_player : -for_player;
@@ -46,8 +46,8 @@ TACIT_TEAM void add_bound(const GameTile<Team, Env>& tile, int player, int step,
   using Real = typename Team::Real;
   using Row = GameRow<Env>;
   const Discriminator& discriminator = tile.settings.discriminator;
-  const int first_row =
-      player * tile.kTransitionRows + discriminator.unseen_rows(Env::kObservations);
+  const int first_row = player * tile.settings.transition_rows() +
+                        discriminator.unseen_rows(sizes_of(tile.settings.env).observations);
   const Matrix raw =
       forward(tile.team, discriminator.net, theta, tile.scratch.observations.from_row(first_row),
               tile.scratch.activations);

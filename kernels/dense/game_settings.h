@@ -3,6 +3,7 @@
 
 #include "kernels/dense/discriminator.h"
 #include "kernels/dense/frozen_policy.h"
+#include "kernels/dense/intake.h"
 
 namespace tacit {
 
@@ -20,9 +21,9 @@ struct GameSettings {
   GameMode mode = GameMode::kMeasure;
   int games = 0;
   int steps = Env::kMaxSteps;
-  int traced_games = 0;  // The first so many keep their states.
+  int traced_games = 0;  // The first so many keep their states, or an AnyWorld's observations.
   Mlp net;
-  PolicyKind agent = PolicyKind::kNet;
+  PolicyKind agent = PolicyKind::kNet;       // In an AnyWorld, kNone plays at random.
   PolicyKind reference = PolicyKind::kNone;  // Without one, kl_exact is 0.
   float lambda = 0;               // Of the exact penalty, which the agent then acts under.
   float value_limit = kInfinity;  // A Q-value this large means that training diverged.
@@ -34,14 +35,20 @@ struct GameSettings {
   TACIT_INLINE std::size_t traced_states() const {
     return std::size_t{1} * traced_games * (steps + 1);
   }
+  TACIT_INLINE int floats_per_trace() const {
+    return kIsAnyWorld<Env> ? sizes_of(env).observations : sizes_of(env).state_words;
+  }
+  // Of a state and the next, as nets see them.
+  TACIT_INLINE int transition_rows() const { return 2 * sizes_of(env).observations; }
 };
 
-// The rows that follow a game's state: sums over its steps, and then how it stands.
+// The rows of a game: sums over its steps, and then how it stands.
 template <class Env>
 struct GameRow {
   enum {
-    kTallies = kStateRows<Env>,
-    kExactKl = kTallies + kTallyRows<Env>,
+    kTallies,
+    kSquaredRewards = kTallies + kTallyRows<Env>,  // In an AnyWorld.
+    kExactKl,
     kBound,
     kOverflow,
     kEvidence,  // The eavesdropper's log-likelihood ratio so far.
@@ -55,8 +62,6 @@ enum Player { kAgent, kReference };
 
 template <class Env>
 struct GameScratch {
-  static constexpr int kTransitionRows = 2 * Env::kObservations;
-
   float *agent, *reference, *discriminator;
   Matrix activations;
   Matrix observations;    // For each Player, the state and where that one's action leads.
@@ -70,7 +75,7 @@ struct GameScratch {
         discriminator(arena.take<float>(settings.discriminator.net.parameters)),
         activations(arena.matrix(maximum(settings.net.rows, settings.discriminator.net.rows),
                                  kGamesPerTile)),
-        observations(arena.matrix(2 * kTransitionRows, kGamesPerTile)),
+        observations(arena.matrix(2 * settings.transition_rows(), kGamesPerTile)),
         actions(arena.take<std::int32_t>(std::size_t{2} * kGamesPerTile)),
         cells(arena.take<std::int32_t>(kGamesPerTile)),
         ended(arena.take<std::int64_t>(1)) {}

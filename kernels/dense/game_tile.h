@@ -10,17 +10,18 @@ namespace tacit {
 template <class Team, class Env>
 struct GameTile {
   using Row = GameRow<Env>;
-  static constexpr int kTransitionRows = GameScratch<Env>::kTransitionRows;
 
   Team team;
   const GameSettings<Env>& settings;
   const GameScratch<Env>& scratch;
-  Matrix games;
+  const Intake<Env>& intake;
+  Matrix states, games;
   int first;  // The number of its first game.
 
   TACIT_TEAM std::int32_t* actions(int player) const {
     return scratch.actions + player * kGamesPerTile;
   }
+  TACIT_TEAM int action_count() const { return sizes_of(settings.env).actions; }
   TACIT_TEAM bool has_ended(int game) const { return *games.at(Row::kLastStep, game) != 0; }
   TACIT_TEAM Stream stream(int step) const {
     return {settings.key, Purpose::kEvaluationStep, step};
@@ -34,7 +35,7 @@ struct GameTile {
   TACIT_TEAM void start_games() const {
     each_instance<Env>(team, kGamesPerTile, [&]<class Real>(int game, Real /*lanes*/) {
       RandomOf<Real> random({settings.key, Purpose::kEvaluationStart, 0}, first + game);
-      store_state<Env, Real>(games, game, settings.env.reset(random));
+      store_state<Env, Real>(states, game, settings.env.reset(random));
       for (int row = Row::kTallies; row < Row::kCount; ++row) store(games.at(row, game), Real{});
     });
   }
@@ -48,19 +49,21 @@ struct GameTile {
 
   TACIT_TEAM void observe() const {
     each_instance<Env>(team, kGamesPerTile, [&]<class Real>(int game, Real /*lanes*/) {
-      const auto state = load_state<Env, Real>(games, game);
-      store_observation<Real>(settings.env, state, scratch.observations, 0, game);
-      store_observation<Real>(settings.env, state, scratch.observations, kTransitionRows, game);
+      const auto state = load_state<Env, Real>(states, game);
+      intake.template show<Real>(team, settings.env, state, scratch.observations, 0, game);
+      intake.template show<Real>(team, settings.env, state, scratch.observations,
+                                 settings.transition_rows(), game);
     });
   }
 
-  TACIT_TEAM void choose_actions(int player, [[maybe_unused]] PolicyKind kind, const float* net,
+  TACIT_TEAM void choose_actions(int player, PolicyKind kind, const float* net,
                                  [[maybe_unused]] const std::int32_t* table) const {
+    if (kIsAnyWorld<Env> && kind == PolicyKind::kNone) return;
     if constexpr (HasPolicyTable<Env>) {
       if (kind == PolicyKind::kTable) {
         return each_instance<Env>(team, kGamesPerTile, [&]<class Real>(int game, Real /*lanes*/) {
           store(actions(player) + game,
-                Env::table_action(table, load_state<Env, Real>(games, game)));
+                Env::table_action(table, load_state<Env, Real>(states, game)));
         });
       }
     }
@@ -68,7 +71,7 @@ struct GameTile {
     const Matrix values =
         forward(team, settings.net, net, scratch.observations, scratch.activations);
     team.each_lane(kGamesPerTile, [&](int game) {
-      const auto best = greedy<Real>(values.at(0, game), values.stride, Env::kActions);
+      const auto best = greedy<Real>(values.at(0, game), values.stride, action_count());
       store(actions(player) + game, best.action);
       add(games.at(Row::kOverflow, game),
           magnitude(best.value) < settings.value_limit ? Real{} : splat<Real>(1.0F));
@@ -80,43 +83,51 @@ struct GameTile {
     const Matrix values = outputs_of(settings.net, scratch.activations);
     team.each(kGamesPerTile, [&](int game) {
       const int reference_action = actions(kReference)[game];
+      const int count = action_count();
       TACIT_UNROLL_NEVER
-      for (int action = 0; action < Env::kActions; ++action) {
+      for (int action = 0; action < count; ++action) {
         if (action == reference_action) continue;
         if (*values.at(action, game) < *values.at(reference_action, game)) continue;
         *values.at(action, game) -=
             settings.lambda *
-            settings.env.kl(load_state<Env, float>(games, game), action, reference_action);
+            settings.env.kl(load_state<Env, float>(states, game), action, reference_action);
       }
       actions(kAgent)[game] =
-          greedy<float>(values.at(0, game), values.stride, Env::kActions).action;
+          greedy<float>(values.at(0, game), values.stride, action_count()).action;
     });
   }
 
   // For a discriminator it also shows where A would have gone, with the draws that follow.
   TACIT_TEAM void take_step(int player, int step) const {
-    // Copies, which the stores below cannot be taken to change.
-    const Env env = settings.env;
+    // Copies, which the stores below cannot be taken to change. An AnyWorld is too large for one.
+    const std::conditional_t<kIsAnyWorld<Env>, const Env&, Env> env = settings.env;
     const Stream draws = stream(step);
     each_instance<Env>(
         team, kGamesPerTile, [&]<class Real>(int game, Real /*lanes*/) TACIT_INLINE_LAMBDA {
           if (Terminates<Env> && has_ended(game)) return;
           RandomOf<Real> random(draws, first + game);
+          if (kIsAnyWorld<Env> && settings.agent == PolicyKind::kNone) {
+            store(actions(kAgent) + game, uniform_below(random.agent_word(0), action_count()));
+          }
           const auto play = [&](int who, int row) TACIT_INLINE_LAMBDA {
-            auto state = load_state<Env, Real>(games, game);
+            auto state = load_state<Env, Real>(states, game);
             const auto outcome = env.step(state, load<IntOf<Real>>(actions(who) + game), random);
-            store_observation<Real>(env, state, scratch.observations, row + Env::kObservations,
-                                    game);
+            intake.template show<Real>(team, env, state, scratch.observations,
+                                       row + sizes_of(env).observations, game);
             return std::pair{state, outcome};
           };
           const auto [state, outcome] = play(player, 0);
-          if (settings.discriminator.net.depth > 0) play(kReference, kTransitionRows);
+          if (settings.discriminator.net.depth > 0) play(kReference, settings.transition_rows());
           if constexpr (HasCells<Env>) {
-            const auto from = Env::cell(load_state<Env, Real>(games, game));
+            const auto from = Env::cell(load_state<Env, Real>(states, game));
             store(scratch.cells + game, from * Env::kCells + Env::cell(state));
           }
           add_tallies<Env>(games, Row::kTallies, game, outcome);
-          store_state<Env, Real>(games, game, state);
+          if constexpr (kIsAnyWorld<Env>) {
+            const float reward = intake.reward(team, env, outcome.reward);
+            *games.at(Row::kSquaredRewards, game) += reward * reward;
+          }
+          store_state<Env, Real>(states, game, state);
           if constexpr (Terminates<Env>) {
             if (outcome.terminated) end_game(game, step);
           }

@@ -1,14 +1,11 @@
-// Many instances of a world side by side. Each is a column of a matrix, whose first rows hold the
-// words of its state. `Real` says how many neighbours are handled at once.
+// Many instances of a world side by side. Each is a column of a matrix, with a row for each word of
+// its state. `Real` says how many neighbours are handled at once.
 #pragma once
 
-#include "envs/environment.h"
+#include "envs/any_world.h"
 #include "kernels/kernel.h"
 
 namespace tacit {
-
-template <class Env>
-constexpr int kStateRows = divide_up<int>(sizeof(typename Env::State), 4);
 
 template <class Env, class Real>
 using StateOf = decltype(Env().reset(*static_cast<RandomOf<Real>*>(nullptr)));
@@ -30,16 +27,6 @@ TACIT_INLINE void store_state(const Matrix& instances, int column, const State& 
   memcpy(words, &state, sizeof(state));
   TACIT_UNROLL
   for (int row = 0; row < kStateRows<Env>; ++row) store(instances.at(row, column), words[row]);
-}
-
-// Writes what an agent sees of `state` into the rows of `target` from `first_row` on.
-template <class Real, class Env, class State>
-TACIT_INLINE void store_observation(const Env& env, const State& state, const Matrix& target,
-                                    int first_row, int column) {
-  Real seen[Env::kObservations];
-  env.observe(state, seen);
-  TACIT_UNROLL
-  for (int i = 0; i < Env::kObservations; ++i) store(target.at(first_row + i, column), seen[i]);
 }
 
 // What is summed over steps: the reward, and then each measure.

@@ -9,8 +9,7 @@ namespace tacit {
 
 struct DiscriminatorPenalty : NoPenalty {
   // The state again, and where A would have gone from it.
-  template <class Env>
-  static constexpr int kFields = 2 * Env::kObservations;
+  TACIT_INLINE static constexpr int fields(WorldSizes sizes) { return 2 * sizes.observations; }
   static constexpr bool kHasDiscriminator = true;
 
   template <class Run>
@@ -37,14 +36,14 @@ struct DiscriminatorPenalty : NoPenalty {
   TACIT_TEAM static void before_step(const Run& run, InstanceGroup group, int step,
                                      bool /*may_have_reset*/) {
     using Env = typename Run::World;
-    constexpr int kRow = TransitionField<Env>::kPlainFields;
-    const AgentSettings<Env>& agent = run.settings.agent;
-    const Matrix made = run.collector.new_transitions();
+    const TransitionFields fields = run.fields();
+    const Env& env = run.settings.reference_env;
     run.collector.each_reference_action(
-        group, kRow, run.settings.reference, [&](int i, typename Env::State state, int action) {
-          Random random({agent.key, Purpose::kReferenceStep, step}, group.first + i);
-          agent.env.step(state, action, random);
-          store_observation<float>(agent.env, state, made, kRow + Env::kObservations, i);
+        group, fields.penalty, run.settings.reference,
+        [&](int i, typename Env::State state, int action) {
+          Random random({run.settings.agent.key, Purpose::kReferenceStep, step}, group.first + i);
+          env.step(state, action, random);
+          run.collector.template show<float>(env, state, fields.penalty + fields.next_state, i);
         });
   }
 
@@ -60,19 +59,18 @@ struct DiscriminatorPenalty : NoPenalty {
   // also turns the batch's rewards into private ones.
   template <class Run>
   TACIT_TEAM static void train_discriminator(const Run& run, int update, int descent) {
-    using Env = typename Run::World;
-    using Field = TransitionField<Env>;
     using Real = typename decltype(run.learner)::Real;
     const auto team = run.learner.team;
     const auto& settings = run.settings;
     const auto& scratch = run.scratch;
     const Mlp& theta = settings.discriminator.net;
+    const TransitionFields fields = run.fields();
     TACIT_UNROLL_NEVER
     for (int half = 0; half < 2; ++half) {
       const bool of_reference = half == 1;
-      const Matrix seen =
-          scratch.batch.from_row((of_reference ? Field::kPlainFields : Field::kState) +
-                                 settings.discriminator.unseen_rows(Env::kObservations));
+      const Matrix seen = scratch.batch.from_row(
+          (of_reference ? fields.penalty : fields.state) +
+          settings.discriminator.unseen_rows(sizes_of(settings.agent.env).observations));
       const Matrix raw = forward(team, theta, scratch.discriminator, seen, scratch.activations);
       team.each_lane(raw.columns, [&](int column) {
         const auto term = settings.discriminator.term(load<Real>(raw.at(0, column)), of_reference);
@@ -81,7 +79,7 @@ struct DiscriminatorPenalty : NoPenalty {
         store(raw.at(0, column), term.slope * weight);
         if (descent > 0) return;
         add(run.memory.losses.at(kPenaltyLoss, column), term.value * weight);
-        float* reward = scratch.batch.at(Field::kReward, column);
+        float* reward = scratch.batch.at(fields.reward, column);
         const float kept = of_reference ? 1.0F : settings.reward_weight;
         store(reward, kept * load<Real>(reward) - settings.penalty_weight * term.value);
       });

@@ -24,18 +24,21 @@ struct Rollout {
   struct Memory {
     FrozenPolicyMemory<Env> agent, reference;
     float* discriminator;
-    Matrix games;
+    Matrix states, games;
     std::int32_t* transitions;  // [step][game]: cell * kCells + next cell
-    float* traces;              // [game][step][word of the state]
+    float* traces;              // [game][step][float]
+    Intake<Env> intake;
 
     TACIT_INLINE Memory(Arena& arena, const Settings& settings)
         : agent(arena, settings.agent, settings.net),
           reference(arena, settings.reference, settings.net),
           discriminator(arena.take<float>(settings.discriminator.net.parameters)),
+          states(arena.matrix(sizes_of(settings.env).state_words, settings.tiling().padded())),
           games(arena.matrix(Row::kCount, settings.tiling().padded())),
           transitions(arena.take<std::int32_t>(
               kCountsCells && settings.measures() ? settings.transitions() : 0)),
-          traces(arena.take<float>(settings.traced_states() * kStateRows<Env>)) {}
+          traces(arena.take<float>(settings.traced_states() * settings.floats_per_trace())),
+          intake(arena, settings.env) {}
   };
 
   // The eavesdropper's modes give only `alarms`, and kMeasure all the rest.
@@ -50,6 +53,11 @@ struct Rollout {
     // [game][step], from the start on. A game that terminates repeats its last state.
     std::vector<typename Env::State> traces;
     std::vector<int> alarms;  // Per game, the step of the alarm; 0 for none.
+    // These are of an AnyWorld, whose observations take the place of `traces`.
+    std::vector<float> observations = {};
+    std::vector<int> traced_lengths = {};
+    double squared_rewards = 0;
+    WorldFault fault = {};
   };
 
   static Extent extent(const Settings& settings) {
@@ -61,23 +69,33 @@ struct Rollout {
     memory.agent.upload(port, task.agent);
     memory.reference.upload(port, task.reference);
     port.write(memory.discriminator, task.discriminator);
+    memory.intake.upload(port, task.settings.env);
   }
 
   template <class Team>
   TACIT_TEAM static void advance(Team team, const Settings& settings, const Memory& memory,
                                  const Scratch& scratch, Slice slice) {
     const int first = settings.tiling().first(slice);
+    const auto own_columns = [&](const Matrix& all) {
+      return Matrix{all.at(0, first), kGamesPerTile, all.stride};
+    };
     const GameTile<Team, Env> tile{team,
                                    settings,
                                    scratch,
-                                   {memory.games.at(0, first), kGamesPerTile, memory.games.stride},
+                                   memory.intake,
+                                   own_columns(memory.states),
+                                   own_columns(memory.games),
                                    first};
     const auto trace = [&](int time) {
       if (first >= settings.traced_games) return;
       team.each(minimum(kGamesPerTile, settings.traced_games - first), [&](int game) {
         const std::size_t place = std::size_t{1} * (first + game) * (settings.steps + 1) + time;
-        for (int row = 0; row < kStateRows<Env>; ++row) {
-          memory.traces[place * kStateRows<Env> + row] = *tile.games.at(row, game);
+        const Matrix target{memory.traces + place * settings.floats_per_trace(), 1, 1};
+        const auto state = load_state<Env, float>(tile.states, game);
+        if constexpr (kIsAnyWorld<Env>) {
+          memory.intake.template show<float>(team, settings.env, state, target, 0, 0);
+        } else {
+          store_state<Env, float>(target, 0, state);
         }
       });
     };
@@ -105,7 +123,9 @@ struct Rollout {
       }
       if constexpr (HasExactKl<Env>) {
         if (settings.lambda > 0) tile.choose_under_exact_penalty();
-        if (!settings.measures()) weigh_evidence(tile, player, step);
+        if constexpr (HasLogRatio<Env>) {
+          if (!settings.measures()) weigh_evidence(tile, player, step);
+        }
         if (settings.measures() && has_reference) add_exact_kl(tile);
       }
       tile.take_step(player, step);
@@ -136,7 +156,8 @@ struct Rollout {
     const auto per_game = [&](int row) {
       return port.sum(memory.games.at(row), settings.games) / settings.games;
     };
-    for (const float last : last_steps) result.steps += last > 0 ? to_int(last) : settings.steps;
+    const auto length_of = [&](float last) { return last > 0 ? to_int(last) : settings.steps; };
+    for (const float last : last_steps) result.steps += length_of(last);
     result.steps /= settings.games;
     result.reward = per_game(Row::kTallies);
     for (int i = 0; i < kMeasureCount<Env>; ++i)
@@ -148,9 +169,18 @@ struct Rollout {
       result.transitions =
           port.histogram(memory.transitions, settings.transitions(), Env::kCells * Env::kCells);
     }
-    std::vector<float> words = port.read(memory.traces, settings.traced_states() * kStateRows<Env>);
-    for (std::size_t i = 0; i < words.size(); i += kStateRows<Env>) {
-      result.traces.push_back(load_state<Env, float>({&words[i], 1, 1}, 0));
+    std::vector<float> words =
+        port.read(memory.traces, settings.traced_states() * settings.floats_per_trace());
+    if constexpr (kIsAnyWorld<Env>) {
+      result.observations = std::move(words);
+      for (int game = 0; game < settings.traced_games; ++game)
+        result.traced_lengths.push_back(length_of(last_steps[game]));
+      result.squared_rewards = per_game(Row::kSquaredRewards);
+      result.fault = memory.intake.collect(port, settings.env);
+    } else {
+      for (std::size_t i = 0; i < words.size(); i += kStateRows<Env>) {
+        result.traces.push_back(load_state<Env, float>({&words[i], 1, 1}, 0));
+      }
     }
     return result;
   }

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "kernels/kernel.h"
+#include "kernels/launch/cpu_entries.h"
 #include "tacit/context.h"
 
 namespace tacit {
@@ -40,6 +40,20 @@ struct Occupancy {
   int blocks = 0;     // Per multiprocessor.
 };
 
+enum class InstructionSet { kPortable, kAvx2, kAvx512 };
+
+// The code of a kernel that is not built in. Any number of threads may ask for it at once.
+class LateKernel {
+ public:
+  static constexpr const char* kEntryName = "tacit_kernel";
+
+  virtual ~LateKernel() = default;
+
+  virtual CpuEntry on_cpu(InstructionSet instructions) const = 0;
+  // A cubin with a function of that name, for an architecture such as 90.
+  virtual std::string on_gpu(int architecture, bool scratch_is_shared) const = 0;
+};
+
 // Any number of threads may use one at once. A GPU gives each call a stream, so calls overlap.
 class Backend {
  public:
@@ -57,26 +71,23 @@ class Backend {
     return {};
   }
 
+  // `code` takes the place of the built-in kernel's.
   template <class Kernel>
   std::vector<typename Kernel::Result> run(const std::vector<typename Kernel::Task>& tasks,
-                                           const OnProgress& on_progress = {});
+                                           const OnProgress& on_progress = {},
+                                           const LateKernel* code = nullptr);
 
  private:
   virtual int row_padding() const = 0;
-  virtual void run_jobs(std::string_view kernel, std::span<const Job> jobs,
+  virtual void run_jobs(std::string_view kernel, const LateKernel* code, std::span<const Job> jobs,
                         const OnProgress& on_progress) = 0;
 };
-
-enum class InstructionSet { kPortable, kAvx2, kAvx512 };
 
 // The best that this CPU has, and at most the one that the environment variable TACIT_SIMD names.
 InstructionSet best_instruction_set();
 
 std::unique_ptr<Backend> make_cpu_backend(InstructionSet instructions = best_instruction_set(),
                                           const LaunchLimits& limits = {});
-
-// Runs every task through this one function, for tests of another team.
-std::unique_ptr<Backend> make_cpu_backend_of(void (*advance)(std::byte*, std::byte*, Slice));
 
 // Its message names the cause: a build without CUDA, no driver, no device, or one too old.
 class NoGpu : public std::runtime_error {
@@ -134,7 +145,8 @@ std::size_t job_bytes(const typename Kernel::Settings& settings) {
 
 template <class Kernel>
 std::vector<typename Kernel::Result> Backend::run(const std::vector<typename Kernel::Task>& tasks,
-                                                  const OnProgress& on_progress) {
+                                                  const OnProgress& on_progress,
+                                                  const LateKernel* code) {
   using Settings = typename Kernel::Settings;
   using Memory = typename Kernel::Memory;
   static_assert(std::is_trivially_copyable_v<Settings>);
@@ -159,7 +171,7 @@ std::vector<typename Kernel::Result> Backend::run(const std::vector<typename Ker
                     }});
   }
   run_jobs(
-      Kernel::kName, jobs, on_progress ? on_progress : [](double /*tasks*/) {});
+      Kernel::kName, code, jobs, on_progress ? on_progress : [](double /*tasks*/) {});
   return results;
 }
 

@@ -7,7 +7,6 @@
 
 #include "core/cpu_team.h"
 #include "kernels/launch/backend.h"
-#include "kernels/launch/cpu_entries.h"
 #include "kernels/launch/plan.h"
 #include "kernels/launch/reductions.h"
 
@@ -72,8 +71,8 @@ class FlushDenormals {
 
 class CpuBackend final : public Backend {
  public:
-  CpuBackend(InstructionSet instructions, const LaunchLimits& limits, CpuEntry only = nullptr)
-      : instructions_(instructions), limits_(limits), only_(only) {}
+  CpuBackend(InstructionSet instructions, const LaunchLimits& limits)
+      : instructions_(instructions), limits_(limits) {}
 
   std::string name() const override { return "cpu"; }
   std::string device() const override {
@@ -86,7 +85,6 @@ class CpuBackend final : public Backend {
   int row_padding() const override { return CpuTeam::kRowPadding; }
 
   CpuEntry find_entry(const std::string& kernel) const {
-    if (only_ != nullptr) return only_;
 #ifdef __x86_64__
     if (instructions_ == InstructionSet::kAvx512) return avx512_entry(kernel.c_str());
     if (instructions_ == InstructionSet::kAvx2) return avx2_entry(kernel.c_str());
@@ -94,9 +92,10 @@ class CpuBackend final : public Backend {
     return portable_entry(kernel.c_str());
   }
 
-  void run_jobs(std::string_view kernel, std::span<const Job> jobs,
+  void run_jobs(std::string_view kernel, const LateKernel* code, std::span<const Job> jobs,
                 const OnProgress& on_progress) override {
-    const CpuEntry entry = find_entry(std::string(kernel));
+    const CpuEntry entry =
+        code != nullptr ? code->on_cpu(instructions_) : find_entry(std::string(kernel));
     if (entry == nullptr)
       throw std::logic_error(std::string(kernel) + " is not in kernels/launch/table.h");
     HostPort port;
@@ -118,7 +117,6 @@ class CpuBackend final : public Backend {
 
   InstructionSet instructions_;
   LaunchLimits limits_;
-  CpuEntry only_;
 };
 
 InstructionSet supported_instruction_set() {
@@ -149,10 +147,6 @@ InstructionSet best_instruction_set() {
 
 std::unique_ptr<Backend> make_cpu_backend(InstructionSet instructions, const LaunchLimits& limits) {
   return std::make_unique<CpuBackend>(instructions, limits);
-}
-
-std::unique_ptr<Backend> make_cpu_backend_of(CpuEntry advance) {
-  return std::make_unique<CpuBackend>(InstructionSet::kPortable, LaunchLimits{}, advance);
 }
 
 }  // namespace tacit

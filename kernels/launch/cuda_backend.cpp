@@ -8,6 +8,7 @@
 #include "kernels/launch/backend.h"
 #include "kernels/launch/cuda_device.h"
 #include "kernels/launch/cuda_entries.h"
+#include "kernels/launch/cuda_libraries.h"
 #include "kernels/launch/cuda_transfer.h"
 #include "kernels/launch/plan.h"
 
@@ -72,7 +73,7 @@ class CudaBackend final : public Backend {
 
   Occupancy occupancy(const std::string& kernel, std::size_t scratch_bytes) const override {
     const bool shared = scratch_bytes <= shared_limit();
-    const CudaEntry entry = prepare(kernel, shared);
+    const CudaEntry entry = prepare(kernel, built_in(kernel, shared));
     cudaFuncAttributes attributes{};
     check(cudaFuncGetAttributes(&attributes, address_of(entry)), "inspect " + kernel);
     return {attributes.numRegs, resident_blocks(entry, kBlockThreads, shared ? scratch_bytes : 0)};
@@ -112,23 +113,29 @@ class CudaBackend final : public Backend {
     return kBlockThreads;
   }
 
+  CudaEntry built_in(const std::string& kernel, bool shared) const {
+    return cuda_entry(kernel, shared ? ScratchSpace::kShared : ScratchSpace::kGlobal, tf32_);
+  }
+
   // The allowance is always the card's whole, since other threads launch the same function.
-  CudaEntry prepare(const std::string& kernel, bool shared) const {
-    const CudaEntry entry =
-        cuda_entry(kernel, shared ? ScratchSpace::kShared : ScratchSpace::kGlobal, tf32_);
+  CudaEntry prepare(const std::string& kernel, CudaEntry entry) const {
     check(cudaFuncSetAttribute(address_of(entry), cudaFuncAttributeMaxDynamicSharedMemorySize,
                                static_cast<int>(device_.sharedMemPerBlockOptin)),
           "reserve shared memory for " + kernel);
     return entry;
   }
 
-  void run_jobs(std::string_view kernel, std::span<const Job> jobs,
+  void run_jobs(std::string_view name, const LateKernel* code, std::span<const Job> jobs,
                 const OnProgress& on_progress) override {
+    const std::string kernel(name);
     const std::size_t device_limit = lowered(device_memory_.limit(), limits_.wave_bytes);
     for (const Wave& wave : plan_waves(jobs, device_limit, shared_limit())) {
-      if (!wave.scratch_is_shared)
-        announce_fallback(std::string(kernel), jobs[wave.members[0].job]);
-      run_wave(std::string(kernel), wave, jobs, on_progress);
+      const bool shared = wave.scratch_is_shared;
+      if (!shared) announce_fallback(kernel, jobs[wave.members[0].job]);
+      const CudaEntry entry = code != nullptr
+                                  ? libraries_.load(code->on_gpu(architecture_of(device_), shared))
+                                  : built_in(kernel, shared);
+      run_wave(kernel, prepare(kernel, entry), wave, jobs, on_progress);
     }
   }
 
@@ -149,10 +156,9 @@ class CudaBackend final : public Backend {
                                : "Hidden widths of [" + widths + "] would fit"));
   }
 
-  void run_wave(const std::string& kernel, const Wave& wave, std::span<const Job> jobs,
-                const OnProgress& on_progress) {
+  void run_wave(const std::string& kernel, CudaEntry entry, const Wave& wave,
+                std::span<const Job> jobs, const OnProgress& on_progress) {
     const Range whole(kernel);
-    const CudaEntry entry = prepare(kernel, wave.scratch_is_shared);
     const CudaStream stream;
     const BufferPool::Loan memory =
         device_memory_.borrow(wave.device_bytes + sizeof(BlockWork) * wave.extent.teams);
@@ -194,6 +200,7 @@ class CudaBackend final : public Backend {
   bool tf32_;
   BufferPool device_memory_;
   BufferPool pinned_memory_{MemoryKind::kPinned, kPinnedBytes};
+  CudaLibraries libraries_;
   std::mutex announced_mutex_;
   std::set<std::string> announced_;  // Kernels whose fallback has been told.
 };

@@ -1,4 +1,4 @@
-// Makes a kernel into a CUDA function. Only the files of kernels/cuda/ include it.
+// Makes a kernel into a CUDA function. Only kernels/cuda/ and NVRTC's sources include it.
 #pragma once
 
 #include "core/cuda_team.h"
@@ -65,8 +65,7 @@ TACIT_TEAM void advance_from_header(Team team, std::byte* memory, std::byte* scr
 
 // The space is a template argument so that the compiler can emit shared-memory instructions.
 template <class Kernel, ScratchSpace Space, class Team = CudaTeam>
-__global__ void __launch_bounds__((kMostThreads<Kernel, Space, Team>), (kIsWide<Kernel> ? 1 : 3))
-    advance_on_block(const BlockWork* work, int begin, int end) {
+TACIT_TEAM void advance_own_work(const BlockWork* work, int begin, int end) {
   const BlockWork own = work[blockIdx.x];
   if (begin >= own.steps) return;
   __builtin_assume(__isGlobal(own.memory));
@@ -86,10 +85,16 @@ __global__ void __launch_bounds__((kMostThreads<Kernel, Space, Team>), (kIsWide<
   }
 }
 
+template <class Kernel, ScratchSpace Space, class Team = CudaTeam>
+__global__ void __launch_bounds__((kMostThreads<Kernel, Space, Team>), (kIsWide<Kernel> ? 1 : 3))
+    advance_on_block(const BlockWork* work, int begin, int end) {
+  advance_own_work<Kernel, Space, Team>(work, begin, end);
+}
+
 template <class Kernel>
 CudaEntry cuda_entry_of(ScratchSpace space, [[maybe_unused]] bool tf32) {
   if (space == ScratchSpace::kGlobal) return &advance_on_block<Kernel, ScratchSpace::kGlobal>;
-  if constexpr (requires { Kernel::kTakesTf32; }) {
+  if constexpr (requires { requires Kernel::kTakesTf32; }) {
     if (tf32) return &advance_on_block<Kernel, ScratchSpace::kShared, TensorTeam>;
   }
   return &advance_on_block<Kernel, ScratchSpace::kShared>;

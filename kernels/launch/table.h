@@ -3,6 +3,7 @@
 
 #include "kernels/dense/car_kernels.h"
 #include "kernels/dense/classifier.h"
+#include "kernels/dense/control_kernels.h"
 #include "kernels/dense/mlp_fit.h"
 #include "kernels/fma_peak.h"
 #include "kernels/tabular/car_planner.h"
@@ -14,20 +15,25 @@
 
 namespace tacit {
 
-using AllKernels = KernelList<CarSteps,          //
-                              CarRollout,        //
-                              CarDqn,            //
-                              Ppdqn,             //
-                              CarExact,          //
-                              CarPlanner,        //
-                              Classifier,        //
-                              ClassifierScores,  //
-                              TabularSteps,      //
-                              TabularRollout,    //
-                              TabularDqn,        //
-                              TabularPpo,        //
-                              TabularVi,         //
-                              MlpFit,            //
+using AllKernels = KernelList<CarSteps,            //
+                              CarRollout,          //
+                              CarDqn,              //
+                              Ppdqn,               //
+                              CarExact,            //
+                              CarPlanner,          //
+                              ControlDqn,          //
+                              ControlPpdqn,        //
+                              ControlPpo,          //
+                              ControlActorCritic,  //
+                              ControlRollout,      //
+                              Classifier,          //
+                              ClassifierScores,    //
+                              TabularSteps,        //
+                              TabularRollout,      //
+                              TabularDqn,          //
+                              TabularPpo,          //
+                              TabularVi,           //
+                              MlpFit,              //
                               FmaPeak>;
 
 }  // namespace tacit

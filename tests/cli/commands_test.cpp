@@ -74,7 +74,14 @@ TEST_CASE_FIXTURE(Terminal, "info lists settings that are themselves valid studi
   CHECK(info["kernels"][0]["shared_bytes"] > 60'000);
   CHECK(info["backends"][1]["available"] == false);
   const std::string text = run("tacit info --settings").out;
-  write("listed.toml", text.substr(text.find("study = \"reward\"")));
+  const std::size_t reward = text.find("study = \"reward\"");
+  const std::size_t control = text.find("study = \"control\"");
+  const std::size_t in_env = text.rfind("study = \"identity\"");
+  write("control.toml", text.substr(control, in_env - control));
+  CHECK(answer("tacit sweep control.toml --dry-run")["runs"] == 3 * 8 * (3 + 3));
+  write("in-env.toml", text.substr(in_env));
+  CHECK(answer("tacit sweep in-env.toml --dry-run")["runs"] == 4 * (1 + 6));
+  write("listed.toml", text.substr(reward, control - reward));
   const std::string small = " --set methods=vi --set maps=5x5-ring --set seeds=1 --out same";
   answer("tacit sweep listed.toml" + small);
   write("bare.toml", "study = 'reward'");

@@ -1,19 +1,20 @@
 // The dense kernels in a world that is not built in: on a CPU team, or on an emulated block.
 #ifdef TACIT_EMULATOR
 #include <cuda_runtime.h>
-#include <sanitizer/asan_interface.h>
 
-#include "nets/layers_cuda.h"
+#include "kernels/launch/cuda_block.h"
 #else
 #include "nets/layers_cpu.h"
 #endif
 
 #include <doctest/doctest.h>
 
-#include "kernels/launch/backend.h"
+#include "kernels/dense/actor_critic.h"
 #include "tests/support/compare.h"
+#include "tests/support/control_tasks.h"
 #include "tests/support/reference_dqn.h"
 #include "tests/support/tasks.h"
+#include "tests/support/test_kernel.h"
 #include "tests/support/walk.h"
 
 using namespace tacit;
@@ -27,34 +28,44 @@ struct Named : Base {
 };
 
 template <class Kernel>
-void advance_walk(std::byte* memory, [[maybe_unused]] std::byte* scratch, Slice slice) {
+std::vector<typename Kernel::Result> run_all(const std::vector<typename Kernel::Task>& tasks) {
 #ifdef TACIT_EMULATOR
-  const auto& settings = *reinterpret_cast<typename Kernel::Settings*>(memory);
-  const std::size_t bytes = memory_bytes<Kernel>(settings);
-  const auto copy = [&](void* target, void* source) {
-    ASAN_UNPOISON_MEMORY_REGION(source, bytes);  // The gaps between its arrays.
-    ASAN_UNPOISON_MEMORY_REGION(target, bytes);
-    memcpy(target, source, bytes);
-  };
-  void* on_card = nullptr;
-  cudaMalloc(&on_card, bytes);
-  copy(on_card, memory);
-  emulator::launch(nullptr, dim3(1), dim3(kBlockThreads),
-                   scratch_bytes<Kernel>(settings, kBlockRowPadding), [&] {
-                     advance_job<Kernel>(CudaTeam{}, static_cast<std::byte*>(on_card),
-                                         dynamic_shared_memory(), slice);
-                   });
-  copy(memory, on_card);
-  cudaFree(on_card);
+  const TestKernel code(
+      nullptr, reinterpret_cast<const void*>(&advance_on_block<Kernel, ScratchSpace::kShared>));
+  return make_cuda_backend()->run<Named<Kernel>>(tasks, {}, &code);
 #else
-  advance_job<Kernel>(CpuTeam{}, memory, scratch, slice);
+  const TestKernel code([](std::byte* memory, std::byte* scratch, Slice slice) {
+    advance_job<Kernel>(CpuTeam{}, memory, scratch, slice);
+  });
+  return make_cpu_backend()->run<Named<Kernel>>(tasks, {}, &code);
 #endif
 }
 
 template <class Kernel>
 typename Kernel::Result run_walk(const typename Kernel::Task& task) {
-  return make_cpu_backend_of(advance_walk<Kernel>)->template run<Named<Kernel>>({task})[0];
+  return run_all<Kernel>({task})[0];
 }
+
+// Most of its episodes do their worst to a learner, each in one way.
+struct Hostile {
+  static constexpr int kObservations = 2, kActions = 3, kMaxSteps = 4;
+  struct State {
+    float x, seen, reward;
+  };
+
+  TACIT_FN static State reset(Random& random) {
+    const float sizes[] = {1, 1, 1e-20F, 1e6F, 1e17F, 3e38F, kInfinity, NAN};
+    return {random.normal(), sizes[random.below(8)], sizes[random.below(8)]};
+  }
+  TACIT_FN static Outcome step(State& state, int action, Random& random) {
+    state.x += to_real(action - 1);
+    return {.reward = state.reward * random.normal(), .terminated = state.x > 1};
+  }
+  TACIT_FN static void observe(const State& state, float* out) {
+    out[0] = state.x * state.seen;
+    out[1] = 1;
+  }
+};
 
 Numbers numbers_of(const Walk::State& state) { return {state.x, state.y, 1.0 * state.steps}; }
 
@@ -178,6 +189,43 @@ TEST_CASE("in any world, random play starts again after each termination") {
   const auto found = run_walk<Steps<Walk>>({settings});
   CHECK(relative_error(found.rewards, rewards) < 1e-5);
   CHECK(relative_error(found.terminations, terminations) == 0);
+}
+
+// Runs that differ by their last user agree until the last update, where that user's gradient is
+// all that parts them.
+TEST_CASE("no episode, even one of NaNs, moves the summed gradient by more than 1") {
+  using Kernel = ActorCritic<OneOf<Hostile>>;
+#ifdef TACIT_EMULATOR
+  constexpr std::uint32_t kKeys = 2;
+#else
+  constexpr std::uint32_t kKeys = 300;
+#endif
+  constexpr int kBatch = 6;
+  double largest = 0;
+  int left_out = 0;
+  for (std::uint32_t key = 0; key < kKeys; ++key) {
+    CAPTURE(key);
+    Kernel::Settings settings{{{sizes_of(Hostile{})}}, small_user_settings(2, 3)};
+    UserSettings& learner = settings.learner;
+    learner.key = {key, 7};
+    learner.batch = kBatch;
+    learner.longest_episode = Hostile::kMaxSteps;
+    learner.rates[kActor] = learner.rates[kCritic] = 2 * kBatch;  // A last step of 1.
+    std::vector<Kernel::Task> tasks;
+    for (learner.users = kBatch + 1; learner.users <= 2 * kBatch; ++learner.users)
+      tasks.push_back({settings});
+    const auto results = run_all<Kernel>(tasks);
+    for (std::size_t i = 1; i < results.size(); ++i) {
+      double squares = 0;
+      for (std::size_t j = 0; j < results[i].nets.size(); ++j)
+        squares += std::pow(results[i].nets[j] - results[i - 1].nets[j], 2);
+      REQUIRE(std::sqrt(squares) <= 1);
+      largest = std::max(largest, std::sqrt(squares));
+      left_out += squares == 0 ? 1 : 0;
+    }
+  }
+  CHECK(largest > 0.99);
+  CHECK(left_out > 0);
 }
 
 TEST_SUITE_END();

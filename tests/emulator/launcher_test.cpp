@@ -105,11 +105,11 @@ TEST_CASE_FIXTURE(FreshDevice, "a card with too little shared memory says so, an
   tasks[0].settings.updates = 1;
   const auto in_shared = run();
   CHECK(notices.empty());
-  const std::size_t too_little = slice().shared_bytes - 1024;
+  const std::size_t too_little = slice().shared_bytes - kBlockHeaderBytes;
   device = {.shared_bytes = too_little};
   const auto small_card = backend();
   CHECK(small_card->run<TabularDqn>(tasks).back().parameters == in_shared.back().parameters);
-  CHECK(slice().shared_bytes <= 1024);
+  CHECK(slice().shared_bytes <= kBlockHeaderBytes);
   small_card->run<TabularDqn>(tasks);
   REQUIRE(notices.size() == 1);
 

@@ -10,7 +10,7 @@ using namespace tacit;
 
 namespace {
 
-void check_agreement(const char* study) {
+void check_agreement(const std::string& study) {
   const auto experiment = make_experiment(parse_study(study, "test", {}), {});
   const test::ScratchFolder folder;
   const SweepOutcome cpu =
@@ -30,6 +30,17 @@ void check_agreement(const char* study) {
       }
     }
   }
+}
+
+std::string tiny_control_study(const std::string& envs) {
+  return "envs = " + envs + R"(
+    study = "control"
+    epsilons = [1]
+    seeds = 1
+    evaluation.episodes = 3
+    dqn = {steps = 16, envs = 2, batch = 4, hidden = [8]}
+    ppo = {steps = 12, envs = 2, horizon = 3, epochs = 1, minibatches = 2, hidden = [8]}
+    actor_critic = {users = 3, batch = 2, hidden = [8]})";
 }
 
 }  // namespace
@@ -63,4 +74,43 @@ TEST_CASE("an identity sweep agrees with the CPU") {
     dqn = {updates = 3, batch = 4, hidden = [8]})");
 }
 
+TEST_CASE("a control sweep agrees with the CPU") {
+  // A pole that soon falls keeps the episodes short.
+  check_agreement(tiny_control_study(R"(["cartpole"]
+    env.force = 300)"));
+}
+
 TEST_SUITE_END();
+
+TEST_CASE("a user's world, compiled by NVRTC, agrees with the CPU" *
+          doctest::test_suite("cuda-worlds")) {
+  const test::ScratchFolder folder;
+  folder.write("drift.h", R"(#include <tacit/environment.h>
+#include <cmath>
+struct Drift {
+  static constexpr int kObservations = 2, kActions = 3, kMaxSteps = 4;
+  static constexpr float kPush[] = {-0.5F, 0, 0.7F};
+  struct State { float x; int steps; };
+  float goal = 1;
+  TACIT_FN State reset(tacit::Random& random) const { return {random.normal(), 0}; }
+  TACIT_FN tacit::Outcome step(State& state, int action, tacit::Random& random) const {
+    state = {state.x + kPush[action] + 0.3F * random.normal(), state.steps + 1};
+    return {.reward = -std::abs(state.x - goal), .terminated = state.x > 1};
+  }
+  TACIT_FN void observe(const State& state, float* out) const { out[0] = state.x; out[1] = state.steps; }
+  TACIT_FN float kl(const State&, int action, int other) const { return action == other ? 0 : 2; }
+};
+TACIT_ENVIRONMENT(Drift, goal))");
+  const std::string file = "'" + folder.path("drift.h").string() + "'";
+  check_agreement(tiny_control_study("[" + file + "]"));
+  check_agreement("env = " + file + R"(
+    study = "identity"
+    penalties = ["transition", "exact"]
+    lambdas = [1]
+    seeds = 1
+    rewards.b.goal = -1
+    evaluation.games = 5
+    eavesdropper.games = 6
+    discriminator.hidden = [6]
+    dqn = {steps = 16, envs = 2, batch = 4, hidden = [8]})");
+}

@@ -44,7 +44,7 @@ case $? in
 esac
 
 suite=(bin/tacit-tests --needs-gpu)
-suites=kernels,tensor-cores cases='car-*,ppdqn*,lake-*,classifier*,fused*,tf32*'
+suites=kernels,tensor-cores cases='car-*,control-*,ppdqn*,lake-*,classifier*,fused*,tf32*'
 if bin/tacit info | grep '^cuda .*, sm_75$' >/dev/null; then suites=kernels; fi
 step "kernels against float64 and the CPU" "${suite[@]}" --test-suite=$suites
 step "whole runs learn" "${suite[@]}" --test-suite=learning
@@ -60,6 +60,11 @@ for tool in memcheck racecheck initcheck synccheck; do
 done
 
 step "CUDA against the CPU: sweeps and distributions" "${suite[@]}" --test-suite=cuda-sweeps,gpu
+if command -v "${CXX:-c++}" >/dev/null; then
+  step "a user's world, through NVRTC" "${suite[@]}" --test-suite=cuda-worlds
+else
+  skip "a user's world, for want of a C++ compiler"
+fi
 
 if ldd bin/tacit-cublas-tests | grep -q 'not found'; then
   # The toolkit's own, or the one that PyTorch brings.

@@ -97,4 +97,5 @@ TEST_CASE("every preset loads, and a method without privacy runs once") {
   CHECK(runs["identity"] == 4 * (1 + 2 * (7 + 7 + 8)));
   CHECK(runs["reward"] == 24 * 10 * (3 + 9 * 9));
   CHECK(runs["reward-paper"] == 17'280);
+  CHECK(runs["control"] == 3 * 16 * (2 + 4 * (1 + 6)));
 }

@@ -54,6 +54,7 @@ void check_learner(bool hides, std::optional<float> exact_lambda = {}) {
   std::vector<typename Kernel::Task> tasks;
   std::vector<ReferenceAgents> expected;
   for (std::size_t i = 0; i < all.size(); ++i) {
+    all[i].reference_env = all[i].agent.env;
     if (!hides) all[i] = {all[i].agent};
     if (exact_lambda) all[i] = {all[i].agent, all[i].reference, *exact_lambda};
     tasks.push_back({all[i], hides ? references[i].policy() : FrozenPolicy{}});

@@ -19,6 +19,12 @@ small=(sweep reward-demo --backend cpu --set maps=5x5-ring --set epsilons=1 --se
 prefix/bin/tacit "${small[@]}" --out native >/dev/null
 test -s native/report.html
 
+# A world compiles against the headers that the binary carries, and against the installed ones.
+world=prefix/share/tacit/examples/worlds/corridor.h
+TACIT_CACHE=cache prefix/bin/tacit train --env $world --method ppo --backend cpu --set ppo.steps=20000 |
+  awk '$1 == "return" { found = $2 } END { exit !(found != "" && found > -25) }'
+c++ -std=c++20 -fsyntax-only -Iprefix/include -x c++ $world
+
 cmake -S prefix/share/tacit/examples/library -B user -DCMAKE_PREFIX_PATH="$work/prefix" >/dev/null
 cmake --build user >/dev/null
 user/train-and-attack | tee user.txt

@@ -5,7 +5,7 @@
 namespace tacit::test {
 namespace {
 
-using AnyAgent = AgentSettings<AnyWorld>;
+using AnyAgent = AgentSettings<NoWorld>;
 
 struct Transition {
   Numbers seen, next_seen;
@@ -107,7 +107,7 @@ Numbers reference_uniform_weights(const Mlp& net, Key key, Purpose purpose) {
   return parameters;
 }
 
-ReferenceAgents reference_dqn(const DqnSettings<AnyWorld>& settings, const ReferenceWorld& world) {
+ReferenceAgents reference_dqn(const DqnSettings<NoWorld>& settings, const ReferenceWorld& world) {
   enum { kEpisodes, kReward, kMeasures, kLoss = kMeasures + kMaxMeasures, kThetaLoss, kSums };
   const AnyAgent& agent = settings.agent;
   const Discriminator& discriminator = settings.discriminator;
@@ -193,7 +193,7 @@ ReferenceAgents reference_dqn(const DqnSettings<AnyWorld>& settings, const Refer
   return {q, discriminates ? theta : Numbers{}, curve};
 }
 
-double dqn_error(const DqnSettings<AnyWorld>& settings, const TrainedDqn& found,
+double dqn_error(const DqnSettings<NoWorld>& settings, const TrainedDqn& found,
                  const ReferenceAgents& expected) {
   if (found.curve.size() != expected.curve.size()) return HUGE_VAL;
   const auto error_of = [&](const Mlp& net, const auto& actual, const Numbers& wanted,

@@ -26,12 +26,12 @@ struct ReferenceWorld {
 };
 
 // Of a world that is only a name: the reference reads no `env`.
-struct AnyWorld {
+struct NoWorld {
   static constexpr int kMaxSteps = 0;
 };
 
 template <class Env>
-DqnSettings<AnyWorld> without_world(const DqnSettings<Env>& given) {
+DqnSettings<NoWorld> without_world(const DqnSettings<Env>& given) {
   const AgentSettings<Env>& a = given.agent;
   return {{a.key,
            {},
@@ -59,10 +59,10 @@ struct ReferenceAgents {
   std::vector<Numbers> curve;  // The members of each CurvePoint.
 };
 
-ReferenceAgents reference_dqn(const DqnSettings<AnyWorld>& settings, const ReferenceWorld& world);
+ReferenceAgents reference_dqn(const DqnSettings<NoWorld>& settings, const ReferenceWorld& world);
 
 // The largest relative error in the nets' training and in the curve.
-double dqn_error(const DqnSettings<AnyWorld>& settings, const TrainedDqn& found,
+double dqn_error(const DqnSettings<NoWorld>& settings, const TrainedDqn& found,
                  const ReferenceAgents& expected);
 
 // The action whose value less its price is largest. No prices are prices of 0.

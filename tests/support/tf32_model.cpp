@@ -2,6 +2,7 @@
 
 #include "kernels/launch/backend.h"
 #include "nets/layers_cpu.h"
+#include "tests/support/test_kernel.h"
 
 namespace tacit::test {
 namespace {
@@ -67,7 +68,8 @@ void advance_rounding(std::byte* memory, std::byte* scratch, Slice slice) {
 
 template <class Kernel>
 TrainedDqn train_in_tf32(const DqnTask<PaperCar>& task) {
-  return make_cpu_backend_of(advance_rounding<Kernel>)->template run<Kernel>({task})[0];
+  const TestKernel code(advance_rounding<Kernel>);
+  return make_cpu_backend()->run<Kernel>({task}, {}, &code)[0];
 }
 
 template TrainedDqn train_in_tf32<CarDqn>(const DqnTask<PaperCar>& task);

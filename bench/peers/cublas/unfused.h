@@ -123,7 +123,7 @@ struct Nets {
 // car, ReLU, Adam, the Huber loss, scaled inputs and one step of the next-state discriminator.
 template <class Device>
 struct Training {
-  using Field = TransitionField<PaperCar>;
+  enum Field { kState = 0, kNextState = 2, kAction = 4, kReward, kPlainFields };
   static constexpr int kFields = 8;  // The plain ones, and where A would have gone.
 
   Device& device;

@@ -126,6 +126,21 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream);
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel);
 cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int bytes);
 
+// An emulated cubin holds the address of a kernel that the test was compiled with.
+using cudaLibrary_t = struct EmulatedLibrary*;
+using cudaKernel_t = struct EmulatedKernel*;
+template <class... Options>
+cudaError_t cudaLibraryLoadData(cudaLibrary_t* library, const void* image, Options... /*options*/) {
+  __builtin_memcpy(static_cast<void*>(library), image, sizeof(void*));
+  return cudaSuccess;
+}
+inline cudaError_t cudaLibraryGetKernel(cudaKernel_t* kernel, cudaLibrary_t library,
+                                        const char* /*name*/) {
+  *kernel = reinterpret_cast<cudaKernel_t>(library);
+  return cudaSuccess;
+}
+inline cudaError_t cudaLibraryUnload(cudaLibrary_t /*library*/) { return cudaSuccess; }
+
 template <class Kernel>
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kernel* /*kernel*/,
                                                           int threads, std::size_t shared_bytes) {

@@ -1,0 +1,26 @@
+// Checks a file that a verb is to write, before the work.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+
+#include "tacit/context.h"
+
+namespace tacit {
+
+// An earlier file of its kind may be replaced, but not a world or a sweep's results that a typo
+// names. `kind` is as in "a policy".
+inline void check_target(const std::string& flag, const std::filesystem::path& file,
+                         const std::string& kind, const std::function<bool()>& is_of_kind) {
+  const std::string place = flag + " " + file.string();
+  std::error_code ignored;
+  if (file.empty() || is_directory(file, ignored)) throw InputError(place, "a file name is needed");
+  if (file.has_parent_path() && !is_directory(file.parent_path(), ignored)) {
+    throw InputError(place, "its folder does not exist");
+  }
+  if (!is_regular_file(file, ignored) || is_empty(file, ignored) || is_of_kind()) return;
+  throw InputError(place, "this file exists and is not " + kind);
+}
+
+}  // namespace tacit

@@ -1,0 +1,100 @@
+#include "host/control/games.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/key.h"
+
+namespace tacit {
+namespace {
+
+ControlRollout::Settings game_settings(const ControlWorld& world, const ControlEnv& env, Key key,
+                                       int games) {
+  ControlRollout::Settings settings;
+  settings.key = key;
+  settings.env = env;
+  settings.games = games;
+  settings.steps = world.facts().max_steps;
+  return settings;
+}
+
+// Every value that one observation took in the traced games.
+std::vector<double> values_seen(const Games& games, int observation, int observations) {
+  const std::size_t per_game = games.observations.size() / games.traced_lengths.size();
+  std::vector<double> values;
+  for (std::size_t game = 0; game < games.traced_lengths.size(); ++game) {
+    for (int time = 0; time <= games.traced_lengths[game]; ++time)
+      values.push_back(games.observations[game * per_game + time * observations + observation]);
+  }
+  return values;
+}
+
+// 1 over a size, unless there is no such float.
+float inverse_or(double size, float fallback) {
+  const auto inverse = static_cast<float>(1 / size);
+  return std::isnormal(inverse) ? inverse : fallback;
+}
+
+}  // namespace
+
+ControlRollout::Task games_of(const ControlWorld& world, const ControlEnv& env,
+                              const PlainNet& policy, Key key, int games) {
+  ControlRollout::Settings settings = game_settings(world, env, key, games);
+  settings.net = policy.net;
+  return {settings, {policy.parameters}};
+}
+
+ControlRollout::Task random_games(const ControlWorld& world, const ControlEnv& env,
+                                  std::int64_t seed) {
+  constexpr int kGames = 256;
+  constexpr int kTracedSteps = 16'384;
+  const Key key = KeyHasher().add_integer(seed).add_text("random play").key();
+  ControlRollout::Settings settings = game_settings(world, env, key, kGames);
+  settings.agent = PolicyKind::kNone;
+  settings.traced_games = std::clamp(kTracedSteps / settings.steps, 2, kGames);
+  return {settings, {}};
+}
+
+Scaling measured_scaling(const Games& random, int observations) {
+  Scaling scaling;
+  scaling.reward_factor = inverse_or(std::sqrt(random.squared_rewards / random.steps), 1);
+  for (int observation = 0; observation < observations; ++observation) {
+    const std::vector<double> values = values_seen(random, observation, observations);
+    const auto count = static_cast<double>(values.size());
+    const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
+    double variance = 0;
+    for (const double value : values) variance += (value - mean) * (value - mean) / count;
+    // The range keeps a flag that is seldom raised from growing large.
+    const auto [least, most] = std::minmax_element(values.begin(), values.end());
+    const double spread = *most > *least ? std::max(std::sqrt(variance), (*most - *least) / 4)
+                                         : std::max(std::abs(mean), 1.0);
+    scaling.centres.push_back(static_cast<float>(mean));
+    scaling.factors.push_back(inverse_or(spread, 1));
+  }
+  return scaling;
+}
+
+PlainNet unscaled(const Mlp& net, std::span<const float> parameters, const Scaling& scaling) {
+  PlainNet policy{net, {parameters.begin(), parameters.begin() + net.parameters}};
+  const Layer& first = net.layers[0];
+  for (int to = 0; to < first.outputs; ++to) {
+    double bias = parameters[first.biases + to];
+    for (int from = 0; from < first.inputs; ++from) {
+      float& weight = policy.parameters[net.weight_index(0, from, to)];
+      weight *= scaling.factors[from];
+      bias -= 1.0 * weight * scaling.centres[from];
+    }
+    policy.parameters[first.biases + to] = static_cast<float>(bias);
+  }
+  return policy;
+}
+
+Json played_cells(const ControlWorld& world, const Games& games) {
+  Json cells = {{"return", json_number(games.reward)}};
+  const std::vector<std::string> columns = world.measure_columns();
+  for (std::size_t i = 0; i < columns.size(); ++i)
+    cells[columns[i]] = json_number(games.measures[i]);
+  return cells;
+}
+
+}  // namespace tacit

@@ -1,0 +1,42 @@
+// The learners of any world: from settings to their kernels' tasks.
+#pragma once
+
+#include "host/control/games.h"
+#include "host/settings/methods.h"
+
+namespace tacit {
+
+struct ControlRun {
+  const ControlWorld* world;
+  const Method* method;
+  std::shared_ptr<const Settings> settings;
+  double epsilon = HUGE_VAL;
+  std::int64_t seed = 0;
+
+  Key key() const;
+};
+
+// A learning curve has about so many points.
+constexpr int kCurvePoints = 50;
+
+// Both throw InputError for settings that do not fit together, or that would void the guarantee.
+void check_dqn(const ControlWorld& world, const Settings& settings);
+void check_run(const ControlRun& run);
+
+AgentSettings<ControlEnv> dqn_agent(const ControlWorld& world, const ControlEnv& env,
+                                    const Settings& settings, Key key);
+
+// DQN brings a typical reward to this size, at which it learnt best over a range of worlds.
+constexpr float kDqnTypicalReward = 0.3F;
+
+// `measured` is what random play showed.
+Scaling dqn_scaling(Scaling measured);
+ControlDqn::Task control_dqn_task(const ControlRun& run, const Scaling& measured);
+ControlPpo::Task control_ppo_task(const ControlRun& run, const Scaling& measured);
+ControlActorCritic::Task actor_critic_task(const ControlRun& run, const Scaling& measured);
+
+// About how many floating-point operations it trains with, and what it holds meanwhile.
+double control_work(const ControlRun& run);
+Footprint control_footprint(const ControlRun& run);
+
+}  // namespace tacit

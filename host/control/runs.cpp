@@ -1,0 +1,119 @@
+#include "host/control/runs.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+namespace tacit {
+namespace {
+
+void add_point(Json& curve, std::int64_t steps, double returns, double episodes) {
+  const std::size_t point = curve["point"].size();
+  curve["point"].push_back(point);
+  curve["steps"].push_back(steps);
+  curve["return"].push_back(rounded(returns / episodes));
+}
+
+Json curve_of(std::span<const CurvePoint> points, std::int64_t steps_per_point) {
+  Json curve;
+  std::int64_t steps = 0;
+  for (const CurvePoint& point : points)
+    add_point(curve, steps += steps_per_point, point.ended_returns, point.ended);
+  return curve;
+}
+
+void take_nets(ControlOutcome& outcome, const NetPair& pair, std::span<const float> nets,
+               const Scaling& scaling) {
+  outcome.policy = unscaled(pair.nets[kActor], nets, scaling);
+  outcome.critic = unscaled(pair.nets[kCritic], nets.subspan(pair.offset(kCritic)), scaling);
+}
+
+void take_result(ControlOutcome& outcome, const ControlPpo::Task& task, const TrainedPpo& trained) {
+  const auto& ppo = task.settings;
+  outcome.steps = std::int64_t{ppo.rounds} * ppo.transitions();
+  outcome.curve = curve_of(trained.curve, std::int64_t{ppo.curve_rounds} * ppo.transitions());
+  take_nets(outcome, ppo.pair, trained.nets, task.scaling);
+}
+
+void take_result(ControlOutcome& outcome, const ControlActorCritic::Task& task,
+                 const TrainedActorCritic& trained) {
+  const UserSettings& learner = task.settings.learner;
+  const int period = divide_up(learner.updates(), kCurvePoints);
+  for (int first = 0; first < learner.updates(); first += period) {
+    double returns = 0;
+    int users = 0;
+    for (int update = first; update < std::min(first + period, learner.updates()); ++update) {
+      outcome.steps += static_cast<std::int64_t>(trained.curve[update].steps);
+      returns += trained.curve[update].returns;
+      users += learner.users_in(update);
+    }
+    add_point(outcome.curve, outcome.steps, returns, users);
+  }
+  take_nets(outcome, learner.pair, trained.nets, task.scaling);
+}
+
+template <class Kernel, class MakeTask>
+void train_wave(ControlWave& wave, std::span<const ControlRun> runs, MakeTask make_task) {
+  wave.stage<Kernel>(
+      1, [&](std::size_t i) { return make_task(runs[i], wave.outcomes[i].measured); },
+      [&](std::size_t i, const auto& task, const auto& trained) {
+        ControlOutcome& outcome = wave.outcomes[i];
+        take_result(outcome, task, trained);
+        outcome.check(trained.fault, !all_finite(outcome.policy.parameters) ||
+                                         !all_finite(outcome.critic.parameters));
+      });
+}
+
+}  // namespace
+
+SideTable curve_columns() { return {"curves", {"point", "steps", "return"}}; }
+
+void take_result(ControlOutcome& outcome, const ControlDqn::Task& task, const TrainedDqn& trained) {
+  const auto& agent = task.settings.agent;
+  outcome.steps = std::int64_t{agent.steps()} * agent.envs;
+  outcome.curve = curve_of(trained.curve, std::int64_t{agent.curve_steps()} * agent.envs);
+  outcome.policy = unscaled(agent.net, trained.agent, task.scaling);
+}
+
+std::vector<ControlOutcome> run_control(std::span<const ControlRun> runs, Backend& backend,
+                                        const OnProgress& on_progress) {
+  ControlWave wave{*runs.front().world, backend, on_progress,
+                   std::vector<ControlOutcome>(runs.size())};
+  const auto env_of = [&](std::size_t i) { return runs[i].world->env(*runs[i].settings); };
+  wave.play_at_random(
+      [&](std::size_t i) { return random_games(*runs[i].world, env_of(i), runs[i].seed); });
+  const Learner learner = runs.front().method->learner;
+  if (learner == Learner::kDqn) train_wave<ControlDqn>(wave, runs, control_dqn_task);
+  if (learner == Learner::kPpo) train_wave<ControlPpo>(wave, runs, control_ppo_task);
+  if (learner == Learner::kActorCritic)
+    train_wave<ControlActorCritic>(wave, runs, actor_critic_task);
+  wave.play_greedily([&](std::size_t i) {
+    return games_of(*runs[i].world, env_of(i), wave.outcomes[i].policy, runs[i].key(),
+                    runs[i].settings->integer("evaluation.episodes"));
+  });
+  return std::move(wave.outcomes);
+}
+
+FinishedRun record_of(const ControlWorld& world, const ControlOutcome& outcome, Json row) {
+  row.update({{"status", outcome.status}, {"random_return", json_number(outcome.random_return)}});
+  if (outcome.is_ok()) row.update(played_cells(world, outcome.games));
+  FinishedRun finished{{{"rows", Json::array({row})}}};
+  if (!outcome.curve.is_null()) finished.record["curves"] = outcome.curve;
+  if (!outcome.is_ok()) return finished;
+  finished.record["activation"] = activation_name(outcome.policy.net);
+  add_net(finished.weights, "policy", outcome.policy.net, outcome.policy.parameters,
+          Numbering::kSequential);
+  add_net(finished.weights, "critic", outcome.critic.net, outcome.critic.parameters,
+          Numbering::kSequential);
+  return finished;
+}
+
+void FaultNotices::tell(const ControlWorld& world, const ControlOutcome& outcome,
+                        const Context& context) {
+  const std::lock_guard lock(mutex_);
+  if (!outcome.fault || !told_.emplace(&world, outcome.status).second) return;
+  notify(context, fmt::format("{}. Such runs get the status {}, and no score.",
+                              world.explain(outcome.fault).what(), outcome.status));
+}
+
+}  // namespace tacit

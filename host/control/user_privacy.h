@@ -1,0 +1,25 @@
+// What actor-critic-dp's epsilon protects, the noise that this takes, and what would void it.
+#pragma once
+
+#include "host/control/learners.h"
+
+namespace tacit {
+
+constexpr const char* kUserUnit =
+    "ε covers the weights, whether any one user's episode counts or is left out. Replacing an "
+    "episode with another is two such changes. It covers no learning curve, step count or status.";
+
+constexpr const char* kSeededNote =
+    "Seeded runs are for study and not for release: whoever guesses the seed can undo the noise.\n";
+
+// "user" or "none".
+std::string user_privacy_unit(const Method& method, double epsilon);
+
+// Whether an actor-critic takes its scales from random play.
+bool measures_scales(const ControlRun& run);
+
+// The deviation of the one Gaussian mechanism that all of training is, or 0 without noise. Throws
+// InputError for a setting that would void the guarantee.
+double user_sigma(const ControlRun& run);
+
+}  // namespace tacit

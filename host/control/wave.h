@@ -1,0 +1,69 @@
+// Runs that pass through the same kernels together. One that fails is left out of later stages.
+#pragma once
+
+#include "host/control/games.h"
+
+namespace tacit {
+
+struct ControlOutcome {  // NOLINT(bugprone-exception-escape): a null Json cannot throw.
+  std::string status = "ok";
+  WorldFault fault = {};
+  double random_return = NAN;
+  Scaling measured = {};  // On random play.
+  std::int64_t steps = 0;
+  Json curve = {};
+  PlainNet policy = {}, critic = {};
+  Games games = {};
+
+  bool is_ok() const { return status == "ok"; }
+
+  // A world's fault makes a learner diverge too, so it comes first.
+  void check(const WorldFault& found, bool diverged) {
+    fault = found;
+    if (diverged) status = "diverged";
+    if (fault) status = ControlWorld::status_of(fault);
+  }
+};
+
+struct ControlWave {
+  const ControlWorld& world;  // That of any run: all have one code().
+  Backend& backend;
+  const OnProgress& on_progress;
+  std::vector<ControlOutcome> outcomes;
+
+  // Runs the task make(i) of each run, and calls take(i, task, result). `share` is of a run's time.
+  template <class Kernel, class Make, class Take>
+  void stage(double share, Make make, Take take) {
+    std::vector<typename Kernel::Task> tasks;
+    std::vector<std::size_t> owners;
+    for (std::size_t i = 0; i < outcomes.size(); ++i) {
+      if (!outcomes[i].is_ok()) continue;
+      tasks.push_back(make(i));
+      owners.push_back(i);
+    }
+    on_progress(share * static_cast<double>(outcomes.size() - tasks.size()));
+    auto results =
+        world.run<Kernel>(backend, tasks, [&](double done) { on_progress(share * done); });
+    for (std::size_t i = 0; i < tasks.size(); ++i) take(owners[i], tasks[i], results[i]);
+  }
+
+  template <class Make>
+  void play_at_random(Make make) {
+    stage<ControlRollout>(0, make, [&](std::size_t i, const auto& task, const Games& games) {
+      outcomes[i].check(games.fault, false);
+      if (games.fault) return;
+      outcomes[i].random_return = games.reward;
+      outcomes[i].measured = measured_scaling(games, task.settings.env.sizes.observations);
+    });
+  }
+
+  template <class Make>
+  void play_greedily(Make make) {
+    stage<ControlRollout>(0, make, [&](std::size_t i, const auto& /*task*/, Games& games) {
+      outcomes[i].check(games.fault, games.diverged);
+      outcomes[i].games = std::move(games);
+    });
+  }
+};
+
+}  // namespace tacit

@@ -1,0 +1,140 @@
+// Users who each play one episode of an environment, and the learner of user_learner.h.
+#pragma once
+
+#include "kernels/dense/intake.h"
+#include "kernels/dense/user_learner.h"
+
+namespace tacit {
+
+// Sums over the users of one update. They have no noise, so no guarantee covers them.
+struct UpdateTally {
+  float returns, steps;
+};
+
+struct TrainedActorCritic {
+  std::vector<float> nets;
+  std::vector<UpdateTally> curve;
+  WorldFault fault;
+};
+
+template <Terminates Env>
+struct ActorCritic {
+  static constexpr bool kTakesWideBlocks = true;
+
+  struct Settings {
+    Env env;
+    UserSettings learner;
+  };
+
+  struct Task {
+    Settings settings;
+    Scaling scaling = {};
+  };
+
+  struct Memory {
+    float* nets;
+    UserEpisodes episodes;
+    Matrix states;   // Of the users who are playing.
+    float* returns;  // Per user of an update.
+    UpdateTally* curve;
+    Intake<Env> intake;
+
+    TACIT_INLINE Memory(Arena& arena, const Settings& settings)
+        : nets(arena.take<float>(settings.learner.pair.parameters())),
+          episodes(arena, settings.learner),
+          states(arena.matrix(sizes_of(settings.env).state_words, kUserColumns)),
+          returns(arena.take<float>(settings.learner.batch)),
+          curve(arena.take<UpdateTally>(settings.learner.updates())),
+          intake(arena, settings.env) {}
+  };
+
+  struct Scratch : UserScratch {
+    TACIT_INLINE Scratch(Arena& arena, const Settings& settings)
+        : UserScratch(arena, settings.learner) {}
+  };
+
+  using Result = TrainedActorCritic;
+
+  static Extent extent(const Settings& settings) { return {settings.learner.updates(), 1}; }
+
+  static void upload(Port& port, const Task& task, const Memory& memory) {
+    memory.intake.upload(port, task.settings.env, task.scaling);
+  }
+
+  template <class Team>
+  TACIT_TEAM static void advance(Team team, const Settings& settings, const Memory& memory,
+                                 const Scratch& scratch, Slice slice) {
+    const UserSettings& learner = settings.learner;
+    if (slice.begin == 0) learner.pair.initialize(team, learner.key, memory.nets);
+    team.copy(scratch.parameters, memory.nets, learner.pair.parameters());
+    for (int update = slice.begin; update < slice.end; ++update) {
+      const int users = learner.users_in(update);
+      for (int first = 0; first < users; first += kUserColumns) {
+        play(team, settings, memory, scratch, update, first, minimum(kUserColumns, users - first));
+      }
+      team.once([&] {
+        UpdateTally tally{};
+        for (int user = 0; user < users; ++user) {
+          tally.returns += memory.returns[user];
+          tally.steps += to_real(memory.episodes.endings[user].length);
+        }
+        memory.curve[update] = tally;
+      });
+      UserLearner<Team>{team, learner, memory.episodes, scratch}.learn(update);
+    }
+    team.copy(memory.nets, scratch.parameters, learner.pair.parameters());
+  }
+
+  static Result collect(Port& port, const Settings& settings, const Memory& memory) {
+    return {port.read(memory.nets, settings.learner.pair.parameters()),
+            port.read(memory.curve, settings.learner.updates()),
+            memory.intake.collect(port, settings.env)};
+  }
+
+ private:
+  // So many users play side by side, each with draws of their own. A length of 0 is still playing.
+  template <class Team>
+  TACIT_TEAM static void play(Team team, const Settings& settings, const Memory& memory,
+                              const Scratch& scratch, int update, int first, int count) {
+    const UserSettings& learner = settings.learner;
+    const UserEpisodes& episodes = memory.episodes;
+    const auto draws = [&](Purpose purpose, int time, int i) {
+      return Random({learner.key, purpose, time}, update * learner.batch + first + i);
+    };
+    const auto arrive = [&](int i, int time, const typename Env::State& state) {
+      store_state<Env, float>(memory.states, i, state);
+      memory.intake.template show<float>(team, settings.env, state, scratch.batch, 0, i);
+      for (int row = 0; row < episodes.observations; ++row)
+        *episodes.of(first + i).at(row, time) = *scratch.batch.at(row, i);
+    };
+    team.each(count, [&](int i) {
+      Random random = draws(Purpose::kStart, 0, i);
+      arrive(i, 0, settings.env.reset(random));
+      episodes.endings[first + i] = {};
+      memory.returns[first + i] = 0;
+    });
+    // The users from `playing` on have all finished, and the actor leaves them out.
+    for (int time = 0, playing = count; playing > 0; ++time) {
+      const Matrix logits = scratch.run(team, learner.pair, kActor, playing);
+      team.each(playing, [&](int i) {
+        const int user = first + i;
+        if (episodes.endings[user].length > 0) return;
+        Random random = draws(Purpose::kStep, time, i);
+        const int action = Softmax<float>(logits, learner.pair.actions(), i)
+                               .sample(unit_uniform(random.agent_word(0)));
+        auto state = load_state<Env, float>(memory.states, i);
+        const auto outcome = settings.env.step(state, action, random);
+        arrive(i, time + 1, state);
+        episodes.field(user, UserEpisodes::kAction)[time] = to_real(action);
+        episodes.field(user, UserEpisodes::kReward)[time] =
+            memory.intake.reward(team, settings.env, outcome.reward);
+        memory.returns[user] += outcome.reward;
+        if (outcome.terminated || time + 1 == learner.longest_episode)
+          episodes.endings[user] = {time + 1, outcome.terminated ? 1 : 0};
+      });
+      while (playing > 0 && episodes.endings[first + playing - 1].length > 0) --playing;
+    }
+  }
+};
+
+}  // namespace tacit

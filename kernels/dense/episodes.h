@@ -1,0 +1,113 @@
+// Instances of a world that each play one episode after another, and the learning curve that they
+// make.
+#pragma once
+
+#include "kernels/dense/instances.h"
+
+namespace tacit {
+
+// A stretch of training, exploration included.
+struct CurvePoint {
+  float episodes;  // How many began. This, the reward and the measures are sums per instance.
+  float reward;
+  float measures[kMaxMeasures];
+  float q_loss, penalty_loss;  // DQN's, per update; NaN where there was none.
+  // In a world that terminates: how many whole episodes ended, and the sum of their returns.
+  float ended, ended_returns;
+};
+
+template <class Team>
+TACIT_TEAM void zero_rows(Team team, const Matrix& matrix, int first_row, int rows) {
+  team.each(rows * matrix.stride, [&](int i) { *matrix.at(first_row, i) = 0.0F; });
+}
+
+// On one member of a team.
+TACIT_INLINE float sum_in_order(const float* values, int count) {
+  float total = 0;
+  TACIT_UNROLL_NEVER
+  for (int i = 0; i < count; ++i) total += values[i];
+  return total;
+}
+
+template <class Env>
+struct EpisodeBook {
+  enum Row {
+    kEnd,      // The bits of the step at which the instance is next reset.
+    kReturn,   // Of its episode so far.
+    kIsWhole,  // 0 in an episode that is cut short.
+    kBegun,    // This and the rest are sums for the learning curve.
+    kEnded,
+    kEndedReturns,
+    kTallies,
+    kRows = kTallies + kTallyRows<Env>,
+  };
+
+  Matrix states, rows;
+
+  TACIT_INLINE EpisodeBook(Arena& arena, const Env& env, int instances)
+      : states(arena.matrix(sizes_of(env).state_words, round_up(instances, kLaneMultiple))),
+        rows(arena.matrix(kRows, round_up(instances, kLaneMultiple))) {}
+
+  template <class Team>
+  TACIT_TEAM void clear(Team team) const {
+    zero_rows(team, states, 0, kStateRows<Env>);
+    zero_rows(team, rows, 0, kRows);
+  }
+
+  // First episodes are cut short by different amounts, or a few steps of each instance would all be
+  // from one phase of an episode.
+  template <class Settings>
+  TACIT_INLINE static int lead(const Settings& settings, int instance) {
+    return instance * settings.episode_steps / settings.envs;
+  }
+
+  TACIT_INLINE bool is_due(int instance, int step) const {
+    return same_bits<int>(*rows.at(kEnd, instance)) == step;
+  }
+
+  // Resets an instance that has terminated or run out of time.
+  template <class Settings>
+  TACIT_INLINE void start_if_due(const Settings& settings, int instance, int step) const {
+    if (!is_due(instance, step)) return;
+    const int cut = step == 0 ? lead(settings, instance) : 0;
+    *rows.at(kEnd, instance) = same_bits<float>(step + settings.episode_steps - cut);
+    *rows.at(kBegun, instance) += 1;
+    if constexpr (Terminates<Env>) {
+      *rows.at(kReturn, instance) = 0;
+      *rows.at(kIsWhole, instance) = cut == 0 ? 1.0F : 0.0F;
+    }
+    Random random({settings.key, Purpose::kStart, step}, instance);
+    store_state<Env, float>(states, instance, settings.env.reset(random));
+  }
+
+  template <class Real, class State, class StepOutcome>
+  TACIT_INLINE void record_step(int instance, [[maybe_unused]] int step, const State& state,
+                                const StepOutcome& outcome) const {
+    if constexpr (Terminates<Env>) {
+      const float so_far = *rows.at(kReturn, instance) += outcome.reward;
+      if (outcome.terminated) *rows.at(kEnd, instance) = same_bits<float>(step + 1);
+      if (is_due(instance, step + 1) && *rows.at(kIsWhole, instance) != 0) {
+        *rows.at(kEnded, instance) += 1;
+        *rows.at(kEndedReturns, instance) += so_far;
+      }
+    }
+    add_tallies<Env>(rows, kTallies, instance, outcome);
+    store_state<Env, Real>(states, instance, state);
+  }
+
+  // Sums the stretch that has just ended into `point`, and begins the next.
+  template <class Team>
+  TACIT_TEAM void close_stretch(Team team, int instances, CurvePoint& point) const {
+    team.once([&] {
+      const auto sum = [&](int row) { return sum_in_order(rows.at(row), instances); };
+      const float share = 1 / to_real(instances);
+      point = {sum(kBegun) * share, sum(kTallies) * share, {}, 0, 0,
+               sum(kEnded),         sum(kEndedReturns)};
+      for (int i = 0; i < kMeasureCount<Env>; ++i)
+        point.measures[i] = sum(kTallies + 1 + i) * share;
+    });
+    zero_rows(team, rows, kBegun, kRows - kBegun);
+  }
+};
+
+}  // namespace tacit

@@ -1,0 +1,69 @@
+// An actor, which chooses actions, and a critic, which predicts returns. Their parameters lie in
+// one array, the actor's first.
+#pragma once
+
+#include "nets/initialize.h"
+#include "nets/softmax.h"
+#include "nets/sums.h"
+
+namespace tacit {
+
+enum Role { kActor, kCritic, kRoles };
+
+struct NetPair {
+  Mlp nets[kRoles];
+  NormalWeights weights[kRoles];
+
+  TACIT_INLINE int offset(int role) const { return role == kActor ? 0 : nets[kActor].parameters; }
+  TACIT_INLINE int parameters() const { return offset(kCritic) + nets[kCritic].parameters; }
+  TACIT_INLINE int observations() const { return nets[kActor].layers[0].inputs; }
+  TACIT_INLINE int actions() const { return nets[kActor].last().outputs; }
+
+  template <class Team>
+  TACIT_TEAM void initialize(Team team, Key key, float* values) const {
+    TACIT_UNROLL_NEVER
+    for (int role = 0; role < kRoles; ++role) {
+      initialize_normal(team, nets[role], weights[role], key,
+                        role == kActor ? Purpose::kWeights : Purpose::kCriticWeights,
+                        values + offset(role));
+    }
+  }
+};
+
+// Where the two nets take turns on a batch of up to so many columns.
+struct PairScratch {
+  float *parameters, *gradient;
+  Matrix batch;  // The nets' inputs, and then the rows that a learner adds.
+  Matrix activations;
+  Summer summer;
+
+  TACIT_INLINE PairScratch(Arena& arena, const NetPair& pair, int added_rows, int columns)
+      : parameters(arena.take<float>(pair.parameters())),
+        gradient(arena.take<float>(pair.parameters())),
+        batch(arena.matrix(pair.observations() + added_rows, columns)),
+        activations(
+            arena.matrix(maximum(pair.nets[kActor].rows, pair.nets[kCritic].rows), columns)),
+        summer(arena) {}
+
+  // Both take the first `count` columns, and those that pad them.
+  template <class Team>
+  TACIT_TEAM Matrix run(Team team, const NetPair& pair, int role, int count) const {
+    return forward(team, pair.nets[role], parameters + pair.offset(role), narrowed(batch, count),
+                   narrowed(activations, count));
+  }
+
+  // Call it after run, with the outputs replaced by their deltas.
+  template <class Team>
+  TACIT_TEAM void find_gradient(Team team, const NetPair& pair, int role, int count,
+                                Write write) const {
+    backward(team, pair.nets[role], parameters + pair.offset(role), narrowed(batch, count),
+             narrowed(activations, count), gradient + pair.offset(role), write);
+  }
+
+ private:
+  TACIT_INLINE static Matrix narrowed(const Matrix& matrix, int count) {
+    return {matrix.data, round_up(count, kLaneMultiple), matrix.stride};
+  }
+};
+
+}  // namespace tacit

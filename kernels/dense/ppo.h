@@ -1,0 +1,133 @@
+// Proximal policy optimisation (Schulman et al. 2017) in any environment that may terminate.
+#pragma once
+
+#include "core/shuffle.h"
+#include "kernels/dense/ppo_player.h"
+
+namespace tacit {
+
+struct TrainedPpo {
+  std::vector<float> nets;
+  std::vector<CurvePoint> curve;
+  WorldFault fault;
+};
+
+template <Terminates Env>
+struct Ppo {
+  static constexpr bool kTakesWideBlocks = true;
+
+  using Settings = PpoSettings<Env>;
+  using Memory = PpoMemory<Env>;
+  using Scratch = PpoScratch;
+  using Result = TrainedPpo;
+
+  struct Task {
+    Settings settings;
+    Scaling scaling = {};
+  };
+
+  // A slice may end after any step of the instances, and after any update.
+  TACIT_INLINE static int phases(const Settings& settings) {
+    return settings.horizon + settings.updates_per_round();
+  }
+  static Extent extent(const Settings& settings) { return {settings.rounds * phases(settings), 1}; }
+
+  static void upload(Port& port, const Task& task, const Memory& memory) {
+    memory.intake.upload(port, task.settings.env, task.scaling);
+  }
+
+  template <class Team>
+  TACIT_TEAM static void advance(Team team, const Settings& settings, const Memory& memory,
+                                 const Scratch& scratch, Slice slice) {
+    const int parameters = settings.pair.parameters();
+    if (slice.begin == 0) {
+      settings.pair.initialize(team, settings.key, memory.nets.parameters);
+      clear(team, memory.nets.moments, parameters);
+      memory.episodes.clear(team);
+    }
+    team.copy(scratch.parameters, memory.nets.parameters, parameters);
+    const PpoPlayer<Team, Env> player{team, settings, memory, scratch};
+    for (int tick = slice.begin; tick < slice.end; ++tick) {
+      const int round = tick / phases(settings);
+      const int phase = tick % phases(settings);
+      if (phase >= settings.horizon) {
+        learn(team, settings, memory, scratch,
+              round * settings.updates_per_round() + phase - settings.horizon);
+        continue;
+      }
+      player.act(phase, round * settings.horizon + phase);
+      if (phase + 1 < settings.horizon) continue;
+      player.find_advantages();
+      if ((round + 1) % settings.curve_rounds == 0)
+        memory.episodes.close_stretch(team, settings.envs,
+                                      memory.curve[round / settings.curve_rounds]);
+    }
+    team.copy(memory.nets.parameters, scratch.parameters, parameters);
+  }
+
+  static Result collect(Port& port, const Settings& settings, const Memory& memory) {
+    return {port.read(memory.nets.parameters, settings.pair.parameters()),
+            port.read(memory.curve, settings.curve_points()),
+            memory.intake.collect(port, settings.env)};
+  }
+
+ private:
+  // One step of both nets on a minibatch. An epoch deals the round's transitions out to its
+  // minibatches like cards.
+  template <class Team>
+  TACIT_TEAM static void learn(Team team, const Settings& settings, const Memory& memory,
+                               const Scratch& scratch, int update) {
+    const NetPair& pair = settings.pair;
+    const int minibatch = update % settings.minibatches;
+    const int size = divide_up(settings.transitions() - minibatch, settings.minibatches);
+    for (int first = 0; first < size; first += kPpoColumns) {
+      const int count = minimum(kPpoColumns, size - first);
+      const Shuffle order({settings.key, Purpose::kShuffle, update / settings.minibatches},
+                          settings.transitions());
+      team.each(round_up(count, kLaneMultiple), [&](int i) {
+        const int chosen = order(minimum(first + i, size - 1) * settings.minibatches + minibatch);
+        for (int row = 0; row < pair.observations() + PpoField::kGoesOn; ++row)
+          *scratch.batch.at(row, i) = *memory.round.at(row, chosen);
+      });
+      TACIT_UNROLL_NEVER
+      for (int role = 0; role < kRoles; ++role) {
+        store_deltas(team, settings, scratch.batch.from_row(pair.observations()),
+                     scratch.run(team, pair, role, count), role, count, 1 / to_real(size));
+        scratch.find_gradient(team, pair, role, count, first == 0 ? Write::kReplace : Write::kAdd);
+      }
+    }
+    const float norm = scratch.summer.norm(team, scratch.gradient, pair.parameters());
+    if (norm > settings.gradient_clip) {
+      const float factor = settings.gradient_clip / norm;
+      team.map(
+          pair.parameters(), [=](auto& slope) { slope *= factor; }, scratch.gradient);
+    }
+    descend(team, settings.optimizer, update, scratch.parameters, scratch.gradient,
+            memory.nets.moments, pair.parameters());
+  }
+
+  // Of the clipped objective with its entropy bonus, or of half the critic's squared error.
+  template <class Team>
+  TACIT_TEAM static void store_deltas(Team team, const Settings& settings, const Matrix& fields,
+                                      const Matrix& outputs, int role, int count, float share) {
+    using Real = typename Team::Real;
+    team.each_lane(outputs.columns, [&](int column) {
+      const auto field = [&](int row) { return load<Real>(fields.at(row, column)); };
+      const Real weight =
+          count_from<typename Team::Int>(column) < count ? splat<Real>(share) : Real{};
+      if (role == kCritic) {
+        const Real error = load<Real>(outputs.at(0, column)) - field(PpoField::kTarget);
+        return store(outputs.at(0, column), settings.value_weight * weight * error);
+      }
+      const Softmax<Real> policy(outputs, settings.pair.actions(), column);
+      const Real taken = field(PpoField::kAction);
+      const Real advantage = field(PpoField::kAdvantage);
+      const Real ratio = exponential(policy.log_chance_of(taken) - field(PpoField::kLogChance));
+      const Real gained = advantage > 0.0F ? ratio - 1.0F : 1.0F - ratio;
+      policy.store_deltas(taken, gained > settings.ratio_clip ? Real{} : weight * advantage * ratio,
+                          weight * settings.entropy_weight);
+    });
+  }
+};
+
+}  // namespace tacit

@@ -1,0 +1,106 @@
+// The acting half of PPO: it plays a round, and finds each transition's advantage.
+#pragma once
+
+#include "kernels/dense/ppo_memory.h"
+
+namespace tacit {
+
+template <class Team, class Env>
+struct PpoPlayer {
+  Team team;
+  const PpoSettings<Env>& settings;
+  const PpoMemory<Env>& memory;
+  const PpoScratch& scratch;
+
+  // Every instance takes one step. `time` counts within the round, and `step` over the run.
+  TACIT_TEAM void act(int time, int step) const {
+    for (int first = 0; first < settings.envs; first += kPpoColumns) {
+      const int count = minimum(kPpoColumns, settings.envs - first);
+      const int column = time * settings.envs + first;
+      team.each(count, [&](int i) {
+        memory.episodes.start_if_due(settings, first + i, step);
+        show(load_state<Env, float>(memory.episodes.states, first + i), i);
+        for (int row = 0; row < settings.pair.observations(); ++row)
+          *memory.round.at(row, column + i) = *scratch.batch.at(row, i);
+      });
+      // After a time-out, and at the end of the round, the critic stands in for what would follow.
+      TACIT_UNROLL_NEVER
+      for (int role = kActor; role < kRoles; ++role) {
+        if (role == kCritic && !any_is_cut(count)) break;
+        const Matrix outputs = scratch.run(team, settings.pair, role, count);
+        team.each(count, [&](int i) {
+          if (role == kActor) return take_step(outputs, i, first + i, time, step);
+          if (scratch.is_cut[i] != 0)
+            field(PpoField::kAdvantage)[column + i] += settings.discount * *outputs.at(0, i);
+        });
+      }
+    }
+  }
+
+  // Generalised advantage estimation (Schulman et al. 2016), normalised over the round.
+  TACIT_TEAM void find_advantages() const {
+    const int total = settings.transitions();
+    float* const advantages = field(PpoField::kAdvantage);
+    float* const targets = field(PpoField::kTarget);
+    for (int first = 0; first < total; first += kPpoColumns) {
+      const int count = minimum(kPpoColumns, total - first);
+      team.each(count, [&](int i) {
+        for (int row = 0; row < settings.pair.observations(); ++row)
+          *scratch.batch.at(row, i) = *memory.round.at(row, first + i);
+      });
+      const Matrix values = scratch.run(team, settings.pair, kCritic, count);
+      team.each(count, [&](int i) { targets[first + i] = *values.at(0, i); });
+    }
+    team.each(settings.envs, [&](int instance) {
+      float ahead = 0;  // The next transition's value, and the share of its advantage that counts.
+      for (int i = total - settings.envs + instance; i >= 0; i -= settings.envs) {
+        const float value = targets[i];
+        targets[i] =
+            advantages[i] + (field(PpoField::kGoesOn)[i] != 0 ? settings.discount * ahead : 0);
+        advantages[i] = targets[i] - value;
+        ahead = value + settings.gae_lambda * advantages[i];
+      }
+    });
+    const auto mean_of = [&](auto term) {
+      return scratch.summer.sum(team, advantages, total, term) / to_real(total);
+    };
+    const float mean = mean_of([](auto value) { return value; });
+    const float variance = mean_of([=](auto value) { return (value - mean) * (value - mean); });
+    const float factor = 1 / (square_root(variance) + 1e-8F);
+    team.each(total, [&](int i) { advantages[i] = (advantages[i] - mean) * factor; });
+  }
+
+ private:
+  TACIT_TEAM float* field(int row) const {
+    return memory.round.at(settings.pair.observations() + row);
+  }
+
+  TACIT_TEAM void show(const typename Env::State& state, int i) const {
+    memory.intake.template show<float>(team, settings.env, state, scratch.batch, 0, i);
+  }
+
+  TACIT_TEAM bool any_is_cut(int count) const {
+    bool found = false;
+    for (int i = 0; i < count; ++i) found |= scratch.is_cut[i] != 0;
+    return found;
+  }
+
+  TACIT_TEAM void take_step(const Matrix& logits, int i, int instance, int time, int step) const {
+    const int column = time * settings.envs + instance;
+    const Softmax<float> policy(logits, settings.pair.actions(), i);
+    Random random({settings.key, Purpose::kStep, step}, instance);
+    const int action = policy.sample(unit_uniform(random.agent_word(0)));
+    auto state = load_state<Env, float>(memory.episodes.states, instance);
+    const auto outcome = settings.env.step(state, action, random);
+    memory.episodes.template record_step<float>(instance, step, state, outcome);
+    const bool goes_on = time + 1 < settings.horizon && !memory.episodes.is_due(instance, step + 1);
+    field(PpoField::kAction)[column] = to_real(action);
+    field(PpoField::kLogChance)[column] = policy.log_chance(action);
+    field(PpoField::kAdvantage)[column] = memory.intake.reward(team, settings.env, outcome.reward);
+    field(PpoField::kGoesOn)[column] = goes_on ? 1.0F : 0.0F;
+    scratch.is_cut[i] = goes_on || outcome.terminated ? 0.0F : 1.0F;
+    if (scratch.is_cut[i] != 0) show(state, i);
+  }
+};
+
+}  // namespace tacit

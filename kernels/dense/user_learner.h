@@ -1,0 +1,172 @@
+// An actor-critic that protects each user. A user gives one episode, which is used once and moves
+// the summed gradient by at most 1, so all of training is a single Gaussian mechanism. Nothing else
+// here depends on the episodes. It knows no world: actor_critic.h plays the episodes.
+#pragma once
+
+#include "kernels/dense/net_pair.h"
+
+namespace tacit {
+
+// Steps of one episode, or users who are playing, pass through a net in groups of this many.
+constexpr int kUserColumns = 128;
+
+struct UserSettings {
+  Key key;
+  NetPair pair;
+  float rates[kRoles] = {};  // Of SGD, on the mean gradient. They fall linearly to 0.
+  float discount = 0;
+  float gae_lambda = 0;
+  // The noise on the sum of update t is deviation * (z[t] - correlation * z[t - 1]).
+  float noise_deviation = 0;
+  float noise_correlation = 0;
+  int users = 0;
+  int batch = 1;  // Users per update.
+  int longest_episode = 1;
+
+  TACIT_INLINE int updates() const { return divide_up(users, batch); }
+  TACIT_INLINE int users_in(int update) const { return minimum(batch, users - update * batch); }
+};
+
+// The episodes of one update.
+struct UserEpisodes {
+  // The rows that follow the observations.
+  enum { kAction, kAdvantage, kValue, kFields };
+  static constexpr int kReward = kAdvantage;  // Until the episode is learnt from.
+
+  struct Ending {
+    int length;      // In steps. There is one observation more.
+    int terminated;  // Or else it ran out of time.
+  };
+
+  int observations;
+  Matrix steps;
+  Ending* endings;
+
+  TACIT_INLINE UserEpisodes(Arena& arena, const UserSettings& settings)
+      : observations(settings.pair.observations()),
+        steps(arena.matrix(settings.batch * (observations + kFields),
+                           round_up(settings.longest_episode + 1, kLaneMultiple))),
+        endings(arena.take<Ending>(settings.batch)) {}
+
+  // A column per step.
+  TACIT_INLINE Matrix of(int user) const { return steps.from_row(user * (observations + kFields)); }
+  TACIT_INLINE float* field(int user, int row) const { return of(user).at(observations + row); }
+};
+
+// Its `gradient` is one user's.
+struct UserScratch : PairScratch {
+  float* sum;
+
+  TACIT_INLINE UserScratch(Arena& arena, const UserSettings& settings)
+      : PairScratch(arena, settings.pair, UserEpisodes::kValue, kUserColumns),
+        sum(arena.take<float>(settings.pair.parameters())) {}
+};
+
+template <class Team>
+struct UserLearner {
+  Team team;
+  const UserSettings& settings;
+  const UserEpisodes& episodes;
+  const UserScratch& scratch;
+
+  TACIT_TEAM void learn(int update) const {
+    const NetPair& pair = settings.pair;
+    const int users = settings.users_in(update);
+    find_advantages(users);
+    team.each(pair.parameters(), [&](int i) { scratch.sum[i] = 0.0F; });
+    for (int user = 0; user < users; ++user) {
+      TACIT_UNROLL_NEVER
+      for (int role = 0; role < kRoles; ++role) add_gradient(user, role);
+    }
+    add_noise(update);
+    const float remaining = to_real(settings.updates() - update) / to_real(settings.updates());
+    TACIT_UNROLL_NEVER
+    for (int role = 0; role < kRoles; ++role) {
+      const float rate = settings.rates[role] * remaining / to_real(settings.batch);
+      const float* sum = scratch.sum + pair.offset(role);
+      team.map(
+          pair.nets[role].parameters, [=](auto& weight, auto slope) { weight -= rate * slope; },
+          scratch.parameters + pair.offset(role), sum);
+    }
+  }
+
+ private:
+  // Brings so many rows of a user's steps into the batch, and fills its padding with zeros.
+  TACIT_TEAM void fetch(int user, int rows, int first, int count) const {
+    const Matrix steps = episodes.of(user);
+    team.each_cell(rows, round_up(count, kLaneMultiple),
+                   [&]<class Wide>(int row, int column, Wide /*lanes*/) {
+                     const Wide given = load<Wide>(steps.at(row, first + column));
+                     store(scratch.batch.at(row, column),
+                           count_from<IntOf<Wide>>(column) < count ? given : Wide{});
+                   });
+  }
+
+  // Generalised advantage estimation, inside each episode.
+  TACIT_TEAM void find_advantages(int users) const {
+    for (int user = 0; user < users; ++user) {
+      const int states = episodes.endings[user].length + 1;
+      for (int first = 0; first < states; first += kUserColumns) {
+        const int count = minimum(kUserColumns, states - first);
+        fetch(user, episodes.observations, first, count);
+        const Matrix values = scratch.run(team, settings.pair, kCritic, count);
+        float* const target = episodes.field(user, UserEpisodes::kValue) + first;
+        team.each(count, [&](int i) { target[i] = *values.at(0, i); });
+      }
+    }
+    team.each(users, [&](int user) {
+      const auto [length, terminated] = episodes.endings[user];
+      const float* values = episodes.field(user, UserEpisodes::kValue);
+      float* advantages = episodes.field(user, UserEpisodes::kAdvantage);
+      float ahead = terminated != 0 ? 0 : values[length];
+      for (int time = length - 1; time >= 0; --time) {
+        advantages[time] += settings.discount * ahead - values[time];
+        ahead = values[time] + settings.gae_lambda * advantages[time];
+      }
+    });
+  }
+
+  // The gradient of -sum(advantage * ln chance), or of -sum(advantage * value), brought to just
+  // under its share of the norm. One that is not finite counts as zero.
+  TACIT_TEAM void add_gradient(int user, int role) const {
+    using Real = typename Team::Real;
+    const NetPair& pair = settings.pair;
+    const int length = episodes.endings[user].length;
+    const Matrix fields = scratch.batch.from_row(episodes.observations);
+    for (int first = 0; first < length; first += kUserColumns) {
+      const int count = minimum(kUserColumns, length - first);
+      fetch(user, episodes.observations + UserEpisodes::kValue, first, count);
+      const Matrix outputs = scratch.run(team, pair, role, count);
+      team.each_lane(outputs.columns, [&](int column) {
+        const Real advantage = load<Real>(fields.at(UserEpisodes::kAdvantage, column));
+        if (role == kCritic) return store(outputs.at(0, column), -advantage);
+        Softmax<Real>(outputs, pair.actions(), column)
+            .store_deltas(load<Real>(fields.at(UserEpisodes::kAction, column)), advantage, Real{});
+      });
+      scratch.find_gradient(team, pair, role, count, first == 0 ? Write::kReplace : Write::kAdd);
+    }
+    const float* gradient = scratch.gradient + pair.offset(role);
+    const float norm = scratch.summer.norm(team, gradient, pair.nets[role].parameters);
+    if (!is_finite(norm)) return;
+    // The shares are the roots of 0.8 and 0.2, less a thousandth for rounding.
+    const float factor = (role == kActor ? 0.8935F : 0.4467F) / (norm + 0.01F);
+    team.map(
+        pair.nets[role].parameters, [=](auto& sum, auto slope) { sum += factor * slope; },
+        scratch.sum + pair.offset(role), gradient);
+  }
+
+  // Each update takes back most of the last one's noise, so less of it builds up in the weights
+  // (Choquette-Choo et al. 2023). That noise is drawn again from its counter.
+  TACIT_TEAM void add_noise(int update) const {
+    if (settings.noise_deviation == 0) return;
+    const int oldest = minimum(update, 1);
+    TACIT_UNROLL_NEVER
+    for (int age = 0; age <= oldest; ++age) {
+      team.add_normals(scratch.sum, settings.pair.parameters(),
+                       settings.noise_deviation * (age == 0 ? 1 : -settings.noise_correlation),
+                       {settings.key, Purpose::kGradientNoise, update - age});
+    }
+  }
+};
+
+}  // namespace tacit

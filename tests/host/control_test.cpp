@@ -1,0 +1,173 @@
+// The learners of any world at their real settings: the noise, the scales, and that they learn.
+#include <algorithm>
+
+#include "host/base/error.h"
+#include "host/control/runs.h"
+#include "host/control/user_privacy.h"
+#include "host/settings/study_file.h"
+#include "tests/support/backends.h"
+#include "tests/support/reference_net.h"
+#include "tests/support/tasks.h"
+
+using namespace tacit;
+using namespace tacit::test;
+
+namespace {
+
+ControlRun control_run(const ControlWorld& world, const char* method, double epsilon,
+                       const std::vector<std::string>& overrides = {}) {
+  Settings settings(StudyKind::kControl);
+  apply_overrides(settings, parse_assignments(overrides));
+  return {&world, &find_named(control_methods(), method, "method", "test"),
+          std::make_shared<const Settings>(settings), epsilon};
+}
+
+std::vector<double> sorted_returns(const char* env, const char* method, double epsilon, int seeds) {
+  const ControlWorld world(env, {}, "test", {});
+  std::vector<ControlRun> runs(seeds, control_run(world, method, epsilon));
+  for (int seed = 0; seed < seeds; ++seed) runs[seed].seed = seed;
+  const auto backend = use_cuda ? make_cuda_backend() : make_cpu_backend();
+  std::vector<double> returns;
+  for (const ControlOutcome& outcome : run_control(runs, *backend, [](double /*done*/) {})) {
+    REQUIRE(outcome.is_ok());
+    CHECK((std::isfinite(epsilon) || outcome.steps <= 500'000));
+    returns.push_back(outcome.games.reward);
+  }
+  std::sort(returns.begin(), returns.end());
+  return returns;
+}
+
+// The actor-critic's kernel, for only so many of its updates.
+struct StoppedEarly : ControlActorCritic {
+  struct Settings : ControlActorCritic::Settings {
+    int updates;
+  };
+  struct Task {
+    Settings settings;
+    Scaling scaling;
+  };
+
+  static Extent extent(const Settings& settings) { return {settings.updates, 1}; }
+  static void upload(Port& port, const Task& task, const Memory& memory) {
+    ControlActorCritic::upload(port, {task.settings, task.scaling}, memory);
+  }
+  // Or the arrays that follow the settings would move.
+  static_assert((sizeof(Settings) + 15) / Arena::kAlignment ==
+                (sizeof(ControlActorCritic::Settings) + 15) / Arena::kAlignment);
+};
+
+}  // namespace
+
+// With no reward and outputs of zero there is no gradient, so the weights show the noise alone. The
+// rates are too small for it to give rise to one.
+TEST_CASE("actor-critic-dp's noise has the stated covariance") {
+  constexpr int kUpdates = 4;
+  constexpr double kSigma = 3.7306;  // For epsilon = 1 and delta = 1e-5.
+  const ControlWorld world("mountain-car", {}, "test", {});
+  for (const double beta : {0.9, 0.0}) {
+    CAPTURE(beta);
+    const ControlRun run = control_run(
+        world, "actor-critic-dp", 1,
+        {"actor_critic.users=4", "actor_critic.batch=1", "actor_critic.hidden=[128,128]",
+         "actor_critic.noise_correlation=" + std::to_string(beta)});
+    CHECK(user_sigma(run) == doctest::Approx(kSigma).epsilon(1e-4));
+    ControlActorCritic::Task task = actor_critic_task(run, {});
+    UserSettings& learner = task.settings.learner;
+    constexpr float kRate = 1e-12F;
+    task.scaling.reward_factor = 0;
+    learner.longest_episode = 1;
+    for (const int role : {kActor, kCritic}) {
+      learner.pair.weights[role] = {};
+      learner.rates[role] = kRate;
+    }
+    std::vector<Numbers> noise(kUpdates);
+    std::vector<float> before(learner.pair.parameters());
+    for (int update = 0; update < kUpdates; ++update) {
+      const std::vector<float> after =
+          make_cpu_backend()
+              ->run<StoppedEarly>({{{task.settings, update + 1}, task.scaling}})[0]
+              .nets;
+      for (std::size_t i = 0; i < after.size(); ++i)
+        noise[update].push_back((before[i] - after[i]) / (kRate * (1 - 1.0 * update / kUpdates)));
+      before = after;
+    }
+    double squared_gain = 0;
+    for (int age = 0; age < kUpdates; ++age) squared_gain += std::pow(beta, 2 * age);
+    const auto samples = static_cast<double>(before.size());
+    for (int first = 0; first < kUpdates; ++first) {
+      for (int second = first; second < kUpdates; ++second) {
+        const double found = std::inner_product(noise[first].begin(), noise[first].end(),
+                                                noise[second].begin(), 0.0) /
+                             samples;
+        const double stated = first == second       ? 1 + (first > 0 ? beta * beta : 0)
+                              : second == first + 1 ? -beta
+                                                    : 0;
+        // Four standard errors of the largest of them.
+        CHECK(std::abs(found / (kSigma * kSigma * squared_gain) - stated) <
+              4 * 1.81 * std::sqrt(2 / samples));
+      }
+    }
+  }
+}
+
+TEST_CASE("a net with the scaling folded in gives the same outputs") {
+  const Mlp net(3, std::vector{5}, 2, Activation::kTanh);
+  std::mt19937 random(4);
+  const std::vector<float> parameters = random_floats(random, net.parameters, 1);
+  const PlainNet plain = unscaled(net, parameters, {{290, -1, 0}, {0.5F, 3, 0.001F}});
+  const Numbers found =
+      reference_forward(net, {plain.parameters.begin(), plain.parameters.end()}, {292, -1.2, 700});
+  const Numbers expected =
+      reference_forward(net, {parameters.begin(), parameters.end()}, {1, -0.6, 0.7});
+  for (const int output : {0, 1})
+    CHECK(found[output] == doctest::Approx(expected[output]).epsilon(1e-4));
+}
+
+TEST_CASE("measured scales come from the steps that were played, and survive a constant") {
+  Games games;
+  // Two games of one step. The second's last state is repeated, and must not count again.
+  games.observations = {10, 500, 14, 500, 14, 500, 10, 500, 14, 500, 14, 500};
+  games.traced_lengths = {1, 1};
+  games.steps = 1;
+  games.squared_rewards = 16;
+  const Scaling scaling = measured_scaling(games, 2);
+  CHECK(scaling.centres == std::vector<float>{12, 500});
+  CHECK(scaling.factors == std::vector<float>{0.5F, 0.002F});
+  CHECK(scaling.reward_factor == 0.25F);
+  games.squared_rewards = 0;
+  CHECK(measured_scaling(games, 2).reward_factor == 1);
+}
+
+TEST_CASE("nothing that random play shows reaches actor-critic-dp") {
+  const ControlWorld world("cartpole", {}, "test", {});
+  const Scaling measured{{1, 1, 1, 1}, {9, 9, 9, 9}, 9};
+  const Scaling used =
+      actor_critic_task(control_run(world, "actor-critic-dp", 1), measured).scaling;
+  CHECK(used.centres == std::vector<float>(4, 0));
+  CHECK(used.factors[2] == doctest::Approx(1 / 0.21));
+  CHECK(used.reward_factor == doctest::Approx(0.01));
+  const std::vector<std::string> measuring = {"actor_critic.scaling=measured"};
+  CHECK(actor_critic_task(control_run(world, "actor-critic", HUGE_VAL, measuring), measured)
+            .scaling.factors[2] == 9);
+  CHECK_THROWS_AS(actor_critic_task(control_run(world, "actor-critic-dp", 1, measuring), measured),
+                  InputError);
+}
+
+TEST_SUITE_BEGIN("learning");
+
+TEST_CASE("DQN and PPO solve the classic control worlds with no settings given") {
+  for (const char* method : {"dqn", "ppo"}) {
+    CAPTURE(method);
+    CHECK(sorted_returns("cartpole", method, HUGE_VAL, 3)[1] >= 475);
+    CHECK(sorted_returns("acrobot", method, HUGE_VAL, 3)[1] >= -90);
+  }
+  CHECK(sorted_returns("mountain-car", "dqn", HUGE_VAL, 5)[2] >= -125);
+}
+
+TEST_CASE("actor-critic-dp learns at an epsilon of 1, and not at 0.001") {
+  CHECK(sorted_returns("cartpole", "actor-critic-dp", 1, 3)[1] >= 475);
+  CHECK(sorted_returns("acrobot", "actor-critic-dp", 1, 3)[1] >= -110);
+  CHECK(sorted_returns("cartpole", "actor-critic-dp", 0.001, 3)[1] < 200);
+}
+
+TEST_SUITE_END();

@@ -1,0 +1,274 @@
+// The kernels of the classic control worlds, against their float64 forms.
+#include <array>
+
+#include "core/block_shape.h"
+#include "tests/support/backends.h"
+#include "tests/support/compare.h"
+#include "tests/support/control_tasks.h"
+#include "tests/support/reference_policy_gradient.h"
+#include "tests/support/tasks.h"
+
+using namespace tacit;
+using namespace tacit::test;
+
+namespace {
+
+// It falls over within a few steps.
+constexpr CartPole kWildPole{.force = 45};
+
+Scaling uneven_scaling(int observations, float reward_factor) {
+  Scaling scaling{{}, {}, reward_factor};
+  for (int i = 0; i < observations; ++i) {
+    scaling.centres.push_back(0.1F * to_real(i - 1));
+    scaling.factors.push_back(1.5F - 0.2F * to_real(i));
+  }
+  return scaling;
+}
+
+// A steps in `of_a`.
+template <class World>
+ReferenceWorld as_learner_sees(World world, const Scaling& scaling, World of_a = {}) {
+  using State = typename World::State;
+  using Words = std::array<float, sizeof(State) / 4>;
+  const auto numbers = [](const State& state) {
+    const auto words = same_bits<Words>(state);
+    return Numbers(words.begin(), words.end());
+  };
+  const auto state_in = [](const Numbers& given) {
+    Words words;
+    std::copy(given.begin(), given.end(), words.begin());
+    return same_bits<State>(words);
+  };
+  return {
+      [=](const Stream& stream, int i) {
+        Random random(stream, i);
+        return numbers(world.reset(random));
+      },
+      [=](Numbers& given, int action, const Stream& stream, int i) {
+        Random random(stream, i);
+        State state = state_in(given);
+        const Outcome outcome =
+            (stream.purpose == Purpose::kReferenceStep ? of_a : world).step(state, action, random);
+        given = numbers(state);
+        return ReferenceOutcome{1.0 * outcome.reward * scaling.reward_factor, outcome.terminated};
+      },
+      [=](const Numbers& given) {
+        float raw[World::kObservations];
+        world.observe(state_in(given), raw);
+        Numbers seen;
+        for (int i = 0; i < World::kObservations; ++i)
+          seen.push_back((1.0 * raw[i] - scaling.centres[i]) * scaling.factors[i]);
+        return seen;
+      }};
+}
+
+ControlPpo::Task small_control_ppo(const ControlEnv& env, int envs, int horizon) {
+  return {{.key = {51, 52},
+           .env = env,
+           .episode_steps = 5,
+           .pair = small_pair(env.sizes.observations, env.sizes.actions),
+           .optimizer = {Optimizer::Rule::kSgd, 0.3F, 8},
+           .discount = 0.9F,
+           .gae_lambda = 0.8F,
+           .ratio_clip = 0.02F,
+           .entropy_weight = 0.3F,
+           .value_weight = 0.5F,
+           .gradient_clip = 0.5F,
+           .envs = envs,
+           .horizon = horizon,
+           .epochs = 2,
+           .minibatches = 2,
+           .rounds = 2},
+          uneven_scaling(env.sizes.observations, 0.5F)};
+}
+
+template <class World>
+ReferencePair check_ppo_in(World world, int which, int envs, int horizon) {
+  const ControlPpo::Task task = small_control_ppo(boxed(world, which), envs, horizon);
+  ReferencePair expected = reference_dense_ppo(task.settings, as_learner_sees(world, task.scaling));
+  on_each_backend([&](Backend& backend) {
+    const TrainedPpo found = backend.run<ControlPpo>({task})[0];
+    CHECK(pair_error(task.settings.pair, found.nets, expected) < 1e-3);
+    CHECK_FALSE(found.fault);
+    for (std::size_t i = 0; i < expected.counts.size(); ++i) {
+      CHECK(found.curve.at(i).ended == expected.counts[i]);
+      CHECK(found.curve[i].ended_returns * task.scaling.reward_factor ==
+            doctest::Approx(expected.returns[i]));
+    }
+  });
+  return expected;
+}
+
+template <class World>
+ReferencePair check_actor_critic_in(World world, int which, const UserSettings& learner,
+                                    bool is_large = false) {
+  const ControlActorCritic::Task task{{boxed(world, which), learner},
+                                      uneven_scaling(World::kObservations, 0.5F)};
+  ReferencePair expected = reference_actor_critic(learner, as_learner_sees(world, task.scaling));
+  on_each_backend(
+      [&](Backend& backend) {
+        if (is_large && is_emulated(backend)) return;
+        const TrainedActorCritic found = backend.run<ControlActorCritic>({task})[0];
+        CHECK(pair_error(learner.pair, found.nets, expected) < 1e-3);
+        for (std::size_t i = 0; i < expected.counts.size(); ++i) {
+          CHECK(found.curve.at(i).steps == expected.counts[i]);
+          CHECK(found.curve[i].returns * task.scaling.reward_factor ==
+                doctest::Approx(expected.returns[i]));
+        }
+      },
+      2);
+  return expected;
+}
+
+template <class World>
+void check_games_in(World world, int which) {
+  ControlRollout::Settings settings;
+  settings.key = {5, 6};
+  settings.env = boxed(world, which);
+  settings.games = settings.traced_games = 66;
+  settings.steps = 5;
+  settings.net = Mlp(World::kObservations, std::vector{9}, World::kActions, Activation::kTanh);
+  std::mt19937 random(3);
+  const std::vector<float> net = random_floats(random, settings.net.parameters, 2);
+  const ReferenceWorld slow =
+      as_learner_sees(world, {std::vector<float>(6, 0), std::vector<float>(6, 1)});
+  for (const PolicyKind kind : {PolicyKind::kNet, PolicyKind::kNone}) {
+    Numbers seen;
+    std::vector<int> lengths(settings.games);
+    double reward = 0;
+    for (int game = 0; game < settings.games; ++game) {
+      Numbers state = slow.start({settings.key, Purpose::kEvaluationStart, 0}, game);
+      bool has_ended = false;
+      for (int step = 0; step <= settings.steps; ++step) {
+        const Numbers now = slow.observe(state);
+        seen.insert(seen.end(), now.begin(), now.end());
+        if (has_ended || step == settings.steps) continue;
+        const Stream stream{settings.key, Purpose::kEvaluationStep, step};
+        const int action = kind == PolicyKind::kNet
+                               ? reference_greedy(settings.net, {net.begin(), net.end()}, now)
+                               : reference_index(stream.draw(game).z, World::kActions);
+        const ReferenceOutcome outcome = slow.step(state, action, stream, game);
+        reward += outcome.reward / settings.games;
+        has_ended = outcome.terminated;
+        ++lengths[game];
+      }
+    }
+    settings.agent = kind;
+    on_each_backend(
+        [&](Backend& backend) {
+          const auto found = backend.run<ControlRollout>(
+              {{settings, kind == PolicyKind::kNet ? FrozenPolicy{net} : FrozenPolicy{}}})[0];
+          CHECK(relative_error(found.observations, seen) < 1e-5);
+          CHECK(found.traced_lengths == lengths);
+          CHECK(found.reward == doctest::Approx(reward));
+          CHECK(found.squared_rewards == doctest::Approx(std::abs(reward)));
+        },
+        3);
+  }
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("kernels");
+
+TEST_CASE(
+    "control-ppo bootstraps after a time-out and at a round's end, and not after a termination") {
+  const ReferencePair reached = check_ppo_in(kWildPole, 0, 3, 7);
+  CHECK(std::min({reached.terminations, reached.time_outs, reached.clipped_ratios,
+                  reached.clipped_gradients}) > 0);
+  CHECK(reached.clipped_gradients < 8);
+}
+
+TEST_CASE(
+    "control-ppo takes more instances, and larger minibatches, than one pass of a net holds") {
+  CHECK(check_ppo_in(Acrobot{.torque = 3}, 1, kPpoColumns + 3, 2).time_outs > 0);
+}
+
+TEST_CASE("control-actor-critic follows its definition, noise included") {
+  const ReferencePair reached = check_actor_critic_in(kWildPole, 0, small_user_settings(4, 2));
+  CHECK(std::min(reached.terminations, reached.time_outs) > 0);
+}
+
+TEST_CASE(
+    "control-actor-critic takes longer episodes, and more users, than one pass of a net holds") {
+  UserSettings learner = small_user_settings(2, 3);
+  learner.users = 2;
+  learner.batch = 1;
+  learner.longest_episode = kUserColumns + 3;
+  CHECK(check_actor_critic_in(MountainCar{}, 2, learner).time_outs == 2);
+  learner.batch = kUserColumns + 2;
+  learner.users = learner.batch + 5;
+  learner.longest_episode = 2;
+  check_actor_critic_in(MountainCar{}, 2, learner, true);
+}
+
+TEST_CASE("control-dqn and control-ppdqn scale what they see, and step A by its own parameters") {
+  const MountainCar strong{.force = 0.03F};
+  DqnSettings<ControlEnv> settings = small_ppdqn<ControlEnv>({11}, {7}, 6);
+  settings.agent.env = boxed(strong, 2);
+  settings.reference_env = boxed(MountainCar{}, 2);
+  settings.agent.net = Mlp(2, std::vector{11}, 3, Activation::kTanh);
+  settings.agent.loss = QLoss::kSummedSquares;
+  settings.agent.envs = 3;
+  settings.agent.episode_steps = 4;
+  settings.discriminator.net = Mlp(4, std::vector{7}, 1, Activation::kRelu);
+  const DqnSettings<ControlEnv> plain{settings.agent};
+  const Scaling scaling{{-0.5F, 0}, {5, 30}};
+  std::mt19937 random(1);
+  const std::vector<float> a = random_floats(random, settings.agent.net.parameters, 1);
+  const auto behind_a = [&](MountainCar of_a) {
+    ReferenceWorld world = as_learner_sees(strong, scaling, of_a);
+    world.action_of_a = [&](const Numbers& state) {
+      return reference_greedy(settings.agent.net, {a.begin(), a.end()}, world.observe(state));
+    };
+    return reference_dqn(without_world(settings), world);
+  };
+  const ReferenceAgents alone =
+      reference_dqn(without_world(plain), as_learner_sees(strong, scaling));
+  on_each_backend([&](Backend& backend) {
+    CHECK(dqn_error(without_world(plain), backend.run<ControlDqn>({{plain, {}, scaling}})[0],
+                    alone) < 2e-3);
+    const TrainedDqn hidden = backend.run<ControlPpdqn>({{settings, {a}, scaling}})[0];
+    CHECK(dqn_error(without_world(settings), hidden, behind_a({})) < 2e-3);
+    CHECK(dqn_error(without_world(settings), hidden, behind_a(strong)) > 0.05);
+  });
+}
+
+TEST_CASE("control-rollout plays each world, greedily and at random") {
+  check_games_in(kWildPole, 0);
+  check_games_in(Acrobot{}, 1);
+  check_games_in(MountainCar{}, 2);
+}
+
+TEST_CASE("control-kernels say which number was not finite") {
+  const ControlEnv weightless = boxed(CartPole{.cart_mass = 0, .pole_mass = 0}, 0);
+  ControlPpo::Task task = small_control_ppo(weightless, 2, 2);
+  task.settings.rounds = 1;
+  DqnSettings<ControlEnv> dqn{small_ppdqn<ControlEnv>({5}, {5}, 2).agent};
+  dqn.agent.env = weightless;
+  dqn.agent.net = Mlp(4, std::vector{5}, 2, Activation::kRelu);
+  dqn.agent.episode_steps = dqn.agent.updates = 1;
+  on_each_backend([&](Backend& backend) {
+    CHECK(backend.run<ControlPpo>({task})[0].fault.observation >= 0);
+    const WorldFault fault = backend.run<ControlDqn>({{dqn}})[0].fault;
+    CHECK(fault.observation == 1);  // The velocity is the first to go.
+    CHECK_FALSE(fault.reward);
+  });
+}
+
+TEST_CASE("control-learners give the same bits in any slices") {
+  const ControlEnv env = boxed(kWildPole, 0);
+  const ControlPpo::Task ppo = small_control_ppo(env, 2, 3);
+  ControlActorCritic::Task users{{env, small_user_settings(4, 2)}};
+  users.settings.learner.users = 4;
+  for (const Target& target : targets()) {
+    INFO(target.name);
+    const auto whole = target.make({.slice_steps = 100});
+    const auto cut = target.make({.slice_steps = 1, .block_threads = kBlockThreads});
+    CHECK(whole->run<ControlPpo>({ppo})[0].nets == cut->run<ControlPpo>({ppo})[0].nets);
+    CHECK(whole->run<ControlActorCritic>({users})[0].nets ==
+          cut->run<ControlActorCritic>({users})[0].nets);
+  }
+}
+
+TEST_SUITE_END();
