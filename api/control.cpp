@@ -57,8 +57,10 @@ ControlResult train_control(const ControlRequest& request, const Context& contex
   check_parameter_keys(study, {&world, 1});
   const ControlRun run{&world, &method, std::make_shared<const Settings>(settings), epsilon, seed};
   check_run(run);
+  if (lacks_scales(run)) notify(context, scales_notice(world));
 
   const auto backend = choose_backend(context);
+  compile_ahead(run, *backend, context);
   Progress progress(context, "train", 1, 1);
   const ControlOutcome outcome =
       run_control({&run, 1}, *backend, [&](double done) { progress.advance(done); }).front();

@@ -17,6 +17,7 @@ struct WorldFacts {
 
   AnyWorld defaults;
   int max_steps = 0;
+  bool observes_too_much = false;  // Its observe() wrote past the end, at a start.
   bool has_exact_kl = false;
   const float* scales = nullptr;
   int measure_count = 0;
@@ -82,6 +83,22 @@ constexpr void check_limits() {
   // clang-format on
 }
 
+template <class World>
+bool writes_past_its_observations() {
+  constexpr float kUntouched = -0x1.2345p-99F;
+  constexpr int kRoom = 1024;
+  float out[kRoom];
+  for (float& value : out) value = kUntouched;
+  const World world{};
+  Random random({}, 0);
+  typename World::State state = world.reset(random);
+  world.observe(state, out);
+  for (int i = World::kObservations; i < kRoom; ++i) {
+    if (out[i] != kUntouched) return true;
+  }
+  return false;
+}
+
 template <class Member>
 constexpr WorldFacts::Parameter::Type parameter_type() {
   using Type = WorldFacts::Parameter::Type;
@@ -102,6 +119,7 @@ WorldFacts facts_of() {
     check_limits<World>();
     facts.defaults.sizes = sizes_of(World{});
     facts.max_steps = World::kMaxSteps;
+    facts.observes_too_much = writes_past_its_observations<World>();
     facts.has_exact_kl = HasExactKl<World>;
     if constexpr (HasScales<World>) facts.scales = World::kScales;
     facts.measure_count = kMeasureCount<World>;

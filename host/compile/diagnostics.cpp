@@ -49,15 +49,13 @@ InputError explain_compile_error(const std::string& output, const SourceFile& wo
   const OutputLines lines = split(trim(output.c_str()), '\n');
   const auto error = std::find_if(lines.begin(), lines.end(),
                                   [](auto line) { return !text_after(line, "error: ").empty(); });
-  // An error inside a library's template comes after the line of the user's that led there.
+  if (error != lines.end() && !own_messages({*error}).empty())
+    return {world.name, fmt::format("{}", fmt::join(own_messages(lines), "; "))};
+  // An error in a template comes after the user's line that led there, and one in a macro before.
   std::size_t number = 0;
-  for (auto line = lines.begin(); line <= error && line != lines.end(); ++line) {
+  for (auto line = lines.begin(); line != lines.end() && (line <= error || number == 0); ++line) {
     if (users_line(*line) > 0) number = users_line(*line);
   }
-  const std::vector<std::string_view> messages = own_messages(lines);
-  const bool is_in_users_file = error != lines.end() && users_line(*error) > 0;
-  if (!messages.empty() && !is_in_users_file)
-    return {world.name, fmt::format("{}", fmt::join(messages, "; "))};
 
   std::string cause =
       error == lines.end() ? "it does not compile" : std::string(text_after(*error, "error: "));

@@ -37,12 +37,16 @@ class ControlExperiment final : public Experiment {
   }
 
   // For worlds that can be run.
-  void check(const StopToken& stop) const {
+  void check(const Context& context) const {
     check_parameter_keys(study(), worlds_);
+    std::set<const ControlWorld*> unscaled_worlds;
     for (std::size_t number = 0; number < runs(); number += seeds_.size()) {
-      stop.throw_if_requested();
-      check_run(decode(number));
+      context.stop.throw_if_requested();
+      const ControlRun run = decode(number);
+      check_run(run);
+      if (lacks_scales(run)) unscaled_worlds.insert(run.world);
     }
+    for (const ControlWorld* world : unscaled_worlds) notify(context, scales_notice(*world));
   }
 
   std::size_t runs() const override { return arms_.size() * seeds_.size(); }
@@ -200,7 +204,7 @@ std::unique_ptr<Experiment> make_control_experiment(Study study, const Context& 
                                 ", and their rows could not be told apart");
   }
   auto experiment = std::make_unique<ControlExperiment>(std::move(study), std::move(worlds));
-  experiment->check(context.stop);
+  experiment->check(context);
   return experiment;
 }
 

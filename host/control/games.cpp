@@ -8,6 +8,8 @@
 namespace tacit {
 namespace {
 
+constexpr int kRandomGames = 256;
+
 ControlRollout::Settings game_settings(const ControlWorld& world, const ControlEnv& env, Key key,
                                        int games) {
   ControlRollout::Settings settings;
@@ -46,20 +48,27 @@ ControlRollout::Task games_of(const ControlWorld& world, const ControlEnv& env,
 
 ControlRollout::Task random_games(const ControlWorld& world, const ControlEnv& env,
                                   std::int64_t seed) {
-  constexpr int kGames = 256;
-  constexpr int kTracedSteps = 16'384;
   const Key key = KeyHasher().add_integer(seed).add_text("random play").key();
-  ControlRollout::Settings settings = game_settings(world, env, key, kGames);
+  ControlRollout::Settings settings = game_settings(world, env, key, kRandomGames);
   settings.agent = PolicyKind::kNone;
-  settings.traced_games = std::clamp(kTracedSteps / settings.steps, 2, kGames);
   return {settings, {}};
 }
 
-Scaling measured_scaling(const Games& random, int observations) {
+// A trace has room for the longest game, which may be far longer than any that is played.
+ControlRollout::Task traced_again(ControlRollout::Task random, double mean_steps) {
+  constexpr int kTracedSteps = 32'768;
+  ControlRollout::Settings& settings = random.settings;
+  settings.steps = std::min(settings.steps, static_cast<int>(4 * mean_steps));
+  settings.games = settings.traced_games =
+      std::clamp(kTracedSteps / settings.steps, 2, kRandomGames);
+  return random;
+}
+
+Scaling measured_scaling(const Games& random, const Games& traced, int observations) {
   Scaling scaling;
   scaling.reward_factor = inverse_or(std::sqrt(random.squared_rewards / random.steps), 1);
   for (int observation = 0; observation < observations; ++observation) {
-    const std::vector<double> values = values_seen(random, observation, observations);
+    const std::vector<double> values = values_seen(traced, observation, observations);
     const auto count = static_cast<double>(values.size());
     const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
     double variance = 0;

@@ -21,8 +21,11 @@ ControlRollout::Task games_of(const ControlWorld& world, const ControlEnv& env,
 ControlRollout::Task random_games(const ControlWorld& world, const ControlEnv& env,
                                   std::int64_t seed);
 
-// From random games. It centres the observations and brings them, and a typical reward, near 1.
-Scaling measured_scaling(const Games& random, int observations);
+// Some of those games again, with their observations kept.
+ControlRollout::Task traced_again(ControlRollout::Task random, double mean_steps);
+
+// It centres the observations and brings them, and a typical reward, near 1.
+Scaling measured_scaling(const Games& random, const Games& traced, int observations);
 
 // Folds the scaling into the first layer.
 PlainNet unscaled(const Mlp& net, std::span<const float> parameters, const Scaling& scaling);

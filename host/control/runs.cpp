@@ -87,11 +87,26 @@ std::vector<ControlOutcome> run_control(std::span<const ControlRun> runs, Backen
   if (learner == Learner::kPpo) train_wave<ControlPpo>(wave, runs, control_ppo_task);
   if (learner == Learner::kActorCritic)
     train_wave<ControlActorCritic>(wave, runs, actor_critic_task);
-  wave.play_greedily([&](std::size_t i) {
+  wave.play([&](std::size_t i) {
     return games_of(*runs[i].world, env_of(i), wave.outcomes[i].policy, runs[i].key(),
                     runs[i].settings->integer("evaluation.episodes"));
   });
   return std::move(wave.outcomes);
+}
+
+void compile_ahead(const ControlRun& run, Backend& backend, const Context& context) {
+  run_parallel(2, thread_count(context), [&](std::size_t part) {
+    const Learner learner = run.method->learner;
+    if (part == 0) {
+      run.world->run<ControlRollout>(backend, {}, {});
+    } else if (learner == Learner::kDqn) {
+      run.world->run<ControlDqn>(backend, {}, {});
+    } else if (learner == Learner::kPpo) {
+      run.world->run<ControlPpo>(backend, {}, {});
+    } else {
+      run.world->run<ControlActorCritic>(backend, {}, {});
+    }
+  });
 }
 
 FinishedRun record_of(const ControlWorld& world, const ControlOutcome& outcome, Json row) {

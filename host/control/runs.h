@@ -12,6 +12,9 @@ namespace tacit {
 std::vector<ControlOutcome> run_control(std::span<const ControlRun> runs, Backend& backend,
                                         const OnProgress& on_progress);
 
+// Compiles a run's kernels side by side, so that the wait is shorter and no part of its progress.
+void compile_ahead(const ControlRun& run, Backend& backend, const Context& context);
+
 // Fills in the steps, the curve and the policy.
 void take_result(ControlOutcome& outcome, const ControlDqn::Task& task, const TrainedDqn& trained);
 

@@ -18,6 +18,10 @@ std::string user_privacy_unit(const Method& method, double epsilon);
 // Whether an actor-critic takes its scales from random play.
 bool measures_scales(const ControlRun& run);
 
+// Whether a private run has to take observations as they are, and what its user is then told.
+bool lacks_scales(const ControlRun& run);
+std::string scales_notice(const ControlWorld& world);
+
 // The deviation of the one Gaussian mechanism that all of training is, or 0 without noise. Throws
 // InputError for a setting that would void the guarantee.
 double user_sigma(const ControlRun& run);

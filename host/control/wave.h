@@ -42,6 +42,7 @@ struct ControlWave {
       owners.push_back(i);
     }
     on_progress(share * static_cast<double>(outcomes.size() - tasks.size()));
+    if (tasks.empty()) return;
     auto results =
         world.run<Kernel>(backend, tasks, [&](double done) { on_progress(share * done); });
     for (std::size_t i = 0; i < tasks.size(); ++i) take(owners[i], tasks[i], results[i]);
@@ -49,17 +50,24 @@ struct ControlWave {
 
   template <class Make>
   void play_at_random(Make make) {
-    stage<ControlRollout>(0, make, [&](std::size_t i, const auto& task, const Games& games) {
-      outcomes[i].check(games.fault, false);
-      if (games.fault) return;
-      outcomes[i].random_return = games.reward;
-      outcomes[i].measured = measured_scaling(games, task.settings.env.sizes.observations);
-    });
+    play(make);
+    stage<ControlRollout>(
+        0, [&](std::size_t i) { return traced_again(make(i), outcomes[i].games.steps); },
+        [&](std::size_t i, const auto& task, const Games& traced) {
+          ControlOutcome& outcome = outcomes[i];
+          outcome.check(traced.fault, false);
+          if (traced.fault) return;
+          outcome.random_return = outcome.games.reward;
+          outcome.measured =
+              measured_scaling(outcome.games, traced, task.settings.env.sizes.observations);
+        });
   }
 
   template <class Make>
-  void play_greedily(Make make) {
+  void play(Make make) {
     stage<ControlRollout>(0, make, [&](std::size_t i, const auto& /*task*/, Games& games) {
+      // Rewards that are each finite may still overflow their sum.
+      games.fault.reward |= !std::isfinite(games.reward);
       outcomes[i].check(games.fault, games.diverged);
       outcomes[i].games = std::move(games);
     });

@@ -26,7 +26,12 @@ WorldFacts built_in_facts(int which) {
   return facts;
 }
 
-void check_scales(const WorldFacts& facts, const std::string& place) {
+void check_facts(const WorldFacts& facts, const std::string& place) {
+  if (facts.observes_too_much) {
+    throw InputError(place,
+                     fmt::format("observe() writes more numbers than kObservations, which is {}",
+                                 facts.defaults.sizes.observations));
+  }
   for (int i = 0; facts.scales != nullptr && i < facts.defaults.sizes.observations; ++i) {
     if (facts.scales[i] > 0 && std::isnormal(facts.scales[i])) continue;
     throw InputError(place, fmt::format("kScales[{}] is {}, and a scale must be a number above 0",
@@ -59,7 +64,7 @@ ControlWorld::ControlWorld(const std::string& source, const std::filesystem::pat
     hash_ = hash_of(text_);
     file_ = std::make_shared<const WorldFile>(SourceFile{place_, text_}, context);
     facts_ = file_->facts();
-    check_scales(facts_, place_);
+    check_facts(facts_, place_);
   } else if (source.find_first_of("./") != std::string::npos) {
     throw InputError(place, quote(source) + " is no file");
   } else {
@@ -67,6 +72,11 @@ ControlWorld::ControlWorld(const std::string& source, const std::filesystem::pat
   }
   for (const std::string_view parameter : split(facts_.parameter_names, ',')) {
     if (!parameter.empty()) parameters_.emplace_back(trim(parameter));
+  }
+  for (int i = 0; i < facts_.parameter_count; ++i) {
+    if (const int offset = facts_.parameters[i].offset; offset < 0 || offset >= AnyWorld::kMaxBytes)
+      throw InputError(place_, "TACIT_ENVIRONMENT names " + parameters_[i] +
+                                   ", which must be a member that is not static");
   }
   for (int i = 0; i < facts_.measure_count; ++i) {
     const std::string measure = valid_text(facts_.measures[i] == nullptr ? "" : facts_.measures[i]);

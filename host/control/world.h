@@ -44,11 +44,11 @@ class ControlWorld {
   static std::string status_of(const WorldFault& fault);
   InputError explain(const WorldFault& fault) const;
 
+  // With no tasks, it only compiles what the CPU needs.
   template <class Kernel>
   std::vector<typename Kernel::Result> run(Backend& backend,
                                            const std::vector<typename Kernel::Task>& tasks,
                                            const OnProgress& on_progress) const {
-    if (tasks.empty()) return {};
     if (!file_) return backend.run<Kernel>(tasks, on_progress);
     const WorldFile::Kernel code(*file_, Kernel::kTemplate);
     return backend.run<Kernel>(tasks, on_progress, &code);

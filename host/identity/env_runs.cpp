@@ -83,7 +83,7 @@ std::vector<FinishedRun> EnvRuns::measure(ControlWave& wave, std::span<const Ide
                                           const Workers& workers) {
   std::vector<PlainNet> policies_of_a(runs.size());
   std::vector<ControlRollout::Task> games(runs.size());
-  wave.play_greedily([&](std::size_t i) {
+  wave.play([&](std::size_t i) {
     const IdentityRun& run = runs[i];
     policies_of_a[i] = policy_of_a(run, *references[i]);
     const DqnSettings<ControlEnv> settings = training(run);

@@ -137,7 +137,7 @@ std::vector<std::string> control_findings(const Results& results) {
         "A user plays one episode. The privacy budget ε bounds how much the trained weights can "
         "show of whether that episode was used.");
   }
-  findings.push_back("In all: " + results.tally(frame.all()));
+  findings.push_back(closing_finding(results));
   return findings;
 }
 

@@ -79,7 +79,7 @@ std::vector<std::string> env_identity_findings(const Results& results) {
                     "got {}. A low AUC shows only that this eavesdropper failed.",
                     frame.text(of_a[0], "env"), with_interval(results.estimate(of_a, "auc"))));
   }
-  findings.push_back("In all: " + results.tally(frame.all()));
+  findings.push_back(closing_finding(results));
   return findings;
 }
 

@@ -78,6 +78,14 @@ std::vector<Series::Point> curve_points(const Results& results, const Rows& curv
   return points;
 }
 
+std::string closing_finding(const Results& results) {
+  const std::vector<std::string> axes = results.pooled_axes();
+  return (axes.empty()
+              ? ""
+              : fmt::format("These figures average over the grid of {}. ", fmt::join(axes, ", "))) +
+         "In all: " + results.tally(results.rows.all());
+}
+
 Figure drawn(Figure figure, const Results& results, const Rows& rows,
              const std::vector<Panel>& panels) {
   figure.tally = results.tally(rows);
@@ -86,7 +94,7 @@ Figure drawn(Figure figure, const Results& results, const Rows& rows,
 }
 
 std::string method_note(const Results& results) {
-  const std::vector<std::string> axes = results.grid_axes();
+  const std::vector<std::string> axes = results.pooled_axes();
   return fmt::format(
       "Points are {}s. Bars, bands and brackets are 95% intervals from 1,000 bootstrap resamples "
       "of "

@@ -27,6 +27,9 @@ Style penalty_style(const std::string& penalty);
 Panel curve_panel(const std::string& title);
 std::vector<Series::Point> curve_points(const Results& results, const Rows& curve_rows);
 
+// The last finding: which axes the others average over, and how many runs failed.
+std::string closing_finding(const Results& results);
+
 // With its tally of these rows. Each panel has its own ranges.
 Figure drawn(Figure figure, const Results& results, const Rows& rows,
              const std::vector<Panel>& panels);

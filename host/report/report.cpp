@@ -135,12 +135,10 @@ Section section_of(const Results& results, const Frame& published, bool has_plot
   };
   if (has_plot) add({custom_figure(results, *options.plot)});
   add(page.figures(results));
-  for (const std::string& axis : results.grid_axes()) {
+  for (const std::string& axis : results.pooled_axes()) {
     for (const std::string& y : page.measures) {
       const bool is_drawn = has_plot && options.plot->x == axis && options.plot->y == y;
-      // The control study's own figures show the number of users.
-      if (!is_drawn && axis != "actor_critic.users")
-        add({custom_figure(results, {axis, y, page.lines})});
+      if (!is_drawn) add({custom_figure(results, {axis, y, page.lines})});
     }
   }
   if (results.kind() == StudyKind::kReward) add(lake_figures(results));

@@ -144,6 +144,12 @@ std::vector<std::string> Results::grid_axes() const {
   return names;
 }
 
+std::vector<std::string> Results::pooled_axes() const {
+  std::vector<std::string> names = grid_axes();
+  std::erase(names, "actor_critic.users");
+  return names;
+}
+
 std::string short_number(double value) {
   if (std::isnan(value)) return "undefined";
   const double size = std::abs(value);

@@ -34,6 +34,8 @@ struct Results {
 
   StudyKind kind() const { return experiment->study().settings.kind(); }
   std::vector<std::string> grid_axes() const;
+  // Those that a section's own findings and figures average over.
+  std::vector<std::string> pooled_axes() const;
 
   std::filesystem::path folder;
   Average average;

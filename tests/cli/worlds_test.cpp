@@ -105,6 +105,10 @@ TEST_CASE_FIXTURE(Kitchen, "a world that does not compile is refused, at the use
   refuses_edit("step(State& state", "step(State state", "bad.h: step must take `State& state`");
   refuses_edit("int bonus = 0;", "int bonus = 0, table[99] = {};",
                "bad.h: the world's members may take 256 bytes");
+  refuses_edit("int bonus", "static inline int bonus",
+               "bad.h: TACIT_ENVIRONMENT names bonus, which must");
+  refuses_edit("out[0] =", "out[0] = out[1] =", "bad.h: observe() writes more numbers than");
+  refuses_edit("};\nTACIT_ENV", "}\nTACIT_ENV", "bad.h:19: ");
   refuses_edit("TACIT_ENVIRONMENT(", "// (", "bad.h: the file needs one TACIT_ENVIRONMENT");
 }
 
@@ -164,7 +168,8 @@ TEST_CASE_FIXTURE(Kitchen, "a control study runs, resumes and merges, and only a
   for (const char* figure : {"epsilon", "users", "training", "return-against-env.wanted"})
     CHECK(exists(path("whole/figures/control-" + std::string(figure) + ".svg")));
 
-  answer(sweep + "--out grown --set seeds=1");
+  CHECK(run(sweep + "--out grown --set seeds=1").err.find("note: oven has no kScales") !=
+        std::string::npos);
   CHECK(answer(sweep + "--out grown")["resumed_runs"] == 15);
   refuses(sweep + "--out grown --set env.fine=2", "env.fine is set here, and not there");
   answer(sweep + "--out shard0 --shard 0/2");

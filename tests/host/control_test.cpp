@@ -130,12 +130,12 @@ TEST_CASE("measured scales come from the steps that were played, and survive a c
   games.traced_lengths = {1, 1};
   games.steps = 1;
   games.squared_rewards = 16;
-  const Scaling scaling = measured_scaling(games, 2);
+  const Scaling scaling = measured_scaling(games, games, 2);
   CHECK(scaling.centres == std::vector<float>{12, 500});
   CHECK(scaling.factors == std::vector<float>{0.5F, 0.002F});
   CHECK(scaling.reward_factor == 0.25F);
   games.squared_rewards = 0;
-  CHECK(measured_scaling(games, 2).reward_factor == 1);
+  CHECK(measured_scaling(games, games, 2).reward_factor == 1);
 }
 
 TEST_CASE("nothing that random play shows reaches actor-critic-dp") {

@@ -19,11 +19,13 @@ small=(sweep reward-demo --backend cpu --set maps=5x5-ring --set epsilons=1 --se
 prefix/bin/tacit "${small[@]}" --out native >/dev/null
 test -s native/report.html
 
-# A world compiles against the headers that the binary carries, and against the installed ones.
-world=prefix/share/tacit/examples/worlds/corridor.h
-TACIT_CACHE=cache prefix/bin/tacit train --env $world --method ppo --backend cpu --set ppo.steps=20000 |
-  awk '$1 == "return" { found = $2 } END { exit !(found != "" && found > -25) }'
-c++ -std=c++20 -fsyntax-only -Iprefix/include -x c++ $world
+# The tutorial's world compiles against the headers that the binary carries, and against the installed ones.
+block() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/p" prefix/share/tacit/docs/worlds.md | grep -v '^```'; }
+block cpp >reminders.h
+block toml >reminders.toml
+TACIT_CACHE=cache prefix/bin/tacit sweep reminders.toml --out reminders --backend cpu --set seeds=1 |
+  awk '$3 == 1 && $5 == 10000 { gain = $8 - $9 } END { exit !(gain > 4) }'
+c++ -std=c++20 -fsyntax-only -Iprefix/include -x c++ reminders.h
 
 cmake -S prefix/share/tacit/examples/library -B user -DCMAKE_PREFIX_PATH="$work/prefix" >/dev/null
 cmake --build user >/dev/null
