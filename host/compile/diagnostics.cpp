@@ -46,7 +46,7 @@ std::vector<std::string_view> own_messages(const OutputLines& lines) {
 InputError explain_compile_error(const std::string& output, const SourceFile& world,
                                  const std::string& target) {
   constexpr std::size_t kShownLines = 30;
-  const OutputLines lines = split(trim(output.c_str()), '\n');
+  const OutputLines lines = split(trim(output), '\n');
   const auto error = std::find_if(lines.begin(), lines.end(),
                                   [](auto line) { return !text_after(line, "error: ").empty(); });
   if (error != lines.end() && !own_messages({*error}).empty())

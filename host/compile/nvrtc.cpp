@@ -65,7 +65,8 @@ std::string compile_cubin(const Compilation& compilation) {
   };
   if (nvrtc.function<int(Program, int, Texts)>("nvrtcCompileProgram")(
           program, static_cast<int>(options.size()), options.data()) != 0) {
-    throw CompileError(fetch("nvrtcGetProgramLog"));
+    const std::string log = fetch("nvrtcGetProgramLog");
+    throw CompileError(log.substr(0, log.find('\0')));
   }
   return fetch("nvrtcGetCUBIN");
 }

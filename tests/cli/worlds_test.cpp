@@ -59,8 +59,9 @@ struct Kitchen : Terminal {
   }
 };
 
-const std::string kTrainOven = "tacit train --env study/oven.h --method ppo ";
-const std::string kBriefOven = kTrainOven + "--set ppo.steps=2048 ";
+std::string brief_oven(const std::string& flags) {
+  return "tacit train --env study/oven.h --method ppo --set ppo.steps=2048 " + flags;
+}
 
 }  // namespace
 
@@ -78,16 +79,16 @@ TEST_CASE_FIXTURE(Kitchen, "DQN and PPO learn a badly scaled world with no tunin
 
 TEST_CASE_FIXTURE(Kitchen, "a world's parameters are settings, each of its own type") {
   const auto random_return = [&](const std::string& settings) {
-    return to_double(answer(kBriefOven + settings)["random_return"]);
+    return to_double(answer(brief_oven(settings))["random_return"]);
   };
   const double plain = random_return("");
   CHECK(random_return("--set env.doubled=true") == 2 * plain);
   CHECK(random_return("--set env.fine=0 --set env.bonus=-3") == -60);
   CHECK(random_return("--set env.wanted=500") < 5 * plain);
-  refuses(kBriefOven + "--set env.bonus=0.5", "env.bonus takes a whole number");
-  refuses(kBriefOven + "--set env.doubled=1", "env.doubled takes true or false");
-  refuses(kBriefOven + "--set env.fine=true", "env.fine takes a number");
-  refuses(kBriefOven + "--set env.wantd=1", "did you mean 'wanted'");
+  refuses(brief_oven("--set env.bonus=0.5"), "env.bonus takes a whole number");
+  refuses(brief_oven("--set env.doubled=1"), "env.doubled takes true or false");
+  refuses(brief_oven("--set env.fine=true"), "env.fine takes a number");
+  refuses(brief_oven("--set env.wantd=1"), "did you mean 'wanted'");
   refuses("tacit train --env cartpol --method ppo", "did you mean 'cartpole'");
   refuses("tacit train --env none.h --method ppo", "'none.h' is no file");
   refuses("tacit sweep study/oven.toml --dry-run --set 'grid.env.heat=[1,2]'",
@@ -113,9 +114,9 @@ TEST_CASE_FIXTURE(Kitchen, "a world that does not compile is refused, at the use
 }
 
 TEST_CASE_FIXTURE(Kitchen, "a number that is not finite is named, and its run is not scored") {
-  refuses(kBriefOven + "--set env.fine=-1",
+  refuses(brief_oven("--set env.fine=-1"),
           "study/oven.h: step() returned a reward that is not finite");
-  refuses(kBriefOven + "--set env.sensor=0",
+  refuses(brief_oven("--set env.sensor=0"),
           "study/oven.h: observe() wrote a number to out[0] that is not finite");
   const Finished swept =
       run("tacit sweep study/oven.toml --out r --set envs=study/oven.h --set methods=ppo "
@@ -132,7 +133,7 @@ TEST_CASE_FIXTURE(Kitchen, "a number that is not finite is named, and its run is
 TEST_CASE_FIXTURE(Kitchen,
                   "two processes fill the cache at once, and later ones need no compiler") {
   write("bin/own-c++", "#!/bin/sh\nexec c++ \"$@\"\n");
-  const std::string train = "TACIT_CACHE=cache CXX=bin/own-c++ " + kBriefOven + "--json ";
+  const std::string train = "TACIT_CACHE=cache CXX=bin/own-c++ " + brief_oven("--json ");
   const Finished both = run("chmod +x bin/own-c++; " + train + ">first & " + train +
                             ">second && wait $! && cmp first second");
   INFO(both.err);
