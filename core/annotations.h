@@ -18,9 +18,16 @@
 #define TACIT_INLINE __attribute__((always_inline)) inline
 #define TACIT_INLINE_LAMBDA __attribute__((always_inline))
 #define TACIT_TEAM inline
+// Under a sanitizer, unrolling checks nothing more and takes several times as long to compile.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define TACIT_UNROLL TACIT_UNROLL_NEVER
+#define TACIT_UNROLL_BY_4 TACIT_UNROLL_NEVER
+#define TACIT_UNROLL_BY_8 TACIT_UNROLL_NEVER
+#else
 #define TACIT_UNROLL _Pragma("GCC unroll 16")
 #define TACIT_UNROLL_BY_4 _Pragma("GCC unroll 4")
 #define TACIT_UNROLL_BY_8 _Pragma("GCC unroll 8")
+#endif
 #define TACIT_UNROLL_NEVER _Pragma("GCC unroll 1")
 #define TACIT_UNROLL_ON_DEVICE TACIT_UNROLL_NEVER
 #define TACIT_UNROLL_BY_4_ON_HOST TACIT_UNROLL_BY_4

@@ -13,22 +13,18 @@
 namespace tacit {
 namespace {
 
-constexpr std::string_view kFactsSource = R"(#include <tacit/environment.h>
-#include "{world}"
-#include "envs/world_facts.h"
+constexpr const char* kFactsSource = R"(
 void* tacit_declared_world(...);
 template <class Null>
-void tacit_fill(tacit::WorldFacts& facts, Null null) {{
-  constexpr bool kIsDeclared = requires {{ requires !std::is_same_v<decltype(tacit_declared_world(null)), void*>; }};
+void tacit_fill(tacit::WorldFacts& facts, Null null) {
+  constexpr bool kIsDeclared = requires { requires !std::is_same_v<decltype(tacit_declared_world(null)), void*>; };
   static_assert(kIsDeclared, "tacit: the file needs one TACIT_ENVIRONMENT(NAME, PARAMETERS...), after the struct and outside any namespace");
   if constexpr (kIsDeclared) facts = tacit::facts_of<std::remove_pointer_t<decltype(tacit_declared_world(null))>>();
-}}
-extern "C" __attribute__((visibility("default"))) void tacit_facts(tacit::WorldFacts& facts) {{ tacit_fill(facts, nullptr); }}
+}
+extern "C" __attribute__((visibility("default"))) void tacit_facts(tacit::WorldFacts& facts) { tacit_fill(facts, nullptr); }
 )";
 
-constexpr std::string_view kKernelSource = R"(#include "{team}"
-#include "{header}"
-#include "{world}"
+constexpr std::string_view kKernelSource = R"(
 namespace tacit {{
 template <class World> OneOf<World> boxed(World*);
 using Env = decltype(boxed(::tacit_declared_world(nullptr)));
@@ -37,10 +33,13 @@ extern "C" {entry}
 }}
 )";
 
+std::string includes_of(const std::vector<std::string>& headers) {
+  return fmt::format("#include \"{}\"", fmt::join(headers, "\"\n#include \""));
+}
+
 std::string kernel_source(KernelTemplate form, const char* team, const std::string& entry) {
-  return fmt::format(kKernelSource, fmt::arg("team", team), fmt::arg("header", form.header),
-                     fmt::arg("world", kWorldHeader), fmt::arg("type", form.type),
-                     fmt::arg("entry", entry));
+  return includes_of({team, form.header, kWorldHeader}) +
+         fmt::format(kKernelSource, fmt::arg("type", form.type), fmt::arg("entry", entry));
 }
 
 // Any other file would escape both the cache's hash and the result folder's copy.
@@ -72,7 +71,9 @@ std::vector<std::string> cpu_options(std::initializer_list<const char*> added) {
 WorldFile::WorldFile(const SourceFile& source, const Context& context)
     : source_(source), context_(context) {
   refuse_other_files(source_);
-  loaded({fmt::format(kFactsSource, fmt::arg("world", kWorldHeader)), {}, cpu_options({})})
+  loaded({includes_of({"tacit/environment.h", kWorldHeader, "envs/world_facts.h"}) + kFactsSource,
+          {},
+          cpu_options({})})
       .function<void(WorldFacts&)>("tacit_facts")(facts_);
 }
 
@@ -81,6 +82,12 @@ std::filesystem::path WorldFile::compiled(Compilation compilation, const std::st
   const std::string recipe =
       fmt::format("{}\n{}", fmt::join(compilation.options, " "), compilation.main);
   const auto make = [&](const std::filesystem::path& output) {
+    // Its facts come first, and are quick. A fault in them is then the first thing said.
+    if (facts_.max_steps > 0) {
+      std::call_once(announced_, [&] {
+        notify(context_, "compiling " + source_.name + "; later runs will find it in the cache");
+      });
+    }
     compilation.headers = carried_headers();
     compilation.headers.push_back({"tacit/environment.h", "#include \"envs/environment.h\"\n"});
     compilation.headers.push_back({kWorldHeader, source_.text});
@@ -89,10 +96,6 @@ std::filesystem::path WorldFile::compiled(Compilation compilation, const std::st
     } catch (const CompileError& error) {
       throw explain_compile_error(error.what(), source_, target);
     }
-    // Its facts come first, and are quick. An error in them is then the first thing said.
-    std::call_once(announced_, [&] {
-      notify(context_, "compiling " + source_.name + "; later runs will find it in the cache");
-    });
   };
   return *files_.get(recipe, [&] {
     return cached(fmt::format("{}\n{}{}", fmt::join(host_compiler(), " "), recipe, source_.text),

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "core/key.h"
+#include "host/control/dqn_agent.h"
 #include "host/control/user_privacy.h"
 #include "privacy/gaussian.h"
 
@@ -31,6 +32,21 @@ NetPair pair_for(const ControlRun& run, const std::string& table, float actor_ga
 // How many steps' rewards a value adds up, roughly.
 double reward_horizon(const ControlRun& run) {
   return 1 / std::max(1 - run.settings->real("discount"), 1.0 / run.world->facts().max_steps);
+}
+
+// The first steps only fill a batch.
+int updates_in_steps(const Settings& settings) {
+  const int envs = settings.integer("dqn.envs");
+  return settings.integer("dqn.steps") / envs - divide_up(settings.integer("dqn.batch"), envs);
+}
+
+void check_dqn(const ControlWorld& world, const Settings& settings) {
+  const int updates = updates_in_steps(settings);
+  settings.require(updates > 0, {"dqn.steps", "dqn.batch", "dqn.envs"},
+                   "dqn.steps is too few to fill a batch and then make an update");
+  settings.require(updates <= 100'000'000, {"dqn.steps", "dqn.envs"},
+                   "a run has at most 100 million updates: dqn.steps over dqn.envs");
+  check_replay(world, settings, updates);
 }
 
 void check_ppo(const ControlWorld& world, const Settings& settings) {
@@ -88,21 +104,15 @@ Key ControlRun::key() const {
   return KeyHasher().add_integer(seed).add_text(method->name).add_real(epsilon).key();
 }
 
-void check_dqn(const ControlWorld& world, const Settings& settings) {
+void check_replay(const ControlWorld& world, const Settings& settings, double updates) {
   const double envs = settings.real("dqn.envs");
-  const double steps = settings.real("dqn.steps");
   settings.require(envs <= settings.real("dqn.ring"), {"dqn.envs", "dqn.ring"},
                    "dqn.envs is larger than dqn.ring, which must hold a step of every instance");
-  settings.require(std::floor(steps / envs) > std::ceil(settings.real("dqn.batch") / envs),
-                   {"dqn.steps", "dqn.batch", "dqn.envs"},
-                   "dqn.steps is too few to fill a batch and then make an update");
-  settings.require(steps / envs <= 1e8, {"dqn.steps", "dqn.envs"},
-                   "a run has at most 100 million updates: dqn.steps over dqn.envs");
   const WorldSizes sizes = world.facts().defaults.sizes;
-  settings.require(
-      std::min(steps, settings.real("dqn.ring")) * (4 * sizes.observations + sizes.actions + 3) <=
-          2 * kMostFloats,
-      {"dqn.ring", "dqn.steps"}, "the replay buffer is too large for this world; lower dqn.ring");
+  const double stored =
+      std::min((updates + 1) * envs + settings.real("dqn.batch"), settings.real("dqn.ring"));
+  settings.require(stored * (4 * sizes.observations + sizes.actions + 3) <= 2 * kMostFloats,
+                   {"dqn.ring"}, "the replay buffer is too large for this world; lower dqn.ring");
 }
 
 void check_run(const ControlRun& run) {
@@ -111,30 +121,10 @@ void check_run(const ControlRun& run) {
   (run.method->learner == Learner::kDqn ? check_dqn : check_ppo)(*run.world, *run.settings);
 }
 
-AgentSettings<ControlEnv> dqn_agent(const ControlWorld& world, const ControlEnv& env,
-                                    const Settings& settings, Key key) {
-  AgentSettings<ControlEnv> agent;
-  agent.key = key;
-  agent.env = env;
-  agent.episode_steps = world.facts().max_steps;
-  agent.net = Mlp(env.sizes.observations, settings.widths("dqn.hidden"), env.sizes.actions,
-                  settings.activation("dqn.activation"));
-  // The Huber loss would discount the rare, large errors at terminations, and values would drift.
-  agent.loss = QLoss::kSummedSquares;
-  agent.discount = settings.real32("discount");
-  agent.envs = settings.integer("dqn.envs");
-  agent.batch = settings.integer("dqn.batch");
-  agent.updates = settings.integer("dqn.steps") / agent.envs - agent.warm_up();
-  agent.optimizer = {Optimizer::Rule::kAdam, settings.real32("dqn.rate"),
-                     settings.is("dqn.schedule", "linear") ? agent.updates : 0};
-  const double floor = settings.real("dqn.exploration_floor");
-  const double start = std::max(settings.real("dqn.exploration"), floor);
-  agent.exploration = {
-      static_cast<float>(start), static_cast<float>(floor),
-      static_cast<float>(
-          std::max(std::log(floor / start) / settings.real("dqn.exploration_share"), -1e30))};
-  agent.ring = settings.integer("dqn.ring");
-  agent.target_period = settings.integer("dqn.target_period");
+AgentSettings<ControlEnv> control_agent(const ControlWorld& world, const ControlEnv& env,
+                                        const Settings& settings, Key key, float discount,
+                                        int updates) {
+  auto agent = dqn_agent(settings, key, env, world.facts().max_steps, discount, updates);
   agent.curve_period = std::max(agent.steps() / kCurvePoints, 1);
   return agent;
 }
@@ -145,7 +135,9 @@ Scaling dqn_scaling(Scaling measured) {
 }
 
 ControlDqn::Task control_dqn_task(const ControlRun& run, const Scaling& measured) {
-  return {{dqn_agent(*run.world, run.world->env(*run.settings), *run.settings, run.key())},
+  const Settings& given = *run.settings;
+  return {{control_agent(*run.world, run.world->env(given), given, run.key(),
+                         given.real32("discount"), updates_in_steps(given))},
           {},
           dqn_scaling(measured)};
 }

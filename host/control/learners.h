@@ -20,11 +20,12 @@ struct ControlRun {
 constexpr int kCurvePoints = 50;
 
 // Both throw InputError for settings that do not fit together, or that would void the guarantee.
-void check_dqn(const ControlWorld& world, const Settings& settings);
+void check_replay(const ControlWorld& world, const Settings& settings, double updates);
 void check_run(const ControlRun& run);
 
-AgentSettings<ControlEnv> dqn_agent(const ControlWorld& world, const ControlEnv& env,
-                                    const Settings& settings, Key key);
+AgentSettings<ControlEnv> control_agent(const ControlWorld& world, const ControlEnv& env,
+                                        const Settings& settings, Key key, float discount,
+                                        int updates);
 
 // DQN brings a typical reward to this size, at which it learnt best over a range of worlds.
 constexpr float kDqnTypicalReward = 0.3F;

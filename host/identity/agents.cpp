@@ -4,36 +4,17 @@
 #include <cmath>
 
 #include "core/key.h"
+#include "host/control/dqn_agent.h"
 
 namespace tacit {
 namespace {
 
 AgentSettings<PaperCar> agent_settings(const Settings& settings, const std::string& name, Key key,
                                        int updates) {
-  AgentSettings<PaperCar> agent;
-  agent.key = key;
-  agent.env.physics = car_physics(settings);
-  agent.env.reward = reward_weights(settings, name);
-  agent.env.inputs = settings.is("dqn.inputs", "raw") ? car::Inputs::kRaw : car::Inputs::kScaled;
-  agent.episode_steps = settings.integer("car.steps");
-  agent.net =
-      Mlp(2, settings.widths("dqn.hidden"), car::kActions, settings.activation("dqn.activation"));
-  agent.optimizer = {
-      settings.is("dqn.optimizer", "sgd") ? Optimizer::Rule::kSgd : Optimizer::Rule::kAdam,
-      settings.real32("dqn.rate"), settings.is("dqn.schedule", "linear") ? updates : 0};
-  agent.loss = settings.is("dqn.loss", "squares") ? QLoss::kSummedSquares : QLoss::kMeanHuber;
-  const int decays = settings.integer("dqn.exploration_decays");
-  agent.exploration = {
-      settings.real32("dqn.exploration"), settings.real32("dqn.exploration_floor"),
-      static_cast<float>(std::log(settings.real("dqn.exploration_decay")) * std::max(decays, 1)),
-      decays == 0};
-  agent.discount = settings.real32("dqn.discount");
-  agent.envs = settings.integer("dqn.envs");
-  agent.updates = updates;
-  agent.batch = settings.integer("dqn.batch");
-  agent.ring = settings.integer("dqn.ring");
-  agent.target_period = settings.integer("dqn.target_period");
-  return agent;
+  const PaperCar car{car_physics(settings), reward_weights(settings, name),
+                     settings.is("dqn.inputs", "raw") ? car::Inputs::kRaw : car::Inputs::kScaled};
+  return dqn_agent(settings, key, car, settings.integer("car.steps"),
+                   settings.real32("dqn.discount"), updates);
 }
 
 // The exact penalty weighs true nats, so its scale is smaller.
@@ -101,9 +82,12 @@ PolicyKind reference_kind(const Settings& settings) {
   return settings.is("reference", "optimal") ? PolicyKind::kTable : PolicyKind::kNet;
 }
 
+int reference_updates(const Settings& settings) {
+  return static_cast<int>(settings.real_or("dqn.reference_updates", settings.real("dqn.updates")));
+}
+
 CarTraining reference_training(const Settings& settings, std::int64_t seed) {
-  const double updates = settings.real_or("dqn.reference_updates", settings.real("dqn.updates"));
-  return {agent_settings(settings, "a", key_of(seed), static_cast<int>(updates))};
+  return {agent_settings(settings, "a", key_of(seed), reference_updates(settings))};
 }
 
 Key hider_key(const Hider& hider, std::int64_t seed) {

@@ -18,6 +18,7 @@ struct Hider {
 // Each agent but A, under each penalty, at each lambda.
 std::vector<Hider> hiders_of(const Settings& settings);
 
+int reference_updates(const Settings& settings);
 Key hider_key(const Hider& hider, std::int64_t seed);
 
 template <class Env>

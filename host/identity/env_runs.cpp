@@ -27,7 +27,8 @@ void train_agents(ControlWave& wave, Make make, Also also) {
 }  // namespace
 
 void EnvRuns::check(const Settings& settings, std::span<const Hider> hiders) const {
-  check_dqn(world_, settings);
+  check_replay(world_, settings,
+               std::max(reference_updates(settings), settings.integer("dqn.updates")));
   check_eavesdropper(world_, settings);
   world_.env(settings, "a");
   for (const Hider& hider : hiders) {
@@ -61,9 +62,13 @@ ControlEnv EnvRuns::env_of(const IdentityRun& run) const {
 
 DqnSettings<ControlEnv> EnvRuns::training(const IdentityRun& run) const {
   const Settings& settings = *run.settings;
-  if (run.hider == nullptr) return {dqn_agent(world_, env_of(run), settings, key_of(run.seed))};
+  const auto agent = [&](Key key, int updates) {
+    return control_agent(world_, env_of(run), settings, key, settings.real32("dqn.discount"),
+                         updates);
+  };
+  if (run.hider == nullptr) return {agent(key_of(run.seed), reference_updates(settings))};
   DqnSettings<ControlEnv> hiding =
-      under_penalty(dqn_agent(world_, env_of(run), settings, hider_key(*run.hider, run.seed)),
+      under_penalty(agent(hider_key(*run.hider, run.seed), settings.integer("dqn.updates")),
                     world_.env(settings, "a"), PolicyKind::kNet, settings, *run.hider);
   hiding.penalty_weight *= kDqnTypicalReward;  // Lambda is in typical rewards.
   return hiding;

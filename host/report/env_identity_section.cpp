@@ -100,7 +100,7 @@ std::vector<Figure> env_identity_figures(const Results& results) {
       panels_by_agent(results, "lambda", "return"));
   add({"training", "Learning curves",
        "The agent's own return, exploration included. A curve that has not levelled off needs more "
-       "dqn.steps."},
+       "dqn.updates."},
       training_panels(results));
   return figures;
 }

@@ -69,6 +69,12 @@ Json seeds_from_count(const Setting& setting, const Json& count, const std::stri
   return seeds;
 }
 
+bool has_setting(StudyKind kind, std::string_view name) {
+  const std::vector<Setting>& table = settings_table(kind);
+  return std::any_of(table.begin(), table.end(),
+                     [&](const Setting& row) { return row.name == name; });
+}
+
 Json one_item(const std::string& name, const Json& value, const std::string& place) {
   Setting setting = find_setting(StudyKind::kReward, name + "s", place);
   setting.name = name;
@@ -120,6 +126,10 @@ Setting find_setting(StudyKind kind, std::string_view name, const std::string& p
     parameter.name = name;
     return parameter;
   }
+  if (kind == StudyKind::kIdentityInEnv && has_setting(StudyKind::kIdentity, name) &&
+      !has_setting(kind, name))
+    throw InputError(place,
+                     fmt::format("{} is for the paper's car, and this study has an env", name));
   return find_named(settings_table(kind), name, name_of(kind) + " study key", place);
 }
 

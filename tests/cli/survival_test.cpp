@@ -198,6 +198,9 @@ TEST_CASE_FIXTURE(Terminal, "the folders that format 1 wrote still open") {
   const Json report =
       answer("tacit report " + stored + "/reward " + stored + "/identity --out r.html");
   CHECK(report["findings"] == Json::parse(read_text(stored + "/findings.json")));
+  const Json in_envs =
+      answer("tacit report " + stored + "/control " + stored + "/identity-in-env --out e.html");
+  CHECK(in_envs["findings"] == Json::parse(read_text(stored + "/findings-in-envs.json")));
   answer("tacit merge " + stored + "/reward-shards/* --out merged");
   CHECK(read("merged/runs.jsonl") == read_text(stored + "/reward/runs.jsonl"));
   CHECK(run("cmp merged/weights/00000.safetensors " + stored + "/reward/weights/00000.safetensors")

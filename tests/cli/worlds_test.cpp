@@ -229,7 +229,7 @@ TEST_CASE_FIXTURE(Terminal, "a battery that pays for being told apart hides who 
           ["auc"] > 0.99);
   CHECK(answer("CXX=false TACIT_CACHE=unused tacit report r")["figures"].size() == 4);
   refuses(sweep + " --dry-run --set rewards.b.speed=1", "rewards.b.speed is not in battery");
-  refuses("tacit sweep identity-demo --dry-run --set env=cartpole", "dqn.updates");
+  refuses("tacit sweep identity --dry-run --set env=cartpole", "frontier is for the paper's car");
 }
 
 TEST_CASE_FIXTURE(
@@ -239,7 +239,7 @@ env = "cartpole"
 lambdas = [0]
 seeds = 1
 rewards.b.force = 20
-dqn.steps = 200
+dqn.updates = 20
 eavesdropper.games = 60
 )");
   answer("CXX=false tacit sweep s.toml --out r");

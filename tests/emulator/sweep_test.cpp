@@ -75,9 +75,9 @@ TEST_CASE("an identity sweep agrees with the CPU") {
 }
 
 TEST_CASE("a control sweep agrees with the CPU") {
-  // A pole that soon falls keeps the episodes short.
+  // This force topples the pole in two steps, whatever the policy.
   check_agreement(tiny_control_study(R"(["cartpole"]
-    env.force = 300)"));
+    env.force = 3000)"));
 }
 
 TEST_SUITE_END();
@@ -112,5 +112,5 @@ TACIT_ENVIRONMENT(Drift, goal))");
     evaluation.games = 5
     eavesdropper.games = 6
     discriminator.hidden = [6]
-    dqn = {steps = 16, envs = 2, batch = 4, hidden = [8]})");
+    dqn = {updates = 6, envs = 2, batch = 4, hidden = [8]})");
 }

@@ -15,10 +15,10 @@ cd "$work"
 
 # It fails by itself where a return differs.
 "$tacit" sweep control --out sweep --backend cpu --set seeds=1 --set epsilons=1 \
-  --set 'methods=[dqn,ppo,actor-critic-dp]' --set actor_critic.users=4096 >/dev/null
+  --set 'methods=[ppo,actor-critic-dp]' --set actor_critic.users=4096 >/dev/null
 "$python" "$source/examples/gymnasium/play.py" sweep | tee sweep.txt
-[ "$(grep -c 'in Gymnasium' sweep.txt)" -eq 9 ]
+[ "$(grep -c 'in Gymnasium' sweep.txt)" -eq 6 ]
 
-"$tacit" train --env acrobot --method ppo --set ppo.activation=relu --out one.safetensors --backend cpu >/dev/null
+"$tacit" train --env acrobot --method dqn --set dqn.activation=relu --out one.safetensors --backend cpu >/dev/null
 "$python" "$source/examples/gymnasium/play.py" one.safetensors | tee one.txt
-awk '{ exit !($5 > -110) }' one.txt
+awk '{ exit !($5 > -200) }' one.txt

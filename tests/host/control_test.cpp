@@ -22,19 +22,19 @@ ControlRun control_run(const ControlWorld& world, const char* method, double eps
           std::make_shared<const Settings>(settings), epsilon};
 }
 
-std::vector<double> sorted_returns(const char* env, const char* method, double epsilon, int seeds) {
+// Whether the median of so many seeds does. Seeds are run only until that is decided.
+bool median_reaches(double goal, const char* env, const char* method, double epsilon, int seeds) {
   const ControlWorld world(env, {}, "test", {});
-  std::vector<ControlRun> runs(seeds, control_run(world, method, epsilon));
-  for (int seed = 0; seed < seeds; ++seed) runs[seed].seed = seed;
   const auto backend = use_cuda ? make_cuda_backend() : make_cpu_backend();
-  std::vector<double> returns;
-  for (const ControlOutcome& outcome : run_control(runs, *backend, [](double /*done*/) {})) {
+  ControlRun run = control_run(world, method, epsilon);
+  int reached = 0;
+  for (; reached <= seeds / 2 && run.seed - reached <= seeds / 2; ++run.seed) {
+    const ControlOutcome outcome = run_control({&run, 1}, *backend, [](double /*done*/) {})[0];
     REQUIRE(outcome.is_ok());
     CHECK((std::isfinite(epsilon) || outcome.steps <= 500'000));
-    returns.push_back(outcome.games.reward);
+    reached += outcome.games.reward >= goal ? 1 : 0;
   }
-  std::sort(returns.begin(), returns.end());
-  return returns;
+  return reached > seeds / 2;
 }
 
 // The actor-critic's kernel, for only so many of its updates.
@@ -158,16 +158,16 @@ TEST_SUITE_BEGIN("learning");
 TEST_CASE("DQN and PPO solve the classic control worlds with no settings given") {
   for (const char* method : {"dqn", "ppo"}) {
     CAPTURE(method);
-    CHECK(sorted_returns("cartpole", method, HUGE_VAL, 3)[1] >= 475);
-    CHECK(sorted_returns("acrobot", method, HUGE_VAL, 3)[1] >= -90);
+    CHECK(median_reaches(475, "cartpole", method, HUGE_VAL, 3));
+    CHECK(median_reaches(-90, "acrobot", method, HUGE_VAL, 3));
   }
-  CHECK(sorted_returns("mountain-car", "dqn", HUGE_VAL, 5)[2] >= -125);
+  CHECK(median_reaches(-125, "mountain-car", "dqn", HUGE_VAL, 5));
 }
 
 TEST_CASE("actor-critic-dp learns at an epsilon of 1, and not at 0.001") {
-  CHECK(sorted_returns("cartpole", "actor-critic-dp", 1, 3)[1] >= 475);
-  CHECK(sorted_returns("acrobot", "actor-critic-dp", 1, 3)[1] >= -110);
-  CHECK(sorted_returns("cartpole", "actor-critic-dp", 0.001, 3)[1] < 200);
+  CHECK(median_reaches(475, "cartpole", "actor-critic-dp", 1, 3));
+  CHECK(median_reaches(-110, "acrobot", "actor-critic-dp", 1, 3));
+  CHECK_FALSE(median_reaches(200, "cartpole", "actor-critic-dp", 0.001, 3));
 }
 
 TEST_SUITE_END();
