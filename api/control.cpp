@@ -1,7 +1,6 @@
 #include "tacit/control.h"
 
 #include <cmath>
-#include <fstream>
 
 #include <fmt/format.h>
 
@@ -21,9 +20,7 @@ namespace {
 
 bool holds_our_weights(const std::filesystem::path& file) {
   constexpr std::string_view kBeginning = R"({"__metadata__":{"producer":"tacit")";
-  std::string start(sizeof(std::uint64_t) + kBeginning.size(), ' ');
-  std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
-  return start.ends_with(kBeginning);
+  return read_start(file, sizeof(std::uint64_t) + kBeginning.size()).ends_with(kBeginning);
 }
 
 // The seed stays out of the file: with it, the noise could be undone.

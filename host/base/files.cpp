@@ -50,6 +50,12 @@ std::string read_bytes(const std::filesystem::path& path) {
   return bytes.str();
 }
 
+std::string read_start(const std::filesystem::path& path, std::size_t bytes) {
+  std::string start(bytes, ' ');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  return start;
+}
+
 void require_empty_folder(const std::string& flag, const std::filesystem::path& folder) {
   const std::string place = flag + " " + folder.string();
   std::error_code ignored;

@@ -18,6 +18,9 @@ void write_file(const std::filesystem::path& path, const std::string& text);
 // Throws std::system_error.
 std::string read_bytes(const std::filesystem::path& path);
 
+// Its first bytes, with spaces for any that it lacks.
+std::string read_start(const std::filesystem::path& path, std::size_t bytes);
+
 // It may also not exist yet. `flag` is what names it. Throws InputError.
 void require_empty_folder(const std::string& flag, const std::filesystem::path& folder);
 

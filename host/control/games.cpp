@@ -31,10 +31,10 @@ std::vector<double> values_seen(const Games& games, int observation, int observa
   return values;
 }
 
-// 1 over a size, unless there is no such float.
-float inverse_or(double size, float fallback) {
+// 1 over a size, or 1 where there is no such float.
+float factor_for(double size) {
   const auto inverse = static_cast<float>(1 / size);
-  return std::isnormal(inverse) ? inverse : fallback;
+  return std::isnormal(inverse) ? inverse : 1;
 }
 
 }  // namespace
@@ -66,7 +66,7 @@ ControlRollout::Task traced_again(ControlRollout::Task random, double mean_steps
 
 Scaling measured_scaling(const Games& random, const Games& traced, int observations) {
   Scaling scaling;
-  scaling.reward_factor = inverse_or(std::sqrt(random.squared_rewards / random.steps), 1);
+  scaling.reward_factor = factor_for(std::sqrt(random.squared_rewards / random.steps));
   for (int observation = 0; observation < observations; ++observation) {
     const std::vector<double> values = values_seen(traced, observation, observations);
     const auto count = static_cast<double>(values.size());
@@ -78,7 +78,7 @@ Scaling measured_scaling(const Games& random, const Games& traced, int observati
     const double spread = *most > *least ? std::max(std::sqrt(variance), (*most - *least) / 4)
                                          : std::max(std::abs(mean), 1.0);
     scaling.centres.push_back(static_cast<float>(mean));
-    scaling.factors.push_back(inverse_or(spread, 1));
+    scaling.factors.push_back(factor_for(spread));
   }
   return scaling;
 }

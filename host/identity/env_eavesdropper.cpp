@@ -13,10 +13,6 @@ namespace {
 
 constexpr double kMostOverheardFloats = 1e8;
 
-double floats_per_game(const ControlWorld& world) {
-  return (world.facts().max_steps + 1.0) * world.facts().defaults.sizes.observations;
-}
-
 Trajectories as_trajectories(const Games& games, int observations) {
   Trajectories all;
   for (int i = 0; i < observations; ++i) all.variables.push_back(fmt::format("observation_{}", i));
@@ -46,6 +42,10 @@ std::string as_csv(const Trajectories& all, int episodes) {
 }
 
 }  // namespace
+
+double floats_per_game(const ControlWorld& world) {
+  return (world.facts().max_steps + 1.0) * world.facts().defaults.sizes.observations;
+}
 
 int eavesdropped_games(const ControlWorld& world, const Settings& settings) {
   const double fitting = std::clamp<double>(1e7 / floats_per_game(world), kLeastEpisodes, 600);

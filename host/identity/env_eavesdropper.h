@@ -13,6 +13,9 @@ struct Overheard {
   Files files;
 };
 
+// What a traced game has room for.
+double floats_per_game(const ControlWorld& world);
+
 // Of each of the two.
 int eavesdropped_games(const ControlWorld& world, const Settings& settings);
 

@@ -47,13 +47,11 @@ double EnvRuns::work(const IdentityRun& run) const {
 
 Footprint EnvRuns::footprint(const IdentityRun& run) const {
   const DqnSettings<ControlEnv> settings = training(run);
-  const double floats_per_game =
-      (world_.facts().max_steps + 1.0) * settings.agent.env.sizes.observations;
-  return {
-      std::max(static_cast<double>(job_bytes<ControlPpdqn>(settings)),
-               32 * floats_per_game * eavesdropped_games(world_, *run.settings)),
-      800 + 80.0 * kCurvePoints + 12 * floats_per_game * run.settings->real("results.trajectories"),
-      1.0 * settings.agent.net.parameters};
+  const double floats = floats_per_game(world_);
+  return {std::max(static_cast<double>(job_bytes<ControlPpdqn>(settings)),
+                   32 * floats * eavesdropped_games(world_, *run.settings)),
+          800 + 80.0 * kCurvePoints + 12 * floats * run.settings->real("results.trajectories"),
+          1.0 * settings.agent.net.parameters};
 }
 
 ControlEnv EnvRuns::env_of(const IdentityRun& run) const {

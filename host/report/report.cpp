@@ -1,7 +1,6 @@
 #include "host/report/report.h"
 
 #include <algorithm>
-#include <fstream>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -92,9 +91,8 @@ void check_replaceable(const std::filesystem::path& out) {
   if (out.empty() || is_directory(out, ignored))
     throw InputError("--out " + out.string(), "a file name is needed");
   if (!is_regular_file(out, ignored) || is_empty(out, ignored)) return;
-  std::string start(kSignature.size(), ' ');
-  std::ifstream(out).read(start.data(), std::ssize(start));
-  if (start != kSignature) throw InputError(out, "this file exists and is not a report");
+  if (read_start(out, kSignature.size()) != kSignature)
+    throw InputError(out, "this file exists and is not a report");
 }
 
 std::string builds_in_words(const Results& results) {

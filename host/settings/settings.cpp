@@ -159,8 +159,12 @@ void Settings::set(const std::string& name, const Json& value, const std::string
 
 Settings Settings::without_axes() const {
   Settings copy(kind_, places_);
-  for (const auto& item : values_.items()) {
-    if (!find_setting(kind_, item.key(), "").is_axis()) copy.values_[item.key()] = item.value();
+  for (const Setting& setting : settings_table(kind_)) {
+    if (!setting.is_axis() && setting.form != Form::kParameter)
+      copy.values_[setting.name] = at(setting.name);
+  }
+  for (const auto& [name, place] : places_) {
+    if (is_parameter_key(name)) copy.values_[name] = at(name);
   }
   return copy;
 }
