@@ -44,8 +44,8 @@ target_link_libraries(tacit_backends INTERFACE tacit_cpu tacit_cuda)
 file(GLOB host_sources CONFIGURE_DEPENDS host/*/*.cpp)
 include(cmake/build_id.cmake)
 include(cmake/carried_headers.cmake)
-# Every row of a sweep passes through these, so they are optimised in full.
-set(row_files "/(base/(json|csv_writer)|results/(journal|summary)|report/(bootstrap|frame))\\.cpp$")
+# Every row of a sweep or a trajectory passes through these, so they are optimised in full.
+set(row_files "/(base/(json|csv_writer)|results/(journal|summary)|report/(intervals|frame)|eavesdrop/features)\\.cpp$")
 set(row_sources ${host_sources})
 list(FILTER row_sources INCLUDE REGEX ${row_files})
 list(FILTER host_sources EXCLUDE REGEX ${row_files})

@@ -9,7 +9,8 @@
 #include "api/json_forms.h"
 #include "api/world.h"
 #include "host/base/error.h"
-#include "host/input/arrays.h"
+#include "host/check/attacks.h"
+#include "host/input/policy_input.h"
 #include "host/reward/leak.h"
 
 namespace tacit {
@@ -32,8 +33,8 @@ std::string assumed_sight(const Attack& attack, const Observation& seen) {
 
 std::string attack_verdict(const AttackResult& result, int shuffles) {
   if (result.degenerate) {
-    return "The attack returned the zero reward. That is no evidence of privacy; try another "
-           "--attack, or a lower --l1-weight.";
+    return "The attack returned the zero reward. That is no evidence of privacy; try --attack "
+           "preference, or a lower --l1-weight.";
   }
   if (std::isnan(result.leak.correlation)) {
     return "No leak can be scored, since the true or the recovered reward is the same everywhere.";
@@ -46,14 +47,20 @@ std::string attack_verdict(const AttackResult& result, int shuffles) {
       std::isnan(result.chance.correlation) ? "no score"
                                             : fmt::format("{:.2f}", result.chance.correlation),
       p, shuffles);
-  if (p <= 0.05 && result.leak.correlation < 0.1) {
-    return "This attack beat chance, but recovered little: " + figures +
-           ". Another attack may do better.";
-  }
-  if (p <= 0.05) return "The reward leaks: " + figures + ".";
-  if (shuffles < 19) return "There are too few shuffles for a verdict: " + figures + ".";
-  return "This attack did not beat chance: " + figures +
-         ". That does not show privacy, since another attack may do better.";
+  const bool is_exact = result.attack == "q-values" && result.leak.correlation > 0.9999;
+  if (is_exact || (p <= 0.05 && result.leak.correlation >= 0.1))
+    return "The reward leaks: " + figures + ".";
+  if (p <= 0.05) return "This attack beat chance, but recovered little: " + figures + ".";
+  if (shuffles < 19) return "There are too few shuffles to beat chance: " + figures + ".";
+  return "This attack did not beat chance: " + figures + ". That does not show privacy." +
+         (result.attack == "q-values" ? " If these are a policy's logits, give them as --logits."
+                                      : "");
+}
+
+// The linear programs read one action for each state, and no more.
+const char* default_attack(const PolicyInput& input, const Observation& seen) {
+  if (kind_of(input) == TableKind::kQValues) return "q-values";
+  return kind_of(input) == TableKind::kLogits || !seen.missing.empty() ? "maxent" : "lp-soft";
 }
 
 // By the user's own states: a terminal copy's reward is that for ending in the state it stands for.
@@ -76,38 +83,31 @@ AttackResult attack(const AttackRequest& request, const Context& context) {
   Settings settings = settings_for(request.world, request.settings);
   // More than a sweep takes, so that a p-value can reach 0.01.
   if (!settings.was_set("attack.shuffles")) settings.set("attack.shuffles", 99, "--shuffles");
-  const bool has_q_values = std::holds_alternative<QValuesFile>(request.policy) ||
-                            std::holds_alternative<QValues>(request.policy);
-  const Attack& chosen =
-      find_named(attacks(), request.attack.value_or(has_q_values ? "q-values" : "lp-soft"),
-                 "attack", "--attack");
-  if (!has_q_values && chosen.sees == Attack::Sees::kQValues) {
-    throw InputError("--attack q-values", "it needs --q-values in place of --policy");
-  }
   const auto world = solve(request.world, settings);
-  const Mdp& mdp = world->mdp;
-  const Observation seen = load_policy(request.policy, mdp, world->names, "policy");
+  const Observation seen = policy_in(*world, request.policy, context);
+  const Attack& chosen =
+      find_named(attacks(), request.attack.value_or(default_attack(request.policy, seen)), "attack",
+                 "--attack");
+  require_applies(chosen, seen, "--attack");
   check_backend(context);
 
   const Leak leak = measure_leak(*world, chosen, seen, settings, context);
   const Recovery& recovery = *leak.recovery;
   if (recovery.failed()) throw std::runtime_error("the attack failed: " + recovery.failure);
   const Utility utility = world->utility(seen.policy, settings.real("evaluation.tolerance"));
-  AttackResult result{
-      .attack = std::string(chosen.name),
-      .objective = recovery.objective,
-      .expected_return = seen.probabilities.empty()
-                             ? utility.expected_return
-                             : start_value(mdp, evaluate_mixed_policy(mdp, seen.probabilities)),
-      .optimal_return = world->optimal_return,
-      .random_return = world->random_return,
-      .optimal_actions = utility.optimal_actions,
-      .degenerate = recovery.degenerate(),
-      .leak = leak.found,
-      .chance = leak.chance,
-      .p_value = leak_p_value(*world, chosen, leak, settings, context),
-      .assumption = assumed_sight(chosen, seen)};
-  result.verdict = attack_verdict(result, settings.integer("attack.shuffles"));
+  AttackResult result{.attack = std::string(chosen.name),
+                      .objective = recovery.objective,
+                      .expected_return = world->return_of(seen),
+                      .optimal_return = world->optimal_return,
+                      .random_return = world->random_return,
+                      .optimal_actions = utility.optimal_actions,
+                      .degenerate = recovery.degenerate(),
+                      .leak = leak.found,
+                      .chance = leak.chance,
+                      .p_value = leak_p_value(*world, chosen, leak, settings, context),
+                      .assumption = assumed_sight(chosen, seen)};
+  result.verdict = attack_verdict(result, settings.integer("attack.shuffles")) +
+                   " This is one attack: `tacit check` gives the verdict.";
   add_recovered(result, world->names, recovery);
   return result;
 }

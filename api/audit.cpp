@@ -10,47 +10,45 @@
 #include "host/audit/verdict.h"
 #include "host/base/error.h"
 #include "host/base/files.h"
+#include "host/base/progress.h"
 #include "host/base/text_file.h"
-#include "host/input/arrays.h"
 #include "host/input/mdp_file.h"
+#include "host/input/policy_input.h"
 #include "host/reward/guarantee.h"
 #include "host/reward/training.h"
 
 namespace tacit {
 namespace {
 
-std::vector<RewardPair> candidate_pairs(const FiniteWorld& world, const PairRequest& request,
-                                        const Settings& settings, std::size_t count,
-                                        const Context& context) {
-  if (request.folder) require_empty_folder("--write-pair", *request.folder);
+double distance_of(const PairRequest& request, const Settings& settings) {
   const double sensitivity = settings.real("sensitivity");
   const double distance = request.distance.value_or(sensitivity);
-  if (!(distance >= 0 && distance <= sensitivity)) {
-    throw InputError(fmt::format("--distance {}", distance),
-                     fmt::format("it must be from 0 to the sensitivity, {}", sensitivity));
-  }
-  std::vector<RewardPair> pairs =
-      find_reward_pairs(world, distance, distance > 0 ? count : 1, context.stop);
-  if (pairs.empty()) {
-    throw InputError(world.source.name(),
-                     "no reward changes the best policy here, so there is nothing to audit");
-  }
-  return pairs;
+  if (distance >= 0 && distance <= sensitivity) return distance;
+  throw InputError(fmt::format("--distance {}", distance),
+                   fmt::format("it must be from 0 to the sensitivity, {}", sensitivity));
 }
 
-RewardPair written(RewardPair pair, const FiniteWorld& world, const PairRequest& request) {
-  if (!request.folder) return pair;
-  const std::filesystem::path folder = *request.folder;
+std::vector<RewardLine> near_lines(const FiniteWorld& world, double distance, std::size_t count,
+                                   const Context& context) {
+  std::vector<RewardLine> lines = find_near_lines(world, distance, count, context.stop);
+  if (!lines.empty()) return lines;
+  throw InputError(world.source.name(),
+                   "no reward changes the best policy here, so there is nothing to audit");
+}
+
+RewardPair written(RewardPair pair, const RewardSpace& space, const Names& names,
+                   const std::filesystem::path& folder) {
+  pair = fitted_to_files(std::move(pair), space);
   pair.files = {folder / "a.csv", folder / "b.csv"};
-  write_file(pair.files[0], format_mdp(world.space.paying(pair.first), world.names));
-  write_file(pair.files[1], format_mdp(world.space.paying(pair.second), world.names));
+  write_file(pair.files[0], format_mdp(space.paying(pair.first), names));
+  write_file(pair.files[1], format_mdp(space.paying(pair.second), names));
   return pair;
 }
 
 // `rewards` names the two for the verdict.
-AuditResult judge(const Mdp& mdp, const Releases& releases, const Claim& claim, double delta,
-                  const std::string& rewards) {
-  const AuditBound bound = audit_releases(mdp, releases, delta);
+AuditResult judge(const Mdp& mdp, const Releases& releases, std::optional<Cue> cue,
+                  const Claim& claim, const std::string& rewards, std::string remarks) {
+  const AuditBound bound = audit_releases(mdp, releases, claim.delta, cue);
   std::size_t failed = 0;
   for (const auto& side : releases) {
     for (const Observation& seen : side) failed += seen.policy.empty() ? 1 : 0;
@@ -58,25 +56,30 @@ AuditResult judge(const Mdp& mdp, const Releases& releases, const Claim& claim, 
   if (failed == releases[0].size() + releases[1].size()) {
     throw std::runtime_error("every training diverged, so there is nothing to audit");
   }
-  std::string verdict = audit_verdict(bound, claim, rewards);
   if (failed > 0) {
-    verdict += fmt::format(
-        "\n{} trainings diverged. Each that was scored counts as an error, which weakens the "
-        "bound.",
+    remarks += fmt::format(
+        "{} trainings diverged. Each that was scored counts as an error, which weakens the "
+        "bound.\n",
         failed);
   }
+  const EpsilonBounds reach = reach_of(bound, claim);
+  const bool exceeds = exceeds_claim(bound, claim);
   return {.epsilon = claim.epsilon,
-          .delta = delta,
+          .delta = claim.delta,
           .privacy_unit = claim.unit,
           .trials = std::min(releases[0].size(), releases[1].size()),
           .failed_runs = failed,
           .scored_runs = {bound.scored[0].trials, bound.scored[1].trials},
           .errors = {bound.scored[0].errors, bound.scored[1].errors},
-          .epsilon_lower = bound.epsilon_lower,
+          .epsilon_lower = bound.epsilon.lower,
+          .epsilon_gaussian = bound.epsilon.gaussian,
           .epsilon_limit = bound.epsilon_limit,
+          .epsilon_reach = reach.lower,
+          .epsilon_gaussian_reach = reach.gaussian,
           .confidence = kAuditConfidence,
-          .exceeds_claim = exceeds_claim(bound, claim),
-          .verdict = verdict};
+          .exceeds_claim = exceeds,
+          .rests_on_gaussian = exceeds && bound.epsilon.lower <= claim.epsilon,
+          .verdict = audit_verdict(bound, claim, rewards, remarks)};
 }
 
 void check_trials(const AuditRequest& request, const Training& model) {
@@ -108,6 +111,11 @@ std::vector<Observation> load_policies(const PolicySet& set, int side, const Fin
   } else {
     for (const PolicyInput& policy : std::get<1>(set)) add(policy);
   }
+  const auto partial = std::count_if(all.begin(), all.end(),
+                                     [](const Observation& seen) { return !seen.missing.empty(); });
+  if (partial > 0)
+    notify(context, fmt::format("{}: {} policies leave states out, which count as uniform.", place,
+                                partial));
   if (all.size() >= kLeastTrials) return all;
   throw InputError(
       place,
@@ -121,7 +129,26 @@ std::vector<Observation> load_policies(const PolicySet& set, int side, const Fin
 RewardPair neighbouring_rewards(const PairRequest& request, const Context& context) {
   const Settings settings = settings_for(request.world, request.settings);
   const auto world = solve(request.world, settings);
-  return written(candidate_pairs(*world, request, settings, 1, context).front(), *world, request);
+  if (request.folder) require_empty_folder("--write-pair", *request.folder);
+  const double distance = distance_of(request, settings);
+  // A trainer that reads the files adds its noise per state and action.
+  const RewardSpace space{
+      world->mdp, request.magnify && request.folder ? RewardForm::kPerAction : world->space.form};
+  std::optional<RewardLine> line;
+  if (request.magnify) {
+    // The noise is unknown. This leaves room for that of an ε down to about 0.3.
+    line = find_magnified_line(space,
+                               space.form == world->space.form
+                                   ? world->rewards
+                                   : space.from_table(world->mdp.expected_rewards()),
+                               10 * settings.real("sensitivity"), context.stop);
+    if (!line)
+      throw InputError("--magnify", "no lone tie was found in this world; leave the flag out");
+  } else {
+    line = near_lines(*world, distance, 1, context).front();
+  }
+  const RewardPair pair = line->pair(distance);
+  return request.folder ? written(pair, space, world->names, *request.folder) : pair;
 }
 
 AuditResult audit(const AuditRequest& request, const Context& context) {
@@ -135,21 +162,33 @@ AuditResult audit(const AuditRequest& request, const Context& context) {
                                  seed_of(request.seed), "--epsilon");
   check_trials(request, model);
   model.sigma *= request.noise_scale;
+  const std::optional<std::string>& folder = request.pair.folder;
+  if (folder) require_empty_folder("--write-pair", *folder);
 
-  const auto pairs = candidate_pairs(*world, request.pair, settings, kPilotPairs, context);
-  const AuditTrials trials =
-      run_trials(model, pairs, request.trials, *choose_backend(context), context);
-  const RewardPair pair = written(trials.pair, *world, request.pair);
-  AuditResult result = judge(
-      world->mdp, trials.releases, {claimed, privacy_unit(method, settings, claimed)},
-      settings.real("delta"), fmt::format("two rewards at an L2 distance of {:g}", pair.distance));
-  if (request.noise_scale != 1) {
-    result.verdict += fmt::format("\nA fault was planted: σ is {:g} times what the claim needs.",
-                                  request.noise_scale);
+  const double distance = distance_of(request.pair, settings);
+  DesignChoices choices{near_lines(*world, distance, kPilotPairs, context), std::nullopt, distance,
+                        settings.real("delta"), request.trials};
+  // A net would not resolve one fine tie among such large rewards.
+  if (method.learner == Learner::kVi && model.sigma > 0) {
+    choices.magnified = find_magnified_line(world->space, world->rewards,
+                                            std::max(model.sigma, distance), context.stop);
   }
+  const AuditTrials trials = run_trials(model, choices, *choose_backend(context), context);
+
+  const std::string unit = privacy_unit(method, settings, claimed);
+  const Claim claim{claimed, choices.delta, unit, unit == "reward",
+                    distance / settings.real("sensitivity")};
+  AuditResult result =
+      judge(world->mdp, trials.releases, trials.design.cue, claim,
+            fmt::format("two rewards at an L2 distance of {:g}", distance),
+            request.noise_scale == 1
+                ? ""
+                : fmt::format("A fault was planted: σ is {:g} times what the claim needs.\n",
+                              request.noise_scale));
   result.sigma = model.sigma;
-  result.pilot_runs = trials.pilot_runs;
-  result.pair = pair;
+  result.pilot_runs = trials.design.pilot_runs;
+  result.pair = trials.design.pair;
+  if (folder) result.pair->files = written(*result.pair, world->space, world->names, *folder).files;
   return result;
 }
 
@@ -160,10 +199,12 @@ AuditResult audit_policies(const PolicyAuditRequest& request, const Context& con
   check_backend(context);
   const Releases releases = {load_policies(request.policies[0], 0, *world, context),
                              load_policies(request.policies[1], 1, *world, context)};
-  return judge(world->mdp, releases, {claimed, std::isinf(claimed) ? "none" : "reward"},
-               settings.real("delta"),
-               fmt::format("the two {}' rewards, which are taken to be neighbours,",
-                           request.policies[0].index() == 0 ? "folders" : "lists"));
+  return judge(
+      world->mdp, releases, std::nullopt,
+      {claimed, settings.real("delta"), std::isinf(claimed) ? "none" : "reward", request.gaussian},
+      fmt::format("the two {}' rewards, which are taken to be neighbours,",
+                  request.policies[0].index() == 0 ? "folders" : "lists"),
+      "");
 }
 
 }  // namespace tacit

@@ -3,44 +3,63 @@
 #include <algorithm>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "api/backend.h"
 #include "api/world.h"
 #include "host/base/error.h"
 #include "host/base/progress.h"
+#include "host/eavesdrop/classify.h"
 #include "host/eavesdrop/grid_kl.h"
+#include "host/eavesdrop/identifiers.h"
+#include "host/eavesdrop/lengths.h"
+#include "host/eavesdrop/pieces.h"
 #include "host/input/arrays.h"
 
 namespace tacit {
 namespace {
 
-Trajectories enough_episodes(const TrajectoryInput& input, const std::string& place) {
-  Trajectories read = load_trajectories(input, place);
-  if (read.episodes.size() >= kLeastEpisodes) return read;
-  throw InputError(read.file,
-                   fmt::format("it has {} episodes of two steps or more, and needs {}: the "
-                               "classifier is scored on episodes that it did not train on",
-                               read.episodes.size(), kLeastEpisodes));
+Comparison load_comparison(const EavesdropRequest& request) {
+  if (request.period && !(*request.period > 0 && *request.period <= 1e15)) {
+    throw InputError(fmt::format("--period {}", *request.period), "it must be a number above 0");
+  }
+  const TrajectoryColumns columns{request.columns, request.group};
+  Comparison comparison{{load_trajectories(request.reference, columns, "reference"),
+                         load_trajectories(request.observed, columns, "observed")}};
+  for (const Trajectories& file : comparison.files) {
+    if (file.episodes.empty())
+      throw InputError(file.file, "it has no episode of two steps or more");
+  }
+  settle_groups(comparison, request.group.has_value());
+  drop_identifiers(comparison, !request.columns.empty());
+  form_independent_units(comparison, request.period);
+  return comparison;
 }
 
-// The longest window that two episodes of each side still hold.
-int longest_window(const Samples& scores) {
+// The longest window that two units of each side still hold.
+int longest_window(const std::array<GroupScores, 2>& scores) {
   std::size_t longest = SIZE_MAX;
-  for (const EpisodeScores& side : scores) {
+  for (const GroupScores& side : scores) {
     std::vector<std::size_t> lengths;
-    for (const auto& episode : side) lengths.push_back(episode.size());
+    for (const EpisodeScores& unit : side) {
+      std::size_t& own = lengths.emplace_back(0);
+      for (const auto& episode : unit) own = std::max(own, episode.size());
+    }
     std::sort(lengths.rbegin(), lengths.rend());
     longest = std::min(longest, lengths[1]);
   }
   return static_cast<int>(longest);
 }
 
-std::string eavesdrop_verdict(const Auc& whole) {
+std::string eavesdrop_verdict(const Auc& whole, const Comparison& comparison) {
+  if (!comparison.has_independent_units) {
+    return "There is no verdict: each run changes too slowly for its pieces to be independent, so "
+           "two runs of one agent could differ as much. It takes more runs, or longer ones.";
+  }
   const std::string figures = fmt::format(
-      "over whole episodes that it had not seen, its AUC is {:.3f} (95% interval {:.3f} to "
-      "{:.3f}), where chance is 0.5",
-      whole.value, whole.low, whole.high);
+      "over {} that it had not seen, its AUC is {:.3f} (95% interval {:.3f} to {:.3f}), where "
+      "chance is 0.5",
+      comparison.is_chained ? "later pieces of the runs" : "whole episodes", whole.value, whole.low,
+      whole.high);
   if (whole.low > 0.5) return "The classifier tells the two apart: " + figures + ".";
   return "The classifier did not tell the two apart: " + figures +
          ". That does not show that they are the same: more episodes, or an eavesdropper who knows "
@@ -51,30 +70,31 @@ std::string eavesdrop_verdict(const Auc& whole) {
 
 EavesdropResult eavesdrop(const EavesdropRequest& request, const Context& context) {
   const std::int64_t seed = seed_of(request.seed);
-  const TwoFiles files = {enough_episodes(request.reference, "reference"),
-                          enough_episodes(request.observed, "observed")};
-  if (files[0].variables != files[1].variables) {
-    throw InputError(files[1].file,
-                     fmt::format("its state variables are {}, and those of {} are {}",
-                                 fmt::join(files[1].variables, ", "), files[0].file,
-                                 fmt::join(files[0].variables, ", ")));
-  }
-  const Samples scores =
-      held_out_scores(files, seed, *choose_backend(context), stop_check(context));
+  Comparison comparison = load_comparison(request);
+  const Lengths lengths = equalise_lengths(comparison);
+  const auto scores =
+      held_out_scores(comparison, seed, *choose_backend(context), stop_check(context));
   const auto auc_at = [&](int length) {
     context.stop.throw_if_requested();
-    return area_under_curve({window_means(scores[0], length), window_means(scores[1], length)});
+    const Auc auc = area_under_curve(window_means(scores, length));
+    return comparison.has_independent_units ? auc : Auc{auc.value, 0, 1, auc.windows};
   };
-  const GridKl kl = grid_kl(files);
-  EavesdropResult result{.variables = files[0].variables,
-                         .episodes = {files[0].episodes.size(), files[1].episodes.size()},
+  const GridKl kl = grid_kl(comparison);
+  const auto& [reference, observed] = comparison.files;
+  EavesdropResult result{.variables = reference.variables,
+                         .episodes = {reference.episodes.size(), observed.episodes.size()},
                          .auc = auc_at(0),
                          .kl_histogram = kl.nats,
                          .chance_kl_histogram = kl.chance,
-                         .kl_histogram_left_out = kl.left_out};
+                         .kl_histogram_left_out = kl.left_out,
+                         .median_steps = lengths.median_steps,
+                         .length_auc = lengths.auc,
+                         .left_out_columns = comparison.left_out_columns,
+                         .notes = comparison.notes};
   for (const int length : round_lengths(longest_window(scores)))
     result.windows.emplace_back(length, auc_at(length));
-  result.verdict = eavesdrop_verdict(result.auc);
+  result.tells_apart = result.auc.low > 0.5;
+  result.verdict = eavesdrop_verdict(result.auc, comparison);
   return result;
 }
 

@@ -19,13 +19,15 @@ std::unique_ptr<Experiment> experiment_of(const SweepRequest& request, const Con
   return make_experiment(load_study(request.study, as_assignments(request.settings)), context);
 }
 
-Destination with_report(const std::filesystem::path& out, bool mix_builds, const Context& context) {
-  return {out, mix_builds,
-          [out, &context] { write_report({out}, out / "report.html", {}, context); }};
+Destination with_report(const std::filesystem::path& out, bool mix_builds, const Context& context,
+                        ReportResult& report) {
+  return {out, mix_builds, [out, &context, &report] {
+            report = write_report({out}, out / "report.html", {}, context);
+          }};
 }
 
 SweepResult result_of(const Experiment& experiment, const SweepOutcome& outcome,
-                      const std::string& out) {
+                      const std::string& out, const ReportResult& report) {
   return {.study = name_of(experiment.study().settings.kind()),
           .out = out,
           .backend = to_text(read_manifest(out).at("backend")),
@@ -34,16 +36,18 @@ SweepResult result_of(const Experiment& experiment, const SweepOutcome& outcome,
           .failed_runs = outcome.failed_runs,
           .seconds = outcome.seconds,
           .summary = as_table(outcome.summary),
-          .legend = experiment.summary_plan().legend};
+          .legend = experiment.summary_plan().legend,
+          .findings = report.findings};
 }
 
 SweepResult sweep_on(Backend& backend, Experiment& experiment, const SweepRequest& request,
                      const Context& context) {
-  const Destination destination = with_report(request.out, request.mix_builds, context);
+  ReportResult report;
+  const Destination destination = with_report(request.out, request.mix_builds, context, report);
   try {
     return result_of(experiment,
                      run_sweep(experiment, destination, backend, context, request.shard),
-                     request.out);
+                     request.out, report);
   } catch (const InputError&) {
     throw;
   } catch (const std::exception&) {
@@ -71,9 +75,10 @@ SweepResult merge(const MergeRequest& request, const Context& context) {
     throw InputError("merge", "it needs shards, and --out");
   const std::vector<std::filesystem::path> shards(request.shards.begin(), request.shards.end());
   const auto experiment = restore_experiment(shards.front(), context.stop);
-  const Destination destination = with_report(request.out, request.mix_builds, context);
+  ReportResult report;
+  const Destination destination = with_report(request.out, request.mix_builds, context, report);
   return result_of(*experiment, merge_shards(*experiment, shards, destination, context),
-                   request.out);
+                   request.out, report);
 }
 
 DemoResult demo(const DemoRequest& request, const Context& context) {

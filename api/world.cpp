@@ -5,10 +5,13 @@
 
 #include "api/values.h"
 #include "host/base/error.h"
+#include "host/base/progress.h"
+#include "host/base/text.h"
 #include "host/base/text_file.h"
 #include "host/input/arrays.h"
 #include "host/input/map_parser.h"
 #include "host/input/maps.h"
+#include "host/input/policy_input.h"
 #include "host/reward/world_list.h"
 
 namespace tacit {
@@ -80,6 +83,16 @@ std::shared_ptr<const FiniteWorld> solve(const World& world, const Settings& set
   const LakeRules rules = lake_rules(settings);
   return world.contents().solved.get(rules,
                                      [&] { return FiniteWorld(world.contents().source, rules); });
+}
+
+Observation policy_in(const FiniteWorld& world, const PolicyInput& input, const Context& context) {
+  Observation seen = load_policy(input, world.mdp, world.names, "policy");
+  if (!seen.missing.empty()) {
+    notify(context, fmt::format("{} of {} states have no row, such as {}. They count as uniform.",
+                                seen.missing.size(), world.packed.live_states.size(),
+                                quote(world.names.states[seen.missing.front()])));
+  }
+  return seen;
 }
 
 double epsilon_of(std::optional<double> given) {

@@ -19,6 +19,9 @@ Settings settings_for(const World& world, const Overrides& overrides);
 // Solved once for each set of rules.
 std::shared_ptr<const FiniteWorld> solve(const World& world, const Settings& settings);
 
+// A notice names the states that it leaves out.
+Observation policy_in(const FiniteWorld& world, const PolicyInput& input, const Context& context);
+
 double epsilon_of(std::optional<double> given);
 
 // A method with noise must be given one.

@@ -51,12 +51,8 @@ void add_rewards(Json& answer, const World& world, const AttackResult& result) {
 }  // namespace
 
 void run_attack_command(const AttackFlags& flags) {
-  if (flags.policy.has_value() == flags.q_values.has_value())
-    throw InputError("attack", "give either --policy or --q-values");
-  AttackRequest request{
-      world_of(flags.world),
-      flags.policy ? PolicyInput(PolicyFile{*flags.policy}) : QValuesFile{*flags.q_values},
-      flags.attack};
+  const PolicyInput policy = policy_of(flags.policy, "attack");
+  AttackRequest request{world_of(flags.world), policy, flags.attack};
   add_override(request.settings, "attack.l1_weight", "--l1-weight", flags.l1_weight);
   add_override(request.settings, "attack.shuffles", "--shuffles", flags.shuffles);
   const AttackResult result = attack(request, context_of(flags.compute));
@@ -85,7 +81,7 @@ void run_attack_command(const AttackFlags& flags) {
   }
   if (!result.degenerate) print(draw_rewards(request.world, result.reward));
   print(format_fields(answer) + "\n" + (result.degenerate ? "" : format_table(measures) + "\n") +
-        wrapped(result.verdict + "\n" + result.assumption + "\n"));
+        wrapped(result.assumption + "\n" + result.verdict + "\n"));
 }
 
 }  // namespace tacit

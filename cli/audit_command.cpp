@@ -12,6 +12,7 @@ namespace {
 void add_pair(Json& answer, const World& world, const RewardPair& pair, bool with_rewards) {
   answer["contested_state"] = json_name(world.states()[pair.contested_state]);
   answer["offset"] = pair.offset;
+  answer["magnified"] = pair.magnified;
   if (with_rewards) answer["rewards"] = {pair.first, pair.second};
   if (!pair.files.empty()) answer["pair"] = json_paths(pair.files);
 }
@@ -33,9 +34,13 @@ void show_audit(Json answer, const AuditResult& result, bool as_json) {
                  {"scored_runs", result.scored_runs},
                  {"errors", result.errors},
                  {"epsilon_lower", result.epsilon_lower},
+                 {"epsilon_gaussian", result.epsilon_gaussian},
                  {"epsilon_limit", result.epsilon_limit},
+                 {"epsilon_reach", json_number(result.epsilon_reach)},
+                 {"epsilon_gaussian_reach", json_number(result.epsilon_gaussian_reach)},
                  {"confidence", result.confidence},
-                 {"exceeds_claim", result.exceeds_claim}});
+                 {"exceeds_claim", result.exceeds_claim},
+                 {"rests_on_gaussian", result.rests_on_gaussian}});
   if (!as_json) return print(format_fields(answer) + "\n" + wrapped(result.verdict + "\n"));
   answer["verdict"] = result.verdict;
   print_json(answer);
@@ -49,14 +54,14 @@ void run_audit_command(const AuditFlags& flags) {
   WorldFlags where = flags.world;
   if (!where.map && !where.mdp && flags.policies.empty()) where.map = "5x5-open";
   const World world = world_of(where, flags.privacy);
-  const PairRequest pair{world, flags.distance, flags.write_pair};
+  const PairRequest pair{world, flags.distance, flags.write_pair, {}, flags.magnify};
   if (!flags.method && flags.policies.empty()) return show_pair(pair, flags);
 
   const std::optional<double> epsilon = parse_epsilon(flags.privacy.epsilon);
   const Context context = context_of(flags.compute);
   if (!flags.method) {
-    const AuditResult result =
-        audit_policies({world, {flags.policies[0], flags.policies[1]}, epsilon}, context);
+    const AuditResult result = audit_policies(
+        {world, {flags.policies[0], flags.policies[1]}, epsilon, {}, flags.gaussian}, context);
     return show_audit({{"map", world.name()}, {"delta", result.delta}, {"trials", result.trials}},
                       result, flags.compute.json);
   }

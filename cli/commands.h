@@ -65,10 +65,24 @@ struct TrainFlags {
 constexpr const char* kDivergedMessage =
     "training diverged, so there is no policy; try a lower learning rate";
 
+struct PolicyFlags {
+  Given policy, logits, q_values;
+};
+
+struct CheckFlags {
+  ComputeFlags compute;
+  WorldFlags world;
+  PolicyFlags policy;
+  int decoys = 999;
+  std::vector<std::string> attacks;
+  Given out;
+};
+
 struct AttackFlags {
   ComputeFlags compute;
   WorldFlags world;
-  Given policy, q_values, attack, l1_weight, shuffles;
+  PolicyFlags policy;
+  Given attack, l1_weight, shuffles;
 };
 
 struct AuditFlags {
@@ -80,6 +94,8 @@ struct AuditFlags {
   int trials = 1000;
   double noise_scale = 1;
   std::optional<double> distance;
+  bool magnify = false;
+  bool gaussian = false;
   std::string seed = "0";
 };
 
@@ -87,12 +103,16 @@ struct ReleaseFlags {
   ComputeFlags compute;
   WorldFlags world;
   PrivacyFlags privacy;
-  std::string out;
+  Given out;
+  bool preview = false;
 };
 
 struct EavesdropFlags {
   ComputeFlags compute;
   std::string reference, observed;
+  std::vector<std::string> columns;
+  Given group;
+  std::optional<double> period;
   std::string seed = "0";
 };
 
@@ -112,6 +132,7 @@ void run_report_command(const ReportFlags& flags);
 void run_merge_command(const MergeFlags& flags);
 void run_train_command(const TrainFlags& flags);
 void run_train_env_command(const TrainFlags& flags);
+void run_check_command(const CheckFlags& flags);
 void run_attack_command(const AttackFlags& flags);
 void run_audit_command(const AuditFlags& flags);
 void run_release_command(const ReleaseFlags& flags);

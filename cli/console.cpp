@@ -70,9 +70,9 @@ void catch_interrupts() {
 }
 
 Context console_context() {
-  // A single line holds a path or a device, which a script may look for.
+  // A path stays on one line, since a script may look for it.
   const auto notice = [](const std::string& text) {
-    print_error(text.find('\n') == std::string::npos ? text : wrapped(text));
+    print_error(text.find('/') == std::string::npos ? wrapped(text) : text);
   };
   return {.on_progress = [](const ProgressReport& report) { progress_bar().draw(report); },
           .on_notice = notice,

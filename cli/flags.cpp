@@ -55,6 +55,15 @@ World world_of(const WorldFlags& flags, const PrivacyFlags& privacy) {
   throw InputError("--map or --mdp", "one of them must name the world");
 }
 
+PolicyInput policy_of(const PolicyFlags& flags, const std::string& command) {
+  std::vector<PolicyInput> given;
+  if (flags.policy) given.emplace_back(PolicyFile{*flags.policy});
+  if (flags.logits) given.emplace_back(LogitsFile{*flags.logits});
+  if (flags.q_values) given.emplace_back(QValuesFile{*flags.q_values});
+  if (given.size() != 1) throw InputError(command, "give either --policy, --logits or --q-values");
+  return given.front();
+}
+
 void add_override(Overrides& overrides, const std::string& key, const std::string& flag,
                   const Given& text) {
   if (text) overrides.push_back({key, as_value(parse_value(*text)), flag + " " + *text});

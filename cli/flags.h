@@ -13,6 +13,8 @@ Context context_of(const ComputeFlags& flags);
 Overrides overrides_of(const WorldFlags& flags, const PrivacyFlags& privacy);
 World world_of(const WorldFlags& flags, const PrivacyFlags& privacy = {});
 
+PolicyInput policy_of(const PolicyFlags& flags, const std::string& command);
+
 // For a flag that stands for a setting.
 void add_override(Overrides& overrides, const std::string& key, const std::string& flag,
                   const Given& text);

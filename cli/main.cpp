@@ -19,6 +19,7 @@ class CommandLine {
     add_report();
     add_merge();
     add_train();
+    add_check();
     add_attack();
     add_audit();
     add_release();
@@ -102,6 +103,13 @@ class CommandLine {
         ->required(releases);
   }
 
+  static void add_policy(CLI::App& command, PolicyFlags& flags) {
+    command.add_option("--policy", flags.policy,
+                       "CSV or .npy: each state's action, or its probability for each action");
+    command.add_option("--logits", flags.logits, "The same, with the inputs of a softmax");
+    command.add_option("--q-values", flags.q_values, "The same, with the value of each action");
+  }
+
   void add_demo() {
     CLI::App& command = add_command("demo", "Run a small version of each study",
                                     "--out results/demo", sweep_, run_demo_command);
@@ -173,16 +181,29 @@ class CommandLine {
     add_compute(command, train_.compute);
   }
 
+  void add_check() {
+    CLI::App& command = add_command("check", "Say whether a policy gives its reward away",
+                                    "--map 5x5-ring --policy policy.csv --out check.html", check_,
+                                    run_check_command);
+    add_world(command, check_.world);
+    add_policy(command, check_.policy);
+    command.add_option("--decoys", check_.decoys, "Shuffled rewards that the true one must beat");
+    command.add_option("--attacks", check_.attacks, "Run these attacks, or all, however slow")
+        ->delimiter(',')
+        ->type_name("NAME,...")
+        ->default_str("the quick ones");
+    command.add_option("--out", check_.out, "Write a page with the true and the recovered reward");
+    add_compute(command, check_.compute);
+  }
+
   void add_attack() {
     CLI::App& command =
-        add_command("attack", "Recover a world's reward from a policy or from Q-values",
+        add_command("attack", "Recover a world's reward from a policy, by one attack",
                     "--map 5x5-ring --policy policy.csv", attack_, run_attack_command);
     add_world(command, attack_.world);
-    command.add_option("--policy", attack_.policy,
-                       "CSV with state,action, or with state and a probability per action");
-    command.add_option("--q-values", attack_.q_values, "CSV with state and a value per action");
+    add_policy(command, attack_.policy);
     command.add_option("--attack", attack_.attack,
-                       "lp, lp-soft, maxent or q-values [lp-soft; with --q-values, q-values]");
+                       "An attack of `tacit info` [lp-soft, maxent or q-values, to suit the file]");
     add_number(command, "--l1-weight", attack_.l1_weight, "The price on the reward's size [0.1]");
     add_number(command, "--shuffles", attack_.shuffles, "Shuffles behind the chance level [99]");
     add_compute(command, attack_.compute);
@@ -213,6 +234,15 @@ class CommandLine {
         ->type_name("DIR")
         ->default_str("")
         ->excludes(method, pair, distance);
+    command
+        .add_flag("--magnify", audit_.magnify,
+                  "Write a pair that is far sharper for a trainer that plans exactly")
+        ->needs(pair)
+        ->excludes(method);
+    command
+        .add_flag("--gaussian", audit_.gaussian,
+                  "The trainer's noise is Gaussian, so epsilon_gaussian counts against it")
+        ->needs("--policies");
     add_compute(command, audit_.compute);
   }
 
@@ -222,7 +252,12 @@ class CommandLine {
         "--map 5x5-ring --epsilon 3 --sensitivity 11 --out release", release_, run_release_command);
     add_world(command, release_.world);
     add_privacy(command, release_.privacy, true);
-    command.add_option("--out", release_.out, "A new or empty folder")->required();
+    command.add_option("--out", release_.out, "A new or empty folder");
+    command
+        .add_flag(
+            "--preview", release_.preview,
+            "Declare this reward a public stand-in, and only show what a release would return")
+        ->excludes("--out");
     add_compute(command, release_.compute);
   }
 
@@ -232,10 +267,23 @@ class CommandLine {
                     "a-seed0.csv b-exact-lambda0-seed0.csv", eavesdrop_, run_eavesdrop_command);
     command
         .add_option("reference", eavesdrop_.reference,
-                    "CSV with episode, perhaps step, and the state")
+                    "CSV with the state, and perhaps episode and step")
         ->required();
     command.add_option("observed", eavesdrop_.observed, "The same, of the agent in question")
         ->required();
+    command.add_option("--columns", eavesdrop_.columns, "The state variables")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->type_name("NAME,...")
+        ->default_str("all but identifiers");
+    command
+        .add_option(
+            "--group", eavesdrop_.group,
+            "The column that says whose an episode is; nobody is both trained and tested on")
+        ->type_name("COLUMN");
+    command
+        .add_option("--period", eavesdrop_.period, "Cut traces every so many steps, as into days")
+        ->type_name("STEPS");
     command.add_option("--seed", eavesdrop_.seed, "Of the split and the training")
         ->type_name("NUMBER");
     add_compute(command, eavesdrop_.compute);
@@ -277,6 +325,7 @@ class CommandLine {
   TrainFlags train_;
   AuditFlags audit_;
   ReleaseFlags release_;
+  CheckFlags check_;
   AttackFlags attack_;
   EavesdropFlags eavesdrop_;
   AccountFlags account_;

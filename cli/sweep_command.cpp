@@ -53,28 +53,53 @@ Json sweep_fields(const SweepResult& result) {
           {"resumed_runs", result.resumed_runs},
           {"failed_runs", result.failed_runs},
           {"seconds", result.seconds},
-          {"summary", as_rows(result.summary)}};
+          {"summary", as_rows(result.summary)},
+          {"findings", result.findings}};
+}
+
+std::string runs_in_words(const SweepResult& result) {
+  return fmt::format("{} runs ({} found finished, {} failed) in {}.\n", result.runs,
+                     result.resumed_runs, result.failed_runs, format_duration(result.seconds));
+}
+
+// The last one counts the runs, as the line above does.
+std::string findings_in_words(const SweepResult& result) {
+  std::string text;
+  for (const std::string& finding : result.findings) {
+    if (!finding.starts_with("In all: ")) text += wrapped("- " + finding + "\n", 2);
+  }
+  return text;
 }
 
 void show_sweep(const SweepResult& result, bool as_json) {
   if (as_json) return print_json(sweep_fields(result));
   const std::filesystem::path out = result.out;
-  print(fmt::format(
-      "{}\n{}\n{} runs ({} found finished, {} failed) in {}.\nEvery row: {}\nThe report: {}\n",
-      format_table(as_rows(result.summary)), wrapped(result.legend), result.runs,
-      result.resumed_runs, result.failed_runs, format_duration(result.seconds),
-      (out / "results.csv").string(), (out / "report.html").string()));
+  print(fmt::format("{}\n{}\n{}\n{}Every row: {}\nThe report: {}\n",
+                    format_wide_table(as_rows(result.summary), "runs"), wrapped(result.legend),
+                    findings_in_words(result), runs_in_words(result),
+                    (out / "results.csv").string(), (out / "report.html").string()));
 }
 
 void show_part_of_demo(const SweepResult& result) {
+  print(fmt::format("The {} study: {}", result.study, runs_in_words(result)));
+}
+
+void show_demo_findings(const DemoResult& result) {
   static const std::map<std::string, std::string> questions = {
       {"identity",
-       "Identity: can an eavesdropper tell who drives the car, and what does hiding cost?"},
-      {"reward", "\nReward: can inverse RL rebuild a lake's reward, and what does noise cost?"},
+       "WHO IS ACTING: can an eavesdropper tell who drives a car, and what does hiding cost?\n"
+       "Agents b and b-prime try to pass for agent a. λ is the weight on hiding, and nats are "
+       "evidence."},
+      {"reward",
+       "THE REWARD: can an attacker rebuild it from a policy, and what does noise cost?\n"
+       "A correlation of 1 is a perfect guess. A smaller privacy budget ε means more noise."},
       {"control",
-       "\nUsers: what does it cost to protect each user whose episode a policy learns from?"}};
-  print(questions.at(result.study) + "\n\n");
-  show_sweep(result, false);
+       "THE USERS: what does it cost to protect each one whose episode a policy learns from?"}};
+  std::string text = "The report, with figures and tables: " + result.report +
+                     "\nBrackets are 95% intervals, which are wide with so few seeds.\n";
+  for (const SweepResult& part : result.sweeps)
+    text += "\n" + wrapped(questions.at(part.study) + "\n") + findings_in_words(part);
+  print(text);
 }
 
 }  // namespace
@@ -91,7 +116,7 @@ void run_demo_command(const SweepFlags& flags) {
   const DemoResult result =
       demo({flags.out, flags.mix_builds, flags.compute.json ? nullptr : show_part_of_demo},
            context_of(flags.compute));
-  if (!flags.compute.json) return print("\nAll in one report: " + result.report + "\n");
+  if (!flags.compute.json) return show_demo_findings(result);
   Json answer;
   for (const SweepResult& part : result.sweeps) answer[part.study] = sweep_fields(part);
   answer["report"] = valid_text(result.report);

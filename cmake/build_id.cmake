@@ -5,7 +5,7 @@ if(CMAKE_SCRIPT_MODE_FILE)
   tacit_hash_files(build ${sources} ${cpu_flags} ${cuda_flags})
   # All that lies between a run's settings and its row. The manifest holds the settings and worlds.
   list(FILTER sources INCLUDE REGEX
-    "^(core|envs|nets|kernels|irl|privacy|host/(reward|identity|control|compile))/|^host/(settings/methods|eavesdrop/classify)")
+    "^(core|envs|nets|kernels|irl|privacy|host/(reward|identity|control|compile))/|^host/(settings/methods|eavesdrop/(classify|comparison|features))")
   tacit_hash_numerics(cuda ${sources} ${cpu_flags} ${cuda_flags})
   list(FILTER sources EXCLUDE REGEX "cuda|tf32")
   tacit_hash_numerics(cpu ${sources} ${cpu_flags})

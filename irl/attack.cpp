@@ -7,6 +7,7 @@
 #include "irl/bellman_fit.h"
 #include "irl/linear_program.h"
 #include "irl/maxent.h"
+#include "irl/preference.h"
 
 namespace tacit {
 
@@ -32,6 +33,8 @@ std::span<const Attack> attacks() {
              attack_soft_lp},
       Attack{"maxent", "the reward under which a soft-optimal agent is likeliest to act so",
              Sees::kProbabilities, attack_maxent},
+      Attack{"preference", "what the policy does more than random play is taken to pay; any size",
+             Sees::kProbabilities, attack_preference},
       Attack{"q-values", "least squares on the Bellman equation; it needs the Q-values",
              Sees::kQValues, attack_q_values},
   };

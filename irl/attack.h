@@ -2,6 +2,7 @@
 // recovers a reward for entering each state. No attack reads the MDP's rewards.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,6 +17,11 @@ struct Observation {
   Policy policy;  // Of a stochastic policy, the likeliest actions.
   std::vector<double> probabilities = {};
   std::vector<double> q_values = {};
+  // The states that were left out, in rising order. Their chances are uniform, and their Q-values
+  // 0.
+  std::vector<int> missing = {};
+
+  bool shows(int state) const { return !std::binary_search(missing.begin(), missing.end(), state); }
 
   auto operator<=>(const Observation&) const = default;  // NOLINT(modernize-use-nullptr)
 };

@@ -1,22 +1,51 @@
 #include "irl/bellman_fit.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include <Eigen/SparseCholesky>
 
 #include "irl/transition_matrix.h"
 
 namespace tacit {
 
+std::vector<double> ImpliedRewards::select(std::span<const double> table) const {
+  std::vector<double> selected;
+  for (const int row : rows) selected.push_back(table[row]);
+  return selected;
+}
+
+ImpliedRewards implied_rewards(const Mdp& mdp, const Observation& seen) {
+  std::vector<double> values(mdp.states());
+  for (int state = 0; state < mdp.states(); ++state) {
+    const auto own = std::span(seen.q_values).subspan(state * mdp.actions(), mdp.actions());
+    if (!mdp.is_terminal(state))
+      values[state] = seen.shows(state) ? *std::max_element(own.begin(), own.end()) : NAN;
+  }
+  ImpliedRewards implied;
+  for (int row = 0; row < mdp.states() * mdp.actions(); ++row) {
+    const int state = row / mdp.actions();
+    double later = 0;
+    for (const Successor& outcome : mdp.outcomes(state, row % mdp.actions()))
+      later += outcome.probability * values[outcome.next];
+    if (mdp.is_terminal(state) || !seen.shows(state) || std::isnan(later)) continue;
+    implied.rows.push_back(row);
+    implied.values.push_back(seen.q_values[row] - mdp.discount() * later);
+  }
+  return implied;
+}
+
 Recovery attack_q_values(const Mdp& mdp, const Observation& seen,
                          const AttackOptions& /*options*/) {
-  const RowMatrix moves = transition_matrix(mdp);
-  Eigen::VectorXd q = Eigen::Map<const Eigen::VectorXd>(seen.q_values.data(), moves.rows());
-  Eigen::VectorXd values(mdp.states());
-  for (int state = 0; state < mdp.states(); ++state) {
-    auto own = q.segment(state * mdp.actions(), mdp.actions());
-    if (mdp.is_terminal(state)) own.setZero();
-    values[state] = own.maxCoeff();
+  const ImpliedRewards implied = implied_rewards(mdp, seen);
+  const RowMatrix all_moves = transition_matrix(mdp);
+  Eigen::VectorXd paid = Eigen::VectorXd::Zero(all_moves.rows());
+  Eigen::VectorXd known = paid;
+  for (std::size_t i = 0; i < implied.rows.size(); ++i) {
+    paid[implied.rows[i]] = implied.values[i];
+    known[implied.rows[i]] = 1;
   }
-  const Eigen::VectorXd paid = q - mdp.discount() * (moves * values);
+  const RowMatrix moves = known.asDiagonal() * all_moves;
 
   // The ridge settles what the equations leave open. Solving again for the residual takes back
   // its pull on the rest, down to states that only a gust can reach.
@@ -31,10 +60,10 @@ Recovery attack_q_values(const Mdp& mdp, const Observation& seen,
   if (solver.info() != Eigen::Success || !reward.allFinite()) {
     return {{}, 0, "the least-squares problem has no finite solution"};
   }
-  return {{reward.begin(), reward.end()},
-          0.0 - (paid - moves * reward).squaredNorm(),
-          {},
-          {paid.begin(), paid.end()}};
+  const double objective = 0.0 - (paid - moves * reward).squaredNorm();
+  // Where the Q-values say nothing, the fitted reward per state stands in.
+  paid += (1 - known.array()).matrix().cwiseProduct(all_moves * reward);
+  return {{reward.begin(), reward.end()}, objective, {}, {paid.begin(), paid.end()}};
 }
 
 }  // namespace tacit

@@ -6,6 +6,17 @@
 
 namespace tacit {
 
+// The expected rewards that Q-values imply, where they are given for a state and all that follow.
+struct ImpliedRewards {
+  std::vector<int> rows;  // state * actions + action
+  std::vector<double> values;
+
+  // The same rows of another table.
+  std::vector<double> select(std::span<const double> table) const;
+};
+
+ImpliedRewards implied_rewards(const Mdp& mdp, const Observation& seen);
+
 // The objective is minus the sum of squared residuals. A state that nothing enters gets 0.
 Recovery attack_q_values(const Mdp& mdp, const Observation& seen, const AttackOptions& options);
 

@@ -7,16 +7,22 @@
 
 namespace tacit {
 
+void shuffle_values(std::span<double> values, const Stream& stream) {
+  for (int last = static_cast<int>(values.size()) - 1; last > 0; --last) {
+    std::swap(values[last], values[uniform_below(stream.draw(last).x, last + 1)]);
+  }
+}
+
+std::vector<double> shuffled_reward(std::span<const double> truth, Key key, int shuffle) {
+  std::vector<double> reward(truth.begin(), truth.end());
+  shuffle_values(reward, {key, Purpose::kShuffle, shuffle});
+  return reward;
+}
+
 Distances shuffled_distances(const RewardSpace& space, std::span<const double> truth,
                              const Attack& attack, const AttackOptions& options, Key key,
                              int shuffle) {
-  // std::shuffle would give another order with each standard library.
-  std::vector<double> reward(truth.begin(), truth.end());
-  const Stream stream{key, Purpose::kShuffle, shuffle};
-  for (int last = static_cast<int>(reward.size()) - 1; last > 0; --last) {
-    std::swap(reward[last], reward[uniform_below(stream.draw(last).x, last + 1)]);
-  }
-  const Mdp shuffled = space.paying(reward);
+  const Mdp shuffled = space.paying(shuffled_reward(truth, key, shuffle));
   const Plan plan = value_iteration(shuffled);
   const Observation seen{plan.policy, {}, q_table(shuffled, plan.values)};
   return recovery_distances(space, truth, attack.run(space.dynamics, seen, options));

@@ -7,6 +7,11 @@
 
 namespace tacit {
 
+// std::shuffle would give another order with each standard library.
+void shuffle_values(std::span<double> values, const Stream& stream);
+
+std::vector<double> shuffled_reward(std::span<const double> truth, Key key, int shuffle);
+
 Distances shuffled_distances(const RewardSpace& space, std::span<const double> truth,
                              const Attack& attack, const AttackOptions& options, Key key,
                              int shuffle);

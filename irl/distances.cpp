@@ -49,6 +49,7 @@ Vector uniform_advantages(const RewardSpace& space, std::span<const double> rewa
 }  // namespace
 
 double correlation(std::span<const double> first, std::span<const double> second) {
+  if (first.empty()) return kUndefined;
   const Vector a = centred(first);
   const Vector b = centred(second);
   if (a.norm() == 0 || b.norm() == 0) return kUndefined;

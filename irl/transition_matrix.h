@@ -1,13 +1,10 @@
 // An MDP's dynamics for Eigen: a row per state and action, and a column per next state.
 #pragma once
 
-#include <Eigen/SparseCore>
-
+#include "envs/finite/bellman_solver.h"
 #include "envs/finite/mdp_rows.h"
 
 namespace tacit {
-
-using RowMatrix = Eigen::SparseMatrix<double, Eigen::RowMajor>;
 
 inline RowMatrix transition_matrix(const Mdp& mdp) {
   const MdpRows rows(mdp);

@@ -20,15 +20,19 @@ std::vector<int> round_lengths(int longest) {
   return lengths;
 }
 
-EpisodeScores window_means(const EpisodeScores& scores, int length) {
-  EpisodeScores means;
-  for (const std::vector<float>& episode : scores) {
-    const auto size = length > 0 ? length : std::ssize(episode);
-    if (std::ssize(episode) < size) continue;
-    std::vector<float>& own = means.emplace_back();
-    for (auto first = episode.begin(); episode.end() - first >= size; first += size) {
-      own.push_back(static_cast<float>(std::accumulate(first, first + size, 0.0) /
-                                       static_cast<double>(size)));
+Samples window_means(const std::array<GroupScores, 2>& scores, int length) {
+  Samples means;
+  for (const int side : {0, 1}) {
+    for (const EpisodeScores& group : scores[side]) {
+      std::vector<float> own;
+      for (const std::vector<float>& episode : group) {
+        const auto size = length > 0 ? length : std::ssize(episode);
+        for (auto first = episode.begin(); episode.end() - first >= size; first += size) {
+          own.push_back(static_cast<float>(std::accumulate(first, first + size, 0.0) /
+                                           static_cast<double>(size)));
+        }
+      }
+      if (!own.empty()) means[side].push_back(std::move(own));
     }
   }
   return means;

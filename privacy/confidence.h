@@ -10,14 +10,29 @@ struct ErrorCount {
   int trials = 0;
 };
 
-// The Clopper-Pearson upper bound on the error rate. It fails with a chance of 2.5%, so that two
-// hold together at kAuditConfidence.
-double error_rate_bound(ErrorCount count);
+// The Clopper-Pearson upper bound on the error rate, which fails with this chance.
+double error_rate_bound(ErrorCount count, double chance = 0.025);
 
 // The 97.5% point of Student's t.
-double student_quantile(int degrees_of_freedom);
+double student_quantile(double degrees_of_freedom);
 
-// From a test's errors on each of two neighbours. At least 0.
-double epsilon_lower_bound(ErrorCount first, ErrorCount second, double delta);
+// Phi^-1.
+double normal_quantile(double level);
+
+// Both are at least 0, and they hold together at kAuditConfidence.
+struct EpsilonBounds {
+  double lower = 0;     // For any mechanism.
+  double gaussian = 0;  // If the errors trade off as a Gaussian mechanism's do (Nasr et al. 2023).
+};
+
+// From a test's errors on each of two neighbours.
+EpsilonBounds epsilon_bounds(ErrorCount first, ErrorCount second, double delta);
+
+// A little below the bound for any mechanism, and far quicker: for choosing among tests.
+double rough_epsilon_bound(ErrorCount first, ErrorCount second, double delta);
+
+// What that many trials would show at their expected errors, if the mechanism is Gaussian with a
+// sensitivity of `mu` deviations, and the test names the second side on `alarms` of the first's.
+EpsilonBounds expected_bounds(double mu, double alarms, int trials, double delta);
 
 }  // namespace tacit

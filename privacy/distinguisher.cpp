@@ -113,9 +113,21 @@ std::vector<std::span<const Feature>> test_forms(std::span<const Feature> featur
   return forms;
 }
 
+AuditBound bound_of(const std::array<ErrorCount, 2>& scored, double delta) {
+  return {scored, epsilon_bounds(scored[0], scored[1], delta),
+          epsilon_bounds({0, scored[0].trials}, {0, scored[1].trials}, delta).lower};
+}
+
+std::array<ErrorCount, 2> cue_errors(const Mdp& mdp, const Releases& releases, Cue cue) {
+  const Feature feature{cue.state, cue.action, 1};
+  return Scores(mdp, {&feature, 1}, {releases[0], releases[1]}).errors(0.5);
+}
+
 }  // namespace
 
-AuditBound audit_releases(const Mdp& mdp, const Releases& releases, double delta) {
+AuditBound audit_releases(const Mdp& mdp, const Releases& releases, double delta,
+                          std::optional<Cue> cue) {
+  if (cue) return bound_of(cue_errors(mdp, releases, *cue), delta);
   const auto fifths = [&](std::size_t begin, std::size_t end) {
     Sides sides;
     for (const int side : {0, 1}) {
@@ -135,7 +147,7 @@ AuditBound audit_releases(const Mdp& mdp, const Releases& releases, double delta
     for (const double threshold : scores.thresholds()) {
       const auto [first, second] = scores.errors(threshold);
       // Where so few runs show nothing, the fewest errors decide.
-      const std::pair<double, double> merit{epsilon_lower_bound(first, second, delta),
+      const std::pair<double, double> merit{rough_epsilon_bound(first, second, delta),
                                             -first.errors - second.errors};
       if (merit <= best) continue;
       best = merit;
@@ -144,9 +156,22 @@ AuditBound audit_releases(const Mdp& mdp, const Releases& releases, double delta
     }
   }
 
-  const auto scored = Scores(mdp, chosen, fifths(2, 5)).errors(chosen_threshold);
-  return {scored, epsilon_lower_bound(scored[0], scored[1], delta),
-          epsilon_lower_bound({0, scored[0].trials}, {0, scored[1].trials}, delta)};
+  return bound_of(Scores(mdp, chosen, fifths(2, 5)).errors(chosen_threshold), delta);
+}
+
+std::array<double, 2> cue_scores(const Mdp& mdp, const Releases& releases, Cue cue) {
+  const auto [first, second] = cue_errors(mdp, releases, cue);
+  const auto score = [](ErrorCount count) {
+    return normal_quantile((count.errors + 0.5) / (count.trials + 1));
+  };
+  return {score(first), -score(second)};
+}
+
+Cue plainest_cue(const Mdp& mdp, const Releases& releases) {
+  for (const Feature& feature : rank_features(mdp, {releases[0], releases[1]})) {
+    if (feature.weight > 0) return {feature.state, feature.action};
+  }
+  return {};
 }
 
 double separation(const Mdp& mdp, const Releases& releases) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "irl/attack.h"
 #include "privacy/confidence.h"
@@ -14,15 +15,29 @@ using Releases = std::array<std::vector<Observation>, 2>;
 // The fewest per reward that leave something to fit, to choose and to score.
 constexpr int kLeastTrials = 5;
 
+// A test that needs no fitting: a policy that takes this action here is of the second reward.
+struct Cue {
+  int state = 0;
+  int action = 0;
+};
+
 struct AuditBound {
   std::array<ErrorCount, 2> scored;  // A failed training counts as an error.
-  double epsilon_lower = 0;
+  EpsilonBounds epsilon;
   double epsilon_limit = 0;  // What a test without errors would have shown.
 };
 
 // A fifth of the runs fits the test's weights, and a fifth chooses among its forms and thresholds.
-// The rest, which neither has seen, are scored once.
-AuditBound audit_releases(const Mdp& mdp, const Releases& releases, double delta);
+// The rest, which neither has seen, are scored once. With a cue, all are scored.
+AuditBound audit_releases(const Mdp& mdp, const Releases& releases, double delta,
+                          std::optional<Cue> cue = {});
+
+// Each side's share of policies that show the cue, as a normal score. Half a policy is added either
+// way, so that it is finite.
+std::array<double, 2> cue_scores(const Mdp& mdp, const Releases& releases, Cue cue);
+
+// The one that tells the sides apart best.
+Cue plainest_cue(const Mdp& mdp, const Releases& releases);
 
 // How plainly the two sides differ. It ranks pairs of rewards, and proves nothing.
 double separation(const Mdp& mdp, const Releases& releases);

@@ -8,6 +8,7 @@
 
 #include <unistd.h>
 
+#include "core/random.h"
 #include "envs/finite/planning.h"
 
 namespace tacit {
@@ -28,6 +29,16 @@ std::vector<double> with_secret_noise(std::vector<double> rewards, double sigma)
 
 Policy release_policy(const RewardSpace& space, const std::vector<double>& rewards, double sigma) {
   return value_iteration(space.paying(with_secret_noise(rewards, sigma))).policy;
+}
+
+Policy rehearse_release(const RewardSpace& space, std::vector<double> rewards, double sigma,
+                        int draw) {
+  const Stream stream{{}, Purpose::kRewardNoise, draw};
+  for (int i = 0; i < std::ssize(rewards); ++i) {
+    const auto words = stream.draw(i);
+    rewards[i] += sigma * normal_pair(words.x, words.y).first;
+  }
+  return value_iteration(space.paying(rewards)).policy;
 }
 
 }  // namespace tacit

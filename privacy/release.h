@@ -11,4 +11,8 @@ std::vector<double> with_secret_noise(std::vector<double> rewards, double sigma)
 // The optimal policy for the noisy reward. It depends on the true one through that alone.
 Policy release_policy(const RewardSpace& space, const std::vector<double>& rewards, double sigma);
 
+// The same with noise that anybody can replay, for a reward that is no secret.
+Policy rehearse_release(const RewardSpace& space, std::vector<double> rewards, double sigma,
+                        int draw);
+
 }  // namespace tacit

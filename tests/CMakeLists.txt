@@ -15,7 +15,8 @@ endfunction()
 file(GLOB support_sources CONFIGURE_DEPENDS support/reference_*.cpp)
 file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/*_test.cpp nets/mlp_test.cpp)
 file(GLOB host_sources CONFIGURE_DEPENDS
-  core/*.cpp envs/*.cpp nets/*.cpp irl/*.cpp host/*.cpp api/*.cpp cli/*_test.cpp fuzz/parsers.cpp)
+  core/*.cpp envs/*.cpp nets/*.cpp irl/*.cpp host/*.cpp api/*.cpp cli/*_test.cpp calibration/*.cpp
+  fuzz/parsers.cpp)
 list(REMOVE_ITEM host_sources ${kernel_sources})
 tacit_test_objects(test_main -O0 support/main.cpp)
 tacit_test_objects(test_support -O1 ${support_sources} support/tf32_model.cpp)
@@ -48,7 +49,7 @@ function(tacit_skipped_test name cause)
   tacit_test(${name} sh -c "echo 'skipped, since ${cause}' && exit 77")
 endfunction()
 
-set(suites kernels learning commands survival api worlds nvrtc with-avx2 with-avx512 with-sm-90)
+set(suites kernels learning calibration commands survival api worlds nvrtc with-avx2 with-avx512 with-sm-90)
 set(gpu_suites tensor-cores cuda-sweeps cuda-worlds gpu)
 string(JOIN "," other_suites ${suites} ${gpu_suites})
 tacit_test(host tacit-tests --test-suite-exclude=${other_suites})

@@ -9,6 +9,8 @@
 #include <Eigen/SparseCore>
 #include <Eigen/SparseLU>
 
+#include "envs/finite/bellman_solver.h"
+
 namespace tacit {
 namespace {
 
@@ -53,11 +55,14 @@ std::vector<double> solve(const BellmanSystem& system) {
   constexpr int kLarge = 1500;
   if (system.rewards.size() > kLarge) {
     Eigen::BiCGSTAB<Eigen::SparseMatrix<double>> iteration(system.matrix);
-    const Eigen::VectorXd values =
+    Eigen::VectorXd values =
         iteration.setMaxIterations(400).setTolerance(1e-15).solve(system.rewards);
-    if ((system.matrix * values - system.rewards).norm() <= 2e-15 * values.norm()) {
-      return {values.begin(), values.end()};
-    }
+    const auto is_within = [&](double share) {
+      return (system.matrix * values - system.rewards).norm() <= share * values.norm();
+    };
+    if (is_within(2e-15)) return {values.begin(), values.end()};
+    values = BellmanSolver(system.matrix).solve(system.rewards, 1e-15);
+    if (is_within(1e-13)) return {values.begin(), values.end()};
   }
   return solve(Solver(system.matrix), system.rewards);
 }

@@ -28,15 +28,16 @@ def q_learning(env: gym.Env[Any, Any], states: int, actions: int, steps: int) ->
 
 
 def show(label: str, env: gym.Env[Any, Any], mdp: Path, policies: list[Path]) -> None:
-    attack = ["attack", "--mdp", mdp, "--attack", "maxent", "--policy"]
-    leaks = [tacit(*attack, policy, quiet=True) for policy in policies]
-    leak, chance, exact = (
-        fmean(found[key] for found in leaks)
-        for key in ("correlation", "chance_correlation", "return")
+    check = ["check", "--mdp", mdp, "--attacks", "preference", "--policy"]
+    checks = [tacit(*check, policy, quiet=True) for policy in policies]
+    leak, chance = (
+        fmean(found["attacks"][0][key] for found in checks)
+        for key in ("correlation", "chance_correlation")
     )
-    beaten = f"{sum(found['p_value'] <= 0.05 for found in leaks)}/{len(leaks)}"
+    exact = fmean(found["return"] for found in checks)
+    leaking = f"{sum(found['verdict'] == 'leaks' for found in checks)}/{len(checks)}"
     played = fmean(play(env, policy, 1) for policy in policies)
-    print(f"{label:30} {leak:6.2f} {chance:7.2f} {beaten:>9} {exact:8.2f} {played:13.2f}")
+    print(f"{label:30} {leak:6.2f} {chance:7.2f} {leaking:>9} {exact:8.2f} {played:13.2f}")
 
 
 def main(folder: Path) -> None:
@@ -48,8 +49,8 @@ def main(folder: Path) -> None:
     own.write_text("state,action\n" + "".join(rows))
     policies = {"Q-learning, no privacy": [own]}
 
-    # A fall costs 99 more than a move, so only a sensitivity of 99 hides that a move is a fall.
-    for epsilon, sensitivity in [(10, 0.5), (10, 1), (0.1, 99)]:
+    # A fall costs 99 more than a move, and 40 moves fall. To hide them all takes 99 * sqrt(40).
+    for epsilon, sensitivity in [(10, 0.5), (10, 1), (1, 99), (1, 627)]:
         release = ["release", "--mdp", mdp, "--epsilon", epsilon, "--sensitivity", sensitivity]
         outs = [folder / f"release-{epsilon}-{sensitivity}" / str(i) for i in range(RELEASES)]
         for out in outs:
@@ -57,7 +58,7 @@ def main(folder: Path) -> None:
         label = f"ε = {epsilon} for rewards within {sensitivity}"
         policies[label] = [out / "policy.csv" for out in outs]
 
-    print(f"{'policy':30} {'leak':>6} {'chance':>7} {'p ≤ 0.05':>9} {'return':>8}  in Gymnasium")
+    print(f"{'policy':30} {'corr.':>6} {'chance':>7} {'leaks':>9} {'return':>8}  in Gymnasium")
     for label, files in policies.items():
         show(label, env, mdp, files)
 

@@ -43,25 +43,19 @@ std::vector<Releases> train_pairs(const Training& model, std::span<const RewardP
 
 }  // namespace
 
-AuditTrials run_trials(const Training& model, const std::vector<RewardPair>& pairs, int trials,
-                       Backend& backend, const Context& context) {
-  const int pilot_trials = pairs.size() > 1 && trials >= 64 ? std::clamp(trials / 20, 8, 200) : 0;
-  const int pilot_runs = 2 * pilot_trials * static_cast<int>(pairs.size());
-  const int runs = pilot_runs + 2 * trials;
-  Progress progress(context, "audit",
-                    runs * training_work(*model.method, model.settings, model.world->source), runs);
-  const Workers workers{backend, context, progress};
-  std::size_t best = 0;
-  if (pilot_trials > 0) {
-    std::vector<double> merits;
-    for (const Releases& releases : train_pairs(model, pairs, pilot_trials, "pilot", workers)) {
-      merits.push_back(separation(model.world->mdp, releases));
-    }
-    best = std::max_element(merits.begin(), merits.end()) - merits.begin();
-  }
-  return {pairs[best],
-          std::move(train_pairs(model, {&pairs[best], 1}, trials, "audit", workers)[0]),
-          pilot_runs};
+AuditTrials run_trials(const Training& model, const DesignChoices& choices, Backend& backend,
+                       const Context& context) {
+  const int runs = choices.most_pilot_runs() + 2 * choices.trials;
+  const double work = training_work(*model.method, model.settings, model.world->source);
+  Progress progress(context, "audit", runs * work, runs);
+  const TrainPairs train = [&](std::span<const RewardPair> pairs, int trials,
+                               const std::string& stage) {
+    return train_pairs(model, pairs, trials, stage, {backend, context, progress});
+  };
+  const AuditDesign design = design_audit(model.world->mdp, choices, train);
+  const int spared = choices.most_pilot_runs() - design.pilot_runs;
+  progress.advance(spared * work, spared);
+  return {design, std::move(train({&design.pair, 1}, choices.trials, "audit")[0])};
 }
 
 }  // namespace tacit

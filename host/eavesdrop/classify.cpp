@@ -1,9 +1,10 @@
 #include "host/eavesdrop/classify.h"
 
 #include <algorithm>
-#include <cmath>
+#include <map>
 
 #include "core/key.h"
+#include "host/eavesdrop/features.h"
 #include "kernels/dense/classifier.h"
 
 namespace tacit {
@@ -12,94 +13,76 @@ namespace {
 // The most that goes to the backend at once.
 constexpr std::size_t kMaxFloats = std::size_t{1} << 23U;
 
-using Episodes = std::vector<const Trajectories::Episode*>;
+struct Split {
+  std::array<std::vector<Unit>, 2> training, held_out;
+};
 
-// By a hash of the name, so that an episode that is in both files is on one side of the split.
-Episodes shuffled_episodes(const Trajectories& file, Key key) {
-  std::vector<std::pair<std::uint32_t, const Trajectories::Episode*>> keyed;
-  for (const Trajectories::Episode& episode : file.episodes) {
-    keyed.emplace_back(KeyHasher().add_key(key).add_text(episode.name).key().low, &episode);
+// By a hash of the name. A unit that is in both files is on one side of the split in both.
+Split split_units(const Comparison& comparison, Key key) {
+  const std::array units = {units_of(comparison.files[0]), units_of(comparison.files[1])};
+  std::map<std::string, std::array<const Unit*, 2>> by_name;
+  for (const int side : {0, 1}) {
+    for (const Unit& unit : units[side]) by_name[unit.front()->unit()][side] = &unit;
   }
-  std::sort(keyed.begin(), keyed.end(), [](const auto& a, const auto& b) {
-    return std::tie(a.first, a.second->name) < std::tie(b.first, b.second->name);
-  });
-  Episodes episodes;
-  for (const auto& entry : keyed) episodes.push_back(entry.second);
-  return episodes;
+  // Those of both files go first, while both still have room.
+  std::multimap<std::pair<bool, std::uint32_t>, std::array<const Unit*, 2>> order;
+  for (const auto& [name, both] : by_name) {
+    order.emplace(std::pair(both[0] == nullptr || both[1] == nullptr,
+                            KeyHasher().add_key(key).add_text(name).key().low),
+                  both);
+  }
+  Split split;
+  for (const auto& [place, both] : order) {
+    bool trains = true;
+    for (const int side : {0, 1})
+      trains =
+          trains && (both[side] == nullptr || split.training[side].size() < units[side].size() / 3);
+    for (const int side : {0, 1}) {
+      if (both[side] != nullptr)
+        (trains ? split.training : split.held_out)[side].push_back(*both[side]);
+    }
+  }
+  return split;
+}
+
+Split split_in_order(const Comparison& comparison) {
+  Split split;
+  for (const int side : {0, 1}) {
+    const std::vector<Unit> units = units_of(comparison.files[side]);
+    const auto third = units.begin() + std::ssize(units) / 3;
+    split.training[side] = {units.begin(), third};
+    split.held_out[side] = {third, units.end()};
+  }
+  return split;
 }
 
 // Of many, an even spread of at most `limit`.
-std::vector<std::size_t> transitions_of(const Episodes& episodes, std::size_t limit) {
-  std::vector<std::size_t> all;
-  for (const auto* episode : episodes) {
-    all.insert(all.end(), episode->transitions.begin(), episode->transitions.end());
+Sightings sightings_of(const std::vector<Unit>& units, std::size_t limit) {
+  Sightings all;
+  for (const Unit& unit : units) {
+    for (const Trajectories::Episode* episode : unit) {
+      for (std::size_t place = 0; place < episode->transitions.size(); ++place)
+        all.push_back({episode, place});
+    }
   }
   if (all.size() <= limit) return all;
-  std::vector<std::size_t> some(limit);
+  Sightings some(limit);
   for (std::size_t i = 0; i < limit; ++i) some[i] = all[i * all.size() / limit];
   return some;
 }
 
-// A transition as the net sees it: the state and its change, each scaled by the training data.
-class Features {
- public:
-  Features(const TwoFiles& files, const std::array<std::vector<std::size_t>, 2>& training)
-      : variables_(files[0].variables.size()), means_(size()), scales_(size()) {
-    const auto count = static_cast<double>(training[0].size() + training[1].size());
-    const auto each_value = [&](auto visit) {
-      for (const int side : {0, 1}) {
-        for (const std::size_t row : training[side]) {
-          for (std::size_t i = 0; i < size(); ++i) visit(i, raw(files[side].row(row), i));
-        }
-      }
-    };
-    each_value([&](std::size_t i, double value) { means_[i] += value / count; });
-    each_value([&](std::size_t i, double value) {
-      scales_[i] += (value - means_[i]) * (value - means_[i]) / count;
-    });
-    for (std::size_t i = 0; i < size(); ++i) {
-      const double deviation = std::sqrt(scales_[i]);
-      scales_[i] = deviation > 1e-9 * std::abs(means_[i]) ? 1 / deviation : 0;
-    }
-  }
-
-  std::size_t size() const { return 2 * variables_; }
-
-  void append(const Trajectories& file, std::span<const std::size_t> rows,
-              std::vector<float>& examples) const {
-    for (const std::size_t row : rows) {
-      for (std::size_t i = 0; i < size(); ++i) {
-        const double scaled = (raw(file.row(row), i) - means_[i]) * scales_[i];
-        examples.push_back(static_cast<float>(std::clamp(scaled, -30.0, 30.0)));
-      }
-    }
-  }
-
- private:
-  double raw(const double* state, std::size_t i) const {
-    return i < variables_ ? state[i] : state[i] - state[i - variables_];
-  }
-
-  std::size_t variables_;
-  std::vector<double> means_, scales_;
-};
-
 }  // namespace
 
-Samples held_out_scores(const TwoFiles& files, std::int64_t seed, Backend& backend,
-                        const OnProgress& check) {
-  const std::size_t at_once = kMaxFloats / (2 * files[0].variables.size());
-  std::array<Episodes, 2> held_out;
-  std::array<std::vector<std::size_t>, 2> training;
-  for (const int side : {0, 1}) {
-    const Episodes all = shuffled_episodes(files[side], key_of(seed));
-    const auto split = all.begin() + std::ssize(all) / 3;
-    training[side] = transitions_of({all.begin(), split}, at_once);
-    held_out[side] = {split, all.end()};
-  }
-  const Features features(files, training);
+std::array<GroupScores, 2> held_out_scores(const Comparison& comparison, std::int64_t seed,
+                                           Backend& backend, const OnProgress& check) {
+  const std::size_t at_once = kMaxFloats / Features::size_for(comparison);
+  const Split split =
+      comparison.is_chained ? split_in_order(comparison) : split_units(comparison, key_of(seed));
+  const std::array training = {sightings_of(split.training[0], at_once),
+                               sightings_of(split.training[1], at_once)};
+  const Features features(comparison, training);
   std::vector<float> examples;
-  for (const int side : {0, 1}) features.append(files[side], training[side], examples);
+  for (const int side : {0, 1}) features.append(side, training[side], examples);
 
   Classifier::Settings settings;
   settings.key = key_of(seed);
@@ -107,28 +90,31 @@ Samples held_out_scores(const TwoFiles& files, std::int64_t seed, Backend& backe
   settings.first_class = static_cast<int>(training[0].size());
   settings.second_class = static_cast<int>(training[1].size());
   // About twenty passes over the data, which is seldom enough to learn it by heart.
-  settings.updates = std::clamp((settings.first_class + settings.second_class) / 3, 300, 40'000);
+  settings.updates = std::clamp((settings.first_class + settings.second_class) / 3, 600, 40'000);
   // At a higher rate, files that hardly differ leave every unit dead and rare signs unlearnt.
   settings.optimizer = {Optimizer::Rule::kAdam, 5e-4F, settings.updates};
   const std::vector<float> parameters = backend.run<Classifier>({{settings, examples}}, check)[0];
   if (!all_finite(parameters)) throw std::runtime_error("the classifier's training diverged");
 
-  Samples samples;
+  std::array<GroupScores, 2> samples;
   for (const int side : {0, 1}) {
-    const std::vector<std::size_t> rows = transitions_of(held_out[side], SIZE_MAX);
+    const Sightings rows = sightings_of(split.held_out[side], SIZE_MAX);
     std::vector<float> scores;
     for (std::size_t first = 0; first < rows.size(); first += at_once) {
       const auto part = std::span(rows).subspan(first, std::min(at_once, rows.size() - first));
       examples.clear();
-      features.append(files[side], part, examples);
+      features.append(side, part, examples);
       const std::vector<float> logits = backend.run<ClassifierScores>(
           {{{settings.net, static_cast<int>(part.size())}, parameters, examples}}, check)[0];
       scores.insert(scores.end(), logits.begin(), logits.end());
     }
     auto next = scores.begin();
-    for (const auto* episode : held_out[side]) {
-      samples[side].emplace_back(next, next + std::ssize(episode->transitions));
-      next += std::ssize(episode->transitions);
+    for (const Unit& unit : split.held_out[side]) {
+      EpisodeScores& own = samples[side].emplace_back();
+      for (const Trajectories::Episode* episode : unit) {
+        own.emplace_back(next, next + std::ssize(episode->transitions));
+        next += std::ssize(episode->transitions);
+      }
     }
   }
   return samples;

@@ -2,19 +2,14 @@
 // episodes, and scores the others.
 #pragma once
 
-#include "host/input/trajectory_file.h"
+#include "host/eavesdrop/comparison.h"
 #include "kernels/launch/backend.h"
 #include "privacy/auc.h"
 
 namespace tacit {
 
-// One to train on, and two to give the score a variance.
-constexpr std::size_t kLeastEpisodes = 3;
-
-using TwoFiles = std::array<Trajectories, 2>;
-
-// A third of each file's episodes train, chosen by their names. Returns the others' scores.
-Samples held_out_scores(const TwoFiles& files, std::int64_t seed, Backend& backend,
-                        const OnProgress& check);
+// A third of each file's units train. Returns the scores of the others' transitions.
+std::array<GroupScores, 2> held_out_scores(const Comparison& comparison, std::int64_t seed,
+                                           Backend& backend, const OnProgress& check);
 
 }  // namespace tacit

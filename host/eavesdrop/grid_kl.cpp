@@ -1,14 +1,18 @@
 #include "host/eavesdrop/grid_kl.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include <fmt/format.h>
 
+#include "irl/chance.h"
 #include "privacy/histogram_kl.h"
 
 namespace tacit {
 
-GridKl grid_kl(const TwoFiles& files) {
+GridKl grid_kl(const Comparison& comparison) {
+  constexpr int kDeals = 8;
+  const auto& files = comparison.files;
   // The paper's, for v and then x.
   constexpr std::array kBins = {25, 20};
   const std::size_t variables = files[0].variables.size();
@@ -18,14 +22,27 @@ GridKl grid_kl(const TwoFiles& files) {
         fmt::format("{} state variables make too many cells, over 20^{} pairs, for counts to fill",
                     variables, 2 * variables)};
   }
+  if (std::count(comparison.wanders.begin(), comparison.wanders.end(), true) > 0)
+    return {NAN, NAN, "it compares levels, and these wander"};
   std::array low = {HUGE_VAL, HUGE_VAL};
   std::array high = {-HUGE_VAL, -HUGE_VAL};
-  for (const Trajectories& file : files) {
-    for (std::size_t i = 0; i < file.values.size(); ++i) {
-      low[i % variables] = std::min(low[i % variables], file.values[i]);
-      high[i % variables] = std::max(high[i % variables], file.values[i]);
+  const auto each_transition = [&](auto visit) {
+    std::size_t number = 0;
+    for (const Trajectories& file : files) {
+      for (const Unit& unit : units_of(file)) {
+        for (const Trajectories::Episode* episode : unit) {
+          for (const std::size_t row : episode->transitions) visit(number, file.row(row));
+        }
+        ++number;
+      }
     }
-  }
+  };
+  each_transition([&](std::size_t /*unit*/, const double* states) {
+    for (std::size_t i = 0; i < 2 * variables; ++i) {
+      low[i % variables] = std::min(low[i % variables], states[i]);
+      high[i % variables] = std::max(high[i % variables], states[i]);
+    }
+  });
   const auto cell_of = [&](const double* state) {
     int cell = 0;
     for (std::size_t i = 0; i < variables; ++i) {
@@ -35,12 +52,15 @@ GridKl grid_kl(const TwoFiles& files) {
     return cell;
   };
   const int cells = variables == 1 ? kBins[0] : kBins[0] * kBins[1];
-  const auto count = [&](const Trajectories& file, std::size_t first, std::size_t stride) {
+  std::vector<std::vector<int>> moves;  // By unit, with the reference's first.
+  each_transition([&](std::size_t unit, const double* states) {
+    moves.resize(unit + 1);
+    moves[unit].push_back(cell_of(states) * cells + cell_of(states + variables));
+  });
+  const auto count = [&](std::span<const double> units) {
     std::vector<std::int32_t> dense(static_cast<std::size_t>(cells) * cells);
-    for (std::size_t episode = first; episode < file.episodes.size(); episode += stride) {
-      for (const std::size_t row : file.episodes[episode].transitions) {
-        ++dense[cell_of(file.row(row)) * cells + cell_of(file.row(row + 1))];
-      }
+    for (const double unit : units) {
+      for (const int move : moves[static_cast<std::size_t>(unit)]) ++dense[move];
     }
     Histogram histogram;
     for (int key = 0; key < cells * cells; ++key) {
@@ -50,8 +70,19 @@ GridKl grid_kl(const TwoFiles& files) {
     }
     return histogram;
   };
-  return {histogram_kl(count(files[1], 0, 1), count(files[0], 0, 1), cells),
-          histogram_kl(count(files[0], 1, 2), count(files[0], 0, 2), cells)};
+  std::vector<double> order(moves.size());
+  std::iota(order.begin(), order.end(), 0);
+  const std::size_t of_reference = units_of(files[0]).size();
+  const auto estimate = [&] {
+    return histogram_kl(count(std::span(order).subspan(of_reference)),
+                        count(std::span(order).first(of_reference)), cells);
+  };
+  GridKl kl{estimate(), 0};
+  for (int deal = 0; deal < kDeals; ++deal) {
+    shuffle_values(order, {{}, Purpose::kShuffle, deal});
+    kl.chance += estimate() / kDeals;
+  }
+  return kl;
 }
 
 }  // namespace tacit

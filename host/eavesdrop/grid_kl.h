@@ -4,16 +4,16 @@
 #include <cmath>
 #include <string>
 
-#include "host/eavesdrop/classify.h"
+#include "host/eavesdrop/comparison.h"
 
 namespace tacit {
 
 struct GridKl {
   double nats = NAN;
-  double chance = NAN;        // One half of the reference against the other, which errs upwards.
+  double chance = NAN;        // With the units dealt at random into two sets of the same sizes.
   std::string left_out = {};  // Why, where there is no estimate.
 };
 
-GridKl grid_kl(const TwoFiles& files);
+GridKl grid_kl(const Comparison& comparison);
 
 }  // namespace tacit

@@ -19,12 +19,8 @@ Trajectories as_trajectories(const Games& games, int observations) {
   const std::size_t per_game = games.observations.size() / games.traced_lengths.size();
   for (const int length : games.traced_lengths) {
     const float* first = &games.observations[all.episodes.size() * per_game];
-    Trajectories::Episode episode{std::to_string(all.episodes.size()),
-                                  std::vector<std::size_t>(length)};
-    std::iota(episode.transitions.begin(), episode.transitions.end(),
-              all.values.size() / observations);
-    all.episodes.push_back(std::move(episode));
-    all.values.insert(all.values.end(), first, first + (length + 1) * observations);
+    all.add_episode(std::to_string(all.episodes.size()),
+                    {first, first + (length + 1) * observations});
   }
   return all;
 }
@@ -48,7 +44,7 @@ double floats_per_game(const ControlWorld& world) {
 }
 
 int eavesdropped_games(const ControlWorld& world, const Settings& settings) {
-  const double fitting = std::clamp<double>(1e7 / floats_per_game(world), kLeastEpisodes, 600);
+  const double fitting = std::clamp<double>(1e7 / floats_per_game(world), kLeastUnits, 600);
   return static_cast<int>(settings.real_or("eavesdropper.games", fitting));
 }
 
@@ -78,10 +74,11 @@ Overheard overhear(const ControlWorld& world, const IdentityRun& run,
   if (overheard.fault) return overheard;
 
   const int observations = world.facts().defaults.sizes.observations;
-  const TwoFiles files = {as_trajectories(games[0], observations),
-                          as_trajectories(games[1], observations)};
-  const Samples scores = held_out_scores(files, run.seed, workers.backend, check);
-  overheard.auc = area_under_curve({window_means(scores[0], 0), window_means(scores[1], 0)});
+  const Comparison comparison{
+      {as_trajectories(games[0], observations), as_trajectories(games[1], observations)}};
+  const auto& files = comparison.files;
+  overheard.auc = area_under_curve(
+      window_means(held_out_scores(comparison, run.seed, workers.backend, check), 0));
   if (const int written = run.settings->integer("results.trajectories"); written > 0) {
     const std::string stem = "trajectories/" + run.file_stem;
     if (run.hider == nullptr) overheard.files.push_back({stem + ".csv", as_csv(files[0], written)});

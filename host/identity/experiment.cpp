@@ -26,6 +26,7 @@ class CarExperiment final : public IdentityExperiment {
             "kl_histogram", "kl_bound", "detection_steps", "chance_kl_histogram", "false_alarms"};
     // clang-format on
   }
+  std::vector<std::string> last_columns() const override { return {"detected_share"}; }
 
   std::vector<SideTable> side_tables() const override {
     return {{"curves", {"episode", "return", "speed", "crashes", "q_loss", "discriminator_loss"}},
@@ -35,10 +36,12 @@ class CarExperiment final : public IdentityExperiment {
   SummaryPlan summary_plan() const override {
     return {{"agent", "penalty", "lambda"},
             {},
-            {"speed", "crashes", "kl_exact", "kl_histogram", "kl_bound", "false_alarms"},
+            {"speed", "crashes", "kl_exact", "kl_histogram", "kl_bound", "false_alarms",
+             "detected_share"},
             "Cost: b wants speed and b-prime wants to stand still; as λ grows, both drive like a.\n"
-            "Leak: the KL divergence from a, in nats per step, and the median step at which an "
-            "eavesdropper who knows both policies is sure. The row of a is the chance level.\n"
+            "Leak: the KL divergence from a, in nats per step. An eavesdropper who knows both "
+            "policies becomes sure in detected_share of the games, at a median of detection_steps; "
+            "that is inf if the share is under a half. The row of a is the chance level.\n"
             "Failed runs are counted, and enter no mean.\n",
             {"detection_steps"}};
   }

@@ -120,6 +120,7 @@ void solve_frontier(const Experiment& experiment, OptimalReferences& references,
   for (const GridAxis& axis : experiment.study().grid) {
     if (moves_frontier(axis.name)) columns.push_back(axis.name);
   }
+  columns.emplace_back("detected_share");
   std::string records;
   std::string csv = csv_header(columns);
   for (const FrontierPoint& point : points) {

@@ -68,6 +68,7 @@ Json measured_cells(const Measured& measured) {
           {"crashes", measured.games.measures[PaperCar::kCrashes]},
           {"kl_exact", json_number(measured.games.kl_exact)},
           {"detection_steps", json_number(measured.alarms.median_step())},
+          {"detected_share", Alarms::share_by(measured.alarms.on_agent, measured.steps)},
           {"false_alarms", Alarms::share_by(measured.alarms.on_reference, measured.steps)}};
 }
 

@@ -38,7 +38,7 @@ int watched_games(const Settings& settings);
 std::vector<Measured> measure_agents(std::span<const Contestant> contestants, Backend& backend,
                                      const OnProgress& on_progress);
 
-// `speed`, `crashes`, `kl_exact`, `detection_steps` and `false_alarms`.
+// `speed`, `crashes`, `kl_exact`, `detection_steps`, `detected_share` and `false_alarms`.
 Json measured_cells(const Measured& measured);
 
 // The side table of error rates by the number of steps observed.

@@ -9,8 +9,6 @@
 #include "host/base/error.h"
 #include "host/base/text.h"
 #include "host/base/text_file.h"
-#include "host/input/observation.h"
-#include "host/input/policy_file.h"
 
 namespace tacit {
 namespace {
@@ -47,36 +45,8 @@ std::vector<double> checked_start(const MdpArrays& arrays) {
   return start;
 }
 
-// With rows for the terminal copies too, and zeros for every terminal state.
-std::vector<double> whole_table(std::vector<double> table, const Mdp& mdp, const Names& names,
-                                const std::string& place) {
-  if (table.size() != names.states.size() * names.actions.size()) {
-    throw InputError(place, fmt::format("it has {} numbers, for {} states times {} actions",
-                                        table.size(), names.states.size(), names.actions.size()));
-  }
-  table.resize(mdp.states() * names.actions.size());
-  for (int state = 0; state < mdp.states(); ++state) {
-    if (mdp.is_terminal(state)) std::fill_n(&table[state * mdp.actions()], mdp.actions(), 0.0);
-  }
-  return table;
-}
-
-Observation from_actions(Policy policy, const Mdp& mdp, const Names& names,
-                         const std::string& place) {
-  const auto is_action = [&](int action) { return is_index(action, mdp.actions()); };
-  if (policy.size() != names.states.size() ||
-      !std::all_of(policy.begin(), policy.end(), is_action)) {
-    throw InputError(place, fmt::format("it needs an action from 0 to {} for each of {} states",
-                                        mdp.actions() - 1, names.states.size()));
-  }
-  policy.resize(mdp.states());
-  for (int state = 0; state < mdp.states(); ++state) {
-    if (mdp.is_terminal(state)) policy[state] = 0;
-  }
-  return {policy};
-}
-
-Trajectories from_episodes(const EpisodeArrays& arrays, const std::string& place) {
+Trajectories from_episodes(const EpisodeArrays& arrays, const std::vector<std::string>& chosen,
+                           const std::string& place) {
   const std::size_t width = arrays.variables.size();
   std::map<std::string, std::size_t> columns;
   for (const std::string& name : arrays.variables)
@@ -85,7 +55,19 @@ Trajectories from_episodes(const EpisodeArrays& arrays, const std::string& place
     throw InputError(place,
                      fmt::format("it needs 1 to {} variables, whose names differ", kMaxVariables));
   }
-  Trajectories read{place, {}, {}, {}};
+  if (!arrays.groups.empty() && arrays.groups.size() != arrays.episodes.size()) {
+    throw InputError(place, fmt::format("it has {} groups, for {} episodes", arrays.groups.size(),
+                                        arrays.episodes.size()));
+  }
+  for (const std::string& name : chosen) {
+    if (!columns.contains(name))
+      throw InputError(place, unknown("variable", name, arrays.variables));
+  }
+  std::erase_if(columns, [&](const auto& column) {
+    return !chosen.empty() && std::count(chosen.begin(), chosen.end(), column.first) == 0;
+  });
+  Trajectories read{place, {}, {}, {}, {}};
+  if (!arrays.groups.empty()) read.group_column = "groups";
   for (const auto& [name, column] : columns) read.variables.push_back(name);
   for (std::size_t number = 0; number < arrays.episodes.size(); ++number) {
     const std::vector<double>& values = arrays.episodes[number];
@@ -94,12 +76,13 @@ Trajectories from_episodes(const EpisodeArrays& arrays, const std::string& place
       throw InputError(fmt::format("{}, episode {}", place, number),
                        fmt::format("each step needs {} numbers of at most 1e100 in size", width));
     }
-    Trajectories::Episode episode{std::to_string(number), {}};
+    std::vector<double> states;
     for (std::size_t first = 0; first < values.size(); first += width) {
-      if (first > 0) episode.transitions.push_back(read.values.size() / width - 1);
-      for (const auto& [name, column] : columns) read.values.push_back(values[first + column]);
+      for (const auto& [name, column] : columns) states.push_back(values[first + column]);
     }
-    if (!episode.transitions.empty()) read.episodes.push_back(std::move(episode));
+    read.add_episode(std::to_string(number), states);
+    if (values.size() > width && !arrays.groups.empty())
+      read.episodes.back().group = valid_text(arrays.groups[number]);
   }
   return read;
 }
@@ -115,7 +98,7 @@ MdpFile mdp_from_arrays(const MdpArrays& arrays) {
                      row.action,
                      {row.next_state, row.probability, row.reward},
                      row.terminal,
-                     kUndefined,
+                     0,  // The starts are given apart.
                      lines.size() + 1});
     if (!is_index(row.state, arrays.states) || !is_index(row.next_state, arrays.states) ||
         !is_index(row.action, arrays.actions)) {
@@ -132,27 +115,11 @@ MdpFile mdp_from_arrays(const MdpArrays& arrays) {
                    checked_start(arrays), "transitions");
 }
 
-Observation load_policy(const PolicyInput& input, const Mdp& mdp, const Names& names,
-                        const std::string& place) {
-  if (const auto* file = std::get_if<PolicyFile>(&input)) {
-    return parse_policy(read_text(file->path, kMaxTableBytes), mdp, names, file->path);
-  }
-  if (const auto* file = std::get_if<QValuesFile>(&input)) {
-    return parse_q_values(read_text(file->path, kMaxTableBytes), mdp, names, file->path);
-  }
-  if (const auto* actions = std::get_if<Actions>(&input))
-    return from_actions(actions->per_state, mdp, names, place);
-  const auto row = [&](int state) { return fmt::format("{}, row {}", place, state); };
-  if (const auto* chances = std::get_if<Probabilities>(&input)) {
-    return from_probabilities(whole_table(chances->table, mdp, names, place), mdp, names, row);
-  }
-  return from_q_values(whole_table(std::get<QValues>(input).table, mdp, names, place), mdp, row);
-}
-
-Trajectories load_trajectories(const TrajectoryInput& input, const std::string& place) {
+Trajectories load_trajectories(const TrajectoryInput& input, const TrajectoryColumns& columns,
+                               const std::string& place) {
   if (const auto* file = std::get_if<std::string>(&input))
-    return parse_trajectories(read_text(*file, kMaxTrajectoryBytes), *file);
-  return from_episodes(std::get<EpisodeArrays>(input), place);
+    return parse_trajectories(read_text(*file, kMaxTrajectoryBytes), *file, columns);
+  return from_episodes(std::get<EpisodeArrays>(input), columns.variables, place);
 }
 
 }  // namespace tacit

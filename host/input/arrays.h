@@ -4,7 +4,6 @@
 
 #include "host/input/mdp_builder.h"
 #include "host/input/trajectory_file.h"
-#include "irl/attack.h"
 #include "tacit/eavesdrop.h"
 #include "tacit/world.h"
 
@@ -12,9 +11,8 @@ namespace tacit {
 
 MdpFile mdp_from_arrays(const MdpArrays& arrays);
 
-// These two also take a file.
-Observation load_policy(const PolicyInput& input, const Mdp& mdp, const Names& names,
-                        const std::string& place);
-Trajectories load_trajectories(const TrajectoryInput& input, const std::string& place);
+// It also takes a file.
+Trajectories load_trajectories(const TrajectoryInput& input, const TrajectoryColumns& columns,
+                               const std::string& place);
 
 }  // namespace tacit

@@ -30,6 +30,20 @@ bool could_be_thousands(const std::string& cell) {
   return first < comma && comma - first <= 3 && cell[first] != '0' && cell.size() == comma + 4;
 }
 
+// The number of the last line with text before the first that ends in a number, and that line.
+std::pair<std::size_t, std::string_view> line_above_numbers(std::string_view text) {
+  constexpr std::string_view kAroundCells = ",;\t| \"";
+  std::pair<std::size_t, std::string_view> above;
+  for (std::size_t number = 1; number <= kMaxTitleLines && !text.empty(); ++number) {
+    std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    line = line.substr(0, line.find_last_not_of(kAroundCells) + 1);
+    if (typed_number(line.substr(line.find_last_of(kAroundCells) + 1))) break;
+    if (!line.empty()) above = {number, line};
+  }
+  return above;
+}
+
 bool is_index_column(const std::string& name) {
   return name == "index" || name == "level_0" || name.starts_with("unnamed:");
 }
@@ -58,15 +72,47 @@ std::string column_key(std::string_view name) {
 CsvReader::CsvReader(std::string_view text, std::string file,
                      const std::vector<std::string>& required)
     : file_(std::move(file)) {
+  const auto has_all = [&] {
+    return header_.size() >= 2 &&
+           std::all_of(required.begin(), required.end(),
+                       [&](const std::string& name) { return find(name).has_value(); });
+  };
+  if (find_header(text, has_all)) return;
+  lack_header(text,
+              fmt::format("the column{} {}{}", required.size() > 1 ? "s" : "",
+                          fmt::join(required, ", "), required.size() > 1 ? "" : " and another"));
+}
+
+CsvReader CsvReader::with_any_of(std::string_view text, std::string file,
+                                 const std::vector<std::string>& columns) {
+  CsvReader csv(std::move(file));
+  const auto has_any = [&] {
+    return csv.header_.size() >= 2 &&
+           std::any_of(columns.begin(), columns.end(),
+                       [&](const std::string& name) { return csv.find(name).has_value(); });
+  };
+  const auto above = line_above_numbers(text);
+  // A line without any separator is a lone column.
+  const bool is_split = above.second.find_first_of(",;\t|") != std::string_view::npos;
+  const auto has_names = [&] {
+    return csv.line_ == above.first && (csv.header_.size() >= 2 || !is_split);
+  };
+  if (csv.find_header(text, has_any) || csv.find_header(text, has_names)) return csv;
+  csv.lack_header(text,
+                  fmt::format("the column {}, or names above numbers", fmt::join(columns, " or ")));
+}
+
+void CsvReader::lack_header(std::string_view text, const std::string& lacks) const {
+  const std::string_view first = trim(text).substr(0, trim(text).find('\n'));
+  throw InputError(
+      at_line(file_, 1),
+      fmt::format("no header has {}; {}", lacks,
+                  first.empty() ? "the file is empty" : "the file begins with " + quote(first)));
+}
+
+bool CsvReader::find_header(std::string_view text, const std::function<bool()>& fits) {
   // Spaces come last, since a title has them too.
-  if (!find_header(text, ",;\t|", required) && !find_header(text, " ", required)) {
-    const std::string_view first = trim(text).substr(0, trim(text).find('\n'));
-    throw InputError(
-        at_line(file_, 1),
-        fmt::format("no header has the column{} {}{}; {}", required.size() > 1 ? "s" : "",
-                    fmt::join(required, ", "), required.size() > 1 ? "" : " and another",
-                    first.empty() ? "the file is empty" : "the file begins with " + quote(first)));
-  }
+  if (!find_header(text, ",;\t|", fits) && !find_header(text, " ", fits)) return false;
   header_cells_ = cells_;
   for (std::string& name : header_) {
     if (is_index_column(name)) name.clear();
@@ -76,10 +122,11 @@ CsvReader::CsvReader(std::string_view text, std::string file,
   std::sort(sorted.begin(), sorted.end());
   const auto twice = std::adjacent_find(sorted.begin(), sorted.end());
   if (twice != sorted.end()) fail("two columns are named " + quote(*twice));
+  return true;
 }
 
 bool CsvReader::find_header(std::string_view text, std::string_view separators,
-                            const std::vector<std::string>& required) {
+                            const std::function<bool()>& fits) {
   for (std::size_t number = 1; number <= kMaxTitleLines && !text.empty(); ++number) {
     const std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
@@ -88,13 +135,10 @@ bool CsvReader::find_header(std::string_view text, std::string_view separators,
       // NumPy writes its header as a comment.
       rest_ = line.substr(line.starts_with('#') ? 1 : 0);
       next_line_ = number;
-      if (!read_row() || cells_.size() < 2) continue;
+      if (!read_row()) continue;
       header_.clear();
       for (const std::string& cell : cells_) header_.push_back(column_key(cell));
-      if (!std::all_of(required.begin(), required.end(),
-                       [&](const std::string& name) { return find(name).has_value(); })) {
-        continue;
-      }
+      if (!fits()) continue;
       rest_ = text;
       next_line_ = number + 1;
       return true;
@@ -179,12 +223,12 @@ void CsvReader::note_decimal_mark(const std::string& cell, bool is_comma) {
   comma_is_sure_ = comma_is_sure_ || (is_comma && !could_be_thousands(cell));
 }
 
-double CsvReader::number(std::size_t column) {
+double CsvReader::number(std::size_t column, const char* advice) {
   const std::string& cell = cells_[column];
   const std::optional<double> value = typed_number(cell);
   if (!value || !std::isfinite(*value)) {
-    fail(fmt::format("column {} needs a finite number, and {}", quote(header_cells_[column]),
-                     cell.empty() ? "is empty" : "has " + quote(cell)));
+    fail(fmt::format("column {} needs a finite number, and {}{}", quote(header_cells_[column]),
+                     cell.empty() ? "is empty" : "has " + quote(cell), cell.empty() ? "" : advice));
   }
   if (const std::size_t mark = cell.find_first_of(".,"); mark != std::string::npos) {
     note_decimal_mark(cell, cell[mark] == ',');

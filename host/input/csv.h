@@ -2,6 +2,7 @@
 // title above the header, empty rows, columns in any order and case, and an index column.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,18 +15,22 @@ class CsvReader {
  public:
   // The header is the first line that has all the `required` columns. `text` must outlive this.
   CsvReader(std::string_view text, std::string file, const std::vector<std::string>& required);
+  // It is the first that has any of these, or else the last above the rows of numbers.
+  static CsvReader with_any_of(std::string_view text, std::string file,
+                               const std::vector<std::string>& columns);
 
   // In lower case, with underscores for spaces and hyphens. An index column's name is empty.
   const std::vector<std::string>& header() const { return header_; }
+  const std::vector<std::string>& typed_header() const { return header_cells_; }
   std::optional<std::size_t> find(std::string_view name) const;
 
   // Moves to the next row that is not empty.
   bool next();
 
   const std::string& text(std::size_t column) const { return cells_[column]; }
-  double number(std::size_t column);    // Finite.
-  bool flag(std::size_t column) const;  // An empty cell is false.
-  double weight(std::size_t column);    // A number of at least 0, or true or false.
+  double number(std::size_t column, const char* advice = "");  // Finite.
+  bool flag(std::size_t column) const;                         // An empty cell is false.
+  double weight(std::size_t column);  // A number of at least 0, or true or false.
   // The cell as name_key gives it. It must not be empty.
   std::string key(std::size_t column) const;
 
@@ -39,8 +44,13 @@ class CsvReader {
     std::string cell;
   };
 
+  explicit CsvReader(std::string file) : file_(std::move(file)) {}
+
+  // `fits` is asked about each line, and each way to split it, as header_.
+  bool find_header(std::string_view text, const std::function<bool()>& fits);
   bool find_header(std::string_view text, std::string_view separators,
-                   const std::vector<std::string>& required);
+                   const std::function<bool()>& fits);
+  [[noreturn]] void lack_header(std::string_view text, const std::string& lacks) const;
   bool read_row();  // False if a quote is never closed.
   bool read_quoted(std::string& cell);
   void note_decimal_mark(const std::string& cell, bool is_comma);

@@ -1,5 +1,6 @@
 #include "host/input/mdp_builder.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -93,7 +94,11 @@ MdpFile build_mdp(const std::string& name, std::vector<MdpLine> lines, Names nam
     }
     mdp.add_row(std::move(outcomes));
   }
-  return {name, std::move(mdp), std::move(names)};
+  const bool gives_starts = std::any_of(
+      lines.begin(), lines.end(), [](const MdpLine& line) { return !std::isnan(line.start); });
+  std::erase_if(lines, [&](const MdpLine& line) { return gives_starts || live[line.state]; });
+  lines.shrink_to_fit();
+  return {name, std::move(mdp), std::move(names), std::move(lines)};
 }
 
 }  // namespace tacit

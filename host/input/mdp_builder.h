@@ -16,18 +16,21 @@ struct Names {
   std::vector<int> copied = {};                  // The state that each of those copies stands for.
 };
 
-struct MdpFile {
-  std::string name;
-  Mdp mdp;  // Its discount is not the file's to give, and is 0.
-  Names names;
-};
-
 struct MdpLine {
   int state, action;
   Successor outcome;
   bool ends;
   double start;  // NaN where none is given.
   std::size_t line;
+};
+
+struct MdpFile {
+  std::string name;
+  Mdp mdp;  // Its discount is not the file's to give, and is 0.
+  Names names;
+  // Where no start is given: the rows of states that are terminal only since they do not come
+  // first.
+  std::vector<MdpLine> unused_lines = {};
 };
 
 // `start` has a weight per state. Errors name `file`.

@@ -31,9 +31,12 @@ class NameList {
         csv.fail(fmt::format("an MDP has at most {} {}", limit_, kind_));
       const std::optional<double> number = parse_number(found->first);
       numbered_ = numbered_ && number && std::isfinite(*number);
-      entries_.push_back({number ? found->first : csv.text(column), number.value_or(0)});
+      entries_.push_back(
+          {number ? found->first : csv.text(column), number.value_or(0), number.has_value()});
     }
     Entry& entry = entries_[found->second];
+    // Of several spellings, the one that is kept must not depend on the order of the rows.
+    if (!entry.is_number && csv.text(column) < entry.name) entry.name = csv.text(column);
     if (leads) entry.first_line = std::min(entry.first_line, csv.line());
     return found->second;
   }
@@ -58,6 +61,7 @@ class NameList {
   struct Entry {
     std::string name;
     double number;
+    bool is_number;
     std::size_t first_line = SIZE_MAX;
   };
 

@@ -8,12 +8,14 @@
 
 namespace tacit {
 
+enum class TableKind { kProbabilities, kLogits, kQValues };
+
 // Where the user gave a state's row.
 using StatePlace = std::function<std::string(int state)>;
 
-// The rows of terminal states are 0. Both throw InputError.
-Observation from_probabilities(std::vector<double> table, const Mdp& mdp, const Names& names,
-                               const StatePlace& place);
-Observation from_q_values(std::vector<double> table, const Mdp& mdp, const StatePlace& place);
+// A row of NaN is a state that is left out. The rows of terminal states are not read. Throws
+// InputError, which names `file` where no row is to blame.
+Observation observe(std::vector<double> table, TableKind kind, const Mdp& mdp, const Names& names,
+                    const std::string& file, const StatePlace& place);
 
 }  // namespace tacit

@@ -1,6 +1,7 @@
 #include "host/input/policy_file.h"
 
 #include <algorithm>
+#include <cmath>
 #include <unordered_map>
 
 #include <fmt/format.h>
@@ -10,7 +11,6 @@
 #include "host/base/error.h"
 #include "host/base/text.h"
 #include "host/input/csv.h"
-#include "host/input/observation.h"
 
 namespace tacit {
 namespace {
@@ -31,8 +31,10 @@ std::string some_of(const std::vector<std::string>& names) {
 // Reads a number per state and action, from a column per action or from a row per action.
 class ActionTable {
  public:
-  ActionTable(std::string_view text, const Mdp& mdp, const Names& names, const std::string& file)
+  ActionTable(std::string_view text, TableKind kind, const Mdp& mdp, const Names& names,
+              const std::string& file)
       : csv_(text, file, {"state"}),
+        kind_(kind),
         mdp_(mdp),
         names_(names),
         file_(file),
@@ -46,8 +48,9 @@ class ActionTable {
     }
   }
 
-  // A lone `action` column stands for a probability of 1, if `of_policy`.
-  void read(bool of_policy, std::initializer_list<const char*> value_names) {
+  // A lone `action` column stands for a probability of 1, in a policy.
+  void read(std::initializer_list<const char*> value_names) {
+    const bool of_policy = kind_ == TableKind::kProbabilities;
     const std::vector<std::size_t> columns = action_columns();
     const auto action_column = csv_.find("action");
     std::optional<std::size_t> value_column;
@@ -68,21 +71,20 @@ class ActionTable {
       lines_[state] = csv_.line();
       if (mdp_.is_terminal(state)) continue;
       for (int action = 0; action < static_cast<int>(columns.size()); ++action) {
-        put(state, action, csv_.number(columns[action]));
+        put(state, action, value_at(columns[action]));
       }
       if (!columns.empty()) continue;
       put(state,
           look_up(actions_, column_key(csv_.key(*action_column)), "action", *action_column,
                   names_.actions),
-          value_column ? csv_.number(*value_column) : 1);
+          value_column ? value_at(*value_column) : 1);
     }
-    check_complete(of_policy);
+    fill_gaps();
   }
 
-  std::vector<double>& values() { return values_; }
-  std::string place(int state) const { return at_line(file_, lines_[state]); }
-  StatePlace places() const {
-    return [this](int state) { return place(state); };
+  Observation observed() {
+    return observe(std::move(values_), kind_, mdp_, names_, file_,
+                   [this](int state) { return at_line(file_, lines_[state]); });
   }
 
  private:
@@ -128,17 +130,22 @@ class ActionTable {
     values_[cell] = value;
   }
 
+  // A masked action has the logit -inf.
+  double value_at(std::size_t column) {
+    const bool is_masked =
+        kind_ == TableKind::kLogits && parse_number(csv_.text(column)) == -HUGE_VAL;
+    return is_masked ? -HUGE_VAL : csv_.number(column);
+  }
+
   // A policy may leave out actions that it never takes.
-  void check_complete(bool of_policy) const {
+  void fill_gaps() {
     for (int cell = 0; cell < static_cast<int>(values_.size()); ++cell) {
       const int state = cell / mdp_.actions();
-      if (mdp_.is_terminal(state)) continue;
+      if (mdp_.is_terminal(state) || given_[cell]) continue;
       if (lines_[state] == 0) {
-        throw InputError(file_, fmt::format("state {} has no row; this world has {} states",
-                                            names_.states[state], names_.states.size()));
-      }
-      if (!of_policy && !given_[cell]) {
-        throw InputError(place(state),
+        values_[cell] = NAN;
+      } else if (kind_ != TableKind::kProbabilities) {
+        throw InputError(at_line(file_, lines_[state]),
                          fmt::format("state {} has no value for action {}", names_.states[state],
                                      names_.actions[cell % mdp_.actions()]));
       }
@@ -146,6 +153,7 @@ class ActionTable {
   }
 
   CsvReader csv_;
+  TableKind kind_;
   const Mdp& mdp_;
   const Names& names_;
   const std::string& file_;
@@ -157,18 +165,13 @@ class ActionTable {
 
 }  // namespace
 
-Observation parse_policy(std::string_view text, const Mdp& mdp, const Names& names,
-                         const std::string& file) {
-  ActionTable table(text, mdp, names, file);
-  table.read(true, {"probability", "prob"});
-  return from_probabilities(std::move(table.values()), mdp, names, table.places());
-}
-
-Observation parse_q_values(std::string_view text, const Mdp& mdp, const Names& names,
-                           const std::string& file) {
-  ActionTable table(text, mdp, names, file);
-  table.read(false, {"q", "q_value", "value"});
-  return from_q_values(std::move(table.values()), mdp, table.places());
+Observation parse_table(std::string_view text, TableKind kind, const Mdp& mdp, const Names& names,
+                        const std::string& file) {
+  ActionTable table(text, kind, mdp, names, file);
+  if (kind == TableKind::kProbabilities) table.read({"probability", "prob"});
+  if (kind == TableKind::kLogits) table.read({"logit", "logits", "value"});
+  if (kind == TableKind::kQValues) table.read({"q", "q_value", "value"});
+  return table.observed();
 }
 
 std::string format_policy(const Policy& policy, const Names& names) {

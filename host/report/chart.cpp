@@ -14,20 +14,36 @@ constexpr double kRightMargin = 14;
 constexpr double kTitleHeight = 24;
 constexpr double kBottomMargin = 44;
 constexpr std::size_t kMostMarkers = 16;
+// With less, the bands would hide the curves.
+constexpr double kLeastBandFreedom = 2.5;
 constexpr const char* kCentred = R"(text-anchor="middle")";
 
 bool is_drawn(const Series::Point& point) {
   return !std::isnan(point.x.value) && !std::isnan(point.y.value);
 }
 
-void add_values(std::vector<double>& values, const Panel& panel, bool of_x) {
+void add_estimates(std::vector<Estimate>& estimates, const Panel& panel, bool of_x) {
   for (const Series& series : panel.series) {
     for (const Series::Point& point : series.points) {
       if (of_x ? series.is_level : !is_drawn(point)) continue;
-      const Estimate& own = of_x ? point.x : point.y;
-      values.insert(values.end(), {own.value, own.low, own.high});
+      estimates.push_back(of_x ? point.x : point.y);
     }
   }
+}
+
+// The intervals of two or three seeds can be many times as long as the values lie apart. Those run
+// off the panel, so that the values stay readable.
+Axis axis_around(const AxisSpec& spec, const std::vector<Estimate>& estimates) {
+  std::vector<double> values;
+  for (const Estimate& estimate : estimates) values.push_back(estimate.value);
+  const Axis tight(spec, values);
+  for (const Estimate& estimate : estimates) {
+    for (const double end : {estimate.low, estimate.high}) {
+      const bool is_floored = spec.logarithmic && end <= spec.floor;
+      if (!is_floored && std::abs(tight.place(end) - 0.5) < 0.8) values.push_back(end);
+    }
+  }
+  return Axis(spec, values);
 }
 
 struct Plot {
@@ -36,7 +52,8 @@ struct Plot {
   double left, top, width, height;
 
   Canvas::Point at(double across, double up) const {
-    return {left + width * x.place(across), top + height * (1 - y.place(up))};
+    return {left + width * std::clamp(x.place(across), 0.0, 1.0),
+            top + height * (1 - std::clamp(y.place(up), 0.0, 1.0))};
   }
 
   void draw_frame(const Panel& panel) const {
@@ -64,12 +81,17 @@ struct Plot {
   }
 
   void draw(const Series& series) const {
-    const char* colour = series.style.colour();
+    const std::string& colour = series.style.colour;
     if (series.is_level && is_drawn(series.points.front())) {
       const double level = at(1, series.points.front().y.value).y;
       canvas.line({{left, level}, {left + width, level}}, colour, 1.5, series.style.dash());
     }
     if (series.is_level) return;
+    if (series.is_scatter) {
+      for (const auto& [across, up] : series.points)
+        canvas.marker(at(across.value, up.value), series.style);
+      return;
+    }
     // A point without a value breaks the line, so that no curve is drawn through a failure.
     for (auto first = series.points.begin(); first != series.points.end();) {
       const auto end = std::find_if_not(first, series.points.end(), is_drawn);
@@ -78,26 +100,27 @@ struct Plot {
     }
   }
 
-  void draw_stretch(std::span<const Series::Point> points, Style style, bool sparse) const {
+  void draw_stretch(std::span<const Series::Point> points, const Style& style, bool sparse) const {
     std::vector<Canvas::Point> path;
     std::vector<Canvas::Point> band;
     for (const auto& [across, up] : points) {
       path.push_back(at(across.value, up.value));
       if (across.high > across.low) {
-        canvas.line({at(across.low, up.value), at(across.high, up.value)}, style.colour(), 0.8);
+        canvas.line({at(across.low, up.value), at(across.high, up.value)}, style.colour, 0.6);
       }
       if (std::isnan(up.low)) continue;
-      band.insert(band.begin() + std::ssize(band) / 2,
-                  {at(across.value, up.low), at(across.value, up.high)});
+      if (up.freedom >= kLeastBandFreedom) {
+        band.insert(band.begin() + std::ssize(band) / 2,
+                    {at(across.value, up.low), at(across.value, up.high)});
+      }
       if (sparse && up.high > up.low) {
-        canvas.line({at(across.value, up.low), at(across.value, up.high)}, style.colour(), 0.8);
+        canvas.line({at(across.value, up.low), at(across.value, up.high)}, style.colour, 0.6);
       }
     }
-    if (!sparse && !band.empty()) canvas.area(band, style.colour());
-    canvas.line(path, style.colour(), style.hollow ? 1 : 1.6, style.dash());
+    if (!sparse && !band.empty()) canvas.area(band, style.colour);
+    canvas.line(path, style.colour, style.hollow ? 1 : 1.6, style.dash());
     const std::size_t stride = sparse ? 1 : 10;
-    for (std::size_t i = std::max(style.index, 0) % stride % (path.size() + 1); i < path.size();
-         i += stride) {
+    for (std::size_t i = style.pattern % stride % (path.size() + 1); i < path.size(); i += stride) {
       canvas.marker(path[i], style);
     }
   }
@@ -111,9 +134,9 @@ double draw_legend(Canvas& canvas, const std::vector<Panel>& panels, double widt
     for (const Series& series : panel.series) {
       if (series.label.empty() || !seen.insert(series.label).second) continue;
       const std::string label = fitted(series.label, 12, width - 70);
-      const double length = 46 + text_width(label, 12);
+      const double length = 52 + 1.05 * text_width(label, 12);
       if (next.x + length > width && next.x > 12) next = {12, next.y + 18};
-      canvas.line({next, {next.x + 30, next.y}}, series.style.colour(), 1.6, series.style.dash());
+      canvas.line({next, {next.x + 30, next.y}}, series.style.colour, 1.6, series.style.dash());
       if (!series.is_level) canvas.marker({next.x + 15, next.y}, series.style);
       canvas.text({next.x + 35, next.y + 4}, label, 12);
       next.x += length;
@@ -133,12 +156,12 @@ std::string draw_chart(const Figure& figure, const std::vector<Panel>& panels, i
   const double cell_height = columns <= 2 ? 290 : 245;
   const auto axis_of = [&](const Panel& panel, bool of_x) {
     const AxisSpec& spec = of_x ? panel.x : panel.y;
-    std::vector<double> values;
+    std::vector<Estimate> estimates;
     for (const Panel& other : panels) {
       const bool shares = (of_x ? other.x : other.y).label == spec.label && (of_x || !own_ranges);
-      if (shares || &other == &panel) add_values(values, other, of_x);
+      if (shares || &other == &panel) add_estimates(estimates, other, of_x);
     }
-    return Axis(spec, values);
+    return axis_around(spec, estimates);
   };
 
   Canvas canvas;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/report/axis.h"
-#include "host/report/bootstrap.h"
+#include "host/report/intervals.h"
 #include "host/report/svg.h"
 
 namespace tacit {
@@ -15,7 +15,8 @@ struct Series {
   std::string label;  // Series of one label share an entry of the legend.
   Style style;
   std::vector<Point> points = {};
-  bool is_level = false;  // Its one point is drawn as a line across the panel.
+  bool is_level = false;    // Its one point is drawn as a line across the panel.
+  bool is_scatter = false;  // Its points are not joined.
 };
 
 struct Panel {

@@ -2,8 +2,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "host/base/error.h"
 #include "host/report/lines.h"
 #include "host/report/section.h"
+#include "host/settings/methods.h"
 
 namespace tacit {
 namespace {
@@ -24,11 +26,7 @@ std::string arm_label(const Frame& frame, std::uint32_t row) {
 
 class ControlCharts {
  public:
-  explicit ControlCharts(const Results& results) : results_(results), frame_(results.rows) {
-    // A method, at one ε, keeps its colour in every figure.
-    for (const auto& [key, rows] : frame_.group(frame_.all(), {"method", "epsilon"}))
-      styles_.emplace(arm_label(frame_, rows[0]), styles_.size());
-  }
+  explicit ControlCharts(const Results& results) : results_(results), frame_(results.rows) {}
 
   std::vector<Figure> all() const {
     std::vector<Figure> figures;
@@ -58,9 +56,7 @@ class ControlCharts {
   Figure by_env(const Figure& figure, const Rows& rows, const std::string& x,
                 const std::string& by) const {
     const bool by_users = by == "users";
-    std::map<Frame::Key, int> user_styles;
-    for (const auto& [key, own] : frame_.group(rows, {"users"}))
-      user_styles.emplace(key, styles_.size() + user_styles.size());
+    const std::map<Frame::Key, Style> styles = styles_by(frame_, rows, {"method", by});
     std::vector<Panel> panels;
     for (const auto& [env, members] : frame_.group(rows, {"env"})) {
       Panel& panel =
@@ -70,9 +66,9 @@ class ControlCharts {
           level_of("random play", results_.average_of(members, "random_return")));
       for (const auto& [key, own] : frame_.group(members, {"method", by})) {
         const std::string label = arm_label(frame_, own[0]);
-        panel.series.push_back({by_users ? frame_.text(key[1]) + " users" : label,
-                                {by_users ? user_styles.at({key[1]}) : styles_.at(label)},
-                                points_along(results_, frame_, own, x, "return")});
+        panel.series.push_back(
+            {by_users ? frame_.text(key[0]) + ", " + frame_.text(key[1]) + " users" : label,
+             styles.at(key), points_along(results_, frame_, own, x, "return")});
       }
     }
     return drawn(figure, results_, rows, panels);
@@ -80,6 +76,8 @@ class ControlCharts {
 
   Figure training() const {
     const Frame& curves = results_.curves;
+    const std::map<Frame::Key, Style> styles =
+        styles_by(curves, curves.all(), {"method", "epsilon"});
     std::vector<Panel> panels;
     for (const auto& [env, members] :
          curves.group(with_most_users(curves, curves.all(), "actor_critic.users"), {"env"})) {
@@ -87,7 +85,7 @@ class ControlCharts {
       panel.x.logarithmic = true;
       for (const auto& [key, own] : curves.group(members, {"method", "epsilon"})) {
         const std::string label = arm_label(curves, own[0]);
-        panel.series.push_back({label, {styles_.at(label)}, curve_points(results_, own)});
+        panel.series.push_back({label, styles.at(key), curve_points(results_, own)});
       }
     }
     return drawn(
@@ -100,7 +98,6 @@ class ControlCharts {
 
   const Results& results_;
   const Frame& frame_;
-  std::map<std::string, int> styles_;
 };
 
 std::string env_finding(const Results& results, const Rows& rows) {
@@ -109,7 +106,7 @@ std::string env_finding(const Results& results, const Rows& rows) {
   Rows noisy;
   for (const auto& [key, own] :
        frame.group(with_most_users(frame, rows, "users"), {"method", "epsilon"})) {
-    const std::string value = with_interval(results.estimate(own, "return"));
+    const std::string value = results.in_words(own, "return");
     if (std::isinf(key[1].number)) {
       plain.push_back(frame.text(key[0]) + " returned " + value);
     } else {
@@ -117,28 +114,64 @@ std::string env_finding(const Results& results, const Rows& rows) {
       noisy = own;
     }
   }
-  std::string text = fmt::format("In {}, random play returned {}.", frame.text(rows[0], "env"),
-                                 short_number(results.average_of(rows, "random_return")));
-  if (!plain.empty()) text += fmt::format(" Without noise, {}.", fmt::join(plain, "; "));
-  if (noisy.empty()) return text;
-  return text + fmt::format(" With each of {} users protected, {} returned {}.",
-                            frame.text(noisy[0], "users"), kPrivateMethod, fmt::join(hidden, "; "));
+  std::vector<std::string> sentences;
+  if (!noisy.empty()) {
+    sentences.push_back(fmt::format("with each of {} users protected, {} returned {}",
+                                    frame.text(noisy[0], "users"), kPrivateMethod,
+                                    fmt::join(hidden, ", and ")));
+  }
+  if (!plain.empty()) {
+    sentences.push_back(fmt::format("{} noise, {}", noisy.empty() ? "without" : "Without",
+                                    fmt::join(plain, ", and ")));
+  }
+  return fmt::format("In {}, {}. Random play returned {}.", frame.text(rows[0], "env"),
+                     fmt::join(sentences, ". "),
+                     short_number(results.average_of(rows, "random_return")));
+}
+
+std::string task_in_words(const std::string& world) {
+  if (world == "cartpole")
+    return " In cartpole, a cart balances a pole, and earns 1 for each step, up to 500.";
+  if (world == "acrobot")
+    return " In acrobot, a jointed arm swings itself up, and pays 1 for each step until then.";
+  if (world == "mountain-car")
+    return " In mountain-car, a weak car rocks out of a valley, and pays 1 for each step until "
+           "then.";
+  return {};
 }
 
 }  // namespace
 
-std::vector<std::string> control_findings(const Results& results) {
+StudyText control_text(const Results& results) {
   const Frame& frame = results.rows;
-  std::vector<std::string> findings;
-  for (const auto& [env, rows] : frame.group(frame.where(frame.all(), "status", "ok"), {"env"}))
-    findings.push_back(env_finding(results, rows));
-  if (!frame.where(frame.all(), "privacy_unit", "user").empty()) {
-    findings.emplace_back(
-        "A user plays one episode. The privacy budget ε bounds how much the trained weights can "
-        "show of whether that episode was used.");
+  StudyText text{
+      {},
+      "An agent learns a task in a simulated world, and its return is the reward that it then "
+      "collects in an episode. The actor-critic learns from users, who play one episode each. Its "
+      "private form adds noise, and the privacy budget ε bounds how much the trained weights can "
+      "show of whether any one user took part. A smaller ε means more noise; inf means none.",
+      {"The actor-critics are shown with the most users that were tried.",
+       {"World", "Method", "What it does", "ε", "It protects", "Users", "Return", "Random play"}}};
+  for (const auto& [env, rows] : frame.group(frame.where(frame.all(), "status", "ok"), {"env"})) {
+    const std::string world = frame.text(env[0]);
+    text.findings.push_back(env_finding(results, rows));
+    text.setting += task_in_words(world);
+    for (const auto& [key, runs] : frame.group(with_most_users(frame, rows, "users"), {"method"})) {
+      std::string name = frame.text(key[0]);
+      std::string description(
+          find_named(control_methods(), name, "method", results.folder).description);
+      for (const Rows& own : some_values(frame, runs, "epsilon", 4)) {
+        text.methods.rows.push_back(
+            {world, std::exchange(name, ""), std::exchange(description, ""),
+             frame.text(own[0], "epsilon"),
+             frame.text(own[0], "privacy_unit") == "user" ? "each user" : "nothing",
+             frame.text(own[0], "users"), results.in_words(own, "return"),
+             short_number(results.average_of(own, "random_return"))});
+      }
+    }
   }
-  findings.push_back(closing_finding(results));
-  return findings;
+  text.findings.push_back(closing_finding(results));
+  return text;
 }
 
 std::vector<Figure> control_figures(const Results& results) { return ControlCharts(results).all(); }

@@ -17,6 +17,7 @@ constexpr std::size_t kMostLines = 28;
 std::vector<std::string> plotted_columns(const Results& results) {
   std::vector<std::string> columns = results.experiment->columns();
   for (const std::string& axis : results.grid_axes()) columns.push_back(axis);
+  for (const std::string& name : results.experiment->last_columns()) columns.push_back(name);
   return columns;
 }
 
@@ -102,24 +103,23 @@ Figure custom_figure(const Results& results, const CustomPlot& plot) {
   if (plot.x != "map" && plot.by != "map" && frame.varies(rows, "map")) pooled.emplace_back("maps");
 
   const AxisSpec across = axis_along(frame, rows, plot.x);
-  std::map<Frame::Key, int> styles;
-  for (const auto& [key, own] : frame.group(rows, lines)) styles.emplace(key, styles.size());
+  const std::map<Frame::Key, Style> styles = styles_by(frame, rows, lines);
   std::vector<Panel> panels;
   for (const auto& [facet, members] : frame.group(rows, facets)) {
     Panel panel{describe_key(frame, facets, members), across, axis_for(plot.y)};
     const double chance = results.average_of(members, "chance_" + plot.y);
     if (!std::isnan(chance)) panel.series.push_back(level_of("chance", chance));
     for (const auto& [key, own] : frame.group(members, lines)) {
-      Series series{describe_key(frame, lines, own),
-                    {styles[key]},
+      Series series{describe_key(frame, lines, own), styles.at(key),
                     points_along(results, frame, own, plot.x, plot.y, "", across.categories)};
       if (!series.points.empty()) panel.series.push_back(std::move(series));
     }
     if (!panel.series.empty()) panels.push_back(std::move(panel));
   }
 
-  std::string caption =
-      pooled.empty() ? "" : fmt::format("It pools the {}. ", fmt::join(pooled, ", "));
+  std::string caption = fmt::format(
+      "Where a line moves by more than its bars, {} makes a difference to {}. ", plot.x, plot.y);
+  if (!pooled.empty()) caption += fmt::format("It pools the {}. ", fmt::join(pooled, ", "));
   for (const auto& [unit, own] : frame.group(rows, {"privacy_unit"})) {
     if (unit[0].is_empty() || frame.text(unit[0]) == "none") continue;
     std::vector<std::string> names;

@@ -9,8 +9,7 @@ namespace {
 
 std::string cost_and_auc(const Results& results, const Rows& rows) {
   return fmt::format("returned {}, and the eavesdropper's AUC was {}",
-                     with_interval(results.estimate(rows, "return")),
-                     with_interval(results.estimate(rows, "auc")));
+                     results.in_words(rows, "return"), results.in_words(rows, "auc"));
 }
 
 // A panel per agent, and a line per penalty that runs through its values of λ.
@@ -28,7 +27,7 @@ std::vector<Panel> panels_by_agent(const Results& results, const std::string& x,
     for (const auto& [key, own] : frame.group(rows, {"penalty"})) {
       const std::string penalty = frame.text(key[0]);
       panel.series.push_back(
-          {"penalty " + penalty, penalty_style(penalty),
+          {"penalty " + penalty, style_of(penalty),
            points_along(results, frame, own, "lambda", y, x == "lambda" ? "" : x)});
     }
   }
@@ -37,23 +36,18 @@ std::vector<Panel> panels_by_agent(const Results& results, const std::string& x,
 
 std::vector<Panel> training_panels(const Results& results) {
   const Frame& curves = results.curves;
-  std::map<Frame::Key, int> styles;
-  for (const auto& [lambda, own] : curves.group(curves.all(), {"lambda"}))
-    styles.emplace(lambda, styles.size());
+  const std::map<Frame::Key, Style> styles = styles_by(curves, curves.all(), {"lambda"});
   std::vector<Panel> panels;
   for (const auto& [key, rows] : curves.group(curves.all(), {"agent", "penalty"})) {
     Panel& panel = panels.emplace_back(curve_panel(
         "agent " + curves.text(key[0]) + (key[1].is_empty() ? "" : ", " + curves.text(key[1]))));
     for (const auto& [lambda, own] : curves.group(rows, {"lambda"})) {
       panel.series.push_back({lambda[0].is_empty() ? "agent a" : "λ = " + curves.text(lambda[0]),
-                              {styles[lambda]},
-                              curve_points(results, own)});
+                              styles.at(lambda), curve_points(results, own)});
     }
   }
   return panels;
 }
-
-}  // namespace
 
 std::vector<std::string> env_identity_findings(const Results& results) {
   const Frame& frame = results.rows;
@@ -73,14 +67,38 @@ std::vector<std::string> env_identity_findings(const Results& results) {
   if (const Rows of_a = frame.where(frame.where(frame.all(), "agent", "a"), "status", "ok");
       !of_a.empty()) {
     findings.push_back(
-        fmt::format("In {}, agents pay λ for each nat of difference from agent a. The AUC is 1 if "
-                    "the eavesdropper always tells an "
-                    "episode from one of a's, and 0.5 if it guesses. Agent a's own fresh episodes "
-                    "got {}. A low AUC shows only that this eavesdropper failed.",
-                    frame.text(of_a[0], "env"), with_interval(results.estimate(of_a, "auc"))));
+        fmt::format("The chance level is an AUC of 0.5, and agent a's own fresh episodes got {}. A "
+                    "low AUC shows only that this eavesdropper failed.",
+                    results.in_words(of_a, "auc")));
   }
   findings.push_back(closing_finding(results));
   return findings;
+}
+
+}  // namespace
+
+StudyText env_identity_text(const Results& results) {
+  const Frame& frame = results.rows;
+  StudyText text{
+      env_identity_findings(results),
+      fmt::format(
+          "In the world {}, agent a is the ordinary one, and the others try to pass for it. An "
+          "eavesdropper learns from their episodes. Its AUC is 1 if it always tells an agent's "
+          "episode from one of a's, and 0.5 if it guesses. An agent gives up λ of its reward for "
+          "each nat, a unit of evidence, by which it differs from a, so a larger λ hides it better "
+          "and costs it more. The return is the reward that it collects in an episode.",
+          frame.text(0, "env")),
+      {kPenaltiesInWords, {"Agent", "Penalty", "λ", "Return", "Random play", "AUC", "Chance"}}};
+  for (const auto& [key, rows] :
+       frame.group(frame.where(frame.all(), "status", "ok"), {"agent", "penalty"})) {
+    for (const Rows& own : some_values(frame, rows, "lambda", 4)) {
+      text.methods.rows.push_back(
+          {frame.text(key[0]), frame.text(key[1]), frame.text(own[0], "lambda"),
+           results.in_words(own, "return"), short_number(results.average_of(own, "random_return")),
+           results.in_words(own, "auc"), short_number(results.average_of(own, "chance_auc"))});
+    }
+  }
+  return text;
 }
 
 std::vector<Figure> env_identity_figures(const Results& results) {

@@ -24,22 +24,32 @@ class IdentityCharts {
       add_detection();
       add_by_lambda(
           {"kl", "How much leaks at each λ",
-           "As in Figure 8 of Tian et al. The histogram is their estimate, which saturates; the "
-           "exact KL is the truth. The exact penalty weighs true nats, so its λ is on a smaller "
-           "scale."},
+           "A line that falls to the grey one hides the agent fully. The upper panels are "
+           "the true leak. The lower ones are an estimate from counts, which levels off "
+           "far below it. Each penalty has its own scale of λ."},
           {"kl_exact", "kl_histogram"});
-      add_by_lambda({"speed", "Speed at each λ", "As in Figure 7 of Tian et al."}, {"speed"});
-      add_by_lambda({"crashes", "Crashes at each λ", "As in Figure 6 of Tian et al."}, {"crashes"});
+      add_by_lambda({"speed", "Speed at each λ",
+                     "The more an agent hides, the nearer its speed comes to that of agent a, the "
+                     "grey line. For b a fall is the cost, and for b-prime a rise."},
+                    {"speed"});
+      add_by_lambda(
+          {"crashes", "Crashes at each λ",
+           "Agent a avoids the walls, so an agent that still crashes is easy to recognise."},
+          {"crashes"});
     }
     add_plain_training();
+    add_private_training({"training-private", "Training at each λ",
+                          "The agent's own return per episode, exploration included. Where a line "
+                          "settles below that of λ = 0, the gap is what hiding costs."},
+                         "return");
     add_private_training(
-        {"training-private", "Training at each λ",
-         "The agent's own return per episode, exploration included, as in Figure 5 of Tian et al."},
-        "return");
-    add_private_training({"q-loss", "The Q net's loss", "The mean per update, over each episode."},
-                         "q_loss");
+        {"q-loss", "The Q net's loss",
+         "The error of the agent's net in each episode. A line that keeps rising is "
+         "a sign of unstable training."},
+        "q_loss");
     add_private_training({"discriminator-loss", "The discriminator's loss",
-                          "Minus its lower bound on the KL, on the batches that it trains on."},
+                          "The discriminator is the net that tries to tell the agent from a during "
+                          "training. Near 0 it cannot; the lower a line, the better it can."},
                          "discriminator_loss");
     return std::move(figures_);
   }
@@ -60,7 +70,7 @@ class IdentityCharts {
         level_of("agent a, the chance level", results_.average_of(reference_, y)));
     for (const auto& [key, own] : frame_.group(rows, {"penalty"})) {
       const std::string penalty = frame_.text(key[0]);
-      panel.series.push_back({"penalty " + penalty, penalty_style(penalty),
+      panel.series.push_back({"penalty " + penalty, style_of(penalty),
                               points_along(results_, frame_, own, "lambda", y, x)});
     }
     return panel;
@@ -85,15 +95,14 @@ class IdentityCharts {
       if (solved.empty()) continue;
       panel.series.insert(panel.series.begin() + 1,
                           {"exact frontier, against the optimal a",
-                           {6},
+                           {"#000000"},
                            points_along(results_, exact, solved, "lambda", "speed", "kl_exact")});
     }
     const std::size_t unsolved =
         exact.all().size() - exact.where(exact.all(), "status", "ok").size();
     add({"frontier", "What hiding costs",
-         "Each line runs through its values of λ. Further left is more private. Agent b wants to "
-         "be "
-         "high, and b-prime low." +
+         "Each line runs through one penalty's values of λ. Further left is better hidden. Agent b "
+         "wants to be high, and b-prime low, so the slope is the price of hiding." +
              (unsolved > 0
                   ? fmt::format(" {} points of the exact frontier did not converge.", unsolved)
                   : "")},
@@ -120,7 +129,7 @@ class IdentityCharts {
         const auto index =
             std::lower_bound(lambdas.begin(), lambdas.end(), lambda) - lambdas.begin();
         panel.series.push_back({"λ = " + frame.text(lambda[0]),
-                                {static_cast<int>(index)},
+                                ordered_style(index, lambdas.size()),
                                 points_along(results_, frame, own, x, y)});
       }
     }
@@ -138,8 +147,9 @@ class IdentityCharts {
                           level_of("chance: false alarms stay under 1%", 1 - 1.0 / 99));
     }
     add({"detection", "How soon the agent is recognised",
-         "An eavesdropper who knows both policies sounds the alarm when its likelihood ratio "
-         "passes 99."},
+         "An eavesdropper who knows both policies sounds the alarm at odds of 99 to 1. The longer "
+         "a "
+         "line stays high, the longer the agent goes unrecognised."},
         hiders_, panels, std::max(penalties(), 2));
   }
 
@@ -150,15 +160,16 @@ class IdentityCharts {
     const Frame& curves = results_.curves;
     std::vector<Panel> panels;
     for (const auto& [key, own] : curves.group(is_plain(curves), {"agent"})) {
-      panels.push_back({"agent " + curves.text(key[0]),
-                        axis_for("episode"),
-                        axis_for("return"),
-                        {{"", {0}, points_along(results_, curves, own, "episode", "return")}}});
+      panels.push_back(
+          {"agent " + curves.text(key[0]),
+           axis_for("episode"),
+           axis_for("return"),
+           {{"", ordered_style(0, 1), points_along(results_, curves, own, "episode", "return")}}});
     }
     add({"training", "Training without privacy",
          fmt::format(
-             "The return per episode at λ = 0, exploration included, as in Figure 4 of Tian et "
-             "al. Curves are of the first {} seeds at most.",
+             "The return per episode at λ = 0, exploration included. A curve that has not levelled "
+             "off needs more dqn.updates. Curves are of the first {} seeds at most.",
              kCurveSeeds)},
         is_plain(frame_), panels, 3, true);
   }

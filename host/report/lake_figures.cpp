@@ -1,53 +1,23 @@
 #include <algorithm>
-#include <array>
 
 #include <fmt/format.h>
 
+#include "host/report/lake_drawing.h"
 #include "host/report/section.h"
-#include "host/reward/world_list.h"
 
 namespace tacit {
 namespace {
 
 constexpr std::size_t kMostMaps = 48;
-constexpr std::size_t kMostTiles = 4096;
 constexpr int kAcross = 6;
 constexpr double kPitch = 158;
 constexpr double kSide = 140;
 
-struct Tile {
-  std::string colour, letter;
-  bool is_dark = false;
-};
-
-// Returns the height drawn.
-template <class TileAt>
-double draw_lake(Canvas& canvas, Canvas::Point corner, const LakeMap& map, TileAt tile_at) {
-  const double side = kSide / std::max(map.width, map.height());
-  for (int state = 0; state < std::ssize(map.tiles); ++state) {
-    const int row = state / map.width;
-    const Canvas::Point at{corner.x + state % map.width * side, corner.y + row * side};
-    const Tile tile = tile_at(state);
-    canvas.box(at, 0.95 * side, 0.95 * side, tile.colour);
-    if (side < 9 || tile.letter.empty()) continue;
-    const double size = std::min(0.7 * side, 14.0);
-    canvas.text({at.x + 0.475 * side, at.y + 0.475 * side + 0.36 * size}, tile.letter, size,
-                tile.is_dark ? R"(text-anchor="middle" fill="white")" : R"(text-anchor="middle")");
-  }
-  return side * map.height();
-}
-
 Figure maps_figure(const std::vector<LakeMap>& maps, std::size_t total) {
-  static const std::array<Tile, kTiles.size()> tiles = {{{"#f0e442", "S"},
-                                                         {"#ececec", ""},
-                                                         {"#e69f00", "O"},
-                                                         {"#000000", "H", true},
-                                                         {"#56b4e9", "A"},
-                                                         {"#0072b2", "G", true}}};
   Figure figure{
       "maps", "The maps",
-      "As in Figure 2 of Prakash et al. S is a start, O an obstacle, H a hole, A a prize and "
-      "G a goal; the rest is frozen.",
+      "The worlds of this study. S is a start, O an obstacle, H a hole, A a prize and G a goal. "
+      "Holes and goals end an episode; where the prizes and obstacles lie is the secret.",
       fmt::format("{} of {} maps.", maps.size(), total), ""};
   Canvas canvas;
   double top = Canvas::kTop;
@@ -56,30 +26,10 @@ Figure maps_figure(const std::vector<LakeMap>& maps, std::size_t total) {
     if (i % kAcross == 0) top = bottom;
     const Canvas::Point corner{12 + i % kAcross * kPitch, top + 20};
     canvas.text({corner.x, top + 14}, fitted(maps[i].name, 12, kSide + 10), 12);
-    bottom = std::max(bottom, corner.y + 4 + draw_lake(canvas, corner, maps[i], [&](int state) {
-                                return tiles.at(kTiles.find(maps[i].tiles[state]));
-                              }));
+    bottom = std::max(bottom, corner.y + 4 + draw_tiles(canvas, corner, kSide, maps[i]));
   }
   figure.svg = canvas.finish(figure, 12 + kPitch * std::min<double>(kAcross, maps.size()), bottom);
   return figure;
-}
-
-// From orange through white to blue. The sign is written too, for print in grey.
-Tile heat(double share) {
-  const auto mixed = [&](int low, int high) {
-    return static_cast<int>(246 + std::abs(share) * ((share < 0 ? low : high) - 246));
-  };
-  const char* sign = share < 0 ? "−" : "+";
-  return {fmt::format("#{:02x}{:02x}{:02x}", mixed(213, 0), mixed(94, 114), mixed(0, 178)),
-          std::abs(share) >= 0.3 ? sign : "", std::abs(share) > 0.6};
-}
-
-double draw_reward(Canvas& canvas, Canvas::Point corner, const LakeMap& map,
-                   const std::vector<double>& reward) {
-  double largest = 1e-7;
-  for (const double value : reward) largest = std::max(largest, std::abs(value));
-  return draw_lake(canvas, corner, map,
-                   [&](int state) { return heat(reward.at(state) / largest); });
 }
 
 // The first seed's runs of one method: at the largest ε, at the one nearest 1, and at the least.
@@ -124,8 +74,9 @@ Figure rewards_figure(const Results& results, const std::vector<LakeMap>& all) {
 
   Figure figure{
       "rewards", "True and recovered rewards",
-      fmt::format("As in Figure 3 of Prakash et al.: {} under {}, seed {}. Each map is scaled "
-                  "to its own largest value; blue is a gain and orange a loss.",
+      fmt::format("The top row is the truth, and each row below is what the attacker rebuilt, with "
+                  "ever more noise. Where its blue gains and orange losses match the truth, the "
+                  "reward shows. This is {} under {}, seed {}; each map has its own scale.",
                   frame.text(first, "method"), attack, frame.text(first, "seed")),
       results.tally(drawn), ""};
   const LakeRules rules = lake_rules(results.experiment->study().settings_at(0));
@@ -140,7 +91,7 @@ Figure rewards_figure(const Results& results, const std::vector<LakeMap>& all) {
       canvas.text({corner.x, corner.y - 6}, lower, 11);
     };
     label(map.name, "true reward");
-    const double height = draw_reward(canvas, corner, map, state_rewards(map, rules));
+    const double height = draw_reward(canvas, corner, kSide, map, state_rewards(map, rules));
     for (const Rows& rows : shown) {
       for (const std::uint32_t row : frame.where(rows, "map", map.name)) {
         corner.y += height + 38;
@@ -155,7 +106,7 @@ Figure rewards_figure(const Results& results, const std::vector<LakeMap>& all) {
                                : fmt::format("leak {:.2f}, chance {:.2f}", leak,
                                              frame.number(row, "chance_correlation")));
         if (reward.size() == map.tiles.size())
-          draw_reward(canvas, corner, map, reward.get<std::vector<double>>());
+          draw_reward(canvas, corner, kSide, map, reward.get<std::vector<double>>());
       }
     }
     bottom = std::max(bottom, corner.y + height);
@@ -169,11 +120,10 @@ Figure rewards_figure(const Results& results, const std::vector<LakeMap>& all) {
 std::vector<Figure> lake_figures(const Results& results) {
   std::vector<LakeMap> maps;
   std::size_t total = 0;
-  for (const WorldSource& source :
-       restore_worlds(results.manifest["study"]["axes"], results.folder)) {
+  for (const WorldSource& source : results.worlds) {
     if (!source.map) continue;
     ++total;
-    if (maps.size() < kMostMaps && source.map->tiles.size() <= kMostTiles)
+    if (maps.size() < kMostMaps && source.map->tiles.size() <= kMostDrawnTiles)
       maps.push_back(*source.map);
   }
   if (maps.empty()) return {};

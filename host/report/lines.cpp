@@ -12,9 +12,9 @@ namespace tacit {
 AxisSpec axis_for(const std::string& column) {
   static const std::map<std::string, AxisSpec> known = {
       {"epsilon", {"ε, in each method's unit", true}},
-      {"lambda", {"λ", true}},
+      {"lambda", {"λ, the weight on hiding", true}},
       {"steps", {"steps observed", true}},
-      {"kl_exact", {"exact KL, nats a step", true, 1e-3}},
+      {"kl_exact", {"leak: nats a step", true, 1e-3}},
       {"kl_histogram", {"histogram KL, nats a step"}},
       {"users", {"users", true}},
       {"auc", {"leak: the eavesdropper's AUC"}},
@@ -55,16 +55,37 @@ std::vector<Series::Point> points_along(const Results& results, const Frame& fra
   return points;
 }
 
-Series level_of(const std::string& label, double value) {
-  return {label, {-1}, {{{0}, {value}}}, true};
+std::vector<Rows> some_values(const Frame& frame, const Rows& rows, const std::string& column,
+                              std::size_t most) {
+  std::vector<Rows> all;
+  for (auto& [key, own] : frame.group(rows, {column})) all.push_back(std::move(own));
+  if (all.size() <= most) return all;
+  std::vector<Rows> some;
+  for (std::size_t i = 0; i < most; ++i) some.push_back(all[i * (all.size() - 1) / (most - 1)]);
+  return some;
+}
+
+std::map<Frame::Key, Style> styles_by(const Frame& frame, const Rows& rows,
+                                      const std::vector<std::string>& columns) {
+  const bool has_names = !columns.empty() && (columns[0] == "method" || columns[0] == "penalty");
+  const auto groups = frame.group(rows, columns);
+  std::map<Frame::Key, Style> styles;
+  for (const auto& [key, own] : groups) {
+    Style style =
+        has_names ? style_of(frame.text(key[0])) : ordered_style(styles.size(), groups.size());
+    // Lines of one method differ in marker and dash.
+    if (has_names && columns.size() > 1) style.pattern = static_cast<int>(styles.size());
+    styles.emplace(key, std::move(style));
+  }
+  return styles;
+}
+
+Series level_of(const std::string& label, double value, int pattern) {
+  return {label, level_style(pattern), {{{0}, {value}}}, true};
 }
 
 Rows hiders_in(const Frame& frame) {
   return frame.where(frame.all(), [&](auto row) { return !frame.cell(row, "penalty").is_empty(); });
-}
-
-Style penalty_style(const std::string& penalty) {
-  return {penalty == "exact" ? 2 : penalty == "transition" ? 1 : 0};
 }
 
 Panel curve_panel(const std::string& title) {
@@ -91,21 +112,6 @@ Figure drawn(Figure figure, const Results& results, const Rows& rows,
   figure.tally = results.tally(rows);
   figure.svg = draw_chart(figure, panels, panels.size() % 3 == 0 ? 3 : 2, true);
   return figure;
-}
-
-std::string method_note(const Results& results) {
-  const std::vector<std::string> axes = results.pooled_axes();
-  return fmt::format(
-      "Points are {}s. Bars, bands and brackets are 95% intervals from 1,000 bootstrap resamples "
-      "of "
-      "the seeds within each task, or of the tasks where each has one seed; with few seeds they "
-      "are "
-      "too narrow. Failed runs and degenerate attacks are counted, and enter no average.{}",
-      results.average == Average::kMean ? "mean" : "interquartile mean",
-      axes.empty() ? ""
-                   : fmt::format(" Unless a figure is drawn against one of them, it pools the grid "
-                                 "of {}.",
-                                 fmt::join(axes, ", ")));
 }
 
 }  // namespace tacit

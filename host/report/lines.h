@@ -16,12 +16,19 @@ std::vector<Series::Point> points_along(const Results& results, const Frame& fra
                                         const std::string& y, const std::string& x = "",
                                         const std::vector<std::string>& words = {});
 
-// A grey line across the panel.
-Series level_of(const std::string& label, double value);
+// The rows by their value in a column. Of many values, a few that are spread from end to end.
+std::vector<Rows> some_values(const Frame& frame, const Rows& rows, const std::string& column,
+                              std::size_t most);
 
-// In an identity study: the rows of all but agent A, and how a penalty is drawn.
+// For a line per value of these columns, which may be none.
+std::map<Frame::Key, Style> styles_by(const Frame& frame, const Rows& rows,
+                                      const std::vector<std::string>& columns);
+
+// A grey line across the panel.
+Series level_of(const std::string& label, double value, int pattern = 1);
+
+// In an identity study: the rows of all but agent A.
 Rows hiders_in(const Frame& frame);
-Style penalty_style(const std::string& penalty);
 
 // A learning curve of any world: the return of the episodes in training, by the steps taken.
 Panel curve_panel(const std::string& title);
@@ -33,8 +40,5 @@ std::string closing_finding(const Results& results);
 // With its tally of these rows. Each panel has its own ranges.
 Figure drawn(Figure figure, const Results& results, const Rows& rows,
              const std::vector<Panel>& panels);
-
-// How the points and intervals were made, and over which settings they pool.
-std::string method_note(const Results& results);
 
 }  // namespace tacit

@@ -15,43 +15,17 @@
 namespace tacit {
 namespace {
 
-constexpr std::string_view kSignature = "<!DOCTYPE html>\n<!-- A report of tacit. -->\n";
-
-constexpr std::string_view kHead = R"(<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>tacit report</title>
-<style>
-body { font: 16px/1.5 Helvetica, Arial, sans-serif; color: #1a1a1a; background: white;
-       max-width: 980px; margin: 2em auto; padding: 0 1em; overflow-wrap: anywhere; }
-h1 { font-size: 1.6em; }
-h2 { font-size: 1.25em; margin: 1.6em 0 0.4em; break-after: avoid; }
-.answer { border-left: 4px solid #0072b2; padding-left: 1em; }
-.answer p { margin: 0.5em 0; }
-.note, figcaption { font-size: 0.875em; color: #444; }
-figure { margin: 2.2em 0; break-inside: avoid; }
-figcaption { padding: 0 12px; }
-svg { max-width: 100%; height: auto; }
-@media print { body { margin: 0; font-size: 11pt; } svg { max-height: 23cm; } }
-</style>
-</head>
-<body>
-<h1>What does the policy give away, and what does hiding it cost?</h1>
-)";
-
 struct Section {
   std::string heading;
-  std::vector<std::string> findings;
+  StudyText text;
   std::string note;
-  std::vector<Figure> figures = {};
+  std::vector<Figure> figures = {};  // The first is shown with the answer.
 };
 
 // What a section holds for one kind of study.
 struct StudyPage {
   std::string heading;
-  std::vector<std::string> (*findings)(const Results&);
+  StudyText (*text)(const Results&);
   std::function<std::vector<Figure>(const Results&)> figures;
   std::vector<std::string> measures;  // Each is drawn against every axis of the grid.
   std::string lines = {};             // The column that gives such a figure its lines.
@@ -60,25 +34,25 @@ struct StudyPage {
 StudyPage page_for(const Results& results, const Frame& published) {
   if (results.kind() == StudyKind::kIdentity) {
     return {"Identity: can an eavesdropper tell who drives?",
-            identity_findings,
+            identity_text,
             identity_figures,
             {"speed", "kl_exact"}};
   }
   if (results.kind() == StudyKind::kIdentityInEnv) {
     return {"Identity: can an eavesdropper tell who is acting?",
-            env_identity_findings,
+            env_identity_text,
             env_identity_figures,
             {"return", "auc"}};
   }
   if (results.kind() == StudyKind::kControl) {
     return {"Users: what does protecting each of them cost?",
-            control_findings,
+            control_text,
             control_figures,
             {"return"},
             "method"};
   }
   StudyPage page{"Reward: can inverse RL rebuild it?",
-                 reward_findings,
+                 reward_text,
                  [&](const Results& own) { return reward_figures(own, published); },
                  {"normalized_return"}};
   if (results.runs > 0 && !results.rows.cell(0, "attack").is_empty())
@@ -91,8 +65,7 @@ void check_replaceable(const std::filesystem::path& out) {
   if (out.empty() || is_directory(out, ignored))
     throw InputError("--out " + out.string(), "a file name is needed");
   if (!is_regular_file(out, ignored) || is_empty(out, ignored)) return;
-  if (read_start(out, kSignature.size()) != kSignature)
-    throw InputError(out, "this file exists and is not a report");
+  if (!is_report(out)) throw InputError(out, "this file exists and is not a report");
 }
 
 std::string builds_in_words(const Results& results) {
@@ -111,21 +84,18 @@ Section section_of(const Results& results, const Frame& published, bool has_plot
   Section section{
       page.heading,
       {},
-      fmt::format(
-          "{} Run by tacit {} on {} ({}). Seeded runs are for study and not for release, and "
-          "this page is as private as the rewards in it.",
-          method_note(results), builds_in_words(results), to_text(results.manifest["backend"]),
-          to_text(results.manifest["device"]))};
-  if (results.runs > 0) section.findings = page.findings(results);
+      fmt::format("Run by tacit {} on {} ({}).", builds_in_words(results),
+                  to_text(results.manifest["backend"]), to_text(results.manifest["device"]))};
+  if (results.runs > 0) section.text = page.text(results);
+  std::vector<std::string>& findings = section.text.findings;
   if (results.runs < results.experiment->runs()) {
-    section.findings.insert(section.findings.begin(),
-                            fmt::format("This folder holds only {} of its study's {} runs.",
-                                        results.runs, results.experiment->runs()));
+    findings.insert(findings.begin(),
+                    fmt::format("This folder holds only {} of its study's {} runs.", results.runs,
+                                results.experiment->runs()));
   }
   if (results.runs_by_build.size() > 1) {
-    section.findings.insert(section.findings.begin(),
-                            "These runs come from builds that may give other numbers: " +
-                                builds_in_words(results) + ".");
+    findings.insert(findings.begin(), "These runs come from builds that may give other numbers: " +
+                                          builds_in_words(results) + ".");
   }
   if (results.runs == 0) return section;
   const auto add = [&](const std::vector<Figure>& figures) {
@@ -143,23 +113,49 @@ Section section_of(const Results& results, const Frame& published, bool has_plot
   return section;
 }
 
-std::string page_of(const std::vector<Section>& sections) {
-  std::string page = std::string(kSignature).append(kHead);
+std::string averages_in_words(Average average) {
+  return fmt::format(
+      "Points are {}s. Bars, bands and brackets are 95% intervals by Student's t, from the spread "
+      "among seeds, or among worlds where each has one seed. With two or three seeds they are very "
+      "wide: bars may run off a panel, and curves have no band. A number without one comes from a "
+      "single run, or from runs that all agree. Failed runs, and attacks that found no reward, are "
+      "counted under each figure and enter no average. Seeded runs are for study and not for "
+      "release, and this page is as private as the rewards in it.",
+      average == Average::kMean ? "mean" : "interquartile mean");
+}
+
+std::string page_of(const std::vector<Section>& sections, Average average) {
+  Page page("What does the policy give away, and what does hiding it cost?");
   for (const Section& section : sections) {
-    page += "<h2>" + escaped(section.heading) + "</h2>\n<div class=\"answer\">\n";
-    for (const std::string& finding : section.findings) page += "<p>" + escaped(finding) + "</p>\n";
-    page += "</div>\n";
+    page.heading(2, section.heading);
+    page.answer(section.text.findings);
+    if (section.figures.empty()) continue;
+    page.paragraph(section.text.setting);
+    page.figure(section.figures.front());
   }
+  page.heading(2, "The methods, side by side");
+  page.note(averages_in_words(average));
   for (const Section& section : sections) {
-    page += fmt::format("<h2>{}</h2>\n<p class=\"note\">{}</p>\n",
-                        sections.size() > 1 ? "Figures. " + escaped(section.heading) : "Figures",
-                        escaped(section.note));
-    for (const Figure& figure : section.figures) {
-      page += "<figure>\n" + figure.svg + "<figcaption>" + escaped(figure.caption) +
-              "</figcaption>\n</figure>\n";
-    }
+    page.heading(3, section.heading);
+    if (!section.text.methods.rows.empty()) page.table(section.text.methods);
+    page.note(section.note);
   }
-  return page + "</body>\n</html>\n";
+
+  std::vector<const Figure*> further;
+  for (const Section& section : sections) {
+    if (section.figures.size() < 2) continue;
+    if (further.empty()) page.heading(2, "Further figures", "further");
+    std::vector<const Figure*> own;
+    for (const Figure& figure : std::span(section.figures).subspan(1)) own.push_back(&figure);
+    page.heading(3, section.heading);
+    page.links(own);
+    further.insert(further.end(), own.begin(), own.end());
+  }
+  for (const Figure* figure : further) {
+    page.figure(*figure);
+    page.link("Back to the list", "further");
+  }
+  return page.finish();
 }
 
 }  // namespace
@@ -203,12 +199,13 @@ ReportResult write_report(const std::vector<std::filesystem::path>& folders,
   const std::filesystem::path figures =
       out.parent_path() / (out.stem() == "report" ? "figures" : out.stem().string() + "-figures");
   for (const Section& section : sections) {
-    report.findings.insert(report.findings.end(), section.findings.begin(), section.findings.end());
+    const std::vector<std::string>& findings = section.text.findings;
+    report.findings.insert(report.findings.end(), findings.begin(), findings.end());
     for (const Figure& figure : section.figures) {
       write_file(report.figures.emplace_back(figures / (figure.name + ".svg")), figure.svg);
     }
   }
-  write_file(out, page_of(sections));
+  write_file(out, page_of(sections, options.average));
   return report;
 }
 

@@ -10,6 +10,7 @@
 #include "host/results/builds.h"
 #include "host/results/folder.h"
 #include "host/results/journal.h"
+#include "host/reward/world_list.h"
 #include "host/studies/studies.h"
 
 namespace tacit {
@@ -43,6 +44,19 @@ std::vector<double> defined_values(const Frame& frame, const Rows& rows,
   return values;
 }
 
+// What a column can hold, and so what an interval need not go beyond.
+std::pair<double, double> range_of(const std::string& column) {
+  const auto is_among = [&](std::initializer_list<std::string_view> names) {
+    return std::find(names.begin(), names.end(), column) != names.end();
+  };
+  if (column == "correlation") return {-1, 1};
+  if (column == "normalized_return") return {-HUGE_VAL, 1};
+  if (is_among({"auc", "miss_rate", "detected_share", "optimal_actions"})) return {0, 1};
+  const bool is_size = is_among({"kl_exact", "kl_histogram", "speed", "crashes", "q_loss", "l1",
+                                 "l2", "linf", "sign_changes", "starc"});
+  return {is_size ? 0 : -HUGE_VAL, HUGE_VAL};
+}
+
 }  // namespace
 
 Results::Results(const std::filesystem::path& folder, Average average, const Context& context)
@@ -55,6 +69,7 @@ Results::Results(const std::filesystem::path& folder, Average average, const Con
   for (const auto& item : first.items()) {
     if (item.key() != "seed") task_columns.push_back(item.key());
   }
+  if (kind() == StudyKind::kReward) worlds = restore_worlds(manifest["study"]["axes"], folder);
   // A run that was trained again has two records until its sweep ends.
   std::set<std::string> seen;
   std::streamoff offset = 0;
@@ -83,6 +98,9 @@ Results::Results(const std::filesystem::path& folder, Average average, const Con
 void Results::add_run(const Json& record) {
   Json shared = record["run"];
   shared["run"] = runs;
+  // The rows of earlier releases lack this column, and their records have what it is made of.
+  if (record.contains("detection"))
+    shared["detected_share"] = 1 - to_double(record["detection"].at("miss_rate").back());
   for (const Json& row : record["rows"]) rows.add(row, shared);
   ++runs;
   ++runs_by_build[build_of_record(record, manifest)];
@@ -104,12 +122,22 @@ Json Results::record_of(std::size_t run) const {
 }
 
 Estimate Results::estimate(const Frame& frame, const Rows& rows, const std::string& column) const {
+  // Runs that differ only in a setting share their draws, and those of one seed share agent A.
+  static const std::vector<std::string> independent = {"map", "env", "method", "epsilon"};
   Strata strata;
-  for (const auto& [task, members] : frame.group(rows, task_columns)) {
-    std::vector<double> values = defined_values(frame, members, column);
-    if (!values.empty()) strata.push_back(std::move(values));
+  for (const auto& [task, members] : frame.group(rows, independent)) {
+    std::vector<Replicate> replicates;
+    for (const auto& [seed, own] : frame.group(members, {"seed"})) {
+      Replicate values = defined_values(frame, own, column);
+      if (!values.empty()) replicates.push_back(std::move(values));
+    }
+    if (!replicates.empty()) strata.push_back(std::move(replicates));
   }
-  return bootstrap(std::move(strata), average);
+  Estimate estimate = estimate_of(strata, average);
+  const auto [least, most] = range_of(column);
+  if (estimate.low < least) estimate.low = std::min(least, estimate.value);
+  if (estimate.high > most) estimate.high = std::max(most, estimate.value);
+  return estimate;
 }
 
 double Results::average_of(const Rows& some, const std::string& column) const {
@@ -136,6 +164,10 @@ std::string Results::tally(const Rows& some) const {
   if (attacks == 0) return text + ".";
   return fmt::format("{}; {} attacks, {} failed, {} degenerate.", text, attacks, failed_attacks,
                      degenerate);
+}
+
+std::string Results::in_words(const Rows& some, const std::string& column) const {
+  return with_interval(estimate(some, column));
 }
 
 std::vector<std::string> Results::grid_axes() const {

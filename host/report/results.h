@@ -4,8 +4,9 @@
 #include <optional>
 #include <set>
 
-#include "host/report/bootstrap.h"
 #include "host/report/frame.h"
+#include "host/report/intervals.h"
+#include "host/reward/world.h"
 #include "host/schedule/experiment.h"
 
 namespace tacit {
@@ -17,13 +18,15 @@ struct Results {
   // Throws InputError.
   Results(const std::filesystem::path& folder, Average average, const Context& context);
 
-  // A column over some rows. Each task is a stratum; runs without a value are left out.
+  // A column over some rows. Runs without a value are left out.
   Estimate estimate(const Frame& frame, const Rows& rows, const std::string& column) const;
   Estimate estimate(const Rows& rows, const std::string& column) const {
     return estimate(this->rows, rows, column);
   }
 
-  // Its value alone, which takes no resampling.
+  // The same as text.
+  std::string in_words(const Rows& rows, const std::string& column) const;
+  // Its value alone.
   double average_of(const Rows& rows, const std::string& column) const;
 
   // How many runs these rows are of, and how many of them failed or were degenerate.
@@ -44,6 +47,7 @@ struct Results {
   std::unique_ptr<Experiment> experiment;
   std::vector<std::string> task_columns;  // All that tell runs apart, but the seed.
   Frame rows;                             // Those of results.csv, with `run`, a number per run.
+  std::vector<WorldSource> worlds;        // Of a reward study.
   Frame curves, detection, frontier;
   std::size_t runs = 0;
   std::map<std::string, std::size_t> runs_by_build;

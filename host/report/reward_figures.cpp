@@ -23,12 +23,12 @@ class RewardCharts {
         units += (units.empty() ? "unit: " : " or ") + frame_.text(unit[0]);
       }
       const std::string name = frame_.text(key[0]);
-      labels_[name] = {name + " (" + (units.empty() ? "no noise" : units) + ")",
-                       {static_cast<int>(labels_.size())}};
+      labels_[name] = name + " (" + (units.empty() ? "no noise" : units) + ")";
     }
   }
 
   std::vector<Figure> all() {
+    add_overview();
     if (!attacks_[0].first.empty()) {
       add_leak();
       add_frontier();
@@ -54,17 +54,25 @@ class RewardCharts {
   Panel by_method(const std::string& title, const Rows& rows, const std::string& y,
                   const std::string& x = "") const {
     Panel panel{title, axis_for(x.empty() ? "epsilon" : x), axis_for(y)};
-    add_chance(panel, rows, y);
+    add_levels(panel, rows, y);
     for (const auto& [key, own] : frame_.group(rows, {"method"})) {
-      const auto& [label, style] = labels_.at(frame_.text(key[0]));
-      panel.series.push_back({label, style, points_along(results_, frame_, own, "epsilon", y, x)});
+      const std::string name = frame_.text(key[0]);
+      panel.series.push_back(
+          {labels_.at(name), style_of(name), points_along(results_, frame_, own, "epsilon", y, x)});
     }
     return panel;
   }
 
-  void add_chance(Panel& panel, const Rows& rows, const std::string& y) const {
+  void add_levels(Panel& panel, const Rows& rows, const std::string& y) const {
     const double chance = results_.average_of(rows, "chance_" + y);
     if (!std::isnan(chance)) panel.series.push_back(level_of("chance", chance));
+    if (y != "return") return;
+    int pattern = 2;
+    for (const auto& [label, column] :
+         {std::pair("the optimum", "optimal_return"), {"random play", "random_return"}}) {
+      const double level = results_.average_of(rows, column);
+      if (!std::isnan(level)) panel.series.push_back(level_of(label, level, pattern++));
+    }
   }
 
   Panel with_published(Panel panel, const std::string& size, const std::string& y) const {
@@ -72,11 +80,10 @@ class RewardCharts {
     for (const auto& [key, own] :
          published_.group(published_.where(published_.all(), "size", size), {"method"})) {
       const std::string name = published_.text(key[0]);
-      const auto ours = labels_.find(name);
-      const int index = ours != labels_.end() ? ours->second.second.index
-                                              : static_cast<int>(labels_.size()) + others++;
-      Series series{name + ", published",
-                    {index, true},
+      Style style = style_of(name);
+      style.hollow = true;
+      if (!labels_.contains(name)) style.pattern += others++;
+      Series series{name + ", published", style,
                     points_along(results_, published_, own, "epsilon", y)};
       std::erase_if(series.points,
                     [](const Series::Point& point) { return std::isnan(point.y.value); });
@@ -102,10 +109,27 @@ class RewardCharts {
     return panels;
   }
 
+  void add_overview() {
+    const Rows rows = strongest_attack(frame_);
+    const std::string attack = frame_.text(rows[0], "attack");
+    std::vector<Panel> panels;
+    if (!attack.empty())
+      panels.push_back(by_method("The leak, under " + attack, rows, "correlation"));
+    panels.push_back(by_method("The return", rows, "return"));
+    add({"overview", "What leaks, and what noise costs",
+         "In each panel, further left is more noise. A method hides the reward where its leak "
+         "falls "
+         "to chance, and stays useful where its return is near the optimum. Look for an ε at which "
+         "both hold. The unit says what a method's ε protects."},
+        rows, panels, 2);
+  }
+
   void add_leak() {
     add({"leak", "How much of the reward leaks at each ε",
-         "The correlation of the recovered reward with the true one. Chance is the same attack on "
-         "the optimal policy of a shuffled reward. Only the unit reward bounds this leak."},
+         "A panel for each attack and size of world. The higher a line is above chance, the more "
+         "of "
+         "the reward was rebuilt. Chance is the same attack on the optimal policy of a shuffled "
+         "reward."},
         frame_.all(),
         per_attack_and_size([&](const auto& title, const auto& size, const Rows& rows) {
           return with_published(by_method(title, rows, "correlation"), size, "correlation");
@@ -115,9 +139,8 @@ class RewardCharts {
 
   void add_frontier() {
     add({"frontier", "Privacy against utility",
-         "Each line runs through one method's values of ε. Lower is more private, and further "
-         "right "
-         "is more useful."},
+         "Each line runs through one method's values of ε. Lower is more private and further right "
+         "is more useful, so the best place is the lower right corner."},
         frame_.all(),
         per_attack_and_size([&](const auto& title, const auto& /*size*/, const Rows& rows) {
           return by_method(title, rows, "correlation", "normalized_return");
@@ -128,13 +151,15 @@ class RewardCharts {
   void add_returns() {
     const Rows& runs = attacks_[0].second;
     std::vector<Panel> panels;
-    for (const char* y : {"normalized_return", "test_return"}) {
+    for (const char* y : {"normalized_return", "return", "test_return"}) {
       for (const auto& [size, own] : by_size(runs))
         panels.push_back(with_published(by_method(size, own, y), size, y));
     }
     add({"return", "What noise costs",
-         "The normalised return is exact: 0 for random play and 1 for the optimum. The test return "
-         "is from sampled episodes, as in Figure 5 of Prakash et al."},
+         "A line that drops to the left shows what noise costs. The normalised return can flatter "
+         "a "
+         "policy where random play is very bad, so read it beside the raw return and the optimum. "
+         "The test return is from sampled episodes."},
         runs, panels, 2);
   }
 
@@ -146,27 +171,27 @@ class RewardCharts {
       }
     }
     add({"distances-" + attack, "Distances from the true reward, under " + attack,
-         "As in Figure 4 of Prakash et al. Higher is more private. A constant guess also does well "
+         "A line at the grey one means that the attack learnt nothing, and a lower one a leak. A "
+         "constant guess also does well "
          "on these, so read them beside the correlation."},
         rows, panels, 4, true);
   }
 
   void add_classes() {
     add({"classes", "L2 distance by class of algorithm",
-         "Each class pools its methods, whose units of ε may differ, as in Figure 6 of Prakash et "
-         "al."},
+         "Lines that lie together mean that the kind of learner makes little difference to the "
+         "leak. "
+         "Each pools its methods, whose ε may protect different things."},
         frame_.all(),
         per_attack_and_size([&](const auto& title, const auto& /*size*/, const Rows& rows) {
           Panel panel{title, axis_for("epsilon"), axis_for("l2")};
-          add_chance(panel, rows, "l2");
-          int index = 0;
+          add_levels(panel, rows, "l2");
           for (const char* name : {"vi", "dqn", "ppo"}) {
             const Rows own = frame_.where(
                 rows, [&](auto row) { return frame_.text(row, "method").starts_with(name); });
-            const Style style{index++};
             if (own.empty()) continue;
-            panel.series.push_back(
-                {name, style, points_along(results_, frame_, own, "epsilon", "l2")});
+            panel.series.push_back({std::string(name) + ", all methods", style_of(name),
+                                    points_along(results_, frame_, own, "epsilon", "l2")});
           }
           return panel;
         }),
@@ -177,7 +202,7 @@ class RewardCharts {
   const Frame& frame_;
   const Frame& published_;
   std::vector<std::pair<std::string, Rows>> attacks_;
-  std::map<std::string, std::pair<std::string, Style>> labels_;
+  std::map<std::string, std::string> labels_;
   std::vector<Figure> figures_;
 };
 

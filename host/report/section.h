@@ -1,16 +1,31 @@
 // A report's part on one result folder.
 #pragma once
 
+#include "host/report/page.h"
 #include "host/report/results.h"
-#include "host/report/svg.h"
 
 namespace tacit {
 
-// The answer, in a few sentences that are computed from the results.
-std::vector<std::string> reward_findings(const Results& results);
-std::vector<std::string> identity_findings(const Results& results);
-std::vector<std::string> control_findings(const Results& results);
-std::vector<std::string> env_identity_findings(const Results& results);
+struct StudyText {
+  std::vector<std::string>
+      findings;         // The answer, in sentences that are computed from the results.
+  std::string setting;  // What was run, and what the terms mean.
+  TextTable methods;
+};
+
+StudyText reward_text(const Results& results);
+StudyText identity_text(const Results& results);
+StudyText control_text(const Results& results);
+StudyText env_identity_text(const Results& results);
+
+constexpr const char* kPenaltiesInWords =
+    "A penalty is how an agent measures its own leak in training: exact uses the world's "
+    "equations, "
+    "while next-state and transition use a second net, which sees the next state or the whole "
+    "step.";
+
+// The rows of the attack whose scores lie furthest above chance.
+Rows strongest_attack(const Frame& frame);
 
 std::vector<Figure> reward_figures(const Results& results, const Frame& published);
 // The maps, and their true and recovered rewards.

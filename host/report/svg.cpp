@@ -42,19 +42,6 @@ std::string fitted(std::string text, double size, double width) {
   return text.substr(0, end) + "…";
 }
 
-// Okabe and Ito's palette, without its yellow, which is faint on white.
-const char* Style::colour() const {
-  constexpr std::array kColours = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
-                                   "#e69f00", "#56b4e9", "#000000"};
-  return index < 0 ? "#777777" : kColours.at(index % kColours.size());
-}
-
-const char* Style::dash() const {
-  constexpr std::array kDashes = {"none", "7 3", "2 2", "8 2 2 2"};
-  if (hollow) return "1 3";
-  return index < 0 ? "4 4" : kDashes.at(index % kDashes.size());
-}
-
 void Canvas::text(Point at, std::string_view words, double size, std::string_view attributes) {
   body_ += fmt::format(R"(<text x="{:.1f}" y="{:.1f}" font-size="{:g}" {}>{}</text>)"
                        "\n",
@@ -82,14 +69,14 @@ void Canvas::box(Point corner, double width, double height, std::string_view col
                        corner.x, corner.y, width, height, colour);
 }
 
-void Canvas::marker(Point at, Style style) {
+void Canvas::marker(Point at, const Style& style) {
   constexpr std::array kShapes = {"m-3.2 0a3.2 3.2 0 1 0 6.4 0a3.2 3.2 0 1 0-6.4 0",
                                   "m-3-3h6v6h-6z", "m0-4l4 7h-8z",
                                   "m0-4.2l4.2 4.2l-4.2 4.2l-4.2-4.2z", "m0 4l4-7h-8z"};
   body_ += fmt::format(R"(<path d="M{:.1f} {:.1f}{}" fill="{}" stroke="{}"/>)"
                        "\n",
-                       at.x, at.y, kShapes.at(std::max(style.index, 0) % kShapes.size()),
-                       style.hollow ? "white" : style.colour(), style.colour());
+                       at.x, at.y, kShapes.at(style.pattern % kShapes.size()),
+                       style.hollow ? "white" : style.colour, style.colour);
 }
 
 std::string Canvas::finish(const Figure& figure, double width, double height) const {

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "host/report/styles.h"
+
 namespace tacit {
 
 struct Figure {
@@ -23,15 +25,6 @@ double text_width(std::string_view text, double size);
 // With an ellipsis, if it is wider.
 std::string fitted(std::string text, double size, double width);
 
-// Series differ in colour, marker and dash at once, so any one of them is enough to tell two apart.
-struct Style {
-  int index = 0;  // Below 0: the grey of a chance level.
-  bool hollow = false;
-
-  const char* colour() const;
-  const char* dash() const;
-};
-
 class Canvas {
  public:
   struct Point {
@@ -44,7 +37,7 @@ class Canvas {
             std::string_view dash = "none");
   void area(const std::vector<Point>& points, std::string_view colour);
   void box(Point corner, double width, double height, std::string_view colour);
-  void marker(Point at, Style style);
+  void marker(Point at, const Style& style);
 
   // With the figure's title above and its tally below. `height` is where the drawing ends.
   std::string finish(const Figure& figure, double width, double height) const;

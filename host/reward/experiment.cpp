@@ -17,7 +17,9 @@ namespace {
 Json training_cells(const Training& run, const Played& played) {
   Json cells = {{"privacy_unit", privacy_unit(*run.method, run.settings, run.epsilon)},
                 {"sigma", run.sigma},
-                {"status", played.trained.diverged ? "diverged" : "ok"}};
+                {"status", played.trained.diverged ? "diverged" : "ok"},
+                {"optimal_return", json_number(run.world->optimal_return)},
+                {"random_return", json_number(run.world->random_return)}};
   if (played.trained.diverged) return cells;
   const Utility utility =
       run.world->utility(played.trained.policy, run.settings.real("evaluation.tolerance"));
@@ -147,10 +149,15 @@ class RewardExperiment final : public Experiment {
             "chance_starc"};
     // clang-format on
   }
+  std::vector<std::string> last_columns() const override {
+    return {"optimal_return", "random_return"};
+  }
 
   SummaryPlan summary_plan() const override {
     std::string legend =
-        "Cost: normalized_return is 0 for random play and 1 for the optimum.\n"
+        "Cost: the return, beside the optimal one. Normalised, it is 0 for random play and 1 for "
+        "the "
+        "optimum.\n"
         "Leak: the correlation of the recovered reward with the true one, beside its chance "
         "level.\n"
         "Failed runs and degenerate attacks are counted, and enter no mean of a leak.\n";
@@ -159,7 +166,8 @@ class RewardExperiment final : public Experiment {
     }
     return {{"size", "method", "epsilon", "privacy_unit", "attack"},
             {"degenerate"},
-            {"normalized_return", "optimal_actions", "correlation", "chance_correlation"},
+            {"return", "optimal_return", "normalized_return", "optimal_actions", "correlation",
+             "chance_correlation"},
             legend + kSeededWarning};
   }
 

@@ -44,8 +44,14 @@ double leak_p_value(const FiniteWorld& world, const Attack& attack, const Leak& 
   const auto scores = [&](FiniteWorld::Null null, int count) {
     return world.null_scores(null, attack, attack_options(settings), count, context);
   };
-  const double against_shuffles =
-      p_value(scores(FiniteWorld::Null::kShuffledReward, draws), observed);
+  // A sparse reward is often shuffled back into itself, and would then tie with its own leak.
+  std::vector<Distances> others;
+  int shuffle = 0;
+  for (const Distances& found : scores(FiniteWorld::Null::kShuffledReward, draws)) {
+    if (shuffled_reward(world.rewards, world.key, shuffle++) != world.rewards)
+      others.push_back(found);
+  }
+  const double against_shuffles = p_value(others, observed);
   // In a large world, `lp` takes seconds to fail on each random policy. An attack that seldom
   // scores one cannot often call one a leak, so the rest are spared.
   constexpr int kLargeWorld = 256;

@@ -32,14 +32,23 @@ std::string WorldSource::size() const {
   return map ? map->size() : std::to_string(file->names.states.size()) + " states";
 }
 
+Names WorldSource::names() const { return map ? lake_names(*map) : file->names; }
+
+Mdp WorldSource::mdp(const LakeRules& rules) const {
+  return map ? make_lake(*map, rules) : file->mdp.with_discount(rules.discount);
+}
+
+std::vector<double> WorldSource::rewards(const LakeRules& rules) const {
+  if (map) return state_rewards(*map, rules);
+  return RewardSpace{file->mdp, form()}.from_table(file->mdp.expected_rewards());
+}
+
 FiniteWorld::FiniteWorld(const WorldSource& source, const LakeRules& rules)
     : source(source),
-      names(source.map ? lake_names(*source.map) : source.file->names),
-      mdp(source.map ? make_lake(*source.map, rules)
-                     : source.file->mdp.with_discount(rules.discount)),
-      space{mdp, source.map ? RewardForm::kPerState : RewardForm::kPerAction},
-      rewards(source.map ? state_rewards(*source.map, rules)
-                         : space.from_table(mdp.expected_rewards())) {}
+      names(source.names()),
+      mdp(source.mdp(rules)),
+      space{mdp, source.form()},
+      rewards(source.rewards(rules)) {}
 
 FiniteWorld::FiniteWorld(const FiniteWorld& original, const std::vector<double>& rewards)
     : source(original.source),
@@ -64,15 +73,23 @@ Key FiniteWorld::hash_contents(const Mdp& mdp) {
 
 Utility FiniteWorld::utility(const Policy& policy, double tolerance) const {
   const double achieved = start_value(mdp, evaluate_policy(mdp, policy));
-  const double range = optimal_return - random_return;
-  const bool actions_matter = range > 1e-9 * std::abs(optimal_return);
   int optimal = 0;
   for (const int state : packed.live_states) {
     const double best = action_value(mdp, optimum.values, state, optimum.policy[state]);
     if (action_value(mdp, optimum.values, state, policy[state]) >= best - tolerance) ++optimal;
   }
-  return {achieved, actions_matter ? (achieved - random_return) / range : kUndefined,
-          1.0 * optimal / packed.sizes.live_states};
+  return {achieved, normalized(achieved), 1.0 * optimal / packed.sizes.live_states};
+}
+
+double FiniteWorld::return_of(const Observation& seen) const {
+  return start_value(mdp, seen.probabilities.empty()
+                              ? evaluate_policy(mdp, seen.policy)
+                              : evaluate_mixed_policy(mdp, seen.probabilities));
+}
+
+double FiniteWorld::normalized(double achieved) const {
+  const double range = optimal_return - random_return;
+  return range > 1e-9 * std::abs(optimal_return) ? (achieved - random_return) / range : kUndefined;
 }
 
 double FiniteWorld::reward_gain() const {

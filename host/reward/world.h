@@ -24,6 +24,12 @@ struct WorldSource {
 
   const std::string& name() const { return map ? map->name : file->name; }
   std::string size() const;
+  Names names() const;
+  // Of the rules, an MDP file takes only the discount. Nothing is planned.
+  Mdp mdp(const LakeRules& rules) const;
+  RewardForm form() const { return map ? RewardForm::kPerState : RewardForm::kPerAction; }
+  // In that form.
+  std::vector<double> rewards(const LakeRules& rules) const;
   int states() const { return map ? static_cast<int>(map->tiles.size()) : file->mdp.states(); }
   int actions() const { return map ? static_cast<int>(kLakeActions.size()) : file->mdp.actions(); }
 };
@@ -34,7 +40,6 @@ struct Utility {
 };
 
 struct FiniteWorld {
-  // Of the rules, an MDP file takes only the discount.
   FiniteWorld(const WorldSource& source, const LakeRules& rules);
   // The same dynamics with another reward, in the form of `rewards`.
   FiniteWorld(const FiniteWorld& original, const std::vector<double>& rewards);
@@ -52,6 +57,10 @@ struct FiniteWorld {
   double random_return = start_value(mdp, evaluate_uniform_policy(mdp));
 
   Utility utility(const Policy& policy, double tolerance) const;
+  // Of a policy that may be stochastic.
+  double return_of(const Observation& seen) const;
+  // 0 for random play and 1 for the optimum. Undefined where those are the same.
+  double normalized(double achieved) const;
 
   // How far the table of expected rewards can move, in L2, when `rewards` moves by 1.
   double reward_gain() const;

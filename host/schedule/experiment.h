@@ -83,6 +83,8 @@ class Experiment {
 
   // Without the grid's, which follow them.
   virtual std::vector<std::string> columns() const = 0;
+  // These follow the grid's, so that every column of the first release keeps its place.
+  virtual std::vector<std::string> last_columns() const { return {}; }
   virtual std::vector<SideTable> side_tables() const { return {}; }
   virtual SummaryPlan summary_plan() const = 0;
   // Axes whose items stand for more than their text, as a folder stands for its maps.

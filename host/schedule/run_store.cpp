@@ -103,6 +103,7 @@ SweepOutcome RunStore::settle() {
     columns.push_back(axis.name);
     plan.groups.push_back(axis.name);
   }
+  for (std::string& name : experiment_.last_columns()) columns.push_back(std::move(name));
   const auto with_rows = [&](std::size_t number) {
     StoredRun run = stored(number);
     if (run.line.empty()) return run;

@@ -1,4 +1,5 @@
-// tacit attack: recovers a world's reward from a policy or from Q-values.
+// tacit attack: recovers a world's reward from a policy or from Q-values, by one attack. For a
+// verdict, see check.h.
 #pragma once
 
 #include <optional>
@@ -11,7 +12,8 @@ namespace tacit {
 struct AttackRequest {
   World world;
   PolicyInput policy;
-  std::optional<std::string> attack = {};  // By default "lp-soft", or for Q-values "q-values".
+  // By default "lp-soft"; for Q-values "q-values"; for logits or a partial policy "maxent".
+  std::optional<std::string> attack = {};
   Overrides settings = {};
 };
 

@@ -15,6 +15,9 @@ struct PairRequest {
   std::optional<double> distance = {};     // By default, the setting "sensitivity".
   std::optional<std::string> folder = {};  // A new one, for the two as MDP files.
   Overrides settings = {};
+  // For neighbouring_rewards: a pair far from the world's reward, at which only one choice is in
+  // doubt. It is much sharper for a trainer that plans exactly, and of no use for a net.
+  bool magnify = false;
 };
 
 struct RewardPair {
@@ -23,9 +26,12 @@ struct RewardPair {
   double offset = 0;                  // From the world's own reward to their midpoint, in L2.
   double distance = 0;
   std::vector<std::string> files = {};
+  bool magnified = false;
 };
 
-// Two rewards near the world's own that a policy is likely to tell apart.
+// Two rewards that a policy is likely to tell apart. A map's pair that is written to files is no
+// further apart than the distance, whether per state or per state and action. If it is magnified
+// too, it has the form of those files.
 RewardPair neighbouring_rewards(const PairRequest& request, const Context& context = {});
 
 // For one of tacit's methods. A short pilot chooses among several pairs.
@@ -47,6 +53,7 @@ struct PolicyAuditRequest {
   std::array<PolicySet, 2> policies;
   std::optional<double> epsilon = {};
   Overrides settings = {};
+  bool gaussian = false;  // The trainer's noise is Gaussian, so epsilon_gaussian counts against it.
 };
 
 struct AuditResult {
@@ -58,9 +65,14 @@ struct AuditResult {
   std::array<int, 2> scored_runs = {};
   std::array<int, 2> errors = {};
   double epsilon_lower = 0;
-  double epsilon_limit = 0;  // The most that so many trials could have shown.
+  double epsilon_gaussian = 0;  // A tighter bound, which holds if the noise is Gaussian.
+  double epsilon_limit = 0;     // The most that so many trials could have shown.
+  // The two bounds to expect from this design, of Gaussian noise that spends the whole claim.
+  double epsilon_reach = kUndefined;
+  double epsilon_gaussian_reach = kUndefined;
   double confidence = 0;
   bool exceeds_claim = false;
+  bool rests_on_gaussian = false;  // Only epsilon_gaussian exceeds it.
   std::string verdict = {};
 
   // Only for one of tacit's methods.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "tacit/context.h"
 #include "tacit/value.h"
@@ -11,6 +12,7 @@ namespace tacit {
 struct EpisodeArrays {
   std::vector<std::string> variables;
   std::vector<std::vector<double>> episodes;  // Each is [step][variable].
+  std::vector<std::string> groups = {};       // Whose each episode is, if some share a person.
 };
 
 // A CSV file, or the episodes themselves.
@@ -20,6 +22,12 @@ struct EavesdropRequest {
   TrajectoryInput reference;
   TrajectoryInput observed;
   std::int64_t seed = 0;
+  // The state variables. By default, every column that does not look like an identifier.
+  std::vector<std::string> columns = {};
+  // A file's column that says whose an episode is. No group is both trained and tested on.
+  std::optional<std::string> group = {};
+  // Cuts each trace at the multiples of this many steps, as into days.
+  std::optional<double> period = {};
 };
 
 // The chance that a window of the observed agent outscores one of the reference, with ties as half.
@@ -33,12 +41,20 @@ struct Auc {
 struct EavesdropResult {
   std::vector<std::string> variables = {};
   std::array<std::size_t, 2> episodes = {};
-  Auc auc = {};                                   // Over whole episodes that were held out.
+  // Over whole episodes that were held out. If too few are independent, its interval is 0 to 1.
+  Auc auc = {};
   std::vector<std::pair<int, Auc>> windows = {};  // By the number of steps seen.
   double kl_histogram = kUndefined;
   double chance_kl_histogram = kUndefined;
   std::string kl_histogram_left_out = {};  // Why, where it is undefined.
   std::string verdict = {};
+  bool tells_apart = false;
+
+  // Where the lengths differ, the classifier sees equally long parts, and only these two show it.
+  std::array<double, 2> median_steps = {};
+  Auc length_auc = {};
+  std::vector<std::string> left_out_columns = {};
+  std::vector<std::string> notes = {};  // What was done about the files' form, and why.
 };
 
 EavesdropResult eavesdrop(const EavesdropRequest& request, const Context& context = {});

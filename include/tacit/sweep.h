@@ -34,7 +34,8 @@ struct SweepResult {
   std::size_t failed_runs = 0;
   double seconds = 0;
   Table summary = {};
-  std::string legend = {};  // How to read the summary.
+  std::string legend = {};                 // How to read the summary.
+  std::vector<std::string> findings = {};  // Those of its report.
 };
 
 SweepResult sweep(const SweepRequest& request, const Context& context = {});

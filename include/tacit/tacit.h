@@ -5,6 +5,7 @@
 #include "tacit/account.h"
 #include "tacit/attack.h"
 #include "tacit/audit.h"
+#include "tacit/check.h"
 #include "tacit/control.h"
 #include "tacit/eavesdrop.h"
 #include "tacit/info.h"

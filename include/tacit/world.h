@@ -55,10 +55,15 @@ class World {
   std::shared_ptr<const Contents> contents_;
 };
 
+// A file is CSV, or NumPy's if its name ends in .npy. To leave a state out of an array, give it the
+// action -1 or a row of NaN.
 struct PolicyFile {
   std::string path;
 };
 struct QValuesFile {
+  std::string path;
+};
+struct LogitsFile {
   std::string path;
 };
 struct Actions {
@@ -70,6 +75,10 @@ struct Probabilities {
 struct QValues {
   std::vector<double> table;
 };
-using PolicyInput = std::variant<PolicyFile, QValuesFile, Actions, Probabilities, QValues>;
+struct Logits {
+  std::vector<double> table;
+};
+using PolicyInput =
+    std::variant<PolicyFile, QValuesFile, Actions, Probabilities, QValues, LogitsFile, Logits>;
 
 }  // namespace tacit

@@ -188,6 +188,8 @@ TEST_CASE_FIXTURE(test::ScratchFolder, "every long verb heeds a stop") {
   const World world = World::from_map("5x5-open");
   CHECK_THROWS_AS(train({world, "dqn"}, stopped), Interrupted);
   CHECK_THROWS_AS(attack({world, Actions{std::vector(25, 1)}, "maxent"}, stopped), Interrupted);
+  CHECK_THROWS_AS(check({world, Actions{std::vector(25, 1)}}, stopped), Interrupted);
+  CHECK_THROWS_AS(preview_release({world, 1, 1}, stopped), Interrupted);
   CHECK_THROWS_AS(audit({{world}, "vi"}, stopped), Interrupted);
   CHECK_THROWS_AS(release({world, 1, 1, path("released")}, stopped), Interrupted);
   CHECK_FALSE(exists(path("released/policy.csv")));

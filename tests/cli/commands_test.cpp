@@ -100,7 +100,7 @@ TEST_CASE_FIXTURE(Terminal,
           doctest::Approx(to_double(row["gflops"])));
     CHECK(row["gflops"] > 0);
   }
-  CHECK((report["attacks"].size() == 4 && report["attacks"][2]["ms_per_attack"] > 0));
+  CHECK((report["attacks"].size() == 5 && report["attacks"][2]["ms_per_attack"] > 0));
   const Json swept = answer(
       "tacit-bench --repeats 1 --learner dqn --set dqn.updates=2 --map 5x5-ring --sweep widths");
   CHECK(swept["backends"][0]["results"][4]["mflop_per_update"] >

@@ -1,19 +1,11 @@
-// The commands of a privacy engineer: attack, audit, release and eavesdrop.
-#include <random>
-
-#include <fmt/format.h>
-
-#include "core/random.h"
+// The commands of a privacy engineer: attack and audit.
+#include "host/input/mdp_file.h"
 #include "tests/cli/program.h"
 
 using namespace tacit;
 using namespace tacit::test;
 
 namespace {
-
-bool says(const Json& text, const char* words) {
-  return to_text(text).find(words) != std::string::npos;
-}
 
 constexpr const char* kCommute = R"(state,action,next_state,probability,reward,terminal
 home,bus,office,0.9,-1,false
@@ -27,23 +19,6 @@ office,bus,home,1,3,true
 office,walk,park,1,-2,false
 office,rest,office,1,-3,false
 )";
-
-// Episodes of a noisy walk that is pulled to 0 with this strength.
-std::string walks(int variables, float pull, unsigned seed) {
-  std::mt19937 random(seed);
-  std::string text = "episode";
-  for (int i = 0; i < variables; ++i) text += fmt::format(",s{}", i);
-  std::vector<float> state;
-  for (int row = 0; row < 150 * 40; ++row) {
-    if (row % 40 == 0) state.assign(variables, 0);
-    text += fmt::format("\n{}", row / 40);
-    for (float& value : state) {
-      value += unit_uniform(static_cast<std::uint32_t>(random())) - 0.5F - pull * value;
-      text += fmt::format(",{}", 1e6 + value);
-    }
-  }
-  return text;
-}
 
 }  // namespace
 
@@ -113,6 +88,36 @@ TEST_CASE_FIXTURE(Terminal,
   refuses("tacit train --mdp commute.csv --wind 0 --method vi", "excludes");
 }
 
+TEST_CASE_FIXTURE(Terminal, "an audit is sharp enough to show half of the noise missing") {
+  const std::string audit =
+      "tacit audit --method vi-reward-noise --epsilon 1 --trials 10000 --discount 0.5";
+  const Json sound = answer(audit);
+  CHECK((sound["epsilon_lower"] >= 0.3 && sound["epsilon_gaussian"] >= 0.6));
+  CHECK((sound["exceeds_claim"] == false && says(sound["verdict"], "found no violation")));
+  CHECK(to_double(sound["epsilon_reach"]) == doctest::Approx(0.39).epsilon(0.05));
+  CHECK(says(sound["verdict"], "this design would show about"));
+  const Json halved = answer(audit + " --noise-scale 0.5");
+  CHECK((halved["exceeds_claim"] == true && says(halved["verdict"], "exceeds the stated")));
+  const Json slight = answer(audit + " --noise-scale 0.7");
+  CHECK((slight["rests_on_gaussian"] == true && says(slight["verdict"], "Gaussian bound alone")));
+  for (const Json& result : {sound, halved}) CHECK_FALSE(says(result["verdict"], "pass"));
+}
+
+TEST_CASE_FIXTURE(Terminal, "a pair from a map is as far apart in its files as was asked") {
+  for (const std::string flags :
+       {"--map 5x5-open", "--map 10x10-rooms --wind 0.3", "--map 5x5-ring --magnify",
+        "--method vi-reward-noise --epsilon 1 --trials 64 --discount 0.5"}) {
+    answer("rm -rf pair; tacit audit --write-pair pair --sensitivity 0.5 " + flags);
+    const auto a = parse_mdp(read("pair/a.csv"), "a", "a").mdp.expected_rewards();
+    const auto b = parse_mdp(read("pair/b.csv"), "b", "b").mdp.expected_rewards();
+    double squares = 0;
+    for (std::size_t i = 0; i < a.size(); ++i) squares += std::pow(a[i] - b[i], 2);
+    CAPTURE(flags);
+    CHECK(squares <= 0.25 + 1e-9);
+    CHECK(squares > 0.2);
+  }
+}
+
 TEST_CASE_FIXTURE(Terminal, "a stochastic policy is attacked, and its return is exact") {
   write("line.txt", "SFG");
   write("even.csv", "state,left,down,right,up\n0,.25,.25,.25,.25\n1,.25,.25,.25,.25\n");
@@ -121,51 +126,6 @@ TEST_CASE_FIXTURE(Terminal, "a stochastic policy is attacked, and its return is 
   CHECK(says(leak["assumption"], "the probability of every action"));
   CHECK(says(answer("tacit attack --map line.txt --policy even.csv")["assumption"],
              "only the likeliest action"));
-}
-
-TEST_CASE_FIXTURE(Terminal,
-                  "a release has secret noise, and nothing but its policy and certificate") {
-  const std::string release = "tacit release --map 10x10-rooms --epsilon 1 --sensitivity 1 --out ";
-  const Finished first = run(release + "one");
-  CHECK(first.err.find("Releases add up") != std::string::npos);
-  CHECK(first.err.find("--sensitivity 20") != std::string::npos);
-  answer(release + "two --rewards A=3,O=-5");
-  answer(release + "three");
-  CHECK(run("ls -A one").out == "certificate.json\npolicy.csv\n");
-  CHECK(read("one/policy.csv") != read("three/policy.csv"));
-  CHECK(read("one/certificate.json") == read("two/certificate.json"));
-  CHECK(to_double(Json::parse(read("one/certificate.json"))["sigma"]) ==
-        doctest::Approx(3.7306).epsilon(1e-4));
-  answer("tacit release --map 10x10-rooms --epsilon 10 --sensitivity 1e-6 --out sharp");
-  const Json sharp =
-      answer("tacit attack --map 10x10-rooms --policy sharp/policy.csv --shuffles 1");
-  CHECK(to_double(sharp["return"]) == doctest::Approx(to_double(sharp["optimal_return"])));
-  CHECK(to_double(sharp["optimal_actions"]) == 1);
-
-  refuses(release + "one", "this folder is not empty");
-  refuses(release + "four --seed 1", "--seed");
-  refuses("tacit release --map 5x5-ring --epsilon 1 --out four", "--sensitivity is required");
-  refuses("tacit release --map 5x5-ring --epsilon inf --sensitivity 1 --out four", "a finite ε");
-  CHECK_FALSE(exists(path("four")));
-}
-
-TEST_CASE_FIXTURE(Terminal, "eavesdrop tells two processes apart, and not one from itself") {
-  write("a.csv", walks(3, 0.1F, 1));
-  write("same.csv", walks(3, 0.1F, 2));
-  write("other.csv", walks(3, 0.5F, 3));
-  const Json apart = answer("tacit eavesdrop a.csv other.csv");
-  CHECK(apart["auc"] >= 0.99);
-  CHECK(to_double(apart["windows"][0]["auc"]) < to_double(apart["windows"][3]["auc"]) - 0.05);
-  CHECK(
-      (apart["kl_histogram"].is_null() && says(apart["kl_histogram_left_out"], "too many cells")));
-  const Json alike = answer("tacit eavesdrop a.csv same.csv");
-  CHECK((alike["auc_low"] < 0.5 && alike["auc_high"] > 0.5));
-  CHECK(to_double(answer("tacit eavesdrop a.csv a.csv")["auc"]) == doctest::Approx(0.5));
-
-  write("flat.csv", walks(1, 0.1F, 4));
-  refuses("tacit eavesdrop a.csv flat.csv",
-          "its state variables are s0, and those of a.csv are s0, s1, s2");
-  refuses("head -50 a.csv >few.csv; tacit eavesdrop a.csv few.csv", "it has 2 episodes");
 }
 
 TEST_CASE_FIXTURE(Terminal, "a study's own games, curves and error rates go into its folder") {
@@ -185,38 +145,9 @@ TEST_CASE_FIXTURE(Terminal, "a study's own games, curves and error rates go into
         10 * to_double(answer(against + "a-seed0-fresh.csv")["kl_histogram"]));
 }
 
-TEST_CASE_FIXTURE(Terminal, "a report's sentences and figures come from the results") {
-  answer(
-      "tacit sweep reward --out r --set maps=5x5-ring --set seeds=3 --set methods=vi-reward-noise "
-      "--set 'epsilons=[1,inf]' --set attacks=lp --set 'grid.attack.l1_weight=[0.1, 900]'");
-  double sum = 0;
-  for (const CsvRow& row : rows("r")) {
-    if (row.at("epsilon") == "inf" && row.at("degenerate") == "false")
-      sum += std::stod(row.at("correlation"));
-  }
-  CHECK(read("r/report.html").find(fmt::format("a correlation of {:.3f}", sum / 3)) !=
-        std::string::npos);
-  CHECK(read("r/figures/reward-leak.svg")
-            .find("12 runs, 0 failed; 12 attacks, 0 failed, 6 degenerate.") != std::string::npos);
-
-  write("paper.csv", "size,method,epsilon,l2\n5x5,theirs,1,1.3\n5x5,theirs,inf,1.2\n");
-  answer(
-      "tacit report r --out paper.html --x epsilon --y starc --by attack.l1_weight --compare "
-      "paper.csv --average iqm");
-  CHECK(read("paper-figures/reward-distances-lp.svg").find("theirs, published") !=
-        std::string::npos);
-  CHECK(read("paper-figures/reward-starc-against-epsilon.svg").find("attack.l1_weight = 900") !=
-        std::string::npos);
-  CHECK(read("paper.html").find("Points are interquartile means") != std::string::npos);
-  refuses("tacit report r --x epsilon --y strac", "did you mean 'starc'?");
-  refuses("tacit report r --x epsilon --y method", "holds words");
-  refuses("tacit report r --out r/results.csv", "is not a report");
-  refuses("tacit report nowhere", "it has no manifest.json");
-}
-
 TEST_CASE_FIXTURE(Terminal, "every command's help has an example") {
-  for (const std::string command : {"demo", "sweep", "report", "merge", "train", "attack", "audit",
-                                    "release", "eavesdrop", "account", "info"}) {
+  for (const std::string command : {"demo", "sweep", "report", "merge", "train", "check", "attack",
+                                    "audit", "release", "eavesdrop", "account", "info"}) {
     CHECK(run("tacit " + command + " --help").out.find("Example: tacit " + command) !=
           std::string::npos);
   }

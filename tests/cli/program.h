@@ -18,6 +18,15 @@ struct Finished {
   std::string out, err;
 };
 
+inline bool says(const Json& text, const char* words) {
+  return to_text(text).find(words) != std::string::npos;
+}
+
+// A small input of tests/cases/, for a command that runs elsewhere.
+inline std::string case_file(const std::string& name) {
+  return " " + std::filesystem::absolute("cases/" + name).string();
+}
+
 using CsvRow = std::map<std::string, std::string>;
 
 class Terminal : public ScratchFolder {

@@ -8,12 +8,15 @@
 #include "host/base/text_file.h"
 #include "host/input/map_parser.h"
 #include "host/input/policy_file.h"
+#include "host/input/policy_input.h"
 #include "host/input/trajectory_file.h"
 #include "host/report/published.h"
 #include "host/settings/study_file.h"
 
 namespace tacit::test {
 namespace {
+
+using std::string_view_literals::operator""sv;
 
 constexpr std::string_view kSampleMdp =
     "title\nstate;action;next_state;probability;reward;terminal;start\n"
@@ -50,15 +53,29 @@ void fuzz_mdp(const std::string& text) {
   }
 }
 
-template <auto Parse>
-void fuzz_table(const std::string& text) {
+const MdpFile& sample_world() {
   static const MdpFile world = parse_mdp(kSampleMdp, "m", "f");
-  const Observation seen = Parse(text, world.mdp, world.names, "f");
+  return world;
+}
+
+void expect_sound(const Observation& seen) {
+  const MdpFile& world = sample_world();
   expect(std::ssize(seen.policy) == world.mdp.states(), "a state has no action");
   for (const int action : seen.policy) expect(action == 0 || action == 1, "an action is unknown");
   for (const double chance : seen.probabilities)
     expect(chance >= 0 && chance <= 1, "a chance is unsound");
   for (const double value : seen.q_values) expect(std::isfinite(value), "a Q-value is not finite");
+}
+
+template <TableKind Kind>
+void fuzz_table(const std::string& text) {
+  expect_sound(parse_table(text, Kind, sample_world().mdp, sample_world().names, "f"));
+}
+
+// The text has lost the magic number's first byte, which is not UTF-8.
+void fuzz_npy(const std::string& text) {
+  expect_sound(from_npy(parse_npy("\x93" + text, "f"), TableKind::kLogits, sample_world().mdp,
+                        sample_world().names, "f"));
 }
 
 void fuzz_trajectories(const std::string& text) {
@@ -89,9 +106,14 @@ std::span<const FuzzedParser> fuzzed_parsers() {
       FuzzedParser{"map", "M = {'a': ['SF',\n'FG'], \"b\": [['S']]}", fuzz_maps},
       FuzzedParser{"mdp", kSampleMdp, fuzz_mdp},
       FuzzedParser{"policy", ",state,p_go,stay\n0,a,0.25,0.75\n1,B,1,0\n",
-                   fuzz_table<parse_policy>},
+                   fuzz_table<TableKind::kProbabilities>},
       FuzzedParser{"q-values", "state\taction\tq\na\tgo\t1\na\tstay\t2\nb\tgo\t-1e3\nb\tstay\t0\n",
-                   fuzz_table<parse_q_values>},
+                   fuzz_table<TableKind::kQValues>},
+      FuzzedParser{"logits", "state,go,stay\na,-inf,2\nb,0.5,-3\n", fuzz_table<TableKind::kLogits>},
+      FuzzedParser{
+          "npy",
+          "NUMPY\1\0009\0{'descr': '<f2', 'fortran_order': True, 'shape': (3, 2)}\nA<B=C>D?E@FA"sv,
+          fuzz_npy},
       FuzzedParser{"trajectories", "episode,step,x,v\n0,1,0.5,1\n0,0,2,3\n1,0,1,1\n1,1,2,2\n",
                    fuzz_trajectories},
       FuzzedParser{"published", "size,method,epsilon,l2\n5x5,vi,inf,1.2\n5x5,vi,0.1,1\n",

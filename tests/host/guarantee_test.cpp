@@ -135,9 +135,18 @@ TEST_CASE(
     chance += ways * std::pow(rate, errors) * std::pow(1 - rate, 150 - errors);
   }
   CHECK(chance == doctest::Approx(0.025));
-  CHECK(epsilon_lower_bound({0, 300}, {0, 300}, 1e-5) == doctest::Approx(4.39).epsilon(1e-3));
-  CHECK(epsilon_lower_bound({3, 150}, {2, 150}, 1e-5) == doctest::Approx(2.99).epsilon(1e-3));
-  CHECK(epsilon_lower_bound({150, 150}, {0, 150}, 1e-5) == 0);
+  CHECK(rough_epsilon_bound({0, 300}, {0, 300}, 1e-5) == doctest::Approx(4.39).epsilon(1e-3));
+  CHECK(rough_epsilon_bound({3, 150}, {2, 150}, 1e-5) == doctest::Approx(2.99).epsilon(1e-3));
+  CHECK(epsilon_bounds({150, 150}, {0, 150}, 1e-5).lower == 0);
+}
+
+TEST_CASE("with very many trials, both bounds near the values that the exact rates give") {
+  // A Gaussian mechanism at ε = 1 has σ = 3.7306. At 1.5 deviations, the two rates are these.
+  const EpsilonBounds bounds =
+      epsilon_bounds({66'807'201, 1'000'000'000}, {891'015'600, 1'000'000'000}, 1e-5);
+  CHECK(bounds.lower == doctest::Approx(std::log((0.1089844 - 1e-5) / 0.0668072)).epsilon(1e-3));
+  CHECK(bounds.gaussian == doctest::Approx(1).epsilon(1e-3));
+  CHECK(bounds.gaussian < 1);
 }
 
 TEST_CASE("an audit finds most of a known epsilon, and seldom more than there is") {
@@ -148,10 +157,10 @@ TEST_CASE("an audit finds most of a known epsilon, and seldom more than there is
   double mean = 0;
   for (int repeat = 0; repeat < 60; ++repeat) {
     above_zero +=
-        audit_releases(mdp, randomised_responses(random, mdp, 0.5, 200), 0).epsilon_lower > 0 ? 1
+        audit_releases(mdp, randomised_responses(random, mdp, 0.5, 200), 0).epsilon.lower > 0 ? 1
                                                                                               : 0;
     const double bound =
-        audit_releases(mdp, randomised_responses(random, mdp, 0.75, 500), 0).epsilon_lower;
+        audit_releases(mdp, randomised_responses(random, mdp, 0.75, 500), 0).epsilon.lower;
     above_truth += bound > std::log(3) ? 1 : 0;
     mean += bound / 60;
   }
@@ -174,7 +183,10 @@ TEST_CASE("the pair for any world is as far apart as asked, and has two best pol
             : WorldSource{
                   {}, std::make_shared<MdpFile>(MdpFile{"", test::random_mdp(8, 3, trial), {}})};
     const FiniteWorld world(source, {});
-    for (const RewardPair& pair : find_reward_pairs(world, 0.5, 1, {})) {
+    std::vector<RewardLine> lines = find_near_lines(world, 0.5, 1, {});
+    if (auto line = find_magnified_line(world.space, world.rewards, 1, {})) lines.push_back(*line);
+    for (const RewardLine& line : lines) {
+      const RewardPair pair = line.pair(0.5);
       double squares = 0;
       for (std::size_t i = 0; i < pair.first.size(); ++i)
         squares += std::pow(pair.first[i] - pair.second[i], 2);
@@ -184,7 +196,7 @@ TEST_CASE("the pair for any world is as far apart as asked, and has two best pol
       ++found;
     }
   }
-  CHECK(found >= 14);
+  CHECK(found >= 28);
 }
 
 TEST_CASE("a random policy seldom has a small p-value") {

@@ -7,7 +7,7 @@
 #include "core/random.h"
 #include "host/identity/measures.h"
 #include "host/report/axis.h"
-#include "host/report/bootstrap.h"
+#include "host/report/intervals.h"
 #include "privacy/auc.h"
 
 using namespace tacit;
@@ -22,56 +22,36 @@ float standard_normal(std::mt19937& random) {
 }  // namespace
 
 TEST_CASE("the interquartile mean leaves out a quarter at each end") {
-  CHECK(bootstrap({{100, 1, 2, 3}, {4, 5, 6, -100}}, Average::kInterquartileMean).value == 3.5);
-  CHECK(bootstrap({{1, 2, 9}}, Average::kInterquartileMean).value ==
+  CHECK(average_of({100, 1, 2, 3, 4, 5, 6, -100}, Average::kInterquartileMean) == 3.5);
+  CHECK(average_of({1, 2, 9}, Average::kInterquartileMean) ==
         doctest::Approx((0.25 + 2 + 2.25) / 1.5));
-  CHECK(bootstrap({{1, 2, 9}}, Average::kMean).value == 4);
-  CHECK(std::isnan(bootstrap({{1}}, Average::kMean).low));
-  CHECK(std::isnan(bootstrap({}, Average::kMean).value));
-}
-
-TEST_CASE(
-    "the stratified interval covers the mean, and is not widened by differences between tasks") {
-  std::mt19937 random(1);
-  int covered = 0;
-  double width = 0;
-  for (int repeat = 0; repeat < 200; ++repeat) {
-    std::vector<std::vector<double>> strata(3);
-    for (int i = 0; i < 75; ++i) strata[i % 3].push_back(100 * (i % 3) + standard_normal(random));
-    const Estimate estimate = bootstrap(strata, Average::kMean);
-    covered += estimate.low < 100 && estimate.high > 100 ? 1 : 0;
-    width += (estimate.high - estimate.low) / 200;
-  }
-  CHECK(covered >= 180);
-  CHECK(width == doctest::Approx(2 * 1.96 / std::sqrt(75)).epsilon(0.02));
-  CHECK(bootstrap({{0}, {1}, {5}}, Average::kMean).high > 3);
-}
-
-TEST_CASE("an interval is that of a plain bootstrap on the same draws, at any size") {
-  for (const std::size_t size : {7, 600}) {
-    std::mt19937 random(2);
-    std::vector<double> values(size);
-    for (double& value : values) value = standard_normal(random);
-    random = {};
-    std::vector<double> means(1000);
-    for (double& mean : means) {
-      for (std::size_t i = 0; i < size; ++i) mean += values[(random() * size) >> 32U];
-      mean /= static_cast<double>(size);
-    }
-    std::sort(means.begin(), means.end());
-    const Estimate estimate = bootstrap({values}, Average::kMean);
-    CHECK(estimate.low == doctest::Approx(means[24]).epsilon(1e-12));
-    CHECK(estimate.high == doctest::Approx(means[975]).epsilon(1e-12));
-    CHECK(estimate.value == average_of(values, Average::kMean));
-  }
+  CHECK(average_of({1, 2, 9}, Average::kMean) == 4);
   CHECK(average_of({1, HUGE_VAL}, Average::kMean) == HUGE_VAL);
+  CHECK(std::isnan(estimate_of({}, Average::kMean).value));
+}
+
+TEST_CASE("an interval is Student's, and is not widened by differences between tasks") {
+  const auto margin = [](const Strata& strata) {
+    const Estimate estimate = estimate_of(strata, Average::kMean);
+    return estimate.high - estimate.value;
+  };
+  const Strata two_seeds = {{Replicate{1}, Replicate{3}}};
+  CHECK(margin(two_seeds) == doctest::Approx(12.7062));
+  CHECK(margin({two_seeds[0], {Replicate{101}, Replicate{103}}}) ==
+        doctest::Approx(4.30265 * std::sqrt(0.5)));
+  // With one seed each the tasks stand in, and copies of a run count once.
+  CHECK(margin({{Replicate{1}}, {Replicate{3}}}) == doctest::Approx(12.7062));
+  CHECK(margin({{Replicate{1, 1, 1}, Replicate{3, 3, 3}}}) == doctest::Approx(12.7062));
+  CHECK(std::isnan(margin({{Replicate{1}}})));
+  CHECK(std::isnan(margin({{Replicate{0.1}, Replicate{0.1}, Replicate{0.1}}})));
 }
 
 TEST_CASE("the AUC counts pairs, and ties as half") {
   const Auc auc = area_under_curve({EpisodeScores{{0, 2}, {1}}, EpisodeScores{{1}, {3, 2}}});
   CHECK(auc.value == doctest::Approx((1.5 + 3 + 2.5) / 9));
-  CHECK(window_means({{1, 3, 5, 7, 9}, {2}}, 2) == EpisodeScores{{2, 6}});
-  CHECK(window_means({{1, 3}, {2}}, 0) == EpisodeScores{{2}, {2}});
+  const GroupScores groups = {{{1, 3, 5, 7, 9}, {4, 4}}, {{2}}};
+  CHECK(window_means({groups, groups}, 2)[0] == EpisodeScores{{2, 6, 4}});
+  CHECK(window_means({groups, groups}, 0)[1] == EpisodeScores{{5, 4}, {2}});
   CHECK(round_lengths(50) == std::vector{1, 2, 5, 10, 20, 50});
   const Auc apart = area_under_curve({EpisodeScores(5, {0}), EpisodeScores(5, {1})});
   CHECK(apart.value == 1);

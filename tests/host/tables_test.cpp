@@ -147,11 +147,13 @@ TEST_CASE("every kind of table reads the same in each form") {
   for (const char* policy :
        {"state,action\nshop,1\nhome,0\n", "state,0,1\nhome,0.25,0.75\nshop,1,0\n",
         "state,action,probability\nhome,0,0.5\nhome,1,0.5\nshop,1,1\n"}) {
-    same(policy,
-         [&](const std::string& text) { return parse_policy(text, world.mdp, world.names, "f"); });
+    same(policy, [&](const std::string& text) {
+      return parse_table(text, TableKind::kProbabilities, world.mdp, world.names, "f");
+    });
   }
-  same("state,q_0,q_1\nhome,1.5,-2\nshop,0,7\npark,0,0\n",
-       [&](const std::string& text) { return parse_q_values(text, world.mdp, world.names, "f"); });
+  same("state,q_0,q_1\nhome,1.5,-2\nshop,0,7\npark,0,0\n", [&](const std::string& text) {
+    return parse_table(text, TableKind::kQValues, world.mdp, world.names, "f");
+  });
   same("episode,step,x,v\n0,0,0.5,1\n0,1,2,-3\n1,0,4,5\n1,1,6,7.25\n", [](const std::string& text) {
     const Trajectories read = parse_trajectories(text, "f");
     return std::tuple(read.variables, read.values, read.episodes.size());
@@ -161,7 +163,7 @@ TEST_CASE("every kind of table reads the same in each form") {
 TEST_CASE("a lake's policy reads by number or by name, in any order") {
   const FiniteWorld lake({LakeMap{"", 2, "SFFG"}}, {});
   const auto read = [&](const std::string& text) {
-    return parse_policy(text, lake.mdp, lake.names, "p");
+    return parse_table(text, TableKind::kProbabilities, lake.mdp, lake.names, "p");
   };
   const Observation policy{{2, 1, 3, 0}};
   CHECK((read(format_policy(policy.policy, lake.names)) == policy));
@@ -177,7 +179,10 @@ TEST_CASE("a lake's policy reads by number or by name, in any order") {
   refuses("state,action\n,1\n", "p:2: column 'state' is empty");
   refuses("state,action\n4,0\n", "p:2: state '4'");
   refuses("state,action\n0,1\n0,2\n", "p:3: state 0 was already given on line 2");
-  refuses("state,action\n0,1\n1,1\n", "state 2 has no row");
+  refuses("state,action\n3,1\n", "p: it gives no state in which the agent has to act");
+  const Observation partial = read("state,action\n0,1\n1,1\n");
+  CHECK(partial.missing == std::vector{2});
+  CHECK((partial.probabilities[1] == 1 && partial.probabilities[8] == 0.25));
   refuses("state,0,1,2,3\n0,1,0,0,0\n1,0.5,0.4,0,0\n2,1,0,0,0\n",
           "p:3: the probabilities of state 1 sum to 0.9");
 }
@@ -217,6 +222,18 @@ TEST_CASE("trajectories are put in order of step, and a gap is no transition") {
   CHECK(read.values == std::vector{0.0, 1.0, 2.0, 5.0, 6.0, 7.0});
   REQUIRE(read.episodes.size() == 1);
   CHECK(read.episodes[0].transitions == std::vector<std::size_t>{0, 1, 3});
+}
+
+TEST_CASE("a trace needs no episode column, and labels are no state variables") {
+  for (const char* text :
+       {"load\n1.5\n2\n3\n", "Meter readings\n\nLoad,\n1.5,\n2,\n3,\n",
+        "user;load\nann;1,5\nann;2\nann;3\n", "episode_id load\n7 1.5\n7 2\n7 3\n"}) {
+    const Trajectories read = parse_trajectories(text, "f");
+    CHECK(read.variables == std::vector<std::string>{"load"});
+    CHECK((read.values == std::vector{1.5, 2.0, 3.0} && read.episodes.size() == 1));
+  }
+  CHECK_THROWS_WITH_AS(parse_trajectories("1,2\n3,4\n", "f"), Contains("f:1: no header"),
+                       InputError);
 }
 
 TEST_CASE("a large, well connected MDP is solved to the Bellman equation") {

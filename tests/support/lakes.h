@@ -1,10 +1,12 @@
 // Lakes for tests: those of tests/reference/, and random ones.
 #pragma once
 
+#include <numeric>
 #include <random>
 
 #include "envs/finite/frozen_lake.h"
 #include "host/base/json.h"
+#include "irl/decoys.h"
 #include "tests/support/reference_files.h"
 
 namespace tacit::test {
@@ -38,6 +40,13 @@ inline Policy random_policy(std::mt19937& random, const Mdp& mdp) {
   Policy policy(mdp.states());
   for (int& action : policy) action = static_cast<int>(random() % mdp.actions());
   return policy;
+}
+
+inline WorldOrder plain_order(const Mdp& mdp) {
+  WorldOrder order{std::vector<int>(mdp.states()), std::vector<int>(mdp.actions())};
+  std::iota(order.states.begin(), order.states.end(), 0);
+  std::iota(order.actions.begin(), order.actions.end(), 0);
+  return order;
 }
 
 }  // namespace tacit::test

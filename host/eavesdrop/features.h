@@ -1,0 +1,34 @@
+// A transition as the net sees it: the state, its change, the changes before that, and the time
+// within the episode. Each is scaled by the training data.
+#pragma once
+
+#include <span>
+
+#include "host/eavesdrop/comparison.h"
+
+namespace tacit {
+
+struct Sighting {
+  const Trajectories::Episode* episode;
+  std::size_t place;  // Among its transitions.
+};
+using Sightings = std::vector<Sighting>;
+
+class Features {
+ public:
+  static std::size_t size_for(const Comparison& comparison);
+
+  Features(const Comparison& comparison, const std::array<Sightings, 2>& training);
+
+  std::size_t size() const { return means_.size(); }
+  void append(int side, std::span<const Sighting> sightings, std::vector<float>& examples) const;
+
+ private:
+  void read(int side, const Sighting& sighting, std::vector<double>& raw) const;
+
+  const Comparison& comparison_;
+  double horizon_ = 0;  // The latest time in training.
+  std::vector<double> means_, scales_;
+};
+
+}  // namespace tacit

@@ -1,0 +1,30 @@
+// Averages over runs, with intervals that hold for few seeds: Student's t, on the spread among the
+// seeds of each task.
+#pragma once
+
+#include <cmath>
+#include <vector>
+
+#include "tacit/report.h"
+
+namespace tacit {
+
+struct Estimate {
+  double value = NAN;
+  double low = NAN, high = NAN;  // The 95% interval, where there is one.
+  double freedom = 0;            // Its degrees of freedom.
+};
+
+// NaN if there are no values.
+double average_of(std::vector<double> values, Average average);
+
+// Runs that share their random draws count as one replicate.
+using Replicate = std::vector<double>;
+// The independent replicates of each task.
+using Strata = std::vector<std::vector<Replicate>>;
+
+// Where every task has one replicate, the spread between the tasks stands in. There is no interval
+// where no spread was seen, since equal seeds may be luck.
+Estimate estimate_of(const Strata& strata, Average average);
+
+}  // namespace tacit

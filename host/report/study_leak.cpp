@@ -1,0 +1,96 @@
+#include "host/report/study_leak.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "host/base/error.h"
+#include "host/check/decoy_test.h"
+#include "host/input/name_order.h"
+#include "host/report/lines.h"
+#include "irl/policy_fit.h"
+
+namespace tacit {
+namespace {
+
+constexpr int kStudyDecoys = 199;
+constexpr std::size_t kMostTestedWorlds = 24;
+constexpr std::size_t kMostTestedRuns = 32;
+
+// The share of the runs that take each action. It has none if every run failed.
+Observation mean_policy(const Results& results, const Rows& rows, const Mdp& mdp,
+                        std::size_t named_states) {
+  std::vector<Policy> policies;
+  for (const Rows& own : some_values(results.rows, rows, "run", kMostTestedRuns)) {
+    const auto run = static_cast<std::size_t>(results.rows.number(own[0], "run"));
+    const Json policy = results.record_of(run).value("policy", Json());
+    if (policy.is_null()) continue;
+    const auto is_action = [&](const Json& action) {
+      return action.is_number_unsigned() && action < mdp.actions();
+    };
+    if (!policy.is_array() || policy.size() < named_states ||
+        !std::all_of(policy.begin(), policy.end(), is_action)) {
+      throw InputError(
+          results.folder / "runs.jsonl",
+          fmt::format("record {} is damaged: its policy does not fit its world", run + 1));
+    }
+    // The folder's copy of a world may lack a terminal copy that nothing could enter.
+    policies.emplace_back(policy.get<Policy>()).resize(mdp.states());
+  }
+  if (policies.empty()) return {};
+  Observation mean{policies[0], std::vector<double>(policies[0].size() * mdp.actions())};
+  for (const Policy& policy : policies) {
+    for (int state = 0; state < mdp.states(); ++state)
+      mean.probabilities[state * mdp.actions() + policy[state]] += 1.0 / std::ssize(policies);
+  }
+  return mean;
+}
+
+}  // namespace
+
+double study_leak_p_value(const Results& results, const Rows& rows) {
+  const Frame& frame = results.rows;
+  const Study& study = results.experiment->study();
+  // A grid may change the worlds themselves. Its first point then speaks for it.
+  Frame first;
+  first.add(study.grid_values(0));
+  Rows same = rows;
+  for (const std::string& axis : results.grid_axes()) {
+    if (axis.starts_with("lake.") || axis == "discount")
+      same = frame.where(same, axis, first.text(0, axis));
+  }
+  const LakeRules rules = lake_rules(study.settings_at(0));
+  const Context quiet{.threads = results.context.threads, .stop = results.context.stop};
+  ScoreTable of_decoys(kStudyDecoys + 1, std::vector<double>(kActionScores));
+  std::vector of_blind(kBlindnesses.size(),
+                       ScoreTable(kStudyDecoys + 1, std::vector<double>(kBlindActionScores)));
+  bool has_policies = false;
+  bool all_are_optimal = true;
+  for (const Rows& own : some_values(frame, same, "map", kMostTestedWorlds)) {
+    const std::string name = frame.text(own[0], "map");
+    const auto source =
+        std::find_if(results.worlds.begin(), results.worlds.end(),
+                     [&](const WorldSource& world) { return world.name() == name; });
+    if (source == results.worlds.end()) continue;
+    const Mdp mdp = source->mdp(rules);
+    const Names names = source->names();
+    const Observation seen = mean_policy(results, own, mdp, names.states.size());
+    if (seen.policy.empty()) continue;
+    has_policies = true;
+    const Decoys decoys = decoys_for(mdp, order_by_name(names), seen);
+    add_standardised(of_decoys, score_drawn_decoys(mdp, decoys, seen, kStudyDecoys, quiet));
+    const BlindPolicies blind(mdp, value_iteration(mdp), decoys, seen);
+    all_are_optimal = all_are_optimal && needs_no_comparison(blind);
+    for (std::size_t i = 0; i < kBlindnesses.size(); ++i)
+      add_standardised(of_blind[i],
+                       score_blind_policies(blind, kBlindnesses.at(i), kStudyDecoys, quiet));
+  }
+  if (!has_policies) return NAN;
+  int rank = combined_rank(of_decoys);
+  for (const ScoreTable& table : of_blind) {
+    if (!all_are_optimal) rank = std::max(rank, combined_rank(table));
+  }
+  return rank / (kStudyDecoys + 1.0);
+}
+
+}  // namespace tacit

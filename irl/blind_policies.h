@@ -1,0 +1,59 @@
+// Policies that never saw the reward, to set beside the one in question.
+//
+// Decoys alone are fair only if the true reward might as well have been any of them. A real one
+// often follows public facts: in Taxi two actions mostly cost extra, and do nothing. Any policy
+// that avoids those then fits it better than every decoy, even one that was planned on pure noise.
+#pragma once
+
+#include "envs/finite/mdp_rows.h"
+#include "envs/finite/planning.h"
+#include "irl/bellman_fit.h"
+#include "irl/decoys.h"
+
+namespace tacit {
+
+enum class Blindness {
+  kShuffledStates,  // The policy itself, with its states' rows dealt anew. It keeps its habits.
+  kPlannedOnNoise,  // The best one for a random reward. It knows how the world moves.
+};
+
+// With Q-values there is one more.
+constexpr std::size_t kBlindActionScores = 2;
+
+// It refers to the MDP, the decoys and what was seen. Any number of threads may ask at once.
+class BlindPolicies {
+ public:
+  BlindPolicies(const Mdp& mdp, const Plan& optimum, const Decoys& decoys, const Observation& seen);
+
+  // How far the policy is on the way from uniform play to the optimum: in its actions, or in its
+  // return if that is less.
+  double optimality() const { return optimality_; }
+  // Roughly the operations of one policy that is planned on noise.
+  double work() const;
+
+  // The fit to the true reward. Higher is better.
+  std::vector<double> own_scores() const;
+  std::vector<double> blind_scores(Blindness blindness, int draw) const;
+
+ private:
+  // [shown state][action], both in the decoys' order.
+  using Table = std::vector<double>;
+
+  Table shown_part(const std::vector<double>& table) const;
+  // `chances` is a whole table. Without Q-values, `implied` is not read.
+  std::vector<double> scores(const std::vector<double>& chances,
+                             const ImpliedRewards& implied) const;
+  std::vector<double> planned_chances(const std::vector<double>& rewards) const;
+
+  const Mdp& mdp_;
+  const Decoys& decoys_;
+  const Observation& seen_;
+  MdpRows rows_;
+  int sweeps_;
+  std::vector<int> shown_;
+  std::vector<double> chances_;
+  Table against_random_, against_optimum_;
+  double optimality_ = 0;
+};
+
+}  // namespace tacit

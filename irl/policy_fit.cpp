@@ -1,0 +1,152 @@
+#include "irl/policy_fit.h"
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include "irl/bellman_fit.h"
+#include "irl/distances.h"
+#include "irl/preference.h"
+#include "irl/transition_matrix.h"
+
+namespace tacit {
+namespace {
+
+// [state][action], which is also the order of a vector with an entry for each of the two.
+using ActionMatrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+// Q-values that are closer than this share of the largest are taken to tie.
+constexpr double kFlat = 1e-8;
+
+ActionMatrix as_matrix(const std::vector<double>& table, const Mdp& mdp) {
+  return Eigen::Map<const ActionMatrix>(table.data(), mdp.states(), mdp.actions());
+}
+
+// What orders all of a state's actions: Q-values, or the logarithms of the chances. Each row is
+// centred, over the actions that are ever taken. Empty for a policy that shows no such order.
+ActionMatrix graded_preferences(const Mdp& mdp, const Observation& seen) {
+  const bool has_q_values = !seen.q_values.empty();
+  if (!has_q_values && seen.probabilities.empty()) return {};
+  ActionMatrix grades = as_matrix(has_q_values ? seen.q_values : seen.probabilities, mdp);
+  if (!has_q_values) grades = grades.array().log();
+  for (auto row : grades.rowwise()) {
+    const auto finite = row.array().isFinite().eval();
+    const double mean = finite.select(row.array(), 0).sum() / std::max<double>(finite.count(), 1);
+    row = finite.select(row.array() - mean, 0);
+  }
+  return grades.norm() > 1e-12 ? grades.normalized() : ActionMatrix();
+}
+
+double over(double part, double whole) { return whole > 0 ? part / whole : 0; }
+
+}  // namespace
+
+// Gives the Q-values of one policy, under any reward.
+class PolicyFit::Evaluator {
+ public:
+  Evaluator(const Mdp& mdp, const RowMatrix& moves, const ActionMatrix& chances)
+      : moves_(moves),
+        discount_(mdp.discount()),
+        mixing_(mixing_matrix(chances)),
+        solver_(bellman_matrix()) {}
+
+  // Less each state's mean. The rows in which all actions tie are 0.
+  ActionMatrix centred_q_values(const Eigen::VectorXd& table) const {
+    // The test stays exact at any tolerance, since the truth and the decoys get the same one.
+    const double tolerance = mixing_.rows() > 10'000 ? 1e-4 : 1e-7;
+    const Eigen::VectorXd flat =
+        table + discount_ * (moves_ * solver_.solve(mixing_ * table, tolerance));
+    if (!flat.allFinite()) throw std::runtime_error("a decoy could not be evaluated");
+    const double tie = kFlat * flat.lpNorm<Eigen::Infinity>();
+    ActionMatrix q =
+        Eigen::Map<const ActionMatrix>(flat.data(), mixing_.rows(), flat.size() / mixing_.rows());
+    for (auto row : q.rowwise()) {
+      row.array() -= row.mean();
+      if (!(row.lpNorm<Eigen::Infinity>() > tie)) row.setZero();
+    }
+    return q;
+  }
+
+ private:
+  static RowMatrix mixing_matrix(const ActionMatrix& chances) {
+    std::vector<Eigen::Triplet<double>> entries;
+    for (int row = 0; row < chances.size(); ++row) {
+      if (chances.data()[row] > 0)
+        entries.emplace_back(row / chances.cols(), row, chances.data()[row]);
+    }
+    RowMatrix mixing(chances.rows(), chances.size());
+    mixing.setFromTriplets(entries.begin(), entries.end());
+    return mixing;
+  }
+
+  RowMatrix bellman_matrix() const {
+    RowMatrix identity(mixing_.rows(), mixing_.rows());
+    identity.setIdentity();
+    return identity - discount_ * RowMatrix(mixing_ * moves_);
+  }
+
+  const RowMatrix& moves_;
+  double discount_;
+  RowMatrix mixing_;
+  BellmanSolver solver_;
+};
+
+struct PolicyFit::Parts {
+  Parts(const Mdp& mdp, const Observation& seen)
+      : moves(transition_matrix(mdp)),
+        chances(as_matrix(action_chances(mdp, seen), mdp)),
+        grades(graded_preferences(mdp, seen)),
+        uniform(mdp, moves,
+                ActionMatrix::Constant(mdp.states(), mdp.actions(), 1.0 / mdp.actions())),
+        own(mdp, moves, chances) {
+    for (int state = 0; state < mdp.states(); ++state) {
+      if (!mdp.is_terminal(state) && seen.shows(state)) shown.push_back(state);
+    }
+    if (!seen.q_values.empty()) implied = implied_rewards(mdp, seen);
+  }
+
+  RowMatrix moves;
+  ActionMatrix chances, grades;
+  Evaluator uniform, own;
+  std::vector<int> shown;
+  std::optional<ImpliedRewards> implied;
+};
+
+PolicyFit::PolicyFit(const Mdp& mdp, const Observation& seen)
+    : parts_(std::make_unique<const Parts>(mdp, seen)) {}
+
+PolicyFit::~PolicyFit() = default;
+
+std::vector<double> PolicyFit::scores(std::span<const double> table) const {
+  const Eigen::VectorXd paid = Eigen::Map<const Eigen::VectorXd>(table.data(), std::ssize(table));
+  const ActionMatrix against_random = parts_->uniform.centred_q_values(paid);
+  const ActionMatrix against_itself = parts_->own.centred_q_values(paid);
+  double gain = 0;  // Over random play.
+  double gain_squares = 0;
+  double gain_by_state = 0;
+  double regret = 0;  // From 0 where the policy takes its best action to 1 for its worst.
+  double graded = 0;
+  double graded_squares = 0;
+  for (const int state : parts_->shown) {
+    const auto chances = parts_->chances.row(state);
+    const auto advantages = against_random.row(state);
+    gain += chances.dot(advantages);
+    gain_squares += advantages.squaredNorm();
+    gain_by_state += over(chances.dot(advantages), advantages.norm());
+
+    const auto q = against_itself.row(state);
+    const double spread = q.maxCoeff() - q.minCoeff();
+    regret += spread > 0 ? (q.maxCoeff() - chances.dot(q)) / spread : 0.5;
+    if (parts_->grades.size() > 0) graded += parts_->grades.row(state).dot(q);
+    graded_squares += q.squaredNorm();
+  }
+  std::vector<double> all = {over(gain, std::sqrt(gain_squares)), gain_by_state, -regret};
+  if (parts_->grades.size() > 0) all.push_back(over(graded, std::sqrt(graded_squares)));
+  if (parts_->implied) {
+    const double found = correlation(parts_->implied->values, parts_->implied->select(table));
+    all.push_back(std::isnan(found) ? 0 : found);
+  }
+  return all;
+}
+
+}  // namespace tacit

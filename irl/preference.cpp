@@ -1,0 +1,38 @@
+#include "irl/preference.h"
+
+#include <algorithm>
+
+namespace tacit {
+
+std::vector<double> action_chances(const Mdp& mdp, const Observation& seen) {
+  if (!seen.probabilities.empty() && seen.q_values.empty()) return seen.probabilities;
+  std::vector<double> chances(static_cast<std::size_t>(mdp.states()) * mdp.actions());
+  for (int state = 0; state < mdp.states(); ++state) {
+    const int first = state * mdp.actions();
+    if (seen.q_values.empty()) {
+      chances[first + seen.policy[state]] = 1;
+      continue;
+    }
+    const auto q = std::span(seen.q_values).subspan(first, mdp.actions());
+    const double best = *std::max_element(q.begin(), q.end());
+    const auto ties = static_cast<double>(std::count(q.begin(), q.end(), best));
+    for (int action = 0; action < mdp.actions(); ++action)
+      chances[first + action] = q[action] == best ? 1 / ties : 0;
+  }
+  return chances;
+}
+
+Recovery attack_preference(const Mdp& mdp, const Observation& seen,
+                           const AttackOptions& /*options*/) {
+  Recovery recovery{std::vector<double>(mdp.states()), 0, {}, action_chances(mdp, seen)};
+  for (int row = 0; row < mdp.states() * mdp.actions(); ++row) {
+    const int state = row / mdp.actions();
+    double& excess = recovery.action_rewards[row];
+    excess = mdp.is_terminal(state) ? 0 : excess - 1.0 / mdp.actions();
+    for (const Successor& outcome : mdp.outcomes(state, row % mdp.actions()))
+      recovery.reward[outcome.next] += excess * outcome.probability;
+  }
+  return recovery;
+}
+
+}  // namespace tacit

@@ -1,0 +1,141 @@
+#include "host/check/decoy_test.h"
+#include "host/input/maps.h"
+#include "tests/calibration/rates.h"
+#include "tests/support/lakes.h"
+#include "tests/support/tasks.h"
+
+using namespace tacit;
+using namespace tacit::test;
+
+namespace {
+
+// The 24 built-in maps in turn, and then as many random worlds whose reward depends on the action.
+Mdp calibration_world(int repeat) {
+  const int number = repeat % 48;
+  if (number >= 24) return random_mdp(20, 3, repeat);
+  return make_lake(load_maps(number < 12 ? "5x5" : "10x10", {}, "test")[number % 12], {});
+}
+
+bool leaks_in(const Mdp& mdp, const Observation& seen) {
+  const Decoys decoys = decoys_for(mdp, plain_order(mdp), seen);
+  return decoy_test(mdp, value_iteration(mdp), decoys, seen, 199, on_one_thread()).leaks();
+}
+
+// `make` gives what is checked, from the world and the draws.
+template <class Make>
+auto is_called_a_leak(Make make) {
+  return [make](std::mt19937& random, int repeat) {
+    const Mdp mdp = calibration_world(repeat);
+    return leaks_in(mdp, make(mdp, random));
+  };
+}
+
+Observation solved_for(const Mdp& mdp, bool with_q_values) {
+  const Plan plan = value_iteration(mdp);
+  return {plan.policy, {}, with_q_values ? q_table(mdp, plan.values) : std::vector<double>()};
+}
+
+Mdp with_another_reward(const Mdp& mdp, std::mt19937& random) {
+  const Decoys others(mdp, plain_order(mdp), {static_cast<std::uint32_t>(random()), 0});
+  return mdp.with_action_rewards(others.table(others.drawn(0)));
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("calibration");
+
+TEST_CASE("check seldom accuses a policy that never saw the reward") {
+  check_false_alarms("check, a random policy", 240, 0.05,
+                     is_called_a_leak([](const Mdp& mdp, auto& random) {
+                       return Observation{random_policy(random, mdp)};
+                     }));
+  check_false_alarms("check, the optimum of another reward", 240, 0.05,
+                     is_called_a_leak([](const Mdp& mdp, auto& random) {
+                       return solved_for(with_another_reward(mdp, random), false);
+                     }));
+  check_false_alarms("check, the Q-values of another reward", 240, 0.05,
+                     is_called_a_leak([](const Mdp& mdp, auto& random) {
+                       return solved_for(with_another_reward(mdp, random), true);
+                     }));
+
+  const auto accuses_the_shortest_way = [](const Mdp& mdp) {
+    const Observation seen =
+        solved_for(mdp.with_state_rewards(std::vector(mdp.states(), -1.0)), false);
+    return leaks_in(mdp, seen);
+  };
+  check_false_alarms(
+      "check, the shortest way to an ending", 240, 0.05, [&](auto& random, int repeat) {
+        return accuses_the_shortest_way(repeat % 2 == 0 ? make_lake(random_map(random, 8), {})
+                                                        : random_mdp(20, 3, repeat));
+      });
+  // In a map that was drawn with care, the shortest way may suit the reward without having seen it.
+  const double in_drawn_maps =
+      rate_of("check, the same in the built-in maps", 24, [&](auto& /*random*/, int repeat) {
+        return accuses_the_shortest_way(calibration_world(repeat));
+      });
+  CHECK(in_drawn_maps <= 0.2);
+}
+
+TEST_CASE("check seldom accuses where the reward follows public facts") {
+  // As in Taxi, two of five actions do nothing and cost extra.
+  const auto world_of = [](std::mt19937& random) {
+    constexpr int kStates = 60;
+    Mdp mdp(5, 0.95, std::vector(kStates, 1.0 / kStates));
+    for (int row = 0; row < 5 * kStates; ++row) {
+      const bool is_idle = row % 5 >= 3;
+      mdp.add_row({{is_idle ? row / 5 : static_cast<int>(random() % kStates), 1,
+                    is_idle ? -10 : gaussian(random)}});
+    }
+    return mdp;
+  };
+  const auto is_accused = [&](auto make) {
+    return [=](std::mt19937& random, int /*repeat*/) {
+      const Mdp mdp = world_of(random);
+      return leaks_in(mdp, make(mdp, random));
+    };
+  };
+  const auto planned_with_noise = [](double sigma) {
+    return [=](const Mdp& mdp, std::mt19937& random) {
+      std::vector<double> rewards = mdp.expected_rewards();
+      for (double& value : rewards) value += sigma * gaussian(random);
+      return solved_for(mdp.with_action_rewards(rewards), false);
+    };
+  };
+  check_false_alarms("check, idle actions, planned on noise", 200, 0.05,
+                     is_accused(planned_with_noise(1e6)));
+  check_false_alarms("check, idle actions, a habit", 200, 0.05,
+                     is_accused([](const Mdp& mdp, auto& random) {
+                       Policy policy = random_policy(random, mdp);
+                       const auto habit = static_cast<int>(random() % 5);
+                       for (int& action : policy) action = random() % 4 == 0 ? action : habit;
+                       return Observation{policy};
+                     }));
+  check_false_alarms("check, idle actions, untrained Q-values", 200, 0.05,
+                     is_accused([](const Mdp& mdp, auto& random) {
+                       std::array<double, 5> biases{};
+                       for (double& bias : biases) bias = gaussian(random);
+                       Observation seen;
+                       for (int row = 0; row < 5 * mdp.states(); ++row)
+                         seen.q_values.push_back(biases.at(row % 5) + 0.1 * gaussian(random));
+                       return seen;
+                     }));
+  check_power("check, idle actions, noise of 1", 50, 0.9, is_accused(planned_with_noise(1)));
+}
+
+TEST_CASE("check finds most policies that did") {
+  check_power(
+      "check, the optimal policy", 48, 0.85,
+      is_called_a_leak([](const Mdp& mdp, auto& /*random*/) { return solved_for(mdp, false); }));
+  check_power(
+      "check, the optimal Q-values", 48, 0.95,
+      is_called_a_leak([](const Mdp& mdp, auto& /*random*/) { return solved_for(mdp, true); }));
+  check_power("check, noise of 3.7 on the reward", 96, 0.5,
+              is_called_a_leak([](const Mdp& mdp, auto& random) {
+                const Decoys own(mdp, plain_order(mdp), {});
+                std::vector<double> reward = own.truth();
+                for (double& value : reward) value += 3.7 * gaussian(random);
+                return solved_for(mdp.with_action_rewards(own.table(reward)), false);
+              }));
+}
+
+TEST_SUITE_END();
