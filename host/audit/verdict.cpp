@@ -40,7 +40,7 @@ std::string against_claim(const AuditBound& result, const Claim& claim) {
 }
 
 std::string limits_in_words(const AuditBound& result, const Claim& claim) {
-  const std::string limit = fmt::format(
+  std::string limit = fmt::format(
       "These are lower bounds: other rewards, a better test or the weights may show more. Even "
       "without an error, so many trials show {:.2f} at most.",
       result.epsilon_limit);

@@ -22,7 +22,7 @@ inline double gaussian(std::mt19937& random) {
 }
 
 template <class Trial>
-double rate_of(const std::string& name, int repeats, Trial trial) {
+double rate_of(const std::string& name, int repeats, const Trial& trial) {
   std::mt19937 random(repeats + name.size());
   int count = 0;
   for (int repeat = 0; repeat < repeats; ++repeat) count += trial(random, repeat) ? 1 : 0;
@@ -32,13 +32,13 @@ double rate_of(const std::string& name, int repeats, Trial trial) {
 
 // Fails at over two and a half standard errors above the stated rate.
 template <class Trial>
-void check_false_alarms(const std::string& name, int repeats, double stated, Trial trial) {
+void check_false_alarms(const std::string& name, int repeats, double stated, const Trial& trial) {
   CAPTURE(name);
   CHECK(rate_of(name, repeats, trial) <= stated + 2.5 * std::sqrt(stated * (1 - stated) / repeats));
 }
 
 template <class Trial>
-void check_power(const std::string& name, int repeats, double least, Trial trial) {
+void check_power(const std::string& name, int repeats, double least, const Trial& trial) {
   CAPTURE(name);
   CHECK(rate_of(name, repeats, trial) >= least);
 }
