@@ -30,18 +30,24 @@ bool could_be_thousands(const std::string& cell) {
   return first < comma && comma - first <= 3 && cell[first] != '0' && cell.size() == comma + 4;
 }
 
-// The number of the last line with text before the first that ends in a number, and that line.
-std::pair<std::size_t, std::string_view> line_above_numbers(std::string_view text) {
+struct LineAboveNumbers {
+  std::size_t number = 0;
+  bool is_split = false;  // The row below it has more than one cell.
+};
+
+// The last line with text before the first that ends in a number.
+LineAboveNumbers line_above_numbers(std::string_view text) {
   constexpr std::string_view kAroundCells = ",;\t| \"";
-  std::pair<std::size_t, std::string_view> above;
+  std::size_t above = 0;
   for (std::size_t number = 1; number <= kMaxTitleLines && !text.empty(); ++number) {
     std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
-    line = line.substr(0, line.find_last_not_of(kAroundCells) + 1);
-    if (typed_number(line.substr(line.find_last_of(kAroundCells) + 1))) break;
-    if (!line.empty()) above = {number, line};
+    line = trim(line.substr(0, line.find_last_not_of(kAroundCells) + 1));
+    if (typed_number(line.substr(line.find_last_of(kAroundCells) + 1)))
+      return {above, line.find_first_of(",;\t| ") != std::string_view::npos};
+    if (!line.empty()) above = number;
   }
-  return above;
+  return {};
 }
 
 bool is_index_column(const std::string& name) {
@@ -91,11 +97,9 @@ CsvReader CsvReader::with_any_of(std::string_view text, std::string file,
            std::any_of(columns.begin(), columns.end(),
                        [&](const std::string& name) { return csv.find(name).has_value(); });
   };
-  const auto above = line_above_numbers(text);
-  // A line without any separator is a lone column.
-  const bool is_split = above.second.find_first_of(",;\t|") != std::string_view::npos;
+  const LineAboveNumbers above = line_above_numbers(text);
   const auto has_names = [&] {
-    return csv.line_ == above.first && (csv.header_.size() >= 2 || !is_split);
+    return csv.line_ == above.number && (csv.header_.size() >= 2 || !above.is_split);
   };
   if (csv.find_header(text, has_any) || csv.find_header(text, has_names)) return csv;
   csv.lack_header(text,

@@ -6,9 +6,9 @@ using namespace tacit::test;
 
 namespace {
 
-// A low discount makes each training quick, and changes nothing else here.
+// A tiny world and a low discount make each training quick, and change nothing else here.
 AuditResult audit_of_reward_noise(int trials, double noise_scale, int seed) {
-  const World world = World::from_map("5x5-open", {{"discount", 0.1}});
+  const World world = World::from_tiles({"SFO", "FFG"}, {{"discount", 0.01}});
   return audit({{world}, "vi-reward-noise", 1.0, trials, noise_scale, seed}, on_one_thread());
 }
 
