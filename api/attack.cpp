@@ -97,7 +97,8 @@ AttackResult attack(const AttackRequest& request, const Context& context) {
   const Utility utility = world->utility(seen.policy, settings.real("evaluation.tolerance"));
   AttackResult result{.attack = std::string(chosen.name),
                       .objective = recovery.objective,
-                      .expected_return = world->return_of(seen),
+                      .expected_return = seen.probabilities.empty() ? utility.expected_return
+                                                                    : world->return_of(seen),
                       .optimal_return = world->optimal_return,
                       .random_return = world->random_return,
                       .optimal_actions = utility.optimal_actions,

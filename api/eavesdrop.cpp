@@ -50,17 +50,18 @@ int longest_window(const std::array<GroupScores, 2>& scores) {
   return static_cast<int>(longest);
 }
 
-std::string eavesdrop_verdict(const Auc& whole, const Comparison& comparison) {
+std::string eavesdrop_verdict(const EavesdropResult& result, const Comparison& comparison) {
   if (!comparison.has_independent_units) {
     return "There is no verdict: each run changes too slowly for its pieces to be independent, so "
            "two runs of one agent could differ as much. It takes more runs, or longer ones.";
   }
+  const Auc& whole = result.auc;
   const std::string figures = fmt::format(
       "over {} that it had not seen, its AUC is {:.3f} (95% interval {:.3f} to {:.3f}), where "
       "chance is 0.5",
       comparison.is_chained ? "later pieces of the runs" : "whole episodes", whole.value, whole.low,
       whole.high);
-  if (whole.low > 0.5) return "The classifier tells the two apart: " + figures + ".";
+  if (result.tells_apart) return "The classifier tells the two apart: " + figures + ".";
   return "The classifier did not tell the two apart: " + figures +
          ". That does not show that they are the same: more episodes, or an eavesdropper who knows "
          "the policies, may do better.";
@@ -94,7 +95,7 @@ EavesdropResult eavesdrop(const EavesdropRequest& request, const Context& contex
   for (const int length : round_lengths(longest_window(scores)))
     result.windows.emplace_back(length, auc_at(length));
   result.tells_apart = result.auc.low > 0.5;
-  result.verdict = eavesdrop_verdict(result.auc, comparison);
+  result.verdict = eavesdrop_verdict(result, comparison);
   return result;
 }
 

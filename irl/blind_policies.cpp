@@ -32,11 +32,6 @@ std::vector<double> graded_rows(std::vector<double> table, int actions) {
   return table;
 }
 
-double correlation_or_zero(const std::vector<double>& first, const std::vector<double>& second) {
-  const double found = correlation(first, second);
-  return std::isnan(found) ? 0 : found;
-}
-
 // 0 for uniform play, and 1 if it takes no action that is worse than the best.
 double share_of_best_actions(const std::vector<double>& chances, const std::vector<double>& grades,
                              int actions) {
@@ -66,6 +61,7 @@ BlindPolicies::BlindPolicies(const Mdp& mdp, const Plan& optimum, const Decoys& 
   for (const int state : decoys.order().states) {
     if (!mdp.is_terminal(state) && seen.shows(state)) shown_.push_back(state);
   }
+  if (!seen.q_values.empty()) implied_ = implied_rewards(mdp, seen);
   const std::vector<double> uniform = evaluate_uniform_policy(mdp);
   against_random_ = graded_rows(shown_part(q_table(mdp, uniform)), mdp.actions());
   against_optimum_ = graded_rows(shown_part(q_table(mdp, optimum.values)), mdp.actions());
@@ -77,9 +73,7 @@ BlindPolicies::BlindPolicies(const Mdp& mdp, const Plan& optimum, const Decoys& 
                 gain(evaluate_mixed_policy(mdp, chances_)) / gain(optimum.values));
 }
 
-std::vector<double> BlindPolicies::own_scores() const {
-  return scores(chances_, seen_.q_values.empty() ? ImpliedRewards() : implied_rewards(mdp_, seen_));
-}
+std::vector<double> BlindPolicies::own_scores() const { return scores(chances_, implied_); }
 
 double BlindPolicies::work() const {
   return sweeps_ * static_cast<double>(rows_.next.size() + rows_.rewards.size());
@@ -88,25 +82,17 @@ double BlindPolicies::work() const {
 std::vector<double> BlindPolicies::blind_scores(Blindness blindness, int draw) const {
   const Stream stream{decoys_.key(), Purpose::kRandomPolicy, draw};
   if (blindness == Blindness::kPlannedOnNoise) {
-    std::vector<double> noise;
-    for (int i = 0; i < std::ssize(decoys_.entries()); ++i) {
-      const auto words = stream.draw(i);
-      noise.push_back(normal_pair(words.x, words.y).first);
-    }
-    const std::vector<double> table = decoys_.table(noise);
-    ImpliedRewards implied;
-    if (!seen_.q_values.empty()) implied = implied_rewards(mdp_, seen_);
-    implied.values = implied.select(table);
-    return scores(planned_chances(table), implied);
+    const std::vector<double> table =
+        decoys_.table(with_seeded_noise(std::vector<double>(decoys_.entries().size()), 1, stream));
+    return scores(planned_chances(table), {implied_.rows, implied_.select(table)});
   }
-  std::vector<double> order(shown_.size());
-  std::iota(order.begin(), order.end(), 0);
-  shuffle_values(order, stream);
+  std::vector<int> sources = shown_;
+  shuffle_values(std::span(sources), stream);
   const auto dealt = [&](const std::vector<double>& table) {
     std::vector<double> moved = table;
-    for (std::size_t i = 0; i < order.size(); ++i) {
-      std::copy_n(&table[shown_[static_cast<std::size_t>(order[i])] * mdp_.actions()],
-                  mdp_.actions(), &moved[shown_[i] * mdp_.actions()]);
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+      std::copy_n(&table[sources[i] * mdp_.actions()], mdp_.actions(),
+                  &moved[shown_[i] * mdp_.actions()]);
     }
     return moved;
   };

@@ -52,6 +52,7 @@ class BlindPolicies {
   int sweeps_;
   std::vector<int> shown_;
   std::vector<double> chances_;
+  ImpliedRewards implied_;  // Empty without Q-values.
   Table against_random_, against_optimum_;
   double optimality_ = 0;
 };

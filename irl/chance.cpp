@@ -7,15 +7,18 @@
 
 namespace tacit {
 
-void shuffle_values(std::span<double> values, const Stream& stream) {
-  for (int last = static_cast<int>(values.size()) - 1; last > 0; --last) {
-    std::swap(values[last], values[uniform_below(stream.draw(last).x, last + 1)]);
+std::vector<double> with_seeded_noise(std::vector<double> values, double sigma,
+                                      const Stream& stream) {
+  for (int i = 0; i < std::ssize(values); ++i) {
+    const auto words = stream.draw(i);
+    values[i] += sigma * normal_pair(words.x, words.y).first;
   }
+  return values;
 }
 
 std::vector<double> shuffled_reward(std::span<const double> truth, Key key, int shuffle) {
   std::vector<double> reward(truth.begin(), truth.end());
-  shuffle_values(reward, {key, Purpose::kShuffle, shuffle});
+  shuffle_values(std::span(reward), {key, Purpose::kShuffle, shuffle});
   return reward;
 }
 

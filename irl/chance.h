@@ -8,7 +8,16 @@
 namespace tacit {
 
 // std::shuffle would give another order with each standard library.
-void shuffle_values(std::span<double> values, const Stream& stream);
+template <class Value>
+void shuffle_values(std::span<Value> values, const Stream& stream) {
+  for (int last = static_cast<int>(values.size()) - 1; last > 0; --last) {
+    std::swap(values[last], values[uniform_below(stream.draw(last).x, last + 1)]);
+  }
+}
+
+// Adds normal noise that anybody can replay.
+std::vector<double> with_seeded_noise(std::vector<double> values, double sigma,
+                                      const Stream& stream);
 
 std::vector<double> shuffled_reward(std::span<const double> truth, Key key, int shuffle);
 

@@ -56,6 +56,11 @@ double correlation(std::span<const double> first, std::span<const double> second
   return std::clamp(a.dot(b) / (a.norm() * b.norm()), -1.0, 1.0);
 }
 
+double correlation_or_zero(std::span<const double> first, std::span<const double> second) {
+  const double found = correlation(first, second);
+  return std::isnan(found) ? 0 : found;
+}
+
 Distances reward_distances(const RewardSpace& space, std::span<const double> truth,
                            std::span<const double> guess) {
   const Vector a = to_vector(truth);

@@ -22,6 +22,7 @@ constexpr std::array<std::pair<const char*, double Distances::*>, 6> kMeasures =
 }};
 
 double correlation(std::span<const double> first, std::span<const double> second);
+double correlation_or_zero(std::span<const double> first, std::span<const double> second);
 
 Distances reward_distances(const RewardSpace& space, std::span<const double> truth,
                            std::span<const double> guess);

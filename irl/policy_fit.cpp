@@ -143,8 +143,7 @@ std::vector<double> PolicyFit::scores(std::span<const double> table) const {
   std::vector<double> all = {over(gain, std::sqrt(gain_squares)), gain_by_state, -regret};
   if (parts_->grades.size() > 0) all.push_back(over(graded, std::sqrt(graded_squares)));
   if (parts_->implied) {
-    const double found = correlation(parts_->implied->values, parts_->implied->select(table));
-    all.push_back(std::isnan(found) ? 0 : found);
+    all.push_back(correlation_or_zero(parts_->implied->values, parts_->implied->select(table)));
   }
   return all;
 }

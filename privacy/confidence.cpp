@@ -16,8 +16,6 @@ namespace {
 
 using InDoubles = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
 
-double normal_share_above(double deviations) { return std::exp(log_normal_cdf(-deviations)); }
-
 double epsilon_of_rates(double one, double other, double delta) {
   return std::log(std::max({1.0, (1 - delta - one) / other, (1 - delta - other) / one}));
 }
@@ -34,6 +32,8 @@ double student_quantile(double degrees_of_freedom) {
   return quantile(boost::math::students_t_distribution<double, InDoubles>(degrees_of_freedom),
                   0.975);
 }
+
+double normal_share_above(double deviations) { return std::exp(log_normal_cdf(-deviations)); }
 
 double normal_quantile(double level) {
   return quantile(boost::math::normal_distribution<double, InDoubles>(), level);

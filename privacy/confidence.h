@@ -16,6 +16,9 @@ double error_rate_bound(ErrorCount count, double chance = 0.025);
 // The 97.5% point of Student's t.
 double student_quantile(double degrees_of_freedom);
 
+// 1 - Phi.
+double normal_share_above(double deviations);
+
 // Phi^-1.
 double normal_quantile(double level);
 

@@ -8,8 +8,8 @@
 
 #include <unistd.h>
 
-#include "core/random.h"
 #include "envs/finite/planning.h"
+#include "irl/chance.h"
 
 namespace tacit {
 
@@ -34,11 +34,7 @@ Policy release_policy(const RewardSpace& space, const std::vector<double>& rewar
 Policy rehearse_release(const RewardSpace& space, std::vector<double> rewards, double sigma,
                         int draw) {
   const Stream stream{{}, Purpose::kRewardNoise, draw};
-  for (int i = 0; i < std::ssize(rewards); ++i) {
-    const auto words = stream.draw(i);
-    rewards[i] += sigma * normal_pair(words.x, words.y).first;
-  }
-  return value_iteration(space.paying(rewards)).policy;
+  return value_iteration(space.paying(with_seeded_noise(std::move(rewards), sigma, stream))).policy;
 }
 
 }  // namespace tacit

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/normal.h"
-
 namespace tacit {
 namespace {
 
@@ -27,8 +25,8 @@ double best_setback(double mu, const DesignChoices& choices) {
   double best_merit = 0;
   for (int step = 0; step <= 15; ++step) {
     const double setback = 0.2 * step;
-    const EpsilonBounds bounds = expected_bounds(mu, std::exp(log_normal_cdf(-setback - mu / 2)),
-                                                 choices.trials, choices.delta);
+    const EpsilonBounds bounds =
+        expected_bounds(mu, normal_share_above(setback + mu / 2), choices.trials, choices.delta);
     if (bounds.lower + bounds.gaussian <= best_merit) continue;
     best_merit = bounds.lower + bounds.gaussian;
     best = setback;

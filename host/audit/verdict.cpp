@@ -67,7 +67,7 @@ EpsilonBounds reach_of(const AuditBound& result, const Claim& claim) {
   const auto& [first, second] = result.scored;
   const double named_second =
       (first.errors + second.trials - second.errors + 0.5) / (first.trials + second.trials + 1);
-  const double alarms = std::erfc((mu / 2 - normal_quantile(named_second)) / std::sqrt(2)) / 2;
+  const double alarms = normal_share_above(mu / 2 - normal_quantile(named_second));
   return expected_bounds(mu, std::clamp(alarms, 1e-12, 1 - 1e-12),
                          std::min(first.trials, second.trials), claim.delta);
 }

@@ -57,10 +57,10 @@ GridKl grid_kl(const Comparison& comparison) {
     moves.resize(unit + 1);
     moves[unit].push_back(cell_of(states) * cells + cell_of(states + variables));
   });
-  const auto count = [&](std::span<const double> units) {
+  const auto count = [&](std::span<const std::size_t> units) {
     std::vector<std::int32_t> dense(static_cast<std::size_t>(cells) * cells);
-    for (const double unit : units) {
-      for (const int move : moves[static_cast<std::size_t>(unit)]) ++dense[move];
+    for (const std::size_t unit : units) {
+      for (const int move : moves[unit]) ++dense[move];
     }
     Histogram histogram;
     for (int key = 0; key < cells * cells; ++key) {
@@ -70,7 +70,7 @@ GridKl grid_kl(const Comparison& comparison) {
     }
     return histogram;
   };
-  std::vector<double> order(moves.size());
+  std::vector<std::size_t> order(moves.size());
   std::iota(order.begin(), order.end(), 0);
   const std::size_t of_reference = units_of(files[0]).size();
   const auto estimate = [&] {
@@ -79,7 +79,7 @@ GridKl grid_kl(const Comparison& comparison) {
   };
   GridKl kl{estimate(), 0};
   for (int deal = 0; deal < kDeals; ++deal) {
-    shuffle_values(order, {{}, Purpose::kShuffle, deal});
+    shuffle_values(std::span(order), {{}, Purpose::kShuffle, deal});
     kl.chance += estimate() / kDeals;
   }
   return kl;
