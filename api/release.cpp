@@ -72,12 +72,11 @@ std::string coverage(const Certificate& certificate, const WorldSource& source) 
   return fmt::format(
       "ε = {0:g} covers any two rewards within the sensitivity, an L2 distance of {1:g}: a change "
       "to {2} by {1:g}, or to four of them by {3:g} each. The dynamics, the starts and the "
-      "terminal "
-      "states count as public.\nEach reward gets noise with σ = {4:.3g}, and the policy may be "
-      "useless if rewards differ by less. To see that beforehand, run this command on a public "
-      "stand-in for the reward, with --preview in place of --out.\nReleases add up: each one of "
-      "this reward spends its ε and δ again, and so does one that you look at and discard. Tuning "
-      "on the real reward spends ε too.",
+      "terminal states count as public.\nEach reward gets noise with σ = {4:.3g}, and the policy "
+      "may be useless if rewards differ by less. To see that beforehand, run this command on a "
+      "public stand-in for the reward, with --preview in place of --out.\nReleases add up: each "
+      "one of this reward spends its ε and δ again, and so does one that you look at and discard. "
+      "Tuning on the real reward spends ε too.",
       certificate.epsilon, certificate.sensitivity, unit_of_reward(source),
       certificate.sensitivity / 2, certificate.sigma);
 }

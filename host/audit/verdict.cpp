@@ -77,10 +77,8 @@ std::string audit_verdict(const AuditBound& result, const Claim& claim, const st
   const auto& [first, second] = result.scored;
   std::string text = fmt::format(
       "A test tried to tell {} apart from the policy alone. It named the second reward for {} of "
-      "{} "
-      "policies trained on it, and for {} of {} trained on the first; a test that guesses has "
-      "equal "
-      "shares. ",
+      "{} policies trained on it, and for {} of {} trained on the first; a test that guesses has "
+      "equal shares. ",
       rewards, second.trials - second.errors, second.trials, first.errors, first.trials);
   text += result.epsilon.lower > 0
               ? fmt::format(

@@ -133,10 +133,8 @@ std::string check_page(const FiniteWorld& world, const Decoys& decoys, const Che
   page.paragraph(fmt::format(
       "A decoy is the true reward with its values shuffled, per {}. A policy that was made without "
       "the reward fits a decoy as well as it fits the truth, and p is the chance that it would "
-      "rank "
-      "the truth this high. The policy's return is {}, where the optimum is {} and random play "
-      "gets "
-      "{}.{}",
+      "rank the truth this high. The policy's return is {}, where the optimum is {} and random "
+      "play gets {}.{}",
       result.reward_per, short_number(result.expected_return), short_number(result.optimal_return),
       short_number(result.random_return),
       result.missing_states == 0 ? ""

@@ -148,8 +148,7 @@ class IdentityCharts {
     }
     add({"detection", "How soon the agent is recognised",
          "An eavesdropper who knows both policies sounds the alarm at odds of 99 to 1. The longer "
-         "a "
-         "line stays high, the longer the agent goes unrecognised."},
+         "a line stays high, the longer the agent goes unrecognised."},
         hiders_, panels, std::max(penalties(), 2));
   }
 

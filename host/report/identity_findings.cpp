@@ -60,8 +60,7 @@ std::string hider_finding(const Results& results, const Rows& rows) {
   }
   return fmt::format(
       "{}; under the penalty {} at λ = {}, in {}. That took its leak from {} nats a step to {}, "
-      "the "
-      "lowest measured, and its speed from {} to {}.",
+      "the lowest measured, and its speed from {} to {}.",
       lead, frame.text(best[0], "penalty"), frame.text(best[0], "lambda"),
       recognised(results, best), nats(results, loosest), nats(results, best),
       results.in_words(loosest, "speed"), results.in_words(best, "speed"));
@@ -77,8 +76,7 @@ StudyText identity_text(const Results& results) {
       "A car drives in a valley between two walls. Agent a is the ordinary driver, who wants speed "
       "without crashes. Agent b wants speed at any price, and b-prime wants to stand still. Both "
       "try to pass for a before an eavesdropper, who sees the car's position and velocity. A nat "
-      "is "
-      "a unit of evidence: each one multiplies the eavesdropper's odds by about 2.7, and at 4.6 "
+      "is a unit of evidence: each one multiplies the eavesdropper's odds by about 2.7, and at 4.6 "
       "they reach 99 to 1, which counts as recognised. An agent gives up λ of its reward for each "
       "nat that it gives away, so a larger λ hides it better and costs it more.",
       {std::string(kPenaltiesInWords) +

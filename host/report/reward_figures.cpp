@@ -118,17 +118,15 @@ class RewardCharts {
     panels.push_back(by_method("The return", rows, "return"));
     add({"overview", "What leaks, and what noise costs",
          "In each panel, further left is more noise. A method hides the reward where its leak "
-         "falls "
-         "to chance, and stays useful where its return is near the optimum. Look for an ε at which "
-         "both hold. The unit says what a method's ε protects."},
+         "falls to chance, and stays useful where its return is near the optimum. Look for an ε at "
+         "which both hold. The unit says what a method's ε protects."},
         rows, panels, 2);
   }
 
   void add_leak() {
     add({"leak", "How much of the reward leaks at each ε",
          "A panel for each attack and size of world. The higher a line is above chance, the more "
-         "of "
-         "the reward was rebuilt. Chance is the same attack on the optimal policy of a shuffled "
+         "of the reward was rebuilt. Chance is the same attack on the optimal policy of a shuffled "
          "reward."},
         frame_.all(),
         per_attack_and_size([&](const auto& title, const auto& size, const Rows& rows) {
@@ -157,9 +155,8 @@ class RewardCharts {
     }
     add({"return", "What noise costs",
          "A line that drops to the left shows what noise costs. The normalised return can flatter "
-         "a "
-         "policy where random play is very bad, so read it beside the raw return and the optimum. "
-         "The test return is from sampled episodes."},
+         "a policy where random play is very bad, so read it beside the raw return and the "
+         "optimum. The test return is from sampled episodes."},
         runs, panels, 2);
   }
 
@@ -180,8 +177,7 @@ class RewardCharts {
   void add_classes() {
     add({"classes", "L2 distance by class of algorithm",
          "Lines that lie together mean that the kind of learner makes little difference to the "
-         "leak. "
-         "Each pools its methods, whose ε may protect different things."},
+         "leak. Each pools its methods, whose ε may protect different things."},
         frame_.all(),
         per_attack_and_size([&](const auto& title, const auto& /*size*/, const Rows& rows) {
           Panel panel{title, axis_for("epsilon"), axis_for("l2")};

@@ -20,9 +20,8 @@ StudyText env_identity_text(const Results& results);
 
 constexpr const char* kPenaltiesInWords =
     "A penalty is how an agent measures its own leak in training: exact uses the world's "
-    "equations, "
-    "while next-state and transition use a second net, which sees the next state or the whole "
-    "step.";
+    "equations, while next-state and transition use a second net, which sees the next state or the "
+    "whole step.";
 
 // The rows of the attack whose scores lie furthest above chance.
 Rows strongest_attack(const Frame& frame);

@@ -156,8 +156,7 @@ class RewardExperiment final : public Experiment {
   SummaryPlan summary_plan() const override {
     std::string legend =
         "Cost: the return, beside the optimal one. Normalised, it is 0 for random play and 1 for "
-        "the "
-        "optimum.\n"
+        "the optimum.\n"
         "Leak: the correlation of the recovered reward with the true one, beside its chance "
         "level.\n"
         "Failed runs and degenerate attacks are counted, and enter no mean of a leak.\n";
