@@ -44,18 +44,19 @@ target_link_libraries(tacit_backends INTERFACE tacit_cpu tacit_cuda)
 file(GLOB host_sources CONFIGURE_DEPENDS host/*/*.cpp)
 include(cmake/build_id.cmake)
 include(cmake/carried_headers.cmake)
-# Every row of a sweep or a trajectory passes through these, so they are optimised in full.
-set(row_files "/(base/(json|csv_writer)|results/(journal|summary)|report/(intervals|frame)|eavesdrop/features)\\.cpp$")
+# Every row of a sweep or of a user's table passes through these, so they are optimised in full.
+set(row_files "/(base/(json|csv_writer|text|text_file)|input/(csv|log_file|mdp_file)")
+string(APPEND row_files "|results/(journal|summary)|report/(intervals|frame)|eavesdrop/features)\\.cpp$")
 set(row_sources ${host_sources})
 list(FILTER row_sources INCLUDE REGEX ${row_files})
 list(FILTER host_sources EXCLUDE REGEX ${row_files})
 add_library(tacit_rows OBJECT ${row_sources})
-target_link_libraries(tacit_rows PRIVATE tacit_options nlohmann_json::nlohmann_json fmt::fmt)
+target_link_libraries(tacit_rows PRIVATE tacit_options nlohmann_json::nlohmann_json fmt::fmt ICU::uc ZLIB::ZLIB)
 add_library(tacit_host STATIC $<TARGET_OBJECTS:tacit_rows> ${host_sources} ${TACIT_BUILD_ID_SOURCE}
   ${TACIT_CARRIED_SOURCE})
 target_link_libraries(tacit_host
   PUBLIC tacit_model nlohmann_json::nlohmann_json fmt::fmt Threads::Threads
-  PRIVATE Boost::headers tomlplusplus::tomlplusplus ICU::uc ICU::data ${CMAKE_DL_LIBS})
+  PRIVATE Boost::headers tomlplusplus::tomlplusplus ICU::uc ICU::data ZLIB::ZLIB ${CMAKE_DL_LIBS})
 target_compile_definitions(tacit_host PRIVATE BOOST_MATH_STANDALONE
   TACIT_CUDA_MAJOR="${CUDAToolkit_VERSION_MAJOR}" TACIT_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
 

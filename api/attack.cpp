@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include <fmt/format.h>
 
@@ -16,10 +17,13 @@
 namespace tacit {
 namespace {
 
-std::string assumed_sight(const Attack& attack, const Observation& seen) {
+std::string assumed_sight(const FiniteWorld& world, const Attack& attack, const Observation& seen) {
   std::string sight = "the action that the policy takes in every state";
   if (attack.sees == Attack::Sees::kQValues) {
     sight = "the Q-value of every state and action, as the holder of the weights does";
+  } else if (!seen.visits.empty()) {
+    sight = fmt::format("{} steps of the agent",
+                        std::accumulate(seen.visits.begin(), seen.visits.end(), 0.0));
   } else if (!seen.q_values.empty()) {
     sight = "only the best action of every state, and not the Q-values themselves";
   } else if (!seen.probabilities.empty()) {
@@ -27,8 +31,9 @@ std::string assumed_sight(const Attack& attack, const Observation& seen) {
                 ? "the probability of every action in every state"
                 : "only the likeliest action of every state; maxent uses the probabilities too";
   }
-  return "The attacker was assumed to know the dynamics and the discount, and to see " + sight +
-         ".";
+  return fmt::format(
+      "The attacker was assumed to know the dynamics{} and the discount, and to see {}.",
+      world.weights.empty() ? "" : ", the reward's parts", sight);
 }
 
 std::string attack_verdict(const AttackResult& result, int shuffles) {
@@ -57,10 +62,14 @@ std::string attack_verdict(const AttackResult& result, int shuffles) {
                                       : "");
 }
 
-// The linear programs read one action for each state, and no more.
-const char* default_attack(const PolicyInput& input, const Observation& seen) {
+// The linear programs read one action for each state, and no more. They ignore named parts, and
+// would take hours in a large world.
+const char* default_attack(const FiniteWorld& world, const PolicyInput& input,
+                           const Observation& seen) {
   if (kind_of(input) == TableKind::kQValues) return "q-values";
-  return kind_of(input) == TableKind::kLogits || !seen.missing.empty() ? "maxent" : "lp-soft";
+  const bool suits_lp = kind_of(input) == TableKind::kProbabilities && seen.missing.empty() &&
+                        world.weights.empty() && world.mdp.all_outcomes().size() <= 100'000;
+  return suits_lp ? "lp-soft" : "maxent";
 }
 
 // By the user's own states: a terminal copy's reward is that for ending in the state it stands for.
@@ -83,11 +92,11 @@ AttackResult attack(const AttackRequest& request, const Context& context) {
   Settings settings = settings_for(request.world, request.settings);
   // More than a sweep takes, so that a p-value can reach 0.01.
   if (!settings.was_set("attack.shuffles")) settings.set("attack.shuffles", 99, "--shuffles");
-  const auto world = solve(request.world, settings);
-  const Observation seen = policy_in(*world, request.policy, context);
+  const auto world = solve(request.world, settings, context);
+  const Observation seen = policy_in(*world, request.policy, settings, context);
   const Attack& chosen =
-      find_named(attacks(), request.attack.value_or(default_attack(request.policy, seen)), "attack",
-                 "--attack");
+      find_named(attacks(), request.attack.value_or(default_attack(*world, request.policy, seen)),
+                 "attack", "--attack");
   require_applies(chosen, seen, "--attack");
   check_backend(context);
 
@@ -106,10 +115,11 @@ AttackResult attack(const AttackRequest& request, const Context& context) {
                       .leak = leak.found,
                       .chance = leak.chance,
                       .p_value = leak_p_value(*world, chosen, leak, settings, context),
-                      .assumption = assumed_sight(chosen, seen)};
+                      .assumption = assumed_sight(*world, chosen, seen)};
   result.verdict = attack_verdict(result, settings.integer("attack.shuffles")) +
                    " This is one attack: `tacit check` gives the verdict.";
   add_recovered(result, world->names, recovery);
+  result.weights = scored_weights(*world, recovery.weights);
   return result;
 }
 

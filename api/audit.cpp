@@ -97,14 +97,14 @@ void check_trials(const AuditRequest& request, const Training& model) {
 }
 
 std::vector<Observation> load_policies(const PolicySet& set, int side, const FiniteWorld& world,
-                                       const Context& context) {
+                                       const Renames& renames, const Context& context) {
   const auto* folder = std::get_if<std::string>(&set);
   const std::string place = folder != nullptr ? *folder : fmt::format("policies[{}]", side);
   std::vector<Observation> all;
   const auto add = [&](const PolicyInput& policy) {
     context.stop.throw_if_requested();
-    all.push_back(
-        load_policy(policy, world.mdp, world.names, fmt::format("{}[{}]", place, all.size())));
+    all.push_back(load_policy(policy, world.mdp, world.names,
+                              fmt::format("{}[{}]", place, all.size()), renames));
   };
   if (folder != nullptr) {
     for (const std::filesystem::path& file : data_files(*folder)) add(PolicyFile{file});
@@ -128,7 +128,7 @@ std::vector<Observation> load_policies(const PolicySet& set, int side, const Fin
 
 RewardPair neighbouring_rewards(const PairRequest& request, const Context& context) {
   const Settings settings = settings_for(request.world, request.settings);
-  const auto world = solve(request.world, settings);
+  const auto world = solve(request.world, settings, context);
   if (request.folder) require_empty_folder("--write-pair", *request.folder);
   const double distance = distance_of(request, settings);
   // A trainer that reads the files adds its noise per state and action.
@@ -157,7 +157,7 @@ AuditResult audit(const AuditRequest& request, const Context& context) {
   const Method& method = find_named(methods(), request.method, "method", "--method");
   // A method without noise can still be held to a claim.
   const double claimed = epsilon_of(request.epsilon, method);
-  const auto world = solve(request.pair.world, settings);
+  const auto world = solve(request.pair.world, settings, context);
   Training model = plan_training(world, method, settings, method.has_epsilon() ? claimed : HUGE_VAL,
                                  seed_of(request.seed), "--epsilon");
   check_trials(request, model);
@@ -195,10 +195,11 @@ AuditResult audit(const AuditRequest& request, const Context& context) {
 AuditResult audit_policies(const PolicyAuditRequest& request, const Context& context) {
   const Settings settings = settings_for(request.world, request.settings);
   const double claimed = epsilon_of(request.epsilon);
-  const auto world = solve(request.world, settings);
+  const auto world = solve(request.world, settings, context);
   check_backend(context);
-  const Releases releases = {load_policies(request.policies[0], 0, *world, context),
-                             load_policies(request.policies[1], 1, *world, context)};
+  const Renames renames = renames_of(settings);
+  const Releases releases = {load_policies(request.policies[0], 0, *world, renames, context),
+                             load_policies(request.policies[1], 1, *world, renames, context)};
   return judge(
       world->mdp, releases, std::nullopt,
       {claimed, settings.real("delta"), std::isinf(claimed) ? "none" : "reward", request.gaussian},

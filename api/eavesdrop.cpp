@@ -22,7 +22,7 @@ Comparison load_comparison(const EavesdropRequest& request) {
   if (request.period && !(*request.period > 0 && *request.period <= 1e15)) {
     throw InputError(fmt::format("--period {}", *request.period), "it must be a number above 0");
   }
-  const TrajectoryColumns columns{request.columns, request.group};
+  const TrajectoryColumns columns{request.columns, request.group, request.renames};
   Comparison comparison{{load_trajectories(request.reference, columns, "reference"),
                          load_trajectories(request.observed, columns, "observed")}};
   for (const Trajectories& file : comparison.files) {

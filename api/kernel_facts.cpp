@@ -47,7 +47,7 @@ std::vector<KernelSize> default_sizes() {
   const Settings lake(StudyKind::kReward);
   const WorldSource rooms{load_maps("10x10-rooms", {}, "").front()};
   const Training run =
-      plan_training(std::make_shared<const FiniteWorld>(rooms, lake_rules(lake)),
+      plan_training(std::make_shared<const FiniteWorld>(rooms, world_rules(lake)),
                     find_named(methods(), "dqn", "method", ""), lake, HUGE_VAL, 0, "");
   add_kernel<TabularDqn>(all, dqn_task(run).settings);
   add_kernel<TabularPpo>(all, ppo_task(run).settings);

@@ -3,82 +3,149 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
+#include <set>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "api/backend.h"
-#include "api/json_forms.h"
+#include "api/certificate.h"
 #include "api/world.h"
-#include "host/base/build.h"
-#include "host/base/error.h"
 #include "host/base/files.h"
 #include "host/base/limits.h"
 #include "host/base/parallel.h"
 #include "host/base/progress.h"
+#include "host/base/text_file.h"
+#include "host/input/csv.h"
 #include "host/input/name_order.h"
 #include "host/input/policy_file.h"
-#include "host/reward/guarantee.h"
+#include "irl/chance.h"
 #include "privacy/gaussian.h"
-#include "privacy/release.h"
+#include "privacy/secret_noise.h"
 
 namespace tacit {
 namespace {
 
-constexpr double kLargestDelta = 0.01;
 // The rounding of the largest reward that tacit reads. A floor that followed the true reward would
 // give its size away.
 constexpr double kLeastSigma = kMaxReward * std::numeric_limits<double>::epsilon();
 
-// From the request alone, and so is every refusal.
-Certificate certify(const ReleaseRequest& request, Settings& settings) {
-  const std::string sensitivity = fmt::format("--sensitivity {}", request.sensitivity);
-  settings.set("sensitivity", request.sensitivity, sensitivity);
-  const double epsilon = epsilon_of(request.epsilon);
-  if (std::isinf(epsilon)) throw InputError("--epsilon inf", "a release needs a finite ε");
-  settings.require(settings.real("delta") <= kLargestDelta, {"delta"},
-                   fmt::format("δ is the chance that the guarantee may fail outright, so a release "
-                               "takes {} at most; 1e-5 is usual",
-                               kLargestDelta));
-  const Method& method = find_named(methods(), "vi-reward-noise", "method", "release");
-  const double sigma =
-      noise_multiplier(method, settings, epsilon, "--epsilon") * request.sensitivity;
-  if (sigma < kLeastSigma) {
-    throw InputError(
-        fmt::format("--epsilon {} {}", epsilon, sensitivity),
-        fmt::format("the noise would have σ = {:.2g}, and rounding can swallow any "
-                    "below {:.2g}. Lower ε, or scale up the rewards and the sensitivity",
-                    sigma, kLeastSigma));
+constexpr const char* kPublicWorld =
+    "the dynamics, the starts, the terminal states and the discount";
+
+void require_noise(double sigma, double epsilon, const std::string& flag) {
+  if (sigma >= kLeastSigma) return;
+  throw InputError(fmt::format("--epsilon {} {}", epsilon, flag),
+                   fmt::format("the noise would have σ = {:.2g}, and rounding can swallow any "
+                               "below {:.2g}. Lower ε, or scale up the rewards and the sensitivity",
+                               sigma, kLeastSigma));
+}
+
+void certify_table(Certificate& certificate, const ReleaseRequest& request, Settings settings) {
+  const std::string flag = fmt::format("--sensitivity {}", request.sensitivity);
+  settings.set("sensitivity", request.sensitivity, flag);
+  certificate.sigma *= request.sensitivity;
+  require_noise(certificate.sigma, certificate.epsilon, flag);
+  certificate.privacy_unit = "reward";
+  certificate.sensitivity = request.sensitivity;
+  certificate.neighbours =
+      fmt::format("{}, within the sensitivity in L2 distance",
+                  request.world.contents().source.map ? "rewards per state entered"
+                                                      : "expected rewards per state and action");
+  certificate.public_parts = kPublicWorld;
+  certificate.mechanism = "vi-reward-noise";
+}
+
+void certify_weights(Certificate& certificate, const ReleaseRequest& request) {
+  if (request.sensitivity != 0)
+    throw InputError("--protect", "it takes the place of --sensitivity");
+  const WorldSource& source = request.world.contents().source;
+  std::set<std::size_t> parts;
+  std::vector<std::string> terms;
+  for (const auto& [given, amount] : request.protect) {
+    const std::string flag = fmt::format("--protect {}={}", valid_text(given), amount);
+    const std::size_t part = source.part_named(given, flag);
+    if (!parts.insert(part).second) throw InputError(flag, "this part is named twice");
+    if (!(amount > 0 && amount <= kMaxReward))
+      throw InputError(flag, "an amount is above 0 and at most 1e9");
+    require_noise(certificate.sigma * amount, certificate.epsilon, flag);
+    certificate.protect.push_back({source.parts()[part], amount});
+    terms.push_back(fmt::format("(change of {} / {})²", source.parts()[part], amount));
   }
-  return {.epsilon = epsilon,
-          .delta = settings.real("delta"),
-          .privacy_unit = "reward",
-          .sensitivity = request.sensitivity,
-          .neighbours = fmt::format("{}, within the sensitivity in L2 distance",
-                                    request.world.contents().source.map
-                                        ? "rewards per state entered"
-                                        : "expected rewards per state and action"),
-          .public_parts = "the dynamics, the starts, the terminal states and the discount",
-          .mechanism = std::string(method.name),
-          .sigma = sigma,
-          .discount = settings.real("discount"),
-          .version = version()};
+  certificate.privacy_unit = "weights";
+  certificate.sensitivity = 1;
+  certificate.neighbours = fmt::format("weights with {} ≤ 1", fmt::join(terms, " + "));
+  certificate.public_parts =
+      fmt::format("the other weights, the columns of the reward, {}", kPublicWorld);
+  certificate.mechanism = "vi-weight-noise";
+}
+
+// From the request alone, and so is every refusal.
+Certificate certify(const ReleaseRequest& request, const Settings& settings) {
+  Certificate certificate = begin_certificate(request.epsilon, settings);
+  certificate.sigma = unit_sigma(certificate.epsilon, certificate.delta);
+  request.protect.empty() ? certify_table(certificate, request, settings)
+                          : certify_weights(certificate, request);
+  return certificate;
+}
+
+// The best policy for the noisy reward. It depends on what the certificate protects through
+// `with_noise(values, sigma)` alone.
+template <class WithNoise>
+Policy plan_under_noise(const WorldSource& source, WorldRules rules, const Certificate& certificate,
+                        WithNoise with_noise) {
+  if (certificate.protect.empty()) {
+    const Mdp mdp = source.mdp(rules);
+    const std::vector<double> noisy = with_noise(source.rewards(mdp, rules), certificate.sigma);
+    return value_iteration(RewardSpace{mdp, source.form()}.paying(noisy)).policy;
+  }
+  const std::vector<double> noise =
+      with_noise(std::vector<double>(certificate.protect.size()), certificate.sigma);
+  auto own = noise.begin();
+  for (const auto& [name, amount] : certificate.protect)
+    rules.weights.at(column_key(name)) += amount * *own++;
+  return value_iteration(source.mdp(rules)).policy;
 }
 
 const char* unit_of_reward(const WorldSource& source) {
   return source.map ? "one tile's reward" : "the expected reward of one state and action";
 }
 
-std::string coverage(const Certificate& certificate, const WorldSource& source) {
+std::string table_coverage(const Certificate& certificate, const WorldSource& source) {
   return fmt::format(
       "ε = {0:g} covers any two rewards within the sensitivity, an L2 distance of {1:g}: a change "
       "to {2} by {1:g}, or to four of them by {3:g} each. The dynamics, the starts and the "
       "terminal states count as public.\nEach reward gets noise with σ = {4:.3g}, and the policy "
-      "may be useless if rewards differ by less. To see that beforehand, run this command on a "
-      "public stand-in for the reward, with --preview in place of --out.\nReleases add up: each "
-      "one of this reward spends its ε and δ again, and so does one that you look at and discard. "
-      "Tuning on the real reward spends ε too.",
+      "may be useless if rewards differ by less.",
       certificate.epsilon, certificate.sensitivity, unit_of_reward(source),
       certificate.sensitivity / 2, certificate.sigma);
+}
+
+std::string weights_coverage(const Certificate& certificate) {
+  std::vector<std::string> changes;
+  std::vector<std::string> noises;
+  for (const auto& [name, amount] : certificate.protect) {
+    changes.push_back(fmt::format("of {} by {:g}", name, amount));
+    noises.push_back(fmt::format("{:.3g} on {}", certificate.sigma * amount, name));
+  }
+  const double count = std::ssize(changes);
+  return fmt::format(
+      "ε = {:g} covers a change {}{}. All else of the reward counts as public, and the policy may "
+      "give it away.\nThe noise has σ = {}, and may make the policy useless.",
+      certificate.epsilon, fmt::join(changes, ", or "),
+      count == 1 ? ""
+                 : fmt::format(", or of all at once by {:.2f} times as much",
+                               std::floor(100 / std::sqrt(count)) / 100),
+      fmt::join(noises, " and "));
+}
+
+std::string coverage(const Certificate& certificate, const WorldSource& source) {
+  return (certificate.protect.empty() ? table_coverage(certificate, source)
+                                      : weights_coverage(certificate)) +
+         " To see that beforehand, run this command on a public stand-in for the reward, with "
+         "--preview in place of --out.\nReleases add up: each one of this reward spends its ε and "
+         "δ again, and so does one that you look at and discard. Tuning on the real reward spends "
+         "ε too.";
 }
 
 // The order of a file's rows may follow its rewards, so nothing of that order is kept.
@@ -93,7 +160,8 @@ std::string preview_summary(const ReleasePreview& preview, const Certificate& ce
       "--preview declares this reward public: these figures are not private, and nothing is "
       "written.\n";
   const auto [least, most] = std::minmax_element(world.rewards.begin(), world.rewards.end());
-  if (const double range = *most - *least; range > certificate.sensitivity) {
+  if (const double range = *most - *least;
+      certificate.protect.empty() && range > certificate.sensitivity) {
     text += fmt::format(
         "The sensitivity does not cover this reward's range. Moving {} from the least to the most "
         "is a change of {:.4g}, for which ε is about {:.3g}.\n",
@@ -115,17 +183,9 @@ std::string preview_summary(const ReleasePreview& preview, const Certificate& ce
 
 }  // namespace
 
-Json as_json(const Certificate& certificate) {
-  return {{"epsilon", certificate.epsilon},           {"delta", certificate.delta},
-          {"privacy_unit", certificate.privacy_unit}, {"sensitivity", certificate.sensitivity},
-          {"neighbours", certificate.neighbours},     {"public", certificate.public_parts},
-          {"mechanism", certificate.mechanism},       {"sigma", certificate.sigma},
-          {"discount", certificate.discount},         {"version", certificate.version}};
-}
-
 // It must not call solve(), which plans on the true reward.
 ReleaseResult release(const ReleaseRequest& request, const Context& context) {
-  Settings settings = settings_for(request.world, request.settings);
+  const Settings settings = settings_for(request.world, request.settings);
   ReleaseResult result{certify(request, settings), {}};
   if (request.out) require_empty_folder("--out", *request.out);
   check_backend(context);
@@ -134,35 +194,35 @@ ReleaseResult release(const ReleaseRequest& request, const Context& context) {
   context.stop.throw_if_requested();
 
   const WorldSource sorted = without_row_order(given);
-  const LakeRules rules = lake_rules(settings);
-  const Mdp mdp = sorted.mdp(rules);
   const Policy policy =
-      release_policy({mdp, sorted.form()}, sorted.rewards(rules), result.certificate.sigma);
+      plan_under_noise(sorted, world_rules(settings), result.certificate, with_secret_noise);
 
   const Names names = given.names();
   const WorldOrder order = order_by_name(names);
   result.policy.resize(names.states.size());
   for (std::size_t place = 0; place < names.states.size(); ++place)
     result.policy[order.states[place]] = order.actions[policy[place]];
-  if (!request.out) return result;
-  // A policy is never there without its certificate.
-  const std::filesystem::path out = *request.out;
-  write_file(out / "certificate.json", as_json(result.certificate).dump(2) + "\n");
-  write_file(out / "policy.csv", format_policy(policy, sorted.names()));
+  if (request.out)
+    write_release(*request.out, result.certificate, format_policy(policy, sorted.names()));
   return result;
 }
 
 ReleasePreview preview_release(const ReleaseRequest& request, const Context& context) {
-  Settings settings = settings_for(request.world, request.settings);
+  const Settings settings = settings_for(request.world, request.settings);
   const Certificate certificate = certify(request, settings);
   check_backend(context);
-  const auto world = solve(request.world, settings);
+  const auto world = solve(request.world, settings, context);
+  const WorldRules rules = world_rules(settings);
 
   std::vector<double> returns(std::clamp(200'000 / world->mdp.states(), 20, 200));
   Progress progress(context, "preview", static_cast<double>(returns.size()), returns.size());
   run_parallel(returns.size(), thread_count(context), [&](std::size_t draw) {
-    returns[draw] = world->return_of({rehearse_release(world->space, world->rewards,
-                                                       certificate.sigma, static_cast<int>(draw))});
+    const auto with_noise = [&](std::vector<double> values, double sigma) {
+      return with_seeded_noise(std::move(values), sigma,
+                               {{}, Purpose::kRewardNoise, static_cast<int>(draw)});
+    };
+    returns[draw] =
+        world->return_of({plan_under_noise(world->source, rules, certificate, with_noise)});
     progress.advance(1, 1);
   });
   std::sort(returns.begin(), returns.end());

@@ -1,10 +1,12 @@
 // Checks a file that a verb is to write, before the work.
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <functional>
 #include <string>
 
+#include "host/base/text_file.h"
 #include "tacit/context.h"
 
 namespace tacit {
@@ -21,6 +23,21 @@ inline void check_target(const std::string& flag, const std::filesystem::path& f
   }
   if (!is_regular_file(file, ignored) || is_empty(file, ignored) || is_of_kind()) return;
   throw InputError(place, "this file exists and is not " + kind);
+}
+
+// Its kind is told by how it begins.
+inline void check_table_target(const std::string& flag, const std::filesystem::path& file,
+                               const std::string& kind,
+                               std::initializer_list<std::string_view> beginnings) {
+  check_target(flag, file, kind, [&] {
+    const std::string text = read_text(file, kMaxTableBytes);
+    return std::any_of(beginnings.begin(), beginnings.end(),
+                       [&](std::string_view beginning) { return text.starts_with(beginning); });
+  });
+}
+
+inline void check_policy_target(const std::filesystem::path& file) {
+  check_table_target("--out", file, "a policy", {"state,action\n", "state,action,probability\n"});
 }
 
 }  // namespace tacit

@@ -8,7 +8,6 @@
 #include "host/base/error.h"
 #include "host/base/files.h"
 #include "host/base/text.h"
-#include "host/base/text_file.h"
 #include "host/input/policy_file.h"
 #include "host/reward/guarantee.h"
 #include "host/reward/training.h"
@@ -16,19 +15,8 @@
 namespace tacit {
 namespace {
 
-void check_table_target(const std::string& flag, const std::filesystem::path& file,
-                        const std::string& kind,
-                        std::initializer_list<std::string_view> beginnings) {
-  check_target(flag, file, kind, [&] {
-    const std::string text = read_text(file, kMaxTableBytes);
-    return std::any_of(beginnings.begin(), beginnings.end(),
-                       [&](std::string_view beginning) { return text.starts_with(beginning); });
-  });
-}
-
 void check_targets(const TrainRequest& request, const Method& method) {
-  if (request.policy_file)
-    check_table_target("--out", *request.policy_file, "a policy", {"state,action\n"});
+  if (request.policy_file) check_policy_target(*request.policy_file);
   if (!request.q_values_file) return;
   if (!family_of(method).has_q_values) {
     throw InputError("--q-values", request.method + " learns no Q-values");
@@ -47,7 +35,7 @@ TrainResult train(const TrainRequest& request, const Context& context) {
   const double epsilon = epsilon_of(request.epsilon, method);
   const std::int64_t seed = seed_of(request.seed);
   check_targets(request, method);
-  const auto world = solve(request.world, settings);
+  const auto world = solve(request.world, settings, context);
   const Training run = plan_training(world, method, settings, epsilon, seed, "--epsilon");
   const auto backend = choose_backend(context);
   Progress progress(context, "train", training_work(method, settings, world->source), 1);

@@ -28,7 +28,7 @@ std::shared_ptr<const World::Contents> contents_of(WorldSource source, const Ove
 }
 
 std::shared_ptr<const FiniteWorld> solved(const World& world) {
-  return solve(world, world.contents().settings);
+  return solve(world, settings_for(world, {}), {});
 }
 
 }  // namespace
@@ -50,7 +50,8 @@ World World::from_tiles(const std::vector<std::string>& rows, const Overrides& s
 }
 
 World World::from_mdp(const std::string& file, const Overrides& settings) {
-  return World(contents_of(load_mdp(file), settings));
+  return World(contents_of(
+      load_mdp(file, renames_of(overridden(Settings(StudyKind::kReward), settings))), settings));
 }
 
 World World::from_arrays(const MdpArrays& arrays, const Overrides& settings) {
@@ -59,8 +60,8 @@ World World::from_arrays(const MdpArrays& arrays, const Overrides& settings) {
 }
 
 std::string World::name() const { return contents_->source.name(); }
-std::vector<std::string> World::states() const { return solved(*this)->names.states; }
-std::vector<std::string> World::actions() const { return solved(*this)->names.actions; }
+std::vector<std::string> World::states() const { return contents_->source.names().states; }
+std::vector<std::string> World::actions() const { return contents_->source.names().actions; }
 std::vector<double> World::rewards() const { return solved(*this)->rewards; }
 
 std::vector<bool> World::terminal() const {
@@ -71,25 +72,41 @@ std::vector<bool> World::terminal() const {
   return flags;
 }
 
+std::vector<bool> World::available() const {
+  const auto world = solved(*this);
+  std::vector<bool> flags(world->names.states.size() * world->names.actions.size());
+  for (const int row : world->mdp.offered_rows()) flags[row] = true;
+  return flags;
+}
+
 std::vector<std::string> World::tiles() const {
   return contents_->source.map ? contents_->source.map->rows() : std::vector<std::string>();
 }
 
 Settings settings_for(const World& world, const Overrides& overrides) {
-  return overridden(world.contents().settings, overrides);
+  Settings settings = overridden(world.contents().settings, overrides);
+  check_weights({&world.contents().source, 1}, settings);
+  return settings;
 }
 
-std::shared_ptr<const FiniteWorld> solve(const World& world, const Settings& settings) {
-  const LakeRules rules = lake_rules(settings);
-  return world.contents().solved.get(rules,
-                                     [&] { return FiniteWorld(world.contents().source, rules); });
+std::shared_ptr<const FiniteWorld> solve(const World& world, const Settings& settings,
+                                         const Context& context) {
+  const WorldRules rules = world_rules(settings);
+  auto solved = world.contents().solved.get(
+      rules, [&] { return FiniteWorld(world.contents().source, rules); });
+  if (context.on_notice) {
+    for (const std::string& warning : solved->warnings()) notify(context, warning);
+  }
+  return solved;
 }
 
-Observation policy_in(const FiniteWorld& world, const PolicyInput& input, const Context& context) {
-  Observation seen = load_policy(input, world.mdp, world.names, "policy");
+Observation policy_in(const FiniteWorld& world, const PolicyInput& input, const Settings& settings,
+                      const Context& context) {
+  Observation seen = load_policy(input, world.mdp, world.names, "policy", renames_of(settings));
   if (!seen.missing.empty()) {
-    notify(context, fmt::format("{} of {} states have no row, such as {}. They count as uniform.",
+    notify(context, fmt::format("{} of {} states {}, such as {}. They count as uniform.",
                                 seen.missing.size(), world.packed.live_states.size(),
+                                seen.visits.empty() ? "have no row" : "were never seen",
                                 quote(world.names.states[seen.missing.front()])));
   }
   return seen;

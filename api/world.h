@@ -10,17 +10,19 @@ namespace tacit {
 struct World::Contents {
   WorldSource source;
   Settings settings;
-  mutable Memo<LakeRules, FiniteWorld> solved{8};
+  mutable Memo<WorldRules, FiniteWorld> solved{8};
 };
 
 // The world's own, and then the request's. All of these throw InputError.
 Settings settings_for(const World& world, const Overrides& overrides);
 
-// Solved once for each set of rules.
-std::shared_ptr<const FiniteWorld> solve(const World& world, const Settings& settings);
+// Solved once for each set of rules. Its warnings are notices.
+std::shared_ptr<const FiniteWorld> solve(const World& world, const Settings& settings,
+                                         const Context& context);
 
 // A notice names the states that it leaves out.
-Observation policy_in(const FiniteWorld& world, const PolicyInput& input, const Context& context);
+Observation policy_in(const FiniteWorld& world, const PolicyInput& input, const Settings& settings,
+                      const Context& context);
 
 double epsilon_of(std::optional<double> given);
 

@@ -20,7 +20,7 @@ Json time_attacks(const BenchFlags& flags) {
   if (std::none_of(attacks().begin(), attacks().end(), is_wanted)) return rows;
 
   const Settings settings = settings_for(StudyKind::kReward, flags);
-  const auto world = solve(World::from_map(flags.map), settings);
+  const auto world = solve(World::from_map(flags.map), settings, {});
   std::vector<Training> runs;
   for (const double epsilon : {HUGE_VAL, 10.0, 10.0, 10.0, 1.0, 1.0, 1.0, 0.1, 0.1, 0.1}) {
     runs.push_back(plan_training(world, find_named(methods(), "vi-reward-noise", "method", ""),
@@ -29,7 +29,7 @@ Json time_attacks(const BenchFlags& flags) {
   const Context context = console_context();
   Progress unseen(context, "", 0, 0);
   const std::vector<Trained> policies = train_runs(*make_cpu_backend(), runs, unseen);
-  const AttackOptions options = attack_options(settings);
+  const AttackOptions options = attack_options(*world, settings);
 
   for (const Attack& attack : attacks()) {
     if (!is_wanted(attack)) continue;

@@ -7,6 +7,7 @@
 #include "cli/flags.h"
 #include "cli/names.h"
 #include "cli/table.h"
+#include "cli/weights.h"
 
 namespace tacit {
 namespace {
@@ -60,7 +61,7 @@ void run_attack_command(const AttackFlags& flags) {
   Json answer = {{"map", request.world.name()},
                  {"attack", result.attack},
                  {"objective", result.objective},
-                 {"return", result.expected_return},
+                 {"return", json_number(result.expected_return)},
                  {"optimal_return", result.optimal_return},
                  {"random_return", result.random_return},
                  {"optimal_actions", result.optimal_actions},
@@ -71,6 +72,7 @@ void run_attack_command(const AttackFlags& flags) {
   if (flags.compute.json) {
     answer["verdict"] = result.verdict;
     answer["assumption"] = result.assumption;
+    add_weights(answer, result.weights);
     add_rewards(answer, request.world, result);
     return print_json(answer);
   }
@@ -81,7 +83,7 @@ void run_attack_command(const AttackFlags& flags) {
   }
   if (!result.degenerate) print(draw_rewards(request.world, result.reward));
   print(format_fields(answer) + "\n" + (result.degenerate ? "" : format_table(measures) + "\n") +
-        wrapped(result.assumption + "\n" + result.verdict + "\n"));
+        format_weights(result.weights) + wrapped(result.assumption + "\n" + result.verdict + "\n"));
 }
 
 }  // namespace tacit

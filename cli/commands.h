@@ -25,7 +25,7 @@ struct ComputeFlags {
 struct WorldFlags {
   Given map;
   Given mdp = {}, wind = {}, rewards = {}, discount = {};
-  std::vector<std::string> overrides = {};
+  std::vector<std::string> overrides = {}, weights = {}, renames = {};
 };
 
 struct PrivacyFlags {
@@ -35,14 +35,14 @@ struct PrivacyFlags {
 struct SweepFlags {
   ComputeFlags compute;
   std::string study, out;
-  std::vector<std::string> overrides;
+  std::vector<std::string> overrides, weights, renames;
   Given shard;
   bool dry_run = false;
   bool mix_builds = false;
 };
 
 struct ReportFlags {
-  std::vector<std::string> folders;
+  std::vector<std::string> folders, renames;
   Given out, x, y, by, compare;
   std::string average = "mean";
   bool json = false;
@@ -66,7 +66,7 @@ constexpr const char* kDivergedMessage =
     "training diverged, so there is no policy; try a lower learning rate";
 
 struct PolicyFlags {
-  Given policy, logits, q_values;
+  Given policy, logits, q_values, trajectories;
 };
 
 struct CheckFlags {
@@ -74,7 +74,7 @@ struct CheckFlags {
   WorldFlags world;
   PolicyFlags policy;
   int decoys = 999;
-  std::vector<std::string> attacks;
+  std::vector<std::string> attacks, ranges;
   Given out;
 };
 
@@ -103,14 +103,24 @@ struct ReleaseFlags {
   ComputeFlags compute;
   WorldFlags world;
   PrivacyFlags privacy;
-  Given out;
+  Given out, logs, reward_step;
+  std::vector<std::string> protect;
   bool preview = false;
+};
+
+struct HideFlags {
+  ComputeFlags compute;
+  WorldFlags world;
+  std::string reference;
+  std::optional<double> lambda, budget;
+  std::vector<int> steps;
+  Given out;
 };
 
 struct EavesdropFlags {
   ComputeFlags compute;
   std::string reference, observed;
-  std::vector<std::string> columns;
+  std::vector<std::string> columns, renames;
   Given group;
   std::optional<double> period;
   std::string seed = "0";
@@ -136,6 +146,7 @@ void run_check_command(const CheckFlags& flags);
 void run_attack_command(const AttackFlags& flags);
 void run_audit_command(const AuditFlags& flags);
 void run_release_command(const ReleaseFlags& flags);
+void run_hide_command(const HideFlags& flags);
 void run_eavesdrop_command(const EavesdropFlags& flags);
 void run_account_command(const AccountFlags& flags);
 void run_info_command(const InfoFlags& flags);

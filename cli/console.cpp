@@ -25,11 +25,12 @@ class ProgressBar {
     task_ = report.task;
     if (!on_terminal_ && report.seconds < next_line_at_) return;
     next_line_at_ = report.seconds + 10;
-    const std::string line =
-        fmt::format("{} [{:<{}}] {:3.0f}%  {}/{} runs  {} left", report.task,
-                    std::string(static_cast<std::size_t>(report.share * kWidth), '#'), kWidth,
-                    std::floor(100 * report.share), report.finished_runs, report.runs,
-                    format_duration(report.seconds * (1 - report.share) / report.share));
+    const std::string line = fmt::format(
+        "{} [{:<{}}] {:3.0f}%  {}{} left", report.task,
+        std::string(static_cast<std::size_t>(report.share * kWidth), '#'), kWidth,
+        std::floor(100 * report.share),
+        report.runs == 0 ? "" : fmt::format("{}/{} runs  ", report.finished_runs, report.runs),
+        format_duration(report.seconds * (1 - report.share) / report.share));
     std::cerr << (on_terminal_ ? "\r" + line + "\x1b[K" : line + "\n");
     is_shown_ = on_terminal_;
   }

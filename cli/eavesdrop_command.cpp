@@ -21,9 +21,10 @@ Json window_row(const Json& length, const Auc& auc) {
 }  // namespace
 
 void run_eavesdrop_command(const EavesdropFlags& flags) {
-  const EavesdropResult result = eavesdrop({flags.reference, flags.observed, parse_seed(flags.seed),
-                                            flags.columns, flags.group, flags.period},
-                                           context_of(flags.compute));
+  const EavesdropResult result =
+      eavesdrop({flags.reference, flags.observed, parse_seed(flags.seed), flags.columns,
+                 flags.group, flags.period, parse_renames(flags.renames)},
+                context_of(flags.compute));
   const std::string& left_out = result.kl_histogram_left_out;
   Json windows = Json::array();
   for (const auto& [length, auc] : result.windows) windows.push_back(window_row(length, auc));

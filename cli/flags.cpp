@@ -8,6 +8,7 @@
 #include "api/values.h"
 #include "cli/console.h"
 #include "host/base/text.h"
+#include "host/base/text_file.h"
 
 namespace tacit {
 namespace {
@@ -38,8 +39,45 @@ Context context_of(const ComputeFlags& flags) {
   return context;
 }
 
+std::vector<NamedItem> named_items(const std::string& flag, const std::vector<std::string>& uses,
+                                   const std::string& form) {
+  std::vector<NamedItem> items;
+  for (const std::string& use : uses) {
+    const std::string text = valid_text(use);
+    const std::string place = fmt::format("{} {}", flag, text);
+    for (const std::string_view item : split(text, ',')) {
+      const std::size_t equals = item.find('=');
+      const std::string name(trim(item.substr(0, equals)));
+      if (equals == std::string_view::npos || name.empty() || equals + 1 == item.size())
+        throw InputError(place, fmt::format("{} is not {}", quote(item), form));
+      for (const NamedItem& earlier : items) {
+        if (earlier.name == name) throw InputError(place, quote(name) + " is given twice");
+      }
+      items.push_back({name, std::string(trim(item.substr(equals + 1))), place});
+    }
+  }
+  return items;
+}
+
+double number_in(std::string_view text, const std::string& place) {
+  const Json value = parse_value(std::string(text));
+  if (!value.is_number()) throw InputError(place, quote(text) + " is not a number");
+  return to_double(value);
+}
+
+Renames parse_renames(const std::vector<std::string>& uses) {
+  Renames renames;
+  for (const NamedItem& item : named_items("--rename", uses, "OURS=THEIRS"))
+    renames[item.name] = item.text;
+  return renames;
+}
+
 Overrides overrides_of(const WorldFlags& flags, const PrivacyFlags& privacy) {
   Overrides settings = parse_overrides(flags.overrides);
+  for (const auto& [name, text, place] : named_items("--weights", flags.weights, "NAME=NUMBER"))
+    settings.push_back({"weights." + name, number_in(text, place), place});
+  for (const auto& [name, text, place] : named_items("--rename", flags.renames, "OURS=THEIRS"))
+    settings.push_back({"rename." + name, text, place});
   add_override(settings, "lake.wind", "--wind", flags.wind);
   add_override(settings, "discount", "--discount", flags.discount);
   add_override(settings, "delta", "--delta", privacy.delta);
@@ -60,7 +98,9 @@ PolicyInput policy_of(const PolicyFlags& flags, const std::string& command) {
   if (flags.policy) given.emplace_back(PolicyFile{*flags.policy});
   if (flags.logits) given.emplace_back(LogitsFile{*flags.logits});
   if (flags.q_values) given.emplace_back(QValuesFile{*flags.q_values});
-  if (given.size() != 1) throw InputError(command, "give either --policy, --logits or --q-values");
+  if (flags.trajectories) given.emplace_back(TrajectoriesFile{*flags.trajectories});
+  if (given.size() != 1)
+    throw InputError(command, "give either --policy, --logits, --q-values or --trajectories");
   return given.front();
 }
 

@@ -9,6 +9,16 @@ namespace tacit {
 
 Context context_of(const ComputeFlags& flags);
 
+struct NamedItem {
+  std::string name, text, place;
+};
+
+// From each use of a flag such as --weights peak=0.4,wear=0.02. `form` is for the message.
+std::vector<NamedItem> named_items(const std::string& flag, const std::vector<std::string>& uses,
+                                   const std::string& form);
+double number_in(std::string_view text, const std::string& place);
+Renames parse_renames(const std::vector<std::string>& uses);
+
 // With the settings of both.
 Overrides overrides_of(const WorldFlags& flags, const PrivacyFlags& privacy);
 World world_of(const WorldFlags& flags, const PrivacyFlags& privacy = {});

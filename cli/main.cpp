@@ -23,6 +23,7 @@ class CommandLine {
     add_attack();
     add_audit();
     add_release();
+    add_hide();
     add_eavesdrop();
     add_account();
     add_info();
@@ -64,11 +65,29 @@ class CommandLine {
     add_json(command, flags.json);
   }
 
-  static void add_overrides(CLI::App& command, std::vector<std::string>& overrides) {
-    command.add_option("--set", overrides, "Set a key of `tacit info --settings` to a TOML value")
-        ->type_name("KEY=VALUE")
+  // It may be given several times.
+  static CLI::Option* add_named(CLI::App& command, const std::string& flag,
+                                std::vector<std::string>& uses, const std::string& form,
+                                const std::string& description) {
+    return command.add_option(flag, uses, description)
+        ->type_name(form)
         ->default_str("")
         ->allow_extra_args(false);
+  }
+
+  static void add_overrides(CLI::App& command, std::vector<std::string>& overrides) {
+    add_named(command, "--set", overrides, "KEY=VALUE",
+              "Set a key of `tacit info --settings` to a TOML value");
+  }
+
+  static CLI::Option* add_renames(CLI::App& command, std::vector<std::string>& renames) {
+    return add_named(command, "--rename", renames, "OURS=THEIRS,...",
+                     "What the files call tacit's columns, as in state=from");
+  }
+
+  static void add_part_weights(CLI::App& command, std::vector<std::string>& weights) {
+    add_named(command, "--weights", weights, "NAME=NUMBER,...",
+              "The weight of each column reward:NAME");
   }
 
   static void add_mix_builds(CLI::App& command, bool& mix_builds) {
@@ -88,7 +107,10 @@ class CommandLine {
                                        "Per tile [S=-1,F=-1,O=-10,H=-10,A=10,G=10]");
     command.add_option("--mdp", flags.mdp, "CSV with state,action,next_state,probability,reward")
         ->excludes(map, wind, rewards);
-    add_number(command, "--discount", flags.discount, "Of future rewards [0.99]");
+    add_number(command, "--discount", flags.discount,
+               "Of future rewards; 1 for a world that ends [0.99]");
+    add_part_weights(command, flags.weights);
+    add_renames(command, flags.renames);
     add_overrides(command, flags.overrides);
   }
 
@@ -99,8 +121,7 @@ class CommandLine {
     add_number(command, "--delta", flags.delta, "The δ of the guarantee [1e-5]");
     add_number(
         command, "--sensitivity", flags.sensitivity,
-        std::string("The L2 distance between rewards that ε covers") + (releases ? "" : " [1]"))
-        ->required(releases);
+        std::string("The L2 distance between rewards that ε covers") + (releases ? "" : " [1]"));
   }
 
   static void add_policy(CLI::App& command, PolicyFlags& flags) {
@@ -108,6 +129,8 @@ class CommandLine {
                        "CSV or .npy: each state's action, or its probability for each action");
     command.add_option("--logits", flags.logits, "The same, with the inputs of a softmax");
     command.add_option("--q-values", flags.q_values, "The same, with the value of each action");
+    command.add_option("--trajectories", flags.trajectories,
+                       "CSV of what the agent was seen to do: episode,state,action");
   }
 
   void add_demo() {
@@ -128,6 +151,8 @@ class CommandLine {
     command.add_option("--shard", sweep_.shard, "Run only part I of N, from 0, for `tacit merge`")
         ->type_name("I/N");
     command.add_flag("--dry-run", sweep_.dry_run, "Only count the runs, the memory and the disk");
+    add_part_weights(command, sweep_.weights);
+    add_renames(command, sweep_.renames);
     add_overrides(command, sweep_.overrides);
     add_mix_builds(command, sweep_.mix_builds);
     add_compute(command, sweep_.compute);
@@ -146,6 +171,7 @@ class CommandLine {
     command.add_option("--by", report_.by, "Draw a line for each value of this column")->needs(x);
     command.add_option("--compare", report_.compare,
                        "CSV of published figures: size,method,epsilon,...");
+    add_renames(command, report_.renames)->needs("--compare");
     command.add_option("--average", report_.average, "The mean, or the interquartile mean")
         ->check(CLI::IsMember({"mean", "iqm"}));
     add_json(command, report_.json);
@@ -177,7 +203,8 @@ class CommandLine {
     command
         .add_option("--env", train_.env,
                     "A world of `tacit info`, or a world's C++ file, which is run as code")
-        ->excludes("--map", "--mdp", "--wind", "--rewards", "--sensitivity", "--q-values");
+        ->excludes("--map", "--mdp", "--wind", "--rewards", "--weights", "--rename",
+                   "--sensitivity", "--q-values");
     add_compute(command, train_.compute);
   }
 
@@ -188,6 +215,8 @@ class CommandLine {
     add_world(command, check_.world);
     add_policy(command, check_.policy);
     command.add_option("--decoys", check_.decoys, "Shuffled rewards that the true one must beat");
+    add_named(command, "--ranges", check_.ranges, "NAME=LOW:HIGH,...",
+              "Ask about these weights alone, which an attacker knows to lie here");
     command.add_option("--attacks", check_.attacks, "Run these attacks, or all, however slow")
         ->delimiter(',')
         ->type_name("NAME,...")
@@ -258,7 +287,42 @@ class CommandLine {
             "--preview", release_.preview,
             "Declare this reward a public stand-in, and only show what a release would return")
         ->excludes("--out");
+    add_named(command, "--protect", release_.protect, "NAME=AMOUNT,...",
+              "Hide only these weights: ε covers a change of each by its amount")
+        ->excludes("--sensitivity");
+    auto* logs = command
+                     .add_option("--logs", release_.logs,
+                                 "Learn from users' episodes, and protect each user. CSV with "
+                                 "user,state,action,reward,next_state")
+                     ->excludes("--map", "--mdp", "--wind", "--rewards", "--weights",
+                                "--sensitivity", "--protect", "--preview");
+    logs->needs(add_number(command, "--reward-step", release_.reward_step,
+                           "The log's rewards are rounded to its multiples")
+                    ->needs(logs));
     add_compute(command, release_.compute);
+  }
+
+  void add_hide() {
+    CLI::App& command = add_command(
+        "hide", "Find the best policy that looks like a reference one, and what that costs",
+        "--mdp world.csv --reference usual.csv --budget 0.5 --out policy.csv", hide_,
+        run_hide_command);
+    add_world(command, hide_.world);
+    command.add_option("--reference", hide_.reference, "The policy to pass for, as CSV or .npy")
+        ->required();
+    auto* lambda =
+        command.add_option("--lambda", hide_.lambda, "The return that one nat of KL is worth");
+    command
+        .add_option("--budget", hide_.budget,
+                    "The most KL, in nats. Without this or --lambda, it draws the whole frontier")
+        ->excludes(lambda);
+    command.add_option("--steps", hide_.steps, "How long the eavesdropper watches")
+        ->delimiter(',')
+        ->type_name("N,...")
+        ->default_str("1,10,100");
+    command.add_option("--out", hide_.out,
+                       "Write the policy to this CSV file; for the frontier, a page");
+    add_compute(command, hide_.compute);
   }
 
   void add_eavesdrop() {
@@ -284,6 +348,7 @@ class CommandLine {
     command
         .add_option("--period", eavesdrop_.period, "Cut traces every so many steps, as into days")
         ->type_name("STEPS");
+    add_renames(command, eavesdrop_.renames);
     command.add_option("--seed", eavesdrop_.seed, "Of the split and the training")
         ->type_name("NUMBER");
     add_compute(command, eavesdrop_.compute);
@@ -325,6 +390,7 @@ class CommandLine {
   TrainFlags train_;
   AuditFlags audit_;
   ReleaseFlags release_;
+  HideFlags hide_;
   CheckFlags check_;
   AttackFlags attack_;
   EavesdropFlags eavesdrop_;

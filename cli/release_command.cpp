@@ -14,9 +14,9 @@ namespace {
 void show_preview(const ReleasePreview& preview, bool as_json) {
   Json answer = {{"sigma", preview.sigma},
                  {"releases", preview.releases},
-                 {"return", preview.mean_return},
-                 {"return_low", preview.low_return},
-                 {"return_high", preview.high_return},
+                 {"return", json_number(preview.mean_return)},
+                 {"return_low", json_number(preview.low_return)},
+                 {"return_high", json_number(preview.high_return)},
                  {"optimal_return", preview.optimal_return},
                  {"random_return", preview.random_return},
                  {"normalized_return", json_number(preview.normalized_return)}};
@@ -25,19 +25,41 @@ void show_preview(const ReleasePreview& preview, bool as_json) {
   print_json(answer);
 }
 
+void show_release(const Certificate& certificate, const Json& more, const ReleaseFlags& flags) {
+  Json answer = as_json(certificate);
+  answer.update(more);
+  answer["out"] = valid_text(*flags.out);
+  if (flags.compute.json) return print_json(answer);
+  answer.erase("protect");  // The neighbours say it in words.
+  print(format_fields(answer));
+}
+
+void release_logs(const ReleaseFlags& flags) {
+  const LogReleaseResult result =
+      release_from_logs({*flags.logs, *parse_epsilon(flags.privacy.epsilon),
+                         number_in(*flags.reward_step, "--reward-step " + *flags.reward_step),
+                         flags.out, overrides_of(flags.world, flags.privacy)},
+                        context_of(flags.compute));
+  show_release(result.certificate, {{"states", result.states.size()}}, flags);
+}
+
 }  // namespace
 
 void run_release_command(const ReleaseFlags& flags) {
   if (!flags.out && !flags.preview) throw InputError("release", "--out is required, or --preview");
-  // Both flags are required, and the world's settings check the sensitivity.
-  const ReleaseRequest request{world_of(flags.world, flags.privacy),
-                               *parse_epsilon(flags.privacy.epsilon),
-                               to_double(parse_value(*flags.privacy.sensitivity)), flags.out};
+  if (flags.logs) return release_logs(flags);
+  const Given& sensitivity = flags.privacy.sensitivity;
+  if (!sensitivity && flags.protect.empty())
+    throw InputError("release", "--sensitivity is required, or --protect, or --logs");
+  // The world's settings check the sensitivity.
+  ReleaseRequest request{world_of(flags.world, flags.privacy),
+                         *parse_epsilon(flags.privacy.epsilon),
+                         sensitivity ? to_double(parse_value(*sensitivity)) : 0, flags.out};
+  for (const auto& [name, text, place] : named_items("--protect", flags.protect, "NAME=AMOUNT"))
+    request.protect.push_back({name, number_in(text, place)});
   const Context context = context_of(flags.compute);
   if (flags.preview) return show_preview(preview_release(request, context), flags.compute.json);
-  Json answer = as_json(release(request, context).certificate);
-  answer["out"] = valid_text(*flags.out);
-  flags.compute.json ? print_json(answer) : print(format_fields(answer));
+  show_release(release(request, context).certificate, Json::object(), flags);
 }
 
 }  // namespace tacit

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/flags.h"
 #include "cli/names.h"
 #include "cli/table.h"
 #include "tacit/report.h"
@@ -15,7 +15,8 @@ void run_report_command(const ReportFlags& flags) {
                         flags.out,
                         flags.average == "iqm" ? Average::kInterquartileMean : Average::kMean,
                         {},
-                        flags.compare};
+                        flags.compare,
+                        parse_renames(flags.renames)};
   if (flags.x && flags.y) request.plot = CustomPlot{*flags.x, *flags.y, flags.by.value_or("")};
   const ReportResult result = report(request, console_context());
   if (flags.json) {

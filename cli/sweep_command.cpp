@@ -105,7 +105,12 @@ void show_demo_findings(const DemoResult& result) {
 }  // namespace
 
 void run_sweep_command(const SweepFlags& flags) {
-  const SweepRequest request{flags.study, flags.out, parse_overrides(flags.overrides),
+  const SweepRequest request{flags.study, flags.out,
+                             overrides_of({.map = {},
+                                           .overrides = flags.overrides,
+                                           .weights = flags.weights,
+                                           .renames = flags.renames},
+                                          {}),
                              parse_shard(flags.shard), flags.mix_builds};
   const Context context = context_of(flags.compute);
   if (flags.dry_run) return show_size(dry_run(request, context), flags.compute.json);

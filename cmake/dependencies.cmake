@@ -16,6 +16,7 @@ set(libraries
   "tomlplusplus|3.3|tomlplusplus::tomlplusplus|tomlplusplus=3|github.com/marzer/tomlplusplus|v3.4.0|include"
   "nlohmann_json|3.11|nlohmann_json::nlohmann_json|nlohmann_json>=3.11,<4|github.com/nlohmann/json|v3.12.0|single_include"
   "ICU|60|ICU::uc|icu|-|-"
+  "ZLIB|1.2|ZLIB::ZLIB|zlib|-|-"
   "Boost|-|Boost::headers|libboost-headers>=1.82|github.com/boostorg/math|boost-1.88.0|include"
   "Thrust|-|tacit_thrust|cccl>=2.8,<4|github.com/NVIDIA/cccl|v3.0.1|thrust,cub,libcudacxx/include")
 if(TACIT_TESTS)
@@ -52,6 +53,8 @@ macro(tacit_find_libraries)
       endif()
     elseif(package STREQUAL ICU)
       find_package(ICU ${version} QUIET COMPONENTS uc data)
+    elseif(package STREQUAL ZLIB)
+      find_package(ZLIB ${version} QUIET)
     else()
       find_package(${package} ${version} CONFIG QUIET)
     endif()
@@ -78,8 +81,9 @@ foreach(row ${libraries})
   if(TARGET ${target})
     continue()
   endif()
-  if(package STREQUAL ICU) # It has no CMake build to fetch.
-    message(FATAL_ERROR "tacit needs ICU. Install libicu-dev (or libicu-devel), or put micromamba on PATH.")
+  if(repository STREQUAL "-") # Every system has a package of these.
+    message(FATAL_ERROR "tacit needs ${package}. Install libicu-dev and zlib1g-dev "
+      "(or libicu-devel and zlib-devel), or put micromamba on PATH.")
   endif()
   message(STATUS "tacit: fetching ${repository} at ${tag}")
   set(source GIT_REPOSITORY https://${repository}.git GIT_TAG ${tag} GIT_SHALLOW ON)

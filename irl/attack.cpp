@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <optional>
 
 #include "irl/bellman_fit.h"
 #include "irl/linear_program.h"
 #include "irl/maxent.h"
 #include "irl/preference.h"
+#include "irl/reward_space.h"
 
 namespace tacit {
 
@@ -19,9 +21,39 @@ bool Recovery::degenerate() const {
   return !failed() && is_zero(reward) && is_zero(action_rewards);
 }
 
+Recovery recovery_per_action(const Mdp& mdp, std::vector<double> table, double objective) {
+  std::vector<double> sums(mdp.states());
+  std::vector<double> chances(mdp.states());
+  for (const int row : mdp.offered_rows()) {
+    for (const Successor& outcome : mdp.outcomes(row / mdp.actions(), row % mdp.actions())) {
+      sums[outcome.next] += outcome.probability * table[row];
+      chances[outcome.next] += outcome.probability;
+    }
+  }
+  for (int state = 0; state < mdp.states(); ++state) {
+    if (chances[state] > 0) sums[state] /= chances[state];
+  }
+  return {std::move(sums), objective, {}, std::move(table)};
+}
+
 Recovery Attack::run(const Mdp& mdp, const Observation& seen, const AttackOptions& options) const {
-  if (options.discount < 0) return solve(mdp, seen, options);
-  return solve(mdp.with_discount(options.discount), seen, options);
+  const bool has_q_values = sees == Sees::kQValues;
+  const double true_discount = has_q_values ? mdp.discount() : mdp.damped_discount();
+  const double discount = options.discount < 0 ? true_discount : options.discount;
+  std::optional<Mdp> changed;
+  const Mdp& assumed =
+      discount == mdp.discount() ? mdp : changed.emplace(mdp.with_discount(discount));
+  Recovery recovery = solve(assumed, seen, options);
+  if (options.parts == nullptr || !recovery.usable()) return recovery;
+
+  ImpliedRewards known{mdp.offered_rows(), {}};
+  if (has_q_values) {
+    known = implied_rewards(assumed, seen);
+  } else {
+    known.values = RewardSpace{mdp, RewardForm::kPerAction}.from_recovery(recovery);
+  }
+  recovery.weights = fit_weights(*options.parts, known.rows, known.values, has_q_values);
+  return recovery;
 }
 
 std::span<const Attack> attacks() {

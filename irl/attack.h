@@ -1,5 +1,5 @@
 // Inverse-RL attacks. The attacker knows the dynamics and the discount, sees what was released, and
-// recovers a reward for entering each state. No attack reads the MDP's rewards.
+// recovers a reward in the form that the world's has. No attack reads the MDP's rewards.
 #pragma once
 
 #include <algorithm>
@@ -9,10 +9,12 @@
 #include <vector>
 
 #include "envs/finite/mdp.h"
+#include "irl/reward_parts.h"
 
 namespace tacit {
 
-// What the attacker sees. The tables are [state][action], and either may be empty.
+// What the attacker sees. The tables are [state][action], and either may be empty. An action that
+// a state lacks has no chance, and a Q-value of minus infinity.
 struct Observation {
   Policy policy;  // Of a stochastic policy, the likeliest actions.
   std::vector<double> probabilities = {};
@@ -20,6 +22,8 @@ struct Observation {
   // The states that were left out, in rising order. Their chances are uniform, and their Q-values
   // 0.
   std::vector<int> missing = {};
+  // Where the agent was only watched: how often it was seen in each state.
+  std::vector<double> visits = {};
 
   bool shows(int state) const { return !std::binary_search(missing.begin(), missing.end(), state); }
 
@@ -30,21 +34,27 @@ struct AttackOptions {
   double l1_weight = 0.1;
   double prior_deviation = 3;
   double discount = -1;  // What the attacker takes it to be; below 0, the true one.
+  RewardForm form = RewardForm::kPerState;
+  const RewardParts* parts = nullptr;  // Where the reward has named ones.
 
   auto operator<=>(const AttackOptions&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 struct Recovery {
-  std::vector<double> reward;  // Empty if the attack failed.
+  std::vector<double> reward;  // For entering each state. Empty if the attack failed.
   double objective = 0;
   std::string failure;
   std::vector<double> action_rewards = {};  // [state][action], from an attack that can tell them.
+  FittedWeights weights = {};               // Of the named parts.
 
   bool failed() const { return reward.empty(); }
   // The zero reward explains every policy. It shows that the attack failed, not that nothing leaks.
   bool degenerate() const;
   bool usable() const { return !failed() && !degenerate(); }
 };
+
+// From a reward per state and action. That of a state is the mean over the moves that enter it.
+Recovery recovery_per_action(const Mdp& mdp, std::vector<double> table, double objective);
 
 struct Attack {
   enum class Sees { kActions, kProbabilities, kQValues };

@@ -2,29 +2,24 @@
 
 #include <algorithm>
 
-#include "envs/finite/bellman_solver.h"
+#include "irl/transition_matrix.h"
 
 namespace tacit {
 
-AttackCosts::AttackCosts(const Mdp& mdp) : states_(mdp.states()) {
-  std::vector<Eigen::Triplet<double>> moves;
-  for (int row = 0; row < mdp.states() * mdp.actions(); ++row) {
-    const int state = row / mdp.actions();
-    for (const Successor& outcome : mdp.outcomes(state, row % mdp.actions()))
-      moves.emplace_back(state, outcome.next, 1);
-  }
-  RowMatrix pattern(mdp.states(), mdp.states());
-  pattern.setFromTriplets(moves.begin(), moves.end());
-  outcomes_ = static_cast<double>(moves.size());
-  factor_work_ = factor_work(pattern);
+AttackCosts::AttackCosts(const Mdp& mdp)
+    : states_(mdp.states()), outcomes_(static_cast<double>(mdp.all_outcomes().size())) {
+  const RowMatrix moves = transition_matrix(mdp);
+  factor_work_ = factor_work(mixing_matrix(mdp, Eigen::VectorXd::Ones(moves.rows())) * moves);
 }
+
+bool AttackCosts::suits_factors() const { return step_work() <= 1e5 * states_; }
 
 bool AttackCosts::is_quick(const Attack& attack) const {
   if (attack.name == "preference") return true;
   if (attack.sees == Attack::Sees::kActions) return outcomes_ <= 2000;
-  // maxent factorises once for each of Newton's steps, after products of the rows of each state.
-  const double work = factor_work_ + outcomes_ * outcomes_ / states_;
-  return work * (attack.sees == Attack::Sees::kQValues ? 1 : 20) <= 1e5 * std::max(states_, 1000.0);
+  // In so few states, even a dense world has quick iterations and small factors.
+  if (states_ <= 1000 && outcomes_ <= 2e6) return true;
+  return step_work() * (attack.sees == Attack::Sees::kQValues ? 1 : 20) <= 1e5 * states_;
 }
 
 }  // namespace tacit

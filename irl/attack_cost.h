@@ -13,8 +13,14 @@ class AttackCosts {
   // About a second at 1,000 states, and in proportion above that.
   bool is_quick(const Attack& attack) const;
 
+  // Whether maxent does better to factorise at each of Newton's steps than to iterate.
+  bool suits_factors() const;
+
  private:
-  double states_, outcomes_ = 0;
+  // Of such a step: products of the rows of each state, and then the factors.
+  double step_work() const { return factor_work_ + outcomes_ * outcomes_ / states_; }
+
+  double states_, outcomes_;
   double factor_work_ = 0;
 };
 

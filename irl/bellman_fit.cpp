@@ -23,12 +23,12 @@ ImpliedRewards implied_rewards(const Mdp& mdp, const Observation& seen) {
       values[state] = seen.shows(state) ? *std::max_element(own.begin(), own.end()) : NAN;
   }
   ImpliedRewards implied;
-  for (int row = 0; row < mdp.states() * mdp.actions(); ++row) {
+  for (const int row : mdp.offered_rows()) {
     const int state = row / mdp.actions();
     double later = 0;
     for (const Successor& outcome : mdp.outcomes(state, row % mdp.actions()))
       later += outcome.probability * values[outcome.next];
-    if (mdp.is_terminal(state) || !seen.shows(state) || std::isnan(later)) continue;
+    if (!seen.shows(state) || std::isnan(later)) continue;
     implied.rows.push_back(row);
     implied.values.push_back(seen.q_values[row] - mdp.discount() * later);
   }

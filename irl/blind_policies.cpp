@@ -15,37 +15,52 @@ namespace {
 // policies are then more short-sighted than a planner's.
 int sweeps_for(const Mdp& mdp, const MdpRows& rows) {
   const double affordable = std::max(40.0, 4e6 / static_cast<double>(rows.next.size()));
-  return static_cast<int>(std::min({3 / (1 - mdp.discount()), affordable, 1000.0}));
+  return static_cast<int>(std::min({3 / (1 - mdp.damped_discount()), affordable, 1000.0}));
 }
 
-// Each row runs from 0 at its worst action to 1 at its best, less its mean.
-std::vector<double> graded_rows(std::vector<double> table, int actions) {
+// An action that a state lacks gets the value of its worst.
+std::vector<double> with_gaps_filled(std::vector<double> q_values, int actions) {
+  for (auto row = q_values.begin(); row != q_values.end(); row += actions) {
+    double worst = HUGE_VAL;
+    for (const double value : std::span(row, actions)) {
+      if (value > -HUGE_VAL) worst = std::min(worst, value);
+    }
+    std::replace(row, row + actions, -HUGE_VAL, worst);
+  }
+  return q_values;
+}
+
+// In these two, `bounds` says where each state's actions begin and end.
+// Each state's run from 0 at its worst action to 1 at its best, less their mean.
+std::vector<double> graded_rows(std::vector<double> table, const std::vector<int>& bounds) {
   double largest = 0;
   for (const double value : table) largest = std::max(largest, std::abs(value));
-  for (auto row = table.begin(); row != table.end(); row += actions) {
-    const auto [least, most] = std::minmax_element(row, row + actions);
+  for (std::size_t i = 1; i < bounds.size(); ++i) {
+    const std::span row(table.data() + bounds[i - 1], table.data() + bounds[i]);
+    const auto [least, most] = std::minmax_element(row.begin(), row.end());
     const double spread = *most - *least;
-    const double mean = std::accumulate(row, row + actions, 0.0) / actions;
-    for (double& value : std::span(row, actions))
-      value = spread > 1e-9 * largest ? (value - mean) / spread : 0;
+    const double mean = std::accumulate(row.begin(), row.end(), 0.0) / std::ssize(row);
+    for (double& value : row) value = spread > 1e-9 * largest ? (value - mean) / spread : 0;
   }
   return table;
 }
 
 // 0 for uniform play, and 1 if it takes no action that is worse than the best.
 double share_of_best_actions(const std::vector<double>& chances, const std::vector<double>& grades,
-                             int actions) {
-  double worse = 0;
+                             const std::vector<int>& bounds) {
+  double by_chance = 0;
   double taken = 0;
-  for (std::size_t first = 0; first < chances.size(); first += actions) {
-    const double best = *std::max_element(&grades[first], &grades[first] + actions);
-    for (std::size_t i = first; i < first + actions; ++i) {
+  for (std::size_t state = 1; state < bounds.size(); ++state) {
+    const int first = bounds[state - 1];
+    const int end = bounds[state];
+    const double best = *std::max_element(grades.begin() + first, grades.begin() + end);
+    for (int i = first; i < end; ++i) {
       if (grades[i] >= best - 1e-6) continue;
-      worse += 1;
+      by_chance += 1.0 / (end - first);
       taken += chances[i];
     }
   }
-  return worse > 0 ? 1 - taken * actions / worse : 0;
+  return by_chance > 0 ? 1 - taken / by_chance : 0;
 }
 
 }  // namespace
@@ -57,20 +72,25 @@ BlindPolicies::BlindPolicies(const Mdp& mdp, const Plan& optimum, const Decoys& 
       seen_(seen),
       rows_(mdp),
       sweeps_(sweeps_for(mdp, rows_)),
-      chances_(action_chances(mdp, seen)) {
+      chances_(action_chances(mdp, seen)),
+      finite_q_values_(with_gaps_filled(seen.q_values, mdp.actions())) {
   for (const int state : decoys.order().states) {
-    if (!mdp.is_terminal(state) && seen.shows(state)) shown_.push_back(state);
+    if (mdp.is_terminal(state) || !seen.shows(state)) continue;
+    shown_.push_back(state);
+    for (const int action : decoys.order().actions) {
+      if (mdp.offers(state, action)) shown_rows_.push_back(state * mdp.actions() + action);
+    }
+    bounds_.push_back(static_cast<int>(shown_rows_.size()));
   }
   if (!seen.q_values.empty()) implied_ = implied_rewards(mdp, seen);
   const std::vector<double> uniform = evaluate_uniform_policy(mdp);
-  against_random_ = graded_rows(shown_part(q_table(mdp, uniform)), mdp.actions());
-  against_optimum_ = graded_rows(shown_part(q_table(mdp, optimum.values)), mdp.actions());
+  against_random_ = graded_rows(shown_part(q_table(mdp, uniform)), bounds_);
+  against_optimum_ = graded_rows(shown_part(q_table(mdp, optimum.values)), bounds_);
   const auto gain = [&](const std::vector<double>& values) {
     return start_value(mdp, values) - start_value(mdp, uniform);
   };
-  optimality_ =
-      std::fmin(share_of_best_actions(shown_part(chances_), against_optimum_, mdp.actions()),
-                gain(evaluate_mixed_policy(mdp, chances_)) / gain(optimum.values));
+  optimality_ = std::fmin(share_of_best_actions(shown_part(chances_), against_optimum_, bounds_),
+                          gain(evaluate_mixed_policy(mdp, chances_)) / gain(optimum.values));
 }
 
 std::vector<double> BlindPolicies::own_scores() const { return scores(chances_, implied_); }
@@ -88,25 +108,31 @@ std::vector<double> BlindPolicies::blind_scores(Blindness blindness, int draw) c
   }
   std::vector<int> sources = shown_;
   shuffle_values(std::span(sources), stream);
-  const auto dealt = [&](const std::vector<double>& table) {
-    std::vector<double> moved = table;
-    for (std::size_t i = 0; i < sources.size(); ++i) {
-      std::copy_n(&table[sources[i] * mdp_.actions()], mdp_.actions(),
-                  &moved[shown_[i] * mdp_.actions()]);
+  const int actions = mdp_.actions();
+  std::vector<double> chances = chances_;
+  std::vector<double> q_values = seen_.q_values;
+  for (std::size_t i = 0; i < shown_.size(); ++i) {
+    const std::span<const int> offered = mdp_.actions_in(shown_[i]);
+    // The next row in the deal that takes some action which this state has. Its own does.
+    int source = 0;
+    double share = 0;
+    for (std::size_t next = i; share == 0; ++next) {
+      source = sources[next % sources.size()] * actions;
+      for (const int action : offered) share += chances_[source + action];
     }
-    return moved;
-  };
-  if (seen_.q_values.empty()) return scores(dealt(chances_), {});
-  return scores(dealt(chances_),
-                implied_rewards(mdp_, {{}, {}, dealt(seen_.q_values), seen_.missing}));
+    for (const int action : offered) {
+      const int row = shown_[i] * actions + action;
+      chances[row] = chances_[source + action] / share;
+      if (!q_values.empty()) q_values[row] = finite_q_values_[source + action];
+    }
+  }
+  if (q_values.empty()) return scores(chances, {});
+  return scores(chances, implied_rewards(mdp_, {{}, {}, std::move(q_values), seen_.missing}));
 }
 
 BlindPolicies::Table BlindPolicies::shown_part(const std::vector<double>& table) const {
   Table part;
-  for (const int state : shown_) {
-    for (const int action : decoys_.order().actions)
-      part.push_back(table[state * mdp_.actions() + action]);
-  }
+  for (const int row : shown_rows_) part.push_back(table[row]);
   return part;
 }
 
@@ -125,27 +151,26 @@ std::vector<double> BlindPolicies::planned_chances(const std::vector<double>& re
   const WorldOrder& order = decoys_.order();
   std::vector<double> values(mdp_.states());
   std::vector<double> backed_up(mdp_.states());
-  std::vector<int> best_rows(mdp_.states());
+  Policy policy(mdp_.states());
   for (int sweep = 0; sweep < sweeps_; ++sweep) {
     for (const int state : order.states) {
-      double best = -HUGE_VAL;
+      double best = mdp_.is_terminal(state) ? 0 : -HUGE_VAL;
       for (const int action : order.actions) {
+        if (!mdp_.offers(state, action)) continue;
         const int row = state * mdp_.actions() + action;
         double later = 0;
         for (int i = rows_.row_starts[row]; i < rows_.row_starts[row + 1]; ++i)
           later += rows_.probabilities[i] * values[rows_.next[i]];
-        if (const double value = rewards[row] + mdp_.discount() * later; value > best) {
+        if (const double value = rewards[row] + mdp_.damped_discount() * later; value > best) {
           best = value;
-          best_rows[state] = row;
+          policy[state] = action;
         }
       }
       backed_up[state] = best;
     }
     values.swap(backed_up);
   }
-  std::vector<double> chances(rewards.size());
-  for (const int row : best_rows) chances[row] = 1;
-  return chances;
+  return sure_chances(mdp_, policy);
 }
 
 }  // namespace tacit

@@ -36,7 +36,7 @@ class BlindPolicies {
   std::vector<double> blind_scores(Blindness blindness, int draw) const;
 
  private:
-  // [shown state][action], both in the decoys' order.
+  // [shown state][action that it has], both in the decoys' order.
   using Table = std::vector<double>;
 
   Table shown_part(const std::vector<double>& table) const;
@@ -50,8 +50,9 @@ class BlindPolicies {
   const Observation& seen_;
   MdpRows rows_;
   int sweeps_;
-  std::vector<int> shown_;
-  std::vector<double> chances_;
+  std::vector<int> shown_, shown_rows_;
+  std::vector<int> bounds_{0};  // Of each shown state's part of a Table.
+  std::vector<double> chances_, finite_q_values_;
   ImpliedRewards implied_;  // Empty without Q-values.
   Table against_random_, against_optimum_;
   double optimality_ = 0;

@@ -6,6 +6,21 @@
 #include "envs/finite/planning.h"
 
 namespace tacit {
+namespace {
+
+Distances attacked(const AttackSetup& setup, Observation seen) {
+  const Mdp& mdp = setup.space.dynamics;
+  if (!setup.visits.empty()) {
+    seen = {seen.policy, sure_chances(mdp, seen.policy), {}, {}, setup.visits};
+    const std::vector<double> uniform = uniform_chances(mdp);
+    for (const int row : mdp.offered_rows()) {
+      if (setup.visits[row / mdp.actions()] == 0) seen.probabilities[row] = uniform[row];
+    }
+  }
+  return recovery_distances(setup.space, setup.truth, setup.attack.run(mdp, seen, setup.options));
+}
+
+}  // namespace
 
 std::vector<double> with_seeded_noise(std::vector<double> values, double sigma,
                                       const Stream& stream) {
@@ -22,29 +37,21 @@ std::vector<double> shuffled_reward(std::span<const double> truth, Key key, int 
   return reward;
 }
 
-Distances shuffled_distances(const RewardSpace& space, std::span<const double> truth,
-                             const Attack& attack, const AttackOptions& options, Key key,
-                             int shuffle) {
-  const Mdp shuffled = space.paying(shuffled_reward(truth, key, shuffle));
+Distances shuffled_distances(const AttackSetup& setup, int shuffle) {
+  const Mdp shuffled = setup.space.paying(shuffled_reward(setup.truth, setup.key, shuffle));
   const Plan plan = value_iteration(shuffled);
-  const Observation seen{plan.policy, {}, q_table(shuffled, plan.values)};
-  return recovery_distances(space, truth, attack.run(space.dynamics, seen, options));
+  return attacked(setup, {plan.policy, {}, q_table(shuffled, plan.values)});
 }
 
-Distances random_policy_distances(const RewardSpace& space, std::span<const double> truth,
-                                  const Attack& attack, const AttackOptions& options, Key key,
-                                  int draw) {
-  const Mdp& mdp = space.dynamics;
-  const Stream stream{key, Purpose::kRandomPolicy, draw};
+Distances random_policy_distances(const AttackSetup& setup, int draw) {
+  const Mdp& mdp = setup.space.dynamics;
+  const Stream stream{setup.key, Purpose::kRandomPolicy, draw};
   Observation seen;
-  for (int state = 0; state < mdp.states(); ++state) {
-    for (int action = 0; action < mdp.actions(); ++action) {
-      seen.q_values.push_back(unit_uniform(stream.draw(state * mdp.actions() + action).x));
-    }
-    const auto row = seen.q_values.end() - mdp.actions();
-    seen.policy.push_back(static_cast<int>(std::max_element(row, seen.q_values.end()) - row));
-  }
-  return recovery_distances(space, truth, attack.run(mdp, seen, options));
+  for (int row = 0; row < mdp.states() * mdp.actions(); ++row)
+    seen.q_values.push_back(unit_uniform(stream.draw(row).x));
+  seen.q_values = with_gaps_barred(mdp, std::move(seen.q_values));
+  seen.policy = best_actions(seen.q_values, mdp.actions());
+  return attacked(setup, std::move(seen));
 }
 
 Distances chance_level(std::span<const Distances> shuffled) {

@@ -21,14 +21,20 @@ std::vector<double> with_seeded_noise(std::vector<double> values, double sigma,
 
 std::vector<double> shuffled_reward(std::span<const double> truth, Key key, int shuffle);
 
-Distances shuffled_distances(const RewardSpace& space, std::span<const double> truth,
-                             const Attack& attack, const AttackOptions& options, Key key,
-                             int shuffle);
+// An attack on a world, apart from what it sees.
+struct AttackSetup {
+  const RewardSpace& space;
+  std::span<const double> truth;
+  const Attack& attack;
+  const AttackOptions& options;
+  const std::vector<double>& visits;  // An attacker who only watched sees as little by chance.
+  Key key;
+};
+
+Distances shuffled_distances(const AttackSetup& setup, int shuffle);
 
 // The same for a policy, and Q-values, that are drawn at random.
-Distances random_policy_distances(const RewardSpace& space, std::span<const double> truth,
-                                  const Attack& attack, const AttackOptions& options, Key key,
-                                  int draw);
+Distances random_policy_distances(const AttackSetup& setup, int draw);
 
 // Each measure's mean over the shuffles that have it.
 Distances chance_level(std::span<const Distances> shuffled);

@@ -10,22 +10,6 @@
 namespace tacit {
 namespace {
 
-// Rewards that are closer than this share of the largest differ only by rounding.
-constexpr double kSameReward = 1e-11;
-
-// The reward for entering each state, and NaN where none enters. Empty if it depends on more.
-std::vector<double> entering_rewards(const Mdp& mdp) {
-  std::vector<double> rewards(mdp.states(), NAN);
-  for (int row = 0; row < mdp.states() * mdp.actions(); ++row) {
-    for (const Successor& outcome : mdp.outcomes(row / mdp.actions(), row % mdp.actions())) {
-      double& known = rewards[outcome.next];
-      if (std::abs(known - outcome.reward) > kSameReward * std::abs(known)) return {};
-      known = outcome.reward;
-    }
-  }
-  return rewards;
-}
-
 // 0 for an action that never ends the episode, 1 if it may, and 2 if it mostly does.
 int ending_class(const Mdp& mdp, int state, int action) {
   double chance = 0;
@@ -57,9 +41,9 @@ double count_arrangements(std::span<const double> values) {
 
 }  // namespace
 
-Decoys::Decoys(const Mdp& mdp, WorldOrder order, Key key)
-    : mdp_(mdp), order_(std::move(order)), key_(key) {
-  std::vector<double> values = entering_rewards(mdp);
+Decoys::Decoys(const Mdp& mdp, WorldOrder order, Key key, std::optional<WeightRanges> ranges)
+    : mdp_(mdp), order_(std::move(order)), key_(key), ranges_(std::move(ranges)) {
+  std::vector<double> values = ranges_ ? std::vector<double>() : mdp.entering_rewards();
   form_ = values.empty() ? RewardForm::kPerAction : RewardForm::kPerState;
   if (values.empty()) values = mdp.expected_rewards();
 
@@ -67,8 +51,10 @@ Decoys::Decoys(const Mdp& mdp, WorldOrder order, Key key)
   for (const int state : order_.states) {
     if (form_ == RewardForm::kPerState) {
       if (!std::isnan(values[state])) classes[mdp.is_terminal(state) ? 2 : 0].push_back(state);
-    } else if (!mdp.is_terminal(state)) {
-      for (const int action : order_.actions)
+      continue;
+    }
+    for (const int action : order_.actions) {
+      if (mdp.offers(state, action))
         classes.at(ending_class(mdp, state, action)).push_back(state * mdp.actions() + action);
     }
   }
@@ -76,7 +62,7 @@ Decoys::Decoys(const Mdp& mdp, WorldOrder order, Key key)
     pools_.push_back({entries_.size(), entries_.size() + members.size(), 1});
     entries_.insert(entries_.end(), members.begin(), members.end());
   }
-  for (const int entry : entries_) truth_.push_back(values[entry]);
+  truth_ = select(values);
   merge_near_values(truth_);
   for (Pool& pool : pools_)
     pool.arrangements =
@@ -85,12 +71,14 @@ Decoys::Decoys(const Mdp& mdp, WorldOrder order, Key key)
 }
 
 double Decoys::arrangements() const {
+  if (ranges_) return HUGE_VAL;
   double count = 1;
   for (const Pool& pool : pools_) count *= pool.arrangements;
   return count;
 }
 
 std::vector<double> Decoys::drawn(int draw) const {
+  if (ranges_) return select(ranges_->parts->table(ranges_->drawn(key_, draw)));
   std::vector<double> reward = truth_;
   for (std::size_t i = 0; i < pools_.size(); ++i) {
     shuffle_values(std::span(reward).subspan(pools_[i].begin, pools_[i].end - pools_[i].begin),
@@ -128,6 +116,10 @@ std::vector<double> Decoys::from_recovery(const Recovery& recovery) const {
   std::vector<double> all =
       form_ == RewardForm::kPerState ? recovery.reward : recovery.action_rewards;
   if (all.empty()) all = mdp_.with_state_rewards(recovery.reward).expected_rewards();
+  return select(all);
+}
+
+std::vector<double> Decoys::select(std::span<const double> all) const {
   std::vector<double> reward;
   for (const int entry : entries_) reward.push_back(all[entry]);
   return reward;

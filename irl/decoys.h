@@ -1,6 +1,9 @@
 // Decoys are rewards that could have been the true one: the same values, dealt to other places.
 // Endings are public, so values move among endings, and among the rest, but not between the two.
+// Where the weights of named parts have ranges, a decoy has weights from those instead.
 #pragma once
+
+#include <optional>
 
 #include "core/random.h"
 #include "envs/finite/mdp.h"
@@ -17,10 +20,11 @@ struct WorldOrder {
 // the same decoys.
 class Decoys {
  public:
-  Decoys(const Mdp& mdp, WorldOrder order, Key key);
+  Decoys(const Mdp& mdp, WorldOrder order, Key key, std::optional<WeightRanges> ranges = {});
 
   const WorldOrder& order() const { return order_; }
   Key key() const { return key_; }
+  bool draws_weights() const { return ranges_.has_value(); }
 
   // Per state where the reward depends only on the state that is entered.
   RewardForm form() const { return form_; }
@@ -46,9 +50,12 @@ class Decoys {
     double arrangements;
   };
 
+  std::vector<double> select(std::span<const double> all) const;
+
   const Mdp& mdp_;
   WorldOrder order_;
   Key key_;
+  std::optional<WeightRanges> ranges_;
   RewardForm form_;
   std::vector<int> entries_;
   std::vector<double> truth_;

@@ -39,7 +39,7 @@ Vector uniform_advantages(const RewardSpace& space, std::span<const double> rewa
   const std::vector<double> values = evaluate_uniform_policy(mdp);
   std::vector<double> advantages;
   for (int state = 0; state < mdp.states(); ++state) {
-    for (int action = 0; action < mdp.actions(); ++action) {
+    for (const int action : mdp.actions_in(state)) {
       advantages.push_back(action_value(mdp, values, state, action) - values[state]);
     }
   }

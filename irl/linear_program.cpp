@@ -81,37 +81,56 @@ class Program {
   std::vector<HighsInt> row_starts_, columns_, column_statuses_, row_statuses_;
 };
 
-// The margin's coefficients on W. Empty where the two actions do the same.
-SparseRow margin_row(const Mdp& mdp, int state, int chosen, int other) {
-  SparseRow row;
-  for (const Successor& outcome : mdp.outcomes(state, chosen))
-    row[outcome.next] += outcome.probability;
-  for (const Successor& outcome : mdp.outcomes(state, other))
-    row[outcome.next] -= outcome.probability;
-  std::erase_if(row, [](const auto& entry) { return std::abs(entry.second) < 1e-12; });
-  return row;
-}
+// What the programs are over: a value W per state, and a reward R in either form.
+struct Margins {
+  const Mdp& mdp;
+  const Policy& policy;
+  RewardForm form;
+
+  bool per_state() const { return form == RewardForm::kPerState; }
+  int rewards() const { return mdp.states() * (per_state() ? 1 : mdp.actions()); }
+
+  // W(state) - R - discount P W
+  SparseRow bellman(int state, int action) const {
+    const int reward = mdp.states() + (per_state() ? state : state * mdp.actions() + action);
+    SparseRow row{{state, 1.0}};
+    if (per_state() || !mdp.is_terminal(state))
+      row.insert({{reward, -1.0}, {reward + rewards(), 1.0}});
+    for (const Successor& outcome : mdp.outcomes(state, action))
+      row[outcome.next] -= mdp.discount() * outcome.probability;
+    return row;
+  }
+
+  // By how much the policy's action beats this one. Empty where no reward tells the two apart.
+  SparseRow over(int state, int action) const {
+    if (action == policy[state]) return {};
+    if (!per_state()) return bellman(state, action);
+    SparseRow row;
+    for (const Successor& outcome : mdp.outcomes(state, policy[state]))
+      row[outcome.next] += outcome.probability;
+    for (const Successor& outcome : mdp.outcomes(state, action))
+      row[outcome.next] -= outcome.probability;
+    std::erase_if(row, [](const auto& entry) { return std::abs(entry.second) < 1e-12; });
+    return row;
+  }
+};
 
 // The variables are W, then R's positive parts, then its negative parts, then the margins.
 // In the first basis, W is free and each state's first margin is its smallest. That is dual
 // feasible once each part of R is at its better bound, so the dual simplex method needs no first
 // phase.
-Program make_program(const Mdp& mdp, const Policy& policy, double l1_weight, bool soft) {
-  const int states = mdp.states();
+Program make_program(const Margins& margins, double l1_weight, bool soft) {
+  const Mdp& mdp = margins.mdp;
   Program program;
-  for (int state = 0; state < states; ++state)
+  for (int state = 0; state < mdp.states(); ++state)
     program.add_variable(0, -kUnbounded, kUnbounded, true);
-  for (int part = 0; part < 2 * states; ++part) program.add_variable(-l1_weight, 0, 1);
-  for (int state = 0; state < states; ++state) {
-    SparseRow bellman{{state, 1.0}, {states + state, -1.0}, {2 * states + state, 1.0}};
-    for (const Successor& outcome : mdp.outcomes(state, policy[state])) {
-      bellman[outcome.next] -= mdp.discount() * outcome.probability;
-    }
-    program.add_constraint(bellman, 0, false);
+  for (int part = 0; part < 2 * margins.rewards(); ++part) program.add_variable(-l1_weight, 0, 1);
+  for (int state = 0; state < mdp.states(); ++state) {
+    program.add_constraint(margins.bellman(state, margins.policy[state]), 0, false);
 
     SparseRow smallest;
-    for (int action = 0; action < mdp.actions(); ++action) {
-      SparseRow margin = margin_row(mdp, state, policy[state], action);
+    for (const int action : mdp.actions_in(state)) {
+      SparseRow margin = margins.over(state, action);
       if (margin.empty()) continue;
       const bool is_first = smallest.empty();
       if (is_first) {
@@ -126,28 +145,29 @@ Program make_program(const Mdp& mdp, const Policy& policy, double l1_weight, boo
 }
 
 // The programs can be ill-conditioned, so the margins are worked out again from the reward alone.
-bool holds_up(const Mdp& mdp, const Policy& policy, const Recovery& claim, double l1_weight,
-              bool soft) {
+bool holds_up(const Margins& margins, const std::vector<double>& reward, double claimed,
+              double l1_weight, bool soft) {
   constexpr double kTolerance = 1e-5;
-  const Mdp recovered = mdp.with_state_rewards(claim.reward);
-  const std::vector<double> values = evaluate_policy(recovered, policy);
+  const Mdp recovered = margins.per_state() ? margins.mdp.with_state_rewards(reward)
+                                            : margins.mdp.with_action_rewards(reward);
+  const std::vector<double> values = evaluate_policy(recovered, margins.policy);
   double objective = 0;
-  for (int state = 0; state < mdp.states(); ++state) {
-    objective -= l1_weight * std::abs(claim.reward[state]);
+  for (const double value : reward) objective -= l1_weight * std::abs(value);
+  for (int state = 0; state < recovered.states(); ++state) {
     double smallest = kUnbounded;
-    for (int action = 0; action < mdp.actions(); ++action) {
-      if (margin_row(mdp, state, policy[state], action).empty()) continue;
+    for (const int action : recovered.actions_in(state)) {
+      if (margins.over(state, action).empty()) continue;
       smallest = std::min(smallest, values[state] - action_value(recovered, values, state, action));
     }
     if (smallest == kUnbounded) continue;
     if (!soft && smallest < -kTolerance) return false;
     objective += smallest < 0 ? kShortfallPrice * smallest : smallest;
   }
-  return std::abs(objective - claim.objective) <= 10 * kTolerance * (1 + std::abs(objective));
+  return std::abs(objective - claimed) <= 10 * kTolerance * (1 + std::abs(objective));
 }
 
-Recovery attack_by_lp(const Mdp& mdp, const Policy& policy, double l1_weight, bool soft) {
-  const Program program = make_program(mdp, policy, l1_weight, soft);
+Recovery attack_by_lp(const Margins& margins, double l1_weight, bool soft) {
+  const Program program = make_program(margins, l1_weight, soft);
   // The first is the quickest, and nearly always enough.
   for (const auto& [solver, presolve, from_basis] : {std::tuple{"simplex", "off", true},
                                                      {"simplex", "off", false},
@@ -155,14 +175,17 @@ Recovery attack_by_lp(const Mdp& mdp, const Policy& policy, double l1_weight, bo
                                                      {"ipm", "off", false}}) {
     const Program::Solution solution = program.maximise(solver, presolve, from_basis);
     if (solution.variables.empty()) continue;
-    Recovery recovery{{}, solution.objective + 0.0, {}};
-    for (int state = 0; state < mdp.states(); ++state) {
-      const double reward =
-          solution.variables[mdp.states() + state] - solution.variables[2 * mdp.states() + state];
+    const double* positive = &solution.variables[margins.mdp.states()];
+    std::vector<double> reward;
+    for (int i = 0; i < margins.rewards(); ++i) {
+      const double value = positive[i] - positive[margins.rewards() + i];
       // Round-off must not count as a sign.
-      recovery.reward.push_back(std::abs(reward) < 1e-12 ? 0.0 : std::clamp(reward, -1.0, 1.0));
+      reward.push_back(std::abs(value) < 1e-12 ? 0.0 : std::clamp(value, -1.0, 1.0));
     }
-    if (holds_up(mdp, policy, recovery, l1_weight, soft)) return recovery;
+    const double objective = solution.objective + 0.0;
+    if (!holds_up(margins, reward, objective, l1_weight, soft)) continue;
+    if (margins.per_state()) return {std::move(reward), objective, {}};
+    return recovery_per_action(margins.mdp, std::move(reward), objective);
   }
   return {{}, 0, "HiGHS found no optimum whose margins hold"};
 }
@@ -170,11 +193,11 @@ Recovery attack_by_lp(const Mdp& mdp, const Policy& policy, double l1_weight, bo
 }  // namespace
 
 Recovery attack_hard_lp(const Mdp& mdp, const Observation& seen, const AttackOptions& options) {
-  return attack_by_lp(mdp, seen.policy, options.l1_weight, false);
+  return attack_by_lp({mdp, seen.policy, options.form}, options.l1_weight, false);
 }
 
 Recovery attack_soft_lp(const Mdp& mdp, const Observation& seen, const AttackOptions& options) {
-  return attack_by_lp(mdp, seen.policy, options.l1_weight, true);
+  return attack_by_lp({mdp, seen.policy, options.form}, options.l1_weight, true);
 }
 
 }  // namespace tacit

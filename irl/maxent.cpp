@@ -1,13 +1,15 @@
-// The search is over W = R + discount V, the worth of entering a state, and not over R. W gives
-// the soft values V in closed form, and then R, so no step has to solve the soft Bellman equation.
-// The Hessian in W is sparse as well, which makes Newton's method cheap.
+// The search is not over the reward R, but over W = R + discount V: the worth of entering a state,
+// or of taking an action. W gives the soft values V in closed form, and then R, so no step has to
+// solve the soft Bellman equation.
 #include "irl/maxent.h"
 
-#include <algorithm>
-#include <cmath>
+#include <utility>
 
 #include <Eigen/SparseCholesky>
 
+#include "irl/attack_cost.h"
+#include "irl/maxent_weights.h"
+#include "irl/soft_policy.h"
 #include "irl/transition_matrix.h"
 
 namespace tacit {
@@ -15,92 +17,115 @@ namespace {
 
 class SoftFit {
  public:
+  using Vector = Eigen::VectorXd;
+
   struct Point {
-    Eigen::VectorXd worth, reward;
-    Eigen::VectorXd chances;  // The soft policy, per state and action.
-    double likelihood = 0;
+    Vector place;  // W
+    Vector reward, chances;
     double objective = 0;
   };
 
-  SoftFit(const Mdp& mdp, const Observation& seen, double prior)
+  SoftFit(const Mdp& mdp, const Observation& seen, const AttackOptions& options)
       : mdp_(mdp),
-        precision_(1 / (prior * prior)),
-        identity_(mdp.states(), mdp.states()),
-        moves_(transition_matrix(mdp)) {
-    const Eigen::Index count = moves_.rows();
-    identity_.setIdentity();
-    owners_.resize(mdp.states(), count);
-    owners_.reserve(Eigen::VectorXi::Constant(mdp.states(), mdp.actions()));
-    seen_ = Eigen::VectorXd::Zero(count);
-    for (int state = 0; state < mdp.states(); ++state) {
-      if (mdp.is_terminal(state)) continue;
-      for (int action = 0; action < mdp.actions(); ++action) {
-        const int row = state * mdp.actions() + action;
-        owners_.insert(state, row) = 1;
-        seen_[row] = action == seen.policy[state] ? 1 : 0;
-        if (!seen.probabilities.empty()) seen_[row] = seen.probabilities[row];
-      }
-    }
-    owners_.makeCompressed();
+        per_state_(options.form == RewardForm::kPerState),
+        factorises_(per_state_ && AttackCosts(mdp).suits_factors()),
+        precision_(1 / (options.prior_deviation * options.prior_deviation)),
+        moves_(transition_matrix(mdp)),
+        seen_(mdp, seen) {}
+
+  Point start() const { return at(Vector::Zero(per_state_ ? moves_.cols() : moves_.rows())); }
+
+  Point at(Vector worth) const {
+    const Vector q = to_q(worth);
+    SoftPolicy policy(mdp_, q);
+    Vector reward = worth - mdp_.discount() * later(policy.values);
+    const double objective =
+        seen_.log_likelihood(q, policy) - precision_ * reward.squaredNorm() / 2;
+    return {std::move(worth), std::move(reward), std::move(policy.chances), objective};
   }
 
-  Point at(Eigen::VectorXd worth) const {
-    const Eigen::VectorXd q = moves_ * worth;
-    Point point{worth, std::move(worth), Eigen::VectorXd::Zero(q.size()), seen_.dot(q)};
-    for (int state = 0; state < mdp_.states(); ++state) {
-      if (mdp_.is_terminal(state)) continue;
-      const auto own = q.segment(state * mdp_.actions(), mdp_.actions()).array();
-      auto chances = point.chances.segment(state * mdp_.actions(), mdp_.actions());
-      const double largest = own.maxCoeff();
-      chances = (own - largest).exp();
-      const double value = largest + std::log(chances.sum());
-      chances /= chances.sum();
-      point.likelihood -= value;
-      point.reward[state] -= mdp_.discount() * value;
-    }
-    point.objective = point.likelihood - precision_ * point.reward.squaredNorm() / 2;
-    return point;
-  }
-
-  struct Direction {
-    Eigen::VectorXd step;
-    double gain;  // Twice what a quadratic would rise by.
-  };
-
-  Direction newton(const Point& point) {
-    const RowMatrix weighted = point.chances.asDiagonal() * moves_;
-    const RowMatrix soft = owners_ * weighted;
-    const RowMatrix jacobian = identity_ - mdp_.discount() * soft;
-    const Eigen::VectorXd gradient = moves_.transpose() * (seen_ - point.chances) -
-                                     precision_ * (jacobian.transpose() * point.reward);
-    // Each state adds the covariance of its actions' rows. A very large reward would turn that
-    // term's sign, so its weight is held at 0 there and the step still climbs.
-    const Eigen::VectorXd weights =
-        (1 - mdp_.discount() * precision_ * point.reward.array()).cwiseMax(0.0);
-    const Eigen::VectorXd row_weights = owners_.transpose() * weights;
-    const RowMatrix spread = row_weights.asDiagonal() * weighted;
-    const RowMatrix centre = weights.asDiagonal() * soft;
-    const Eigen::SparseMatrix<double> curvature =
-        gram(moves_, spread) - gram(soft, centre) + precision_ * gram(jacobian, jacobian);
-    if (!analysed_) solver_.analyzePattern(curvature);
-    analysed_ = true;
-    solver_.factorize(curvature);
-    Eigen::VectorXd step = solver_.solve(gradient);
-    const double gain = solver_.info() == Eigen::Success ? gradient.dot(step) : std::nan("");
+  NewtonStep newton(const Point& point) {
+    const Vector pull = seen_.visits - mdp_.discount() * precision_ * from_later(point.reward);
+    const Vector gradient =
+        from_q(seen_.counts - point.chances.cwiseProduct(spread(pull))) - precision_ * point.reward;
+    // Each state adds the covariance of its actions. A very large reward would turn that term's
+    // sign, so its weight is held at 0 there and the step still climbs.
+    const Vector weights = pull.cwiseMax(0.0);
+    Vector step = factorises_ ? solve_by_factors(point.chances, weights, gradient)
+                              : solve_by_iteration(point.chances, weights, gradient);
+    const double gain = gradient.dot(step);
     return {std::move(step), gain};
   }
 
  private:
+  // From W to the Q-values, and from V to what it adds to W. The other two are their transposes.
+  Vector to_q(const Vector& worth) const { return per_state_ ? moves_ * worth : worth; }
+  Vector later(const Vector& values) const { return per_state_ ? values : moves_ * values; }
+  Vector from_q(const Vector& q) const { return per_state_ ? moves_.transpose() * q : q; }
+  Vector from_later(const Vector& worth) const {
+    return per_state_ ? worth : moves_.transpose() * worth;
+  }
+
+  Vector spread(const Vector& per_state) const {
+    return for_each_action(per_state, mdp_.actions());
+  }
+
   static Eigen::SparseMatrix<double> gram(const RowMatrix& left, const RowMatrix& right) {
     return left.transpose() * right;
   }
 
+  // In a sparse world the curvature is sparse too. This is for a reward per state.
+  Vector solve_by_factors(const Vector& chances, const Vector& weights, const Vector& gradient) {
+    const RowMatrix soft = mixing_matrix(mdp_, chances) * moves_;
+    const RowMatrix jacobian = bellman_matrix(soft, mdp_.discount());
+    const RowMatrix weighted = chances.cwiseProduct(spread(weights)).asDiagonal() * moves_;
+    const RowMatrix centre = weights.asDiagonal() * soft;
+    const Eigen::SparseMatrix<double> curvature =
+        gram(moves_, weighted) - gram(soft, centre) + precision_ * gram(jacobian, jacobian);
+    if (!std::exchange(analysed_, true)) solver_.analyzePattern(curvature);
+    solver_.factorize(curvature);
+    if (solver_.info() != Eigen::Success) return Vector::Constant(gradient.size(), NAN);
+    return solver_.solve(gradient);
+  }
+
+  // Conjugate gradients, which never form the curvature. A rough step is enough.
+  Vector solve_by_iteration(const Vector& chances, const Vector& weights,
+                            const Vector& gradient) const {
+    constexpr int kMaxRounds = 1000;
+    const Vector row_weights = spread(weights);
+    const auto curved = [&](const Vector& direction) -> Vector {
+      const Vector q = to_q(direction);
+      const Vector values = summed_over_actions(chances.cwiseProduct(q), mdp_.actions());
+      const Vector prior = precision_ * (direction - mdp_.discount() * later(values));
+      const Vector shared = weights.cwiseProduct(values) + mdp_.discount() * from_later(prior);
+      return prior + from_q(chances.cwiseProduct(row_weights.cwiseProduct(q) - spread(shared)));
+    };
+    Vector diagonal = chances.cwiseProduct(row_weights);
+    if (per_state_) diagonal = moves_.cwiseAbs2().transpose() * diagonal;
+    diagonal.array() += precision_;
+
+    Vector step = Vector::Zero(gradient.size());
+    Vector residual = gradient;
+    Vector direction = residual.cwiseQuotient(diagonal);
+    double size = residual.dot(direction);
+    const double enough = 1e-4 * size;
+    for (int round = 0; round < kMaxRounds && size > enough; ++round) {
+      const Vector image = curved(direction);
+      const double length = size / direction.dot(image);
+      step += length * direction;
+      residual -= length * image;
+      const Vector scaled = residual.cwiseQuotient(diagonal);
+      const double before = std::exchange(size, residual.dot(scaled));
+      direction = scaled + size / before * direction;
+    }
+    return step;
+  }
+
   const Mdp& mdp_;
+  bool per_state_, factorises_;
   double precision_;
-  RowMatrix identity_;
-  RowMatrix moves_;   // From a state and action to the next state.
-  RowMatrix owners_;  // From a state to its rows of `moves_`.
-  Eigen::VectorXd seen_;
+  RowMatrix moves_;
+  SeenChoices seen_;
   Eigen::SimplicialLDLT<Eigen::SparseMatrix<double>> solver_;
   bool analysed_ = false;
 };
@@ -108,26 +133,18 @@ class SoftFit {
 }  // namespace
 
 Recovery attack_maxent(const Mdp& mdp, const Observation& seen, const AttackOptions& options) {
-  constexpr int kMaxSteps = 1000;
-  SoftFit fit(mdp, seen, options.prior_deviation);
-  SoftFit::Point point = fit.at(Eigen::VectorXd::Zero(mdp.states()));
-  for (int step = 0; step < kMaxSteps; ++step) {
-    const SoftFit::Direction direction = fit.newton(point);
-    if (!(direction.gain >= 0)) break;
-    // So near the top the objective's own rounding would mislead a line search.
-    if (direction.gain <= 1e-9 * (1 + std::abs(point.objective))) {
-      point = fit.at(point.worth + direction.step);
-      return {{point.reward.begin(), point.reward.end()}, point.objective, {}};
-    }
-    for (int halvings = 0; halvings < 40; ++halvings) {
-      const double length = std::ldexp(1.0, -halvings);
-      SoftFit::Point next = fit.at(point.worth + length * direction.step);
-      if (next.objective < point.objective + 1e-4 * length * direction.gain) continue;
-      point = std::move(next);
-      break;
-    }
-  }
-  return {{}, 0, "Newton's method did not converge"};
+  if (options.parts != nullptr) return attack_maxent_weights(mdp, seen, options);
+  SoftFit fit(mdp, seen, options);
+  const auto top = climb(
+      fit.start(),
+      [&](Eigen::VectorXd worth, const SoftFit::Point& /*before*/) {
+        return fit.at(std::move(worth));
+      },
+      [&](const SoftFit::Point& point) { return fit.newton(point); });
+  if (!top) return {{}, 0, kNoConvergence};
+  std::vector<double> reward(top->reward.begin(), top->reward.end());
+  if (options.form == RewardForm::kPerState) return {std::move(reward), top->objective, {}};
+  return recovery_per_action(mdp, std::move(reward), top->objective);
 }
 
 }  // namespace tacit

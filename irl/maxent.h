@@ -1,6 +1,6 @@
 // Maximum-entropy inverse RL (Ziebart et al. 2008), in its causal form: the reward under which a
 // soft-optimal agent at temperature 1 is likeliest to take the policy's actions, with a normal
-// prior on each state's reward.
+// prior on each of the reward's numbers. Of a reward with named parts, it fits only the weights.
 #pragma once
 
 #include "irl/attack.h"

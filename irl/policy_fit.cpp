@@ -4,6 +4,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "envs/finite/planning.h"
 #include "irl/bellman_fit.h"
 #include "irl/distances.h"
 #include "irl/preference.h"
@@ -41,73 +42,40 @@ double over(double part, double whole) { return whole > 0 ? part / whole : 0; }
 
 }  // namespace
 
-// Gives the Q-values of one policy, under any reward.
-class PolicyFit::Evaluator {
- public:
-  Evaluator(const Mdp& mdp, const RowMatrix& moves, const ActionMatrix& chances)
-      : moves_(moves),
-        discount_(mdp.discount()),
-        mixing_(mixing_matrix(chances)),
-        solver_(bellman_matrix()) {}
-
-  // Less each state's mean. The rows in which all actions tie are 0.
-  ActionMatrix centred_q_values(const Eigen::VectorXd& table) const {
-    // The test stays exact at any tolerance, since the truth and the decoys get the same one.
-    const double tolerance = mixing_.rows() > 10'000 ? 1e-4 : 1e-7;
-    const Eigen::VectorXd flat =
-        table + discount_ * (moves_ * solver_.solve(mixing_ * table, tolerance));
-    if (!flat.allFinite()) throw std::runtime_error("a decoy could not be evaluated");
-    const double tie = kFlat * flat.lpNorm<Eigen::Infinity>();
-    ActionMatrix q =
-        Eigen::Map<const ActionMatrix>(flat.data(), mixing_.rows(), flat.size() / mixing_.rows());
-    for (auto row : q.rowwise()) {
-      row.array() -= row.mean();
-      if (!(row.lpNorm<Eigen::Infinity>() > tie)) row.setZero();
-    }
-    return q;
-  }
-
- private:
-  static RowMatrix mixing_matrix(const ActionMatrix& chances) {
-    std::vector<Eigen::Triplet<double>> entries;
-    for (int row = 0; row < chances.size(); ++row) {
-      if (chances.data()[row] > 0)
-        entries.emplace_back(row / chances.cols(), row, chances.data()[row]);
-    }
-    RowMatrix mixing(chances.rows(), chances.size());
-    mixing.setFromTriplets(entries.begin(), entries.end());
-    return mixing;
-  }
-
-  RowMatrix bellman_matrix() const {
-    RowMatrix identity(mixing_.rows(), mixing_.rows());
-    identity.setIdentity();
-    return identity - discount_ * RowMatrix(mixing_ * moves_);
-  }
-
-  const RowMatrix& moves_;
-  double discount_;
-  RowMatrix mixing_;
-  BellmanSolver solver_;
-};
-
 struct PolicyFit::Parts {
   Parts(const Mdp& mdp, const Observation& seen)
       : moves(transition_matrix(mdp)),
         chances(as_matrix(action_chances(mdp, seen), mdp)),
+        even_chances(as_matrix(uniform_chances(mdp), mdp)),
         grades(graded_preferences(mdp, seen)),
-        uniform(mdp, moves,
-                ActionMatrix::Constant(mdp.states(), mdp.actions(), 1.0 / mdp.actions())),
-        own(mdp, moves, chances) {
+        uniform(mdp, moves, even_chances.reshaped<Eigen::RowMajor>()),
+        own(mdp, moves, chances.reshaped<Eigen::RowMajor>()) {
     for (int state = 0; state < mdp.states(); ++state) {
       if (!mdp.is_terminal(state) && seen.shows(state)) shown.push_back(state);
     }
     if (!seen.q_values.empty()) implied = implied_rewards(mdp, seen);
   }
 
+  // Less each state's mean. An action that a state lacks has 0, and so do all that tie.
+  ActionMatrix centred_q_values(const PolicyEvaluator& policy, const Eigen::VectorXd& table) const {
+    // The test stays exact at any tolerance, since the truth and the decoys get the same one.
+    const Eigen::VectorXd flat = table + policy.later(table, chances.rows() > 10'000 ? 1e-4 : 1e-7);
+    if (!flat.allFinite()) throw std::runtime_error("a decoy could not be evaluated");
+    const double tie = kFlat * flat.lpNorm<Eigen::Infinity>();
+    ActionMatrix q = Eigen::Map<const ActionMatrix>(flat.data(), chances.rows(), chances.cols());
+    for (int state = 0; state < q.rows(); ++state) {
+      auto row = q.row(state);
+      const auto even = even_chances.row(state);
+      const double mean = row.dot(even);
+      row = (even.array() > 0).select(row.array() - mean, 0);
+      if (!(row.lpNorm<Eigen::Infinity>() > tie)) row.setZero();
+    }
+    return q;
+  }
+
   RowMatrix moves;
-  ActionMatrix chances, grades;
-  Evaluator uniform, own;
+  ActionMatrix chances, even_chances, grades;
+  PolicyEvaluator uniform, own;
   std::vector<int> shown;
   std::optional<ImpliedRewards> implied;
 };
@@ -119,8 +87,8 @@ PolicyFit::~PolicyFit() = default;
 
 std::vector<double> PolicyFit::scores(std::span<const double> table) const {
   const Eigen::VectorXd paid = Eigen::Map<const Eigen::VectorXd>(table.data(), std::ssize(table));
-  const ActionMatrix against_random = parts_->uniform.centred_q_values(paid);
-  const ActionMatrix against_itself = parts_->own.centred_q_values(paid);
+  const ActionMatrix against_random = parts_->centred_q_values(parts_->uniform, paid);
+  const ActionMatrix against_itself = parts_->centred_q_values(parts_->own, paid);
   double gain = 0;  // Over random play.
   double gain_squares = 0;
   double gain_by_state = 0;

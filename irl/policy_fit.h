@@ -21,7 +21,6 @@ class PolicyFit {
   std::vector<double> scores(std::span<const double> table) const;
 
  private:
-  class Evaluator;
   struct Parts;
   std::unique_ptr<const Parts> parts_;
 };

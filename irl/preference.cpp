@@ -2,17 +2,16 @@
 
 #include <algorithm>
 
+#include "envs/finite/planning.h"
+
 namespace tacit {
 
 std::vector<double> action_chances(const Mdp& mdp, const Observation& seen) {
   if (!seen.probabilities.empty() && seen.q_values.empty()) return seen.probabilities;
+  if (seen.q_values.empty()) return sure_chances(mdp, seen.policy);
   std::vector<double> chances(static_cast<std::size_t>(mdp.states()) * mdp.actions());
   for (int state = 0; state < mdp.states(); ++state) {
     const int first = state * mdp.actions();
-    if (seen.q_values.empty()) {
-      chances[first + seen.policy[state]] = 1;
-      continue;
-    }
     const auto q = std::span(seen.q_values).subspan(first, mdp.actions());
     const double best = *std::max_element(q.begin(), q.end());
     const auto ties = static_cast<double>(std::count(q.begin(), q.end(), best));
@@ -25,10 +24,11 @@ std::vector<double> action_chances(const Mdp& mdp, const Observation& seen) {
 Recovery attack_preference(const Mdp& mdp, const Observation& seen,
                            const AttackOptions& /*options*/) {
   Recovery recovery{std::vector<double>(mdp.states()), 0, {}, action_chances(mdp, seen)};
+  const std::vector<double> uniform = uniform_chances(mdp);
   for (int row = 0; row < mdp.states() * mdp.actions(); ++row) {
     const int state = row / mdp.actions();
     double& excess = recovery.action_rewards[row];
-    excess = mdp.is_terminal(state) ? 0 : excess - 1.0 / mdp.actions();
+    excess = mdp.is_terminal(state) ? 0 : excess - uniform[row];
     for (const Successor& outcome : mdp.outcomes(state, row % mdp.actions()))
       recovery.reward[outcome.next] += excess * outcome.probability;
   }

@@ -5,7 +5,7 @@
 
 namespace tacit {
 
-// Per state entered, or per action of each state that is not terminal. It refers to `dynamics`.
+// Per state entered, or per action that each state has. It refers to `dynamics`.
 struct RewardSpace {
   const Mdp& dynamics;
   RewardForm form = RewardForm::kPerState;

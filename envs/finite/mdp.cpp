@@ -1,6 +1,7 @@
 #include "envs/finite/mdp.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace tacit {
@@ -21,12 +22,18 @@ void Mdp::add_row(std::vector<Successor> outcomes) {
     merged.probability += outcome.probability;
     merged.reward += (outcome.reward - merged.reward) * outcome.probability / merged.probability;
   }
+  const auto action = static_cast<int>((row_starts_.size() - 1) % actions_);
+  if (outcomes_.size() > row_starts_.back()) offered_.push_back(action);
+  if (action + 1 == actions_) offer_starts_.push_back(offered_.size());
   row_starts_.push_back(outcomes_.size());
 }
 
-std::span<const Successor> Mdp::outcomes(int state, int action) const {
-  const std::size_t row = static_cast<std::size_t>(state) * actions_ + action;
-  return std::span(outcomes_).subspan(row_starts_[row], row_starts_[row + 1] - row_starts_[row]);
+std::vector<int> Mdp::offered_rows() const {
+  std::vector<int> rows;
+  for (int state = 0; state < states(); ++state) {
+    for (const int action : actions_in(state)) rows.push_back(state * actions_ + action);
+  }
+  return rows;
 }
 
 Mdp Mdp::with_state_rewards(std::span<const double> rewards) const {
@@ -45,6 +52,12 @@ Mdp Mdp::with_action_rewards(std::span<const double> rewards) const {
   return changed;
 }
 
+Mdp Mdp::with_outcome_rewards(std::span<const double> rewards) const {
+  Mdp changed = *this;
+  for (std::size_t i = 0; i < rewards.size(); ++i) changed.outcomes_[i].reward = rewards[i];
+  return changed;
+}
+
 Mdp Mdp::with_discount(double discount) const {
   Mdp changed = *this;
   changed.discount_ = discount;
@@ -57,6 +70,16 @@ std::vector<double> Mdp::expected_rewards() const {
     for (std::size_t i = row_starts_[row]; i < row_starts_[row + 1]; ++i) {
       rewards[row] += outcomes_[i].probability * outcomes_[i].reward;
     }
+  }
+  return rewards;
+}
+
+std::vector<double> Mdp::entering_rewards() const {
+  std::vector<double> rewards(states(), NAN);
+  for (const Successor& outcome : outcomes_) {
+    double& known = rewards[outcome.next];
+    if (std::abs(known - outcome.reward) > kSameReward * std::abs(known)) return {};
+    known = outcome.reward;
   }
   return rewards;
 }

@@ -32,14 +32,21 @@ PackedMdp::PackedMdp(const Mdp& mdp) {
 
   std::vector<Successor> starts;
   for (int state = 0; state < mdp.states(); ++state) {
-    for (int action = 0; action < mdp.actions(); ++action) add_row(mdp.outcomes(state, action));
+    for (int action = 0; action < mdp.actions(); ++action) {
+      add_row(mdp.outcomes(state, action));
+      if (!mdp.is_terminal(state) && !mdp.offers(state, action))
+        gaps.push_back(state * mdp.actions() + action);
+    }
     if (!mdp.is_terminal(state)) live_states.push_back(state);
     if (mdp.start()[state] > 0) starts.push_back({state, mdp.start()[state], 0});
   }
   add_row(starts);
-  sizes = {mdp.states(), mdp.actions(), static_cast<int>(live_states.size()),
+  sizes = {mdp.states(),
+           mdp.actions(),
+           static_cast<int>(live_states.size()),
            static_cast<int>(next.size()),
-           surprises < 0.02 * mdp.actions() * static_cast<double>(live_states.size())};
+           surprises < 0.02 * mdp.actions() * static_cast<double>(live_states.size()),
+           static_cast<int>(gaps.size())};
 }
 
 }  // namespace tacit

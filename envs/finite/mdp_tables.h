@@ -16,7 +16,11 @@ struct MdpSizes {
   int live_states = 0;  // Those that are not terminal.
   int outcomes = 0;
   bool nearly_certain = false;  // Almost every step has its likeliest outcome.
+  int gaps = 0;                 // The actions that live states lack.
 };
+
+// What a net's output becomes for an action that its state lacks. Noise is lost in its rounding.
+constexpr float kBarred = -1e30F;
 
 // A row's first and likeliest outcome again, so that a single load mostly decides a step.
 struct alignas(16) RowHead {
@@ -36,6 +40,7 @@ struct PackedMdp {
   std::vector<std::int32_t> next;  // Bitwise negated where that state is terminal.
   std::vector<float> rewards;
   std::vector<std::int32_t> live_states;
+  std::vector<std::int32_t> gaps;  // Their rows, which are empty.
 
   explicit PackedMdp(const Mdp& mdp);
 };
@@ -53,7 +58,7 @@ struct MdpTables {
   std::uint32_t* thresholds;
   std::int32_t* next;
   float* rewards;
-  std::int32_t* live_states;
+  std::int32_t* live_states;  // The rows of the gaps follow them.
 
   TACIT_INLINE MdpTables(Arena& arena, const MdpSizes& sizes)
       : sizes(sizes),
@@ -62,7 +67,7 @@ struct MdpTables {
         thresholds(arena.take<std::uint32_t>(sizes.outcomes)),
         next(arena.take<std::int32_t>(sizes.outcomes)),
         rewards(arena.take<float>(sizes.outcomes)),
-        live_states(arena.take<std::int32_t>(sizes.live_states)) {}
+        live_states(arena.take<std::int32_t>(sizes.live_states + sizes.gaps)) {}
 
   template <class Port>
   void upload(Port& port, const PackedMdp& packed) const {
@@ -72,9 +77,40 @@ struct MdpTables {
     port.write(next, packed.next);
     port.write(rewards, packed.rewards);
     port.write(live_states, packed.live_states);
+    if (sizes.gaps > 0) port.write(live_states + sizes.live_states, packed.gaps);
   }
 
-  // `state` must not be terminal.
+  // `outputs` is [action][state].
+  template <class Team>
+  TACIT_TEAM void bar_gaps(Team team, const Matrix& outputs) const {
+    if (sizes.gaps == 0) return;
+    team.each(sizes.gaps, [&](int gap) {
+      const int row = live_states[sizes.live_states + gap];
+      *outputs.at(row % sizes.actions, row / sizes.actions) = kBarred;
+    });
+  }
+
+  // A random action is drawn below this, before its state is known.
+  TACIT_INLINE int tickets() const { return sizes.gaps == 0 ? sizes.actions : 1 << 30; }
+
+  // Each action that the state has is as likely.
+  TACIT_INLINE int action_for(int state, int ticket) const {
+    if (sizes.gaps == 0) return ticket;
+    const std::int32_t* starts = row_starts + state * sizes.actions;
+    int count = 0;
+    TACIT_UNROLL_NEVER
+    for (int action = 0; action < sizes.actions; ++action)
+      count += starts[action] < starts[action + 1] ? 1 : 0;
+    int action = -1;
+    TACIT_UNROLL_NEVER
+    for (int left = uniform_below(to_word(ticket) << 2U, count); left >= 0;) {
+      ++action;
+      left -= starts[action] < starts[action + 1] ? 1 : 0;
+    }
+    return action;
+  }
+
+  // `state` must have that action.
   template <class Int, class Word>
   TACIT_INLINE MdpStep<Int> step(Int state, Int action, Word word) const {
     const Int row = state * sizes.actions + action;

@@ -10,39 +10,56 @@
 #include <Eigen/SparseLU>
 
 #include "envs/finite/bellman_solver.h"
+#include "envs/finite/reach.h"
+#include "envs/finite/sparse_sum.h"
+#include "envs/finite/undiscounted.h"
 
 namespace tacit {
 namespace {
 
 using Solver = Eigen::SparseLU<Eigen::SparseMatrix<double>>;
 
-// (I - discount P) v = r, where share(s, a) is the probability of action a in state s.
+// A discount for the states from which a policy can never end.
+constexpr double kAlmostOne = 1 - 1e-9;
+
+// A state in which no action has a chance counts as an ending.
+StateSet states_that_can_end(const Mdp& mdp, const std::vector<double>& chances) {
+  StateSet endings(mdp.states(), true);
+  for (const int row : mdp.offered_rows()) {
+    if (chances[row] > 0) endings[row / mdp.actions()] = false;
+  }
+  return leading_to(mdp, std::move(endings), chances);
+}
+
+// (I - discount P) v = r, for the chances of [state][action].
 struct BellmanSystem {
   Eigen::SparseMatrix<double> matrix;
   Eigen::VectorXd rewards;
 
-  template <class Share>
-  BellmanSystem(const Mdp& mdp, Share share)
-      : matrix(mdp.states(), mdp.states()), rewards(Eigen::VectorXd::Zero(mdp.states())) {
-    std::vector<Eigen::Triplet<double>> entries;
+  BellmanSystem(const Mdp& mdp, const std::vector<double>& chances)
+      : rewards(Eigen::VectorXd::Zero(mdp.states())) {
+    const StateSet ends =
+        mdp.discount() < 1 ? StateSet(mdp.states(), true) : states_that_can_end(mdp, chances);
+    RowMatrix rows(mdp.states(), mdp.states());
+    SparseSum sum(mdp.states());
     for (int state = 0; state < mdp.states(); ++state) {
-      entries.emplace_back(state, state, 1.0);
-      for (int action = 0; action < mdp.actions(); ++action) {
-        const double weight = share(state, action);
+      const double discount = ends[state] ? mdp.discount() : kAlmostOne;
+      sum.add(state, 1);
+      for (const int action : mdp.actions_in(state)) {
+        const double weight = chances[state * mdp.actions() + action];
         if (weight == 0) continue;
         for (const Successor& outcome : mdp.outcomes(state, action)) {
-          entries.emplace_back(state, outcome.next, -mdp.discount() * weight * outcome.probability);
+          sum.add(outcome.next, -discount * weight * outcome.probability);
           rewards[state] += weight * outcome.probability * outcome.reward;
         }
       }
+      rows.startVec(state);
+      sum.drain([&](int next, double value) { rows.insertBack(state, next) = value; });
     }
-    matrix.setFromTriplets(entries.begin(), entries.end());
+    rows.finalize();
+    matrix = rows;
   }
 };
-
-BellmanSystem system_of(const Mdp& mdp, const Policy& policy) {
-  return {mdp, [&](int state, int action) { return policy[state] == action ? 1.0 : 0.0; }};
-}
 
 std::vector<double> solve(const Solver& solver, const Eigen::VectorXd& right) {
   if (solver.info() != Eigen::Success) throw std::runtime_error("policy evaluation is singular");
@@ -53,7 +70,8 @@ std::vector<double> solve(const Solver& solver, const Eigen::VectorXd& right) {
 // Factors fill in where a large world is well connected, and there iteration converges at once.
 std::vector<double> solve(const BellmanSystem& system) {
   constexpr int kLarge = 1500;
-  if (system.rewards.size() > kLarge) {
+  constexpr int kManyMoves = 20'000;
+  if (system.rewards.size() > kLarge || system.matrix.nonZeros() > kManyMoves) {
     Eigen::BiCGSTAB<Eigen::SparseMatrix<double>> iteration(system.matrix);
     Eigen::VectorXd values =
         iteration.setMaxIterations(400).setTolerance(1e-15).solve(system.rewards);
@@ -68,18 +86,10 @@ std::vector<double> solve(const BellmanSystem& system) {
 }
 
 double best_value(const Mdp& mdp, const std::vector<double>& values, int state) {
-  double best = action_value(mdp, values, state, 0);
-  for (int action = 1; action < mdp.actions(); ++action) {
+  double best = mdp.is_terminal(state) ? 0 : -HUGE_VAL;
+  for (const int action : mdp.actions_in(state))
     best = std::max(best, action_value(mdp, values, state, action));
-  }
   return best;
-}
-
-// Differences below this are rounding, and must not choose between actions.
-double tie_tolerance(const std::vector<double>& values) {
-  double largest = 0;
-  for (const double value : values) largest = std::max(largest, std::abs(value));
-  return 1e-12 * largest;
 }
 
 Policy greedy_policy(const Mdp& mdp, const std::vector<double>& values) {
@@ -105,22 +115,66 @@ double sweep(const Mdp& mdp, std::vector<double>& values) {
 
 }  // namespace
 
+double tie_tolerance(const std::vector<double>& values) {
+  double largest = 0;
+  for (const double value : values) largest = std::max(largest, std::abs(value));
+  return 1e-12 * largest;
+}
+
+std::vector<double> sure_chances(const Mdp& mdp, const Policy& policy) {
+  std::vector<double> chances(policy.size() * mdp.actions());
+  for (int state = 0; state < mdp.states(); ++state)
+    chances[state * mdp.actions() + policy[state]] = 1;
+  return chances;
+}
+
+std::vector<double> uniform_chances(const Mdp& mdp) {
+  std::vector<double> chances(static_cast<std::size_t>(mdp.states()) * mdp.actions());
+  for (const int row : mdp.offered_rows())
+    chances[row] = 1.0 / static_cast<double>(mdp.actions_in(row / mdp.actions()).size());
+  return chances;
+}
+
+Policy best_actions(const std::vector<double>& table, int actions) {
+  Policy policy;
+  for (auto row = table.begin(); row != table.end(); row += actions)
+    policy.push_back(static_cast<int>(std::max_element(row, row + actions) - row));
+  return policy;
+}
+
 std::vector<double> evaluate_policy(const Mdp& mdp, const Policy& policy) {
-  return solve(system_of(mdp, policy));
+  return evaluate_mixed_policy(mdp, sure_chances(mdp, policy));
 }
 
 std::vector<double> evaluate_mixed_policy(const Mdp& mdp, const std::vector<double>& chances) {
-  return solve(
-      {mdp, [&](int state, int action) { return chances[state * mdp.actions() + action]; }});
+  return solve({mdp, chances});
 }
 
 std::vector<double> evaluate_uniform_policy(const Mdp& mdp) {
-  return solve({mdp, [&](int /*state*/, int /*action*/) { return 1.0 / mdp.actions(); }});
+  return evaluate_mixed_policy(mdp, uniform_chances(mdp));
+}
+
+double expected_return(const Mdp& mdp, const std::vector<double>& chances) {
+  const BellmanSystem system(mdp, chances);
+  const std::vector<double> values = solve(system);
+  double total = start_value(mdp, values);
+  if (mdp.discount() < 1) return total;
+  StateSet paying;
+  for (const double reward : system.rewards) paying.push_back(reward != 0);
+  StateSet done = leading_to(mdp, paying, chances);
+  done.flip();
+  const StateSet can_finish = leading_to(mdp, done, chances);
+  const StateSet reached = reached_from(mdp, start_states(mdp), chances);
+  for (int state = 0; state < mdp.states(); ++state) {
+    if (reached[state] && !can_finish[state]) total += std::copysign(HUGE_VAL, values[state]);
+  }
+  return total;
 }
 
 std::vector<std::vector<double>> discounted_visits(const Mdp& mdp, const Policy& policy,
                                                    const std::vector<std::vector<double>>& starts) {
-  const Solver solver(Eigen::SparseMatrix<double>(system_of(mdp, policy).matrix.transpose()));
+  const BellmanSystem system(mdp, sure_chances(mdp, policy));
+  const Solver solver(Eigen::SparseMatrix<double>(system.matrix.transpose()));
   std::vector<std::vector<double>> visits;
   visits.reserve(starts.size());
   for (const std::vector<double>& start : starts) {
@@ -139,11 +193,20 @@ std::vector<double> q_table(const Mdp& mdp, const std::vector<double>& values) {
   return table;
 }
 
+std::vector<double> with_gaps_barred(const Mdp& mdp, std::vector<double> table) {
+  for (int row = 0; row < std::ssize(table); ++row) {
+    const int state = row / mdp.actions();
+    if (!mdp.is_terminal(state) && !mdp.offers(state, row % mdp.actions())) table[row] = -HUGE_VAL;
+  }
+  return table;
+}
+
 double start_value(const Mdp& mdp, const std::vector<double>& values) {
   return std::inner_product(values.begin(), values.end(), mdp.start().begin(), 0.0);
 }
 
 double action_value(const Mdp& mdp, const std::vector<double>& values, int state, int action) {
+  if (!mdp.offers(state, action)) return mdp.is_terminal(state) ? 0 : -HUGE_VAL;
   double value = 0;
   for (const Successor& outcome : mdp.outcomes(state, action)) {
     value += outcome.probability * (outcome.reward + mdp.discount() * values[outcome.next]);
@@ -154,6 +217,7 @@ double action_value(const Mdp& mdp, const std::vector<double>& values, int state
 // Sweeps alone need about 30 / (1 - discount) rounds. Evaluating the greedy policy exactly after
 // every few of them jumps to their limit, so the cost hardly depends on the discount.
 Plan value_iteration(const Mdp& mdp) {
+  if (mdp.discount() == 1) return plan_undiscounted(mdp);
   constexpr int kSweepsPerJump = 20;
   constexpr int kMaxJumps = 10'000;
   std::vector<double> values(mdp.states(), 0.0);

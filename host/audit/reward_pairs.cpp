@@ -27,7 +27,7 @@ std::vector<Rival> nearest_rivals(const RewardSpace& space, const Mdp& mdp, cons
   const auto count = std::clamp<std::size_t>(50'000 / mdp.states(), 2, 96);
   std::vector<Rival> all;
   for (int state = 0; state < mdp.states(); ++state) {
-    for (int action = 0; action < mdp.actions() && !mdp.is_terminal(state); ++action) {
+    for (const int action : mdp.actions_in(state)) {
       if (action == optimum.policy[state]) continue;
       const double gap = optimum.values[state] - action_value(mdp, optimum.values, state, action);
       all.push_back({state, action, std::max(gap, 0.0), {}});

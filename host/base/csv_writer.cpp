@@ -1,10 +1,12 @@
 #include "host/base/csv_writer.h"
 
+#include "host/base/text.h"
+
 namespace tacit {
 namespace {
 
 // A spreadsheet would run such a name. It shows one that begins with an apostrophe as text.
-bool reads_as_formula(const std::string& text) {
+bool reads_as_formula(std::string_view text) {
   const std::size_t first = text.find_first_not_of(" \t\r\n");
   return first != std::string::npos && text != "-inf" &&
          std::string_view("=+-@").find(text[first]) != std::string_view::npos;
@@ -18,6 +20,14 @@ std::string csv_cell(const std::string& text) {
   for (const char letter : text)
     quoted += letter == '"' ? std::string("\"\"") : std::string(1, letter);
   return quoted + '"';
+}
+
+std::string csv_name(const std::string& name) {
+  return csv_cell(reads_as_formula(name) && !parse_number(name) ? "'" + name : name);
+}
+
+std::string_view unguarded(std::string_view name) {
+  return name.starts_with('\'') && reads_as_formula(name.substr(1)) ? name.substr(1) : name;
 }
 
 std::string csv_header(const std::vector<std::string>& columns) {

@@ -10,6 +10,7 @@ constexpr std::size_t kMebibyte = std::size_t{1} << 20U;
 constexpr std::size_t kMaxStates = 65'536;
 constexpr std::size_t kMaxActions = 1024;
 constexpr std::size_t kMaxStateActions = std::size_t{1} << 22U;
+constexpr std::size_t kMaxRewardParts = 64;
 constexpr std::size_t kMaxTableBytes = 256 * kMebibyte;  // An MDP, a policy or Q-values.
 constexpr std::size_t kMaxTrajectoryBytes = 1024 * kMebibyte;
 constexpr std::size_t kMaxVariables = 1024;

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <fstream>
-#include <sstream>
+#include <utility>
 
 #include <fmt/format.h>
 #include <unicode/ucnv.h>
 #include <unicode/ucnv_cb.h>
+#include <zlib.h>
 
 #include "host/base/error.h"
 #include "host/base/text.h"
@@ -33,58 +33,7 @@ void check_file_size(std::size_t size, std::size_t largest, const std::string& p
                                       largest / kMebibyte));
 }
 
-// A block at a time, so that a large file is in memory once.
-void append_decoded(std::string& text, std::istream& bytes, const char* encoding,
-                    const std::string& place, std::size_t largest) {
-  constexpr int kBlock = 1 << 14;
-  std::string block(kBlock, ' ');
-  std::string decoded(4 * block.size(), ' ');
-  int count = static_cast<int>(bytes.read(block.data(), kBlock).gcount());
-  int mark = 0;
-  UErrorCode status = U_ZERO_ERROR;
-  if (encoding == nullptr)
-    encoding = ucnv_detectUnicodeSignature(block.data(), count, &mark, &status);
-  const icu::LocalUConverterPointer from(
-      ucnv_open(encoding == nullptr ? "UTF-8" : encoding, &status));
-  const icu::LocalUConverterPointer to(ucnv_open("UTF-8", &status));
-  ucnv_setToUCallBack(from.getAlias(), read_as_windows_1252, nullptr, nullptr, nullptr, &status);
-
-  UChar pivot[1024];
-  UChar* pivot_source = pivot;
-  UChar* pivot_target = pivot;
-  for (std::size_t size = count;; size += count, mark = 0) {
-    check_file_size(size, largest, place);
-    const char* source = block.data() + mark;
-    char* target = decoded.data();
-    const auto is_last = static_cast<UBool>(count < kBlock);
-    ucnv_convertEx(to.getAlias(), from.getAlias(), &target, target + decoded.size(), &source,
-                   block.data() + count, pivot, &pivot_source, &pivot_target, std::end(pivot), 0,
-                   is_last, &status);
-    text.append(decoded.data(), target);
-    if (U_FAILURE(status) != 0) {
-      const auto lines = std::count(text.begin(), text.end(), '\n') +
-                         std::count(pivot_source, pivot_target, u'\n');
-      throw InputError(at_line(place, 1 + lines), "the text is damaged here");
-    }
-    if (is_last != 0) return;
-    count = static_cast<int>(bytes.read(block.data(), kBlock).gcount());
-  }
-}
-
-std::string with_plain_line_ends(std::string text, const std::string& place) {
-  if (text.find('\0') != std::string::npos) {
-    throw InputError(place, "this is not text in UTF-8, or in UTF-16 with a byte order mark");
-  }
-  if (text.find('\r') == std::string::npos) return text;
-  char* kept = text.data();
-  char previous = 0;
-  for (const char letter : text) {
-    if (letter != '\n' || previous != '\r') *kept++ = letter == '\r' ? '\n' : letter;
-    previous = letter;
-  }
-  text.resize(kept - text.data());
-  return text;
-}
+constexpr std::size_t kBlockBytes = 1 << 14;
 
 bool is_data_file(const std::filesystem::directory_entry& entry) {
   const std::string name = lower_case(entry.path().filename().string());
@@ -95,26 +44,114 @@ bool is_data_file(const std::filesystem::directory_entry& entry) {
 
 }  // namespace
 
-std::string read_text(const std::filesystem::path& path, std::size_t largest) {
+// Takes a text's bytes a block at a time.
+class TextDecoder {
+ public:
+  // Without an encoding, a byte order mark in the first block may name one.
+  explicit TextDecoder(const char* encoding = nullptr) : encoding_(encoding) {}
+
+  // False at damage, after the text that comes before it.
+  bool append(std::string& text, std::string_view block, bool is_last) {
+    UErrorCode status = U_ZERO_ERROR;
+    if (from_.isNull() != 0) {
+      int mark = 0;
+      if (encoding_ == nullptr)
+        encoding_ = ucnv_detectUnicodeSignature(block.data(), std::ssize(block), &mark, &status);
+      block.remove_prefix(mark);
+      from_.adoptInstead(ucnv_open(encoding_ == nullptr ? "UTF-8" : encoding_, &status));
+      to_.adoptInstead(ucnv_open("UTF-8", &status));
+      ucnv_setToUCallBack(from_.getAlias(), read_as_windows_1252, nullptr, nullptr, nullptr,
+                          &status);
+    }
+    decoded_.resize(4 * block.size() + 16);
+    const char* source = block.data();
+    char* target = decoded_.data();
+    ucnv_convertEx(to_.getAlias(), from_.getAlias(), &target, target + decoded_.size(), &source,
+                   source + block.size(), pivot_, &pivot_source_, &pivot_target_, std::end(pivot_),
+                   0, static_cast<UBool>(is_last), &status);
+    text.append(decoded_.data(), target);
+    if (U_SUCCESS(status) != 0) return true;
+    text.append(std::count(pivot_source_, pivot_target_, u'\n'), '\n');
+    return false;
+  }
+
+ private:
+  const char* encoding_;
+  icu::LocalUConverterPointer from_, to_;
+  std::string decoded_;
+  UChar pivot_[1024]{};
+  UChar* pivot_source_ = pivot_;
+  UChar* pivot_target_ = pivot_;
+};
+
+struct TextStream::Source {
+  std::unique_ptr<gzFile_s, int (*)(gzFile)> file{nullptr, gzclose};
+  TextDecoder decoder;
+  std::string block = std::string(kBlockBytes, ' ');
+};
+
+TextStream::TextStream(const std::filesystem::path& path)
+    : place_(path), source_(std::make_unique<Source>()) {
   std::error_code error;
   if (is_directory(path, error)) throw InputError(path, "this is a folder, not a file");
-  std::ifstream file(path, std::ios::binary);
-  if (!file) throw InputError(path, "cannot be read: " + std::generic_category().message(errno));
-  std::string text;
-  // A pipe has no size until it has been read.
-  if (const std::size_t size = file_size(path, error); !error) {
-    check_file_size(size, largest, path);
-    text.reserve(size);
+  // zlib passes a file that is not compressed through as it is.
+  source_->file.reset(gzopen(path.c_str(), "rbe"));
+  if (!source_->file)
+    throw InputError(path, "cannot be read: " + std::generic_category().message(errno));
+  if (const std::size_t size = file_size(path, error); !error) stored_bytes_ = size;
+}
+
+TextStream::~TextStream() = default;
+
+std::size_t TextStream::stored_bytes_read() const {
+  return std::max<std::int64_t>(gzoffset(source_->file.get()), 0);
+}
+
+bool TextStream::append_to(std::string& text) {
+  if (has_ended_) return false;
+  const int count = gzread(source_->file.get(), source_->block.data(), kBlockBytes);
+  int fault = Z_OK;
+  gzerror(source_->file.get(), &fault);
+  if (fault == Z_ERRNO)
+    throw InputError(place_, "cannot be read: " + std::generic_category().message(errno));
+  if (fault != Z_OK) throw InputError(place_, "this gzip file is damaged or cut short");
+  bytes_read_ += count;
+  has_ended_ = std::cmp_less(count, kBlockBytes);
+
+  const std::size_t first = text.size();
+  const bool is_sound =
+      source_->decoder.append(text, std::string_view(source_->block).substr(0, count), has_ended_);
+  char* kept = text.data() + first;
+  for (const char letter : std::string_view(text).substr(first)) {
+    if (letter == '\0')
+      throw InputError(place_, "this is not text in UTF-8, or in UTF-16 with a byte order mark");
+    if (letter != '\n' || previous_ != '\r') *kept++ = letter == '\r' ? '\n' : letter;
+    previous_ = letter;
   }
-  append_decoded(text, file, nullptr, path, largest);
-  return with_plain_line_ends(std::move(text), path);
+  text.resize(kept - text.data());
+  lines_ += std::count(text.data() + first, kept, '\n');
+  if (!is_sound) throw InputError(at_line(place_, 1 + lines_), "the text is damaged here");
+  return true;
+}
+
+std::string read_text(const std::filesystem::path& path, std::size_t largest) {
+  TextStream stream(path);
+  check_file_size(stream.stored_bytes(), largest, path);
+  std::string text;
+  text.reserve(stream.stored_bytes());
+  while (stream.append_to(text)) check_file_size(stream.bytes_read(), largest, path);
+  return text;
 }
 
 std::string valid_text(const std::string& bytes) {
   std::string text;
-  std::istringstream stream(bytes);
-  append_decoded(text, stream, "UTF-8", "an argument", SIZE_MAX);
+  TextDecoder("UTF-8").append(text, bytes, true);
   return text;
+}
+
+std::string name_of_file(const std::filesystem::path& file) {
+  return valid_text(lower_case(file.extension().string()) == ".gz" ? file.stem().stem()
+                                                                   : file.stem());
 }
 
 std::optional<std::filesystem::path> find_path(const std::string& name,

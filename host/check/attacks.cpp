@@ -7,6 +7,7 @@
 
 #include "host/base/error.h"
 #include "host/base/parallel.h"
+#include "host/base/progress.h"
 #include "irl/attack_cost.h"
 #include "irl/distances.h"
 
@@ -15,7 +16,7 @@ namespace {
 
 std::string why_it_cannot_run(const Attack& attack, const Observation& seen) {
   if (attack.sees == Attack::Sees::kQValues && seen.q_values.empty())
-    return "it needs --q-values in place of --policy or --logits";
+    return "it needs --q-values in place of --policy, --logits or --trajectories";
   if (attack.sees != Attack::Sees::kActions || seen.missing.empty()) return {};
   return fmt::format("it needs an action for every state, and {} have none; maxent does not",
                      seen.missing.size());
@@ -42,7 +43,9 @@ AttackOutcome run_attack(const PlannedAttack& planned, const Mdp& mdp, const Dec
   const double found = correlation(decoys.truth(), reward);
   if (recovery.degenerate() || std::isnan(found))
     return unscored("degenerate", "its reward, or the true one, is the same everywhere");
-  return {{name, "ok", found, mean_decoy_correlation(decoys, reward)}, std::move(reward)};
+  return {{name, "ok", found, mean_decoy_correlation(decoys, reward)},
+          std::move(reward),
+          recovery.weights};
 }
 
 }  // namespace
@@ -75,9 +78,11 @@ std::vector<AttackOutcome> run_attacks(const std::vector<PlannedAttack>& planned
                                        const Decoys& decoys, const Observation& seen,
                                        const AttackOptions& options, const Context& context) {
   std::vector<AttackOutcome> outcomes(planned.size());
+  Progress progress(context, "attacks", static_cast<double>(planned.size()), planned.size());
   run_parallel(planned.size(), thread_count(context), [&](std::size_t i) {
     context.stop.throw_if_requested();
     outcomes[i] = run_attack(planned[i], mdp, decoys, seen, options);
+    progress.advance(1, 1);
   });
   return outcomes;
 }

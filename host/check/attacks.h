@@ -21,6 +21,7 @@ std::vector<PlannedAttack> plan_attacks(const Mdp& mdp, const Observation& seen,
 struct AttackOutcome {
   CheckedAttack scores;
   std::vector<double> reward = {};  // In the decoys' form. Empty unless the status is ok.
+  FittedWeights weights = {};
 };
 
 std::vector<AttackOutcome> run_attacks(const std::vector<PlannedAttack>& planned, const Mdp& mdp,

@@ -49,7 +49,8 @@ bool implies_the_truth(const Mdp& mdp, const Observation& seen) {
 
 }  // namespace
 
-Decoys decoys_for(const Mdp& mdp, WorldOrder order, const Observation& seen) {
+Decoys decoys_for(const Mdp& mdp, WorldOrder order, const Observation& seen,
+                  std::optional<WeightRanges> ranges) {
   const std::vector<double> chances = action_chances(mdp, seen);
   KeyHasher hasher;
   for (const int state : order.states) {
@@ -59,7 +60,7 @@ Decoys decoys_for(const Mdp& mdp, WorldOrder order, const Observation& seen) {
                                        [&](int a, int b) { return row[a] < row[b]; });
     hasher.add_integer(best - order.actions.begin());
   }
-  return {mdp, std::move(order), hasher.key()};
+  return {mdp, std::move(order), hasher.key(), std::move(ranges)};
 }
 
 ScoreTable score_drawn_decoys(const Mdp& mdp, const Decoys& decoys, const Observation& seen,
@@ -70,10 +71,11 @@ ScoreTable score_drawn_decoys(const Mdp& mdp, const Decoys& decoys, const Observ
 ScoreTable score_blind_policies(const BlindPolicies& blind, Blindness blindness, int count,
                                 const Context& context) {
   ScoreTable table(count + 1);
+  Progress progress(context, "blind policies", count + 1, table.size());
   run_parallel(table.size(), thread_count(context), [&](std::size_t draw) {
-    context.stop.throw_if_requested();
     table[draw] =
         draw == 0 ? blind.own_scores() : blind.blind_scores(blindness, static_cast<int>(draw));
+    progress.advance(1, 1);
   });
   return table;
 }
@@ -91,7 +93,8 @@ DecoyOutcome decoy_test(const Mdp& mdp, const Plan& optimum, const Decoys& decoy
                        return row.back() > table.front().back() + 1e-12;
                      });
   DecoyOutcome outcome{count, combined_rank(table), exact};
-  if (exact || !outcome.leaks()) return outcome;
+  // With ranges, the user has said which rewards are as likely as the true one.
+  if (exact || !outcome.leaks() || decoys.draws_weights()) return outcome;
 
   const BlindPolicies blind(mdp, optimum, decoys, seen);
   if (needs_no_comparison(blind)) return outcome;

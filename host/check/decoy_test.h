@@ -18,7 +18,8 @@ inline constexpr std::array kBlindnesses = {Blindness::kShuffledStates, Blindnes
 
 // Its draws follow from the policy. With the same ones for every policy, their luck would shift the
 // rate of false alarms in a world for good.
-Decoys decoys_for(const Mdp& mdp, WorldOrder order, const Observation& seen);
+Decoys decoys_for(const Mdp& mdp, WorldOrder order, const Observation& seen,
+                  std::optional<WeightRanges> ranges = {});
 
 // The scores of the truth, and then of so many random decoys.
 ScoreTable score_drawn_decoys(const Mdp& mdp, const Decoys& decoys, const Observation& seen,

@@ -18,6 +18,15 @@ std::string check_summary(const DecoyOutcome& outcome, const Decoys& decoys,
       outcome.decoys + 1,
       std::isnan(outcome.blind_p_value) ? "" : ", and policies that never saw it seldom do as well",
       outcome.p_value());
+  if (decoys.draws_weights() && !outcome.exact_recovery && outcome.decoys >= kLeastDecoys) {
+    return fmt::format(
+        "{}: by their fit to this policy, the true weights rank {} of {} among weights from the "
+        "ranges (p = {:.2g}).{}",
+        outcome.leaks() ? "The weights leak"
+                        : "There is no evidence of a leak, which is no proof of privacy",
+        outcome.rank, outcome.decoys + 1, outcome.p_value(),
+        outcome.leaks() ? "" : " It may still rule out a part of the ranges.");
+  }
   if (outcome.exact_recovery) {
     return "The reward leaks: these Q-values give it back all but exactly" +
            (outcome.p_value() <= kLeakLevel ? ", and " + rank : "") + ".";

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include <fmt/format.h>
 
 #include "host/base/error.h"
 #include "host/base/text.h"
 #include "host/base/text_file.h"
+#include "host/input/csv.h"
 
 namespace tacit {
 namespace {
@@ -92,6 +94,14 @@ Trajectories from_episodes(const EpisodeArrays& arrays, const std::vector<std::s
 MdpFile mdp_from_arrays(const MdpArrays& arrays) {
   Names names{numbered(arrays.states, kMaxStates, "states"),
               numbered(arrays.actions, kMaxActions, "actions")};
+  if (arrays.parts.size() > kMaxRewardParts)
+    throw InputError("parts", fmt::format("a reward has at most {} named parts", kMaxRewardParts));
+  std::set<std::string> keys;
+  for (const std::string& part : arrays.parts) {
+    names.parts.push_back(valid_text(part));
+    if (part.empty() || !keys.insert(column_key(names.parts.back())).second)
+      throw InputError("parts", "each needs a name of its own");
+  }
   std::vector<MdpLine> lines;
   for (const MdpTransition& row : arrays.transitions) {
     lines.push_back({row.state,
@@ -99,7 +109,8 @@ MdpFile mdp_from_arrays(const MdpArrays& arrays) {
                      {row.next_state, row.probability, row.reward},
                      row.terminal,
                      0,  // The starts are given apart.
-                     lines.size() + 1});
+                     lines.size() + 1,
+                     row.parts});
     if (!is_index(row.state, arrays.states) || !is_index(row.next_state, arrays.states) ||
         !is_index(row.action, arrays.actions)) {
       throw InputError(at_line("transitions", lines.size()),
@@ -109,6 +120,12 @@ MdpFile mdp_from_arrays(const MdpArrays& arrays) {
     if (!std::isfinite(row.probability) || !std::isfinite(row.reward)) {
       throw InputError(at_line("transitions", lines.size()),
                        "the probability and the reward must be finite");
+    }
+    const auto is_finite = [](double reward) { return std::isfinite(reward); };
+    if (row.parts.size() != keys.size() ||
+        !std::all_of(row.parts.begin(), row.parts.end(), is_finite)) {
+      throw InputError(at_line("transitions", lines.size()),
+                       fmt::format("it needs a finite number for each of {} parts", keys.size()));
     }
   }
   return build_mdp(valid_text(arrays.name), std::move(lines), std::move(names),

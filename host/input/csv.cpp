@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "host/base/csv_writer.h"
 #include "host/base/error.h"
 #include "host/base/text.h"
 
@@ -14,6 +15,7 @@ namespace {
 
 constexpr std::size_t kMaxTitleLines = 100;
 constexpr std::size_t kMaxColumns = 100'000;
+constexpr std::size_t kLongestStreamedRow = kMebibyte;
 
 std::optional<double> typed_number(std::string_view text) {
   if (const auto plain = parse_number(text)) return plain;
@@ -65,7 +67,7 @@ std::string name_key(std::string_view name) {
       (name.find(',') == std::string_view::npos || !could_be_thousands(std::string(name)))) {
     return std::to_string(static_cast<std::int64_t>(number));
   }
-  return lower_case(name);
+  return lower_case(unguarded(name));
 }
 
 std::string column_key(std::string_view name) {
@@ -76,8 +78,29 @@ std::string column_key(std::string_view name) {
 }
 
 CsvReader::CsvReader(std::string_view text, std::string file,
-                     const std::vector<std::string>& required)
-    : file_(std::move(file)) {
+                     const std::vector<std::string>& required, ColumnNames names)
+    : CsvReader(std::move(file), std::move(names)) {
+  require_header(text, required);
+}
+
+CsvReader::CsvReader(TextStream& stream, std::string file, const std::vector<std::string>& required,
+                     ColumnNames names)
+    : CsvReader(std::move(file), std::move(names)) {
+  stream_ = &stream;
+  refill();
+  require_header(rest_, required);
+}
+
+void CsvReader::refill() {
+  if (stream_ == nullptr || rest_.size() > kLongestStreamedRow) return;
+  window_.erase(0, window_.size() - rest_.size());
+  while (stream_ != nullptr && window_.size() < 4 * kLongestStreamedRow) {
+    if (!stream_->append_to(window_)) stream_ = nullptr;
+  }
+  rest_ = window_;
+}
+
+void CsvReader::require_header(std::string_view text, const std::vector<std::string>& required) {
   const auto has_all = [&] {
     return header_.size() >= 2 &&
            std::all_of(required.begin(), required.end(),
@@ -90,8 +113,8 @@ CsvReader::CsvReader(std::string_view text, std::string file,
 }
 
 CsvReader CsvReader::with_any_of(std::string_view text, std::string file,
-                                 const std::vector<std::string>& columns) {
-  CsvReader csv(std::move(file));
+                                 const std::vector<std::string>& columns, ColumnNames names) {
+  CsvReader csv(std::move(file), std::move(names));
   const auto has_any = [&] {
     return csv.header_.size() >= 2 &&
            std::any_of(columns.begin(), columns.end(),
@@ -108,10 +131,11 @@ CsvReader CsvReader::with_any_of(std::string_view text, std::string file,
 
 void CsvReader::lack_header(std::string_view text, const std::string& lacks) const {
   const std::string_view first = trim(text).substr(0, trim(text).find('\n'));
-  throw InputError(
-      at_line(file_, 1),
-      fmt::format("no header has {}; {}", lacks,
-                  first.empty() ? "the file is empty" : "the file begins with " + quote(first)));
+  throw InputError(at_line(file_, 1),
+                   fmt::format("no header has {}; {}", lacks,
+                               first.empty() ? "the file is empty"
+                                             : "the file begins with " + quote(first) +
+                                                   ". For other names, give --rename OURS=THEIRS"));
 }
 
 bool CsvReader::find_header(std::string_view text, const std::function<bool()>& fits) {
@@ -125,8 +149,13 @@ bool CsvReader::find_header(std::string_view text, const std::function<bool()>& 
   std::erase(sorted, "");
   std::sort(sorted.begin(), sorted.end());
   const auto twice = std::adjacent_find(sorted.begin(), sorted.end());
-  if (twice != sorted.end()) fail("two columns are named " + quote(*twice));
-  return true;
+  if (twice == sorted.end()) return true;
+  const auto first = std::find(header_.begin(), header_.end(), *twice);
+  const std::string& one = cells_[first - header_.begin()];
+  const std::string& other = cells_[std::find(first + 1, header_.end(), *twice) - header_.begin()];
+  if (column_key(one) == column_key(other)) fail("two columns are named " + quote(*twice));
+  fail(fmt::format("two columns mean {}: {} and {}. Choose one with --rename {}=NAME",
+                   quote(*twice), quote(one), quote(other), *twice));
 }
 
 bool CsvReader::find_header(std::string_view text, std::string_view separators,
@@ -142,6 +171,7 @@ bool CsvReader::find_header(std::string_view text, std::string_view separators,
       if (!read_row()) continue;
       header_.clear();
       for (const std::string& cell : cells_) header_.push_back(column_key(cell));
+      names_.apply(header_);
       if (!fits()) continue;
       rest_ = text;
       next_line_ = number + 1;
@@ -155,6 +185,15 @@ std::optional<std::size_t> CsvReader::find(std::string_view name) const {
   const auto found = std::find(header_.begin(), header_.end(), name);
   if (found == header_.end()) return std::nullopt;
   return found - header_.begin();
+}
+
+void CsvReader::require_renamed(const std::vector<std::string>& columns) const {
+  for (const auto& [ours, theirs] : names_.renames) {
+    const std::string name = column_key(ours);
+    if (std::count(columns.begin(), columns.end(), name) > 0 && !find(name))
+      fail(fmt::format("--rename {}={}: {}", ours, theirs,
+                       unknown("column", theirs, header_cells_)));
+  }
 }
 
 bool CsvReader::read_quoted(std::string& cell) {
@@ -189,8 +228,9 @@ bool CsvReader::read_row() {
 }
 
 bool CsvReader::next() {
-  while (!rest_.empty()) {
+  for (refill(); !rest_.empty(); refill()) {
     if (!read_row()) fail("a quote opens here and is never closed");
+    if (stream_ != nullptr && rest_.empty()) fail("a row is at most a mebibyte long");
     // Files that were joined end to end repeat their header.
     if (cells_ == header_cells_) continue;
     while (!cells_.empty() && cells_.back().empty()) cells_.pop_back();

@@ -8,21 +8,30 @@
 #include <string_view>
 #include <vector>
 
+#include "host/base/text_file.h"
+#include "host/input/columns.h"
+
 namespace tacit {
 
 // Every error is an InputError that names the file and the line.
 class CsvReader {
  public:
   // The header is the first line that has all the `required` columns. `text` must outlive this.
-  CsvReader(std::string_view text, std::string file, const std::vector<std::string>& required);
+  CsvReader(std::string_view text, std::string file, const std::vector<std::string>& required,
+            ColumnNames names = {});
+  // The same, with little of the file in memory at a time. A row is then at most a mebibyte.
+  CsvReader(TextStream& stream, std::string file, const std::vector<std::string>& required,
+            ColumnNames names);
   // It is the first that has any of these, or else the last above the rows of numbers.
   static CsvReader with_any_of(std::string_view text, std::string file,
-                               const std::vector<std::string>& columns);
+                               const std::vector<std::string>& columns, ColumnNames names);
 
   // In lower case, with underscores for spaces and hyphens. An index column's name is empty.
   const std::vector<std::string>& header() const { return header_; }
   const std::vector<std::string>& typed_header() const { return header_cells_; }
   std::optional<std::size_t> find(std::string_view name) const;
+  // Fails if the user renamed one of these columns, and the file has it under neither name.
+  void require_renamed(const std::vector<std::string>& columns) const;
 
   // Moves to the next row that is not empty.
   bool next();
@@ -44,7 +53,12 @@ class CsvReader {
     std::string cell;
   };
 
-  explicit CsvReader(std::string file) : file_(std::move(file)) {}
+  CsvReader(std::string file, ColumnNames names)
+      : file_(std::move(file)), names_(std::move(names)) {}
+
+  void require_header(std::string_view text, const std::vector<std::string>& required);
+  // From the stream, until a whole row must be there.
+  void refill();
 
   // `fits` is asked about each line, and each way to split it, as header_.
   bool find_header(std::string_view text, const std::function<bool()>& fits);
@@ -56,6 +70,9 @@ class CsvReader {
   void note_decimal_mark(const std::string& cell, bool is_comma);
 
   std::string file_;
+  ColumnNames names_;
+  TextStream* stream_ = nullptr;  // Until it has ended.
+  std::string window_;
   std::string_view rest_;
   char separator_ = ',';
   std::size_t line_ = 0;

@@ -10,7 +10,7 @@ namespace {
 namespace fs = std::filesystem;
 
 std::vector<LakeMap> load_file(const fs::path& file) {
-  return parse_maps(read_text(file), valid_text(file.stem()), file);
+  return parse_maps(read_text(file), name_of_file(file), file);
 }
 
 std::vector<LakeMap> load_folder(const fs::path& folder) {

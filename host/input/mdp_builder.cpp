@@ -13,7 +13,7 @@
 namespace tacit {
 namespace {
 
-// The outcomes of each state and action. A state without lines has none for any.
+// The possible outcomes of each state and action. A state lacks an action that has none.
 std::vector<std::vector<const MdpLine*>> checked_rows(std::vector<MdpLine>& lines,
                                                       const Names& names, const std::string& file) {
   const std::size_t actions = names.actions.size();
@@ -22,7 +22,7 @@ std::vector<std::vector<const MdpLine*>> checked_rows(std::vector<MdpLine>& line
   }
   std::vector<std::vector<const MdpLine*>> rows(names.states.size() * actions);
   std::vector<double> sums(rows.size(), 0.0);
-  std::vector<std::size_t> first_line(names.states.size(), 0);
+  const auto is_too_large = [](double reward) { return std::abs(reward) > kMaxReward; };
   for (const MdpLine& line : lines) {
     if (line.outcome.probability < 0) {
       throw InputError(at_line(file, line.line),
@@ -30,24 +30,23 @@ std::vector<std::vector<const MdpLine*>> checked_rows(std::vector<MdpLine>& line
                                    quote(names.states[line.state]),
                                    quote(names.actions[line.action]), line.outcome.probability));
     }
-    if (std::abs(line.outcome.reward) > kMaxReward)
+    if (is_too_large(line.outcome.reward) ||
+        std::any_of(line.parts.begin(), line.parts.end(), is_too_large))
       throw InputError(at_line(file, line.line), "a reward is at most 1e9 in size");
+    if (line.outcome.probability == 0) continue;
     rows[line.state * actions + line.action].push_back(&line);
     sums[line.state * actions + line.action] += line.outcome.probability;
-    if (first_line[line.state] == 0) first_line[line.state] = line.line;
   }
   for (std::size_t row = 0; row < rows.size(); ++row) {
-    if (first_line[row / actions] == 0 || std::abs(sums[row] - 1) <= kSumTolerance) continue;
-    throw InputError(
-        at_line(file, rows[row].empty() ? first_line[row / actions] : rows[row].front()->line),
-        fmt::format("the probabilities of state {} and action {} sum to {:.6g}, not 1{}",
-                    quote(names.states[row / actions]), quote(names.actions[row % actions]),
-                    sums[row],
-                    rows[row].empty() ? "; a state with rows needs them for every action" : ""));
+    if (rows[row].empty() || std::abs(sums[row] - 1) <= kSumTolerance) continue;
+    throw InputError(at_line(file, rows[row].front()->line),
+                     fmt::format("the probabilities of state {} and action {} sum to {:.6g}, not 1",
+                                 quote(names.states[row / actions]),
+                                 quote(names.actions[row % actions]), sums[row]));
   }
   for (MdpLine& line : lines) {
     const double sum = sums[line.state * actions + line.action];
-    if (std::abs(sum - 1) > 1e-12) line.outcome.probability /= sum;
+    if (sum > 0 && std::abs(sum - 1) > 1e-12) line.outcome.probability /= sum;
   }
   return rows;
 }
@@ -69,36 +68,63 @@ MdpFile build_mdp(const std::string& name, std::vector<MdpLine> lines, Names nam
   // pass through gets a terminal copy.
   std::vector<bool> ended_in(states);
   std::vector<bool> passed(states);
+  std::vector<bool> acts(states);
   for (const MdpLine& line : lines) {
-    if (line.outcome.probability > 0) (line.ends ? ended_in : passed)[line.outcome.next] = true;
+    if (line.outcome.probability == 0) continue;
+    (line.ends ? ended_in : passed)[line.outcome.next] = true;
+    acts[line.state] = true;
   }
   std::vector<bool> live(states);
   std::vector<int> ending(states);
   for (int state = 0; state < states; ++state) {
-    live[state] =
-        !rows[state * actions].empty() && (!ended_in[state] || passed[state] || start[state] > 0);
+    if (start[state] > 0 && !acts[state]) {
+      throw InputError(file, fmt::format("state {} is a start, but all its probabilities are 0",
+                                         quote(names.states[state])));
+    }
+    live[state] = acts[state] && (!ended_in[state] || passed[state] || start[state] > 0);
     const bool needs_copy = live[state] && ended_in[state];
     ending[state] = needs_copy ? states + static_cast<int>(names.copied.size()) : state;
     if (needs_copy) names.copied.push_back(state);
   }
 
   start.resize(states + names.copied.size(), 0.0);
-  Mdp mdp(actions, 0, start);
-  for (int row = 0; row < mdp.states() * actions; ++row) {
-    std::vector<Successor> outcomes;
-    if (row / actions < states && live[row / actions]) {
-      for (const MdpLine* line : rows[row]) {
-        Successor& outcome = outcomes.emplace_back(line->outcome);
-        if (line->ends) outcome.next = ending[outcome.next];
+  const auto paying = [&](auto reward_of) {
+    Mdp mdp(actions, 0, start);
+    for (int row = 0; row < mdp.states() * actions; ++row) {
+      std::vector<Successor> outcomes;
+      if (row / actions < states && live[row / actions]) {
+        for (const MdpLine* line : rows[row]) {
+          const int next = line->outcome.next;
+          outcomes.push_back(
+              {line->ends ? ending[next] : next, line->outcome.probability, reward_of(*line)});
+        }
       }
+      mdp.add_row(std::move(outcomes));
     }
-    mdp.add_row(std::move(outcomes));
+    return mdp;
+  };
+  Mdp mdp = paying([](const MdpLine& line) { return line.outcome.reward; });
+  std::vector<std::vector<double>> parts(names.parts.size());
+  for (std::size_t part = 0; part < parts.size(); ++part) {
+    const Mdp alone = paying([&](const MdpLine& line) { return line.parts[part]; });
+    for (const Successor& outcome : alone.all_outcomes()) parts[part].push_back(outcome.reward);
   }
   const bool gives_starts = std::any_of(
       lines.begin(), lines.end(), [](const MdpLine& line) { return !std::isnan(line.start); });
-  std::erase_if(lines, [&](const MdpLine& line) { return gives_starts || live[line.state]; });
+  std::erase_if(lines, [&](const MdpLine& line) {
+    return gives_starts || live[line.state] || line.outcome.probability == 0;
+  });
   lines.shrink_to_fit();
-  return {name, std::move(mdp), std::move(names), std::move(lines)};
+  return {name, std::move(mdp), std::move(names), std::move(parts), std::move(lines)};
+}
+
+Mdp MdpFile::weighted(std::span<const double> weights) const {
+  std::vector<double> rewards;
+  for (const Successor& outcome : mdp.all_outcomes()) rewards.push_back(outcome.reward);
+  for (std::size_t part = 0; part < parts.size(); ++part) {
+    for (std::size_t i = 0; i < rewards.size(); ++i) rewards[i] += weights[part] * parts[part][i];
+  }
+  return mdp.with_outcome_rewards(rewards);
 }
 
 }  // namespace tacit

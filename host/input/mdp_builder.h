@@ -14,6 +14,7 @@ struct Names {
   std::vector<std::string> states, actions;
   std::vector<std::string> action_aliases = {};  // Read, and never written.
   std::vector<int> copied = {};                  // The state that each of those copies stands for.
+  std::vector<std::string> parts = {};           // Of the reward.
 };
 
 struct MdpLine {
@@ -22,15 +23,21 @@ struct MdpLine {
   bool ends;
   double start;  // NaN where none is given.
   std::size_t line;
+  std::vector<double> parts = {};  // What it pays of each named part of the reward.
 };
 
 struct MdpFile {
   std::string name;
-  Mdp mdp;  // Its discount is not the file's to give, and is 0.
+  // Its discount is not the file's to give, and is 0. Its reward lacks the named parts.
+  Mdp mdp;
   Names names;
+  std::vector<std::vector<double>> parts = {};  // Each has a number per outcome of the MDP.
   // Where no start is given: the rows of states that are terminal only since they do not come
   // first.
   std::vector<MdpLine> unused_lines = {};
+
+  // With each part added, times its weight.
+  Mdp weighted(std::span<const double> weights) const;
 };
 
 // `start` has a weight per state. Errors name `file`.

@@ -24,6 +24,7 @@ class NameList {
 
   // `leads` puts the name before all that never lead, as states with rows go before the others.
   int add(const CsvReader& csv, std::size_t column, bool leads = true) {
+    const std::string_view typed = unguarded(csv.text(column));
     const auto [found, is_new] =
         ids_.try_emplace(csv.key(column), static_cast<int>(entries_.size()));
     if (is_new) {
@@ -32,11 +33,11 @@ class NameList {
       const std::optional<double> number = parse_number(found->first);
       numbered_ = numbered_ && number && std::isfinite(*number);
       entries_.push_back(
-          {number ? found->first : csv.text(column), number.value_or(0), number.has_value()});
+          {number ? found->first : std::string(typed), number.value_or(0), number.has_value()});
     }
     Entry& entry = entries_[found->second];
     // Of several spellings, the one that is kept must not depend on the order of the rows.
-    if (!entry.is_number && csv.text(column) < entry.name) entry.name = csv.text(column);
+    if (!entry.is_number && typed < entry.name) entry.name = typed;
     if (leads) entry.first_line = std::min(entry.first_line, csv.line());
     return found->second;
   }
@@ -72,29 +73,56 @@ class NameList {
   std::vector<Entry> entries_;
 };
 
-std::optional<std::size_t> optional_column(const CsvReader& csv,
-                                           std::initializer_list<const char*> names) {
-  std::optional<std::size_t> found;
-  for (const char* name : names) {
-    if (found && csv.find(name)) csv.fail(fmt::format("two columns mean '{}'", *names.begin()));
-    if (!found) found = csv.find(name);
+constexpr std::string_view kPartPrefix = "reward:";
+
+// Adds their names.
+std::vector<std::size_t> part_columns(const CsvReader& csv, std::vector<std::string>& names) {
+  std::vector<std::size_t> columns;
+  for (std::size_t column = 0; column < csv.header().size(); ++column) {
+    const std::string& key = csv.header()[column];
+    if (!key.starts_with(kPartPrefix)) continue;
+    const std::string& typed = csv.typed_header()[column];
+    const std::string& whole = column_key(typed) == key ? typed : key;
+    const std::string name(trim(std::string_view(whole).substr(kPartPrefix.size())));
+    if (name.empty() || name.find_first_of(",=") != std::string::npos)
+      csv.fail("column " + quote(typed) + " needs a name after the colon, without ',' or '='");
+    for (const std::string& other : names) {
+      if (column_key(other) == column_key(name)) csv.fail("two parts are named " + quote(name));
+    }
+    names.push_back(name);
+    columns.push_back(column);
   }
-  return found;
+  if (columns.size() > kMaxRewardParts)
+    csv.fail(fmt::format("a reward has at most {} named parts", kMaxRewardParts));
+  return columns;
 }
 
-std::vector<MdpLine> read_lines(std::string_view text, const std::string& file, Names& names) {
-  const std::vector<std::string> required = {"state", "action", "next_state", "probability",
-                                             "reward"};
-  CsvReader csv(text, file, required);
+std::vector<MdpLine> read_lines(std::string_view text, const std::string& file,
+                                const Renames& renames, Names& names) {
+  const std::vector<std::string> required = {"state", "action", "next_state", "probability"};
+  CsvReader csv(text, file, required,
+                {renames, {"state", "action", "next_state", "probability", "reward", "terminal"}});
+  std::vector<std::string> optional = {"reward", "terminal", "start"};
+  for (const auto& [ours, theirs] : renames) {
+    if (ours.starts_with(kPartPrefix)) optional.push_back(ours);
+  }
+  csv.require_renamed(optional);
   std::vector<std::size_t> at;
   at.reserve(required.size());
   for (const std::string& name : required) at.push_back(*csv.find(name));
-  const auto terminal = optional_column(csv, {"terminal", "terminated", "done"});
+  const auto reward = csv.find("reward");
+  const std::vector<std::size_t> parts = part_columns(csv, names.parts);
+  if (!reward && parts.empty()) {
+    csv.fail(
+        "the header needs the column reward, or columns such as reward:price. For another name, "
+        "give --rename reward=THEIRS");
+  }
+  const auto terminal = csv.find("terminal");
   const auto start = csv.find("start");
   // A misspelt optional column would otherwise be dropped without a word.
   for (const std::string& name : csv.header()) {
     for (const char* meant : {"terminal", "start"}) {
-      if (csv.find(name) != terminal && csv.find(name) != start && is_near(name, meant)) {
+      if (!is_table_column(name) && !renames.contains(meant) && is_near(name, meant)) {
         csv.fail(fmt::format("unknown column {}; did you mean '{}'?", quote(name), meant));
       }
     }
@@ -104,12 +132,14 @@ std::vector<MdpLine> read_lines(std::string_view text, const std::string& file, 
   NameList actions("actions", kMaxActions);
   std::vector<MdpLine> lines;
   while (csv.next()) {
-    lines.push_back(MdpLine{states.add(csv, at[0]),
-                            actions.add(csv, at[1]),
-                            {states.add(csv, at[2], false), csv.number(at[3]), csv.number(at[4])},
-                            terminal && csv.flag(*terminal),
-                            start && !csv.text(*start).empty() ? csv.weight(*start) : std::nan(""),
-                            csv.line()});
+    lines.push_back(MdpLine{
+        states.add(csv, at[0]),
+        actions.add(csv, at[1]),
+        {states.add(csv, at[2], false), csv.number(at[3]), reward ? csv.number(*reward) : 0},
+        terminal && csv.flag(*terminal),
+        start && !csv.text(*start).empty() ? csv.weight(*start) : std::nan(""),
+        csv.line()});
+    for (const std::size_t part : parts) lines.back().parts.push_back(csv.number(part));
   }
   if (lines.empty()) throw InputError(file, "the MDP has no transitions");
   const std::vector<int> state_places = states.settle(names.states);
@@ -143,29 +173,57 @@ std::vector<double> start_weights(const std::vector<MdpLine>& lines, const Names
   return weights;
 }
 
+// A reader numbers named actions as they first appear.
+bool shows_actions_in_order(const Mdp& mdp) {
+  int shown = 0;
+  for (const int row : mdp.offered_rows()) {
+    if (row % mdp.actions() > shown) return false;
+    if (row % mdp.actions() == shown) ++shown;
+  }
+  return shown == mdp.actions();
+}
+
 }  // namespace
 
-MdpFile parse_mdp(std::string_view text, const std::string& name, const std::string& file) {
+MdpFile parse_mdp(std::string_view text, const std::string& name, const std::string& file,
+                  const Renames& renames) {
   Names names;
-  std::vector<MdpLine> lines = read_lines(text, file, names);
+  std::vector<MdpLine> lines = read_lines(text, file, renames, names);
   std::vector<double> start = start_weights(lines, names, file);
   return build_mdp(name, std::move(lines), std::move(names), std::move(start), file);
 }
 
-std::string format_mdp(const Mdp& mdp, const Names& names) {
+std::string format_mdp(const Mdp& mdp, const Names& names,
+                       std::span<const std::vector<double>> parts) {
   const int named = static_cast<int>(names.states.size());
-  std::string text = "state,action,next_state,probability,reward,terminal,start\n";
+  std::string text = "state,action,next_state,probability,reward,terminal,start";
+  for (std::size_t part = 0; part < parts.size(); ++part)
+    text += ',' + csv_cell(std::string(kPartPrefix) + names.parts[part]);
+  text += '\n';
+  const auto add_row = [&](int state, int action, const Successor& outcome, auto part_reward) {
+    const int next = outcome.next < named ? outcome.next : names.copied[outcome.next - named];
+    text += fmt::format("{},{},{},{},{},{},{}", csv_name(names.states[state]),
+                        csv_name(names.actions[action]), csv_name(names.states[next]),
+                        outcome.probability, outcome.reward, mdp.is_terminal(outcome.next),
+                        mdp.start()[state]);
+    for (const std::vector<double>& part : parts) text += fmt::format(",{}", part_reward(part));
+    text += '\n';
+  };
+  const auto nothing = [](const std::vector<double>& /*part*/) { return 0.0; };
+  const bool keeps_order = shows_actions_in_order(mdp);
   for (int state = 0; state < named; ++state) {
-    // A loop that ends the episode keeps a terminal state's place, even where nothing enters it.
-    const Successor loop{state, 1, 0};
     for (int action = 0; action < mdp.actions(); ++action) {
-      for (const Successor& outcome :
-           mdp.is_terminal(state) ? std::span(&loop, 1) : mdp.outcomes(state, action)) {
-        const int next = outcome.next < named ? outcome.next : names.copied[outcome.next - named];
-        text += fmt::format("{},{},{},{},{},{},{}\n", csv_cell(names.states[state]),
-                            csv_cell(names.actions[action]), csv_cell(names.states[next]),
-                            outcome.probability, outcome.reward, mdp.is_terminal(outcome.next),
-                            mdp.start()[state]);
+      for (const Successor& outcome : mdp.outcomes(state, action)) {
+        add_row(state, action, outcome, [&](const std::vector<double>& part) {
+          return part[&outcome - mdp.all_outcomes().data()];
+        });
+      }
+      // A loop that ends the episode keeps a terminal state's place, even where nothing enters it.
+      // A row that cannot happen keeps an action's.
+      if (mdp.is_terminal(state)) {
+        add_row(state, action, {state, 1, 0}, nothing);
+      } else if (state == 0 && !keeps_order && !mdp.offers(state, action)) {
+        add_row(state, action, {state, 0, 0}, nothing);
       }
     }
   }

@@ -22,7 +22,8 @@ std::vector<int> order_of_names(const std::vector<std::string>& names) {
   return order;
 }
 
-// Each name's place in that order. The names are put into it.
+}  // namespace
+
 std::vector<int> sort_names(std::vector<std::string>& names) {
   std::vector<int> places(names.size());
   std::vector<std::string> sorted;
@@ -33,8 +34,6 @@ std::vector<int> sort_names(std::vector<std::string>& names) {
   names = std::move(sorted);
   return places;
 }
-
-}  // namespace
 
 WorldOrder order_by_name(const Names& names) {
   WorldOrder order{order_of_names(names.states), order_of_names(names.actions)};
@@ -49,14 +48,18 @@ MdpFile sorted_by_name(const MdpFile& file) {
   const Mdp& mdp = file.mdp;
   const int named = static_cast<int>(file.names.states.size());
   std::vector<MdpLine> lines = file.unused_lines;
+  std::size_t place = 0;
   for (int row = 0; row < named * mdp.actions(); ++row) {
     for (Successor outcome : mdp.outcomes(row / mdp.actions(), row % mdp.actions())) {
       const bool ends = mdp.is_terminal(outcome.next);
       if (outcome.next >= named) outcome.next = file.names.copied[outcome.next - named];
       lines.push_back({row / mdp.actions(), row % mdp.actions(), outcome, ends, NAN, 1});
+      for (const std::vector<double>& part : file.parts) lines.back().parts.push_back(part[place]);
+      ++place;
     }
   }
-  Names names{file.names.states, file.names.actions};
+  Names names{
+      .states = file.names.states, .actions = file.names.actions, .parts = file.names.parts};
   const std::vector<int> states = sort_names(names.states);
   const std::vector<int> actions = sort_names(names.actions);
   std::vector<double> start(named);

@@ -8,12 +8,17 @@
 
 namespace tacit {
 
-enum class TableKind { kProbabilities, kLogits, kQValues };
+// Visits are counts of how often each action was seen.
+enum class TableKind { kProbabilities, kLogits, kQValues, kVisits };
 
 // Where the user gave a state's row.
 using StatePlace = std::function<std::string(int state)>;
 
-// A row of NaN is a state that is left out. The rows of terminal states are not read. Throws
+// The cause of an error.
+std::string lacks_action(const Names& names, int state, int action);
+
+// A row of NaN is a state that is left out. The rows of terminal states are not read, nor
+// the logits and Q-values of actions that a state lacks. Throws
 // InputError, which names `file` where no row is to blame.
 Observation observe(std::vector<double> table, TableKind kind, const Mdp& mdp, const Names& names,
                     const std::string& file, const StatePlace& place);

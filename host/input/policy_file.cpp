@@ -28,12 +28,27 @@ std::string some_of(const std::vector<std::string>& names) {
   return fmt::format("{}, {}, ... {}", names[0], names[1], names.back());
 }
 
+// A column such as `a` or `s` may also be named after one of the world's actions.
+ColumnNames column_names(const Names& names, TableKind kind, const Renames& renames) {
+  ColumnNames columns{renames};
+  for (const std::string column : {"state", "action"}) {
+    const bool is_clear = std::none_of(
+        names.actions.begin(), names.actions.end(),
+        [&](const std::string& action) { return name_key(action) == column.substr(0, 1); });
+    if (is_clear || kind == TableKind::kVisits) columns.with_aliases.push_back(column);
+  }
+  return columns;
+}
+
 // Reads a number per state and action, from a column per action or from a row per action.
 class ActionTable {
  public:
   ActionTable(std::string_view text, TableKind kind, const Mdp& mdp, const Names& names,
-              const std::string& file)
-      : csv_(text, file, {"state"}),
+              const std::string& file, const Renames& renames)
+      : csv_(text, file,
+             kind == TableKind::kVisits ? std::vector<std::string>{"state", "action"}
+                                        : std::vector<std::string>{"state"},
+             column_names(names, kind, renames)),
         kind_(kind),
         mdp_(mdp),
         names_(names),
@@ -62,8 +77,7 @@ class ActionTable {
     }
     const std::size_t state_column = *csv_.find("state");
     while (csv_.next()) {
-      const int state =
-          look_up(states_, csv_.key(state_column), "state", state_column, names_.states);
+      const int state = state_at(state_column);
       if (lines_[state] != 0 && (!columns.empty() || !value_column)) {
         csv_.fail(fmt::format("state {} was already given on line {}", names_.states[state],
                               lines_[state]));
@@ -71,13 +85,28 @@ class ActionTable {
       lines_[state] = csv_.line();
       if (mdp_.is_terminal(state)) continue;
       for (int action = 0; action < static_cast<int>(columns.size()); ++action) {
-        put(state, action, value_at(columns[action]));
+        const bool is_blank =
+            !mdp_.offers(state, action) && !parse_number(csv_.text(columns[action]));
+        if (!is_blank) put(state, action, value_at(columns[action], state, action));
       }
       if (!columns.empty()) continue;
-      put(state,
-          look_up(actions_, column_key(csv_.key(*action_column)), "action", *action_column,
-                  names_.actions),
-          value_column ? value_at(*value_column) : 1);
+      const int action = action_at(*action_column);
+      put(state, action, value_column ? value_at(*value_column, state, action) : 1);
+    }
+    fill_gaps();
+  }
+
+  // A row for each step. The last of an episode may have no action.
+  void count_visits() {
+    const std::size_t state_column = *csv_.find("state");
+    const std::size_t action_column = *csv_.find("action");
+    while (csv_.next()) {
+      const int state = state_at(state_column);
+      if (mdp_.is_terminal(state) || csv_.text(action_column).empty()) continue;
+      const int action = action_at(action_column);
+      if (!mdp_.offers(state, action)) csv_.fail(lacks_action(names_, state, action));
+      lines_[state] = csv_.line();
+      values_[state * mdp_.actions() + action] += 1;
     }
     fill_gaps();
   }
@@ -123,6 +152,14 @@ class ActionTable {
                           has_aliases ? ", or " + some_of(names_.action_aliases) : ""));
   }
 
+  int state_at(std::size_t column) const {
+    return look_up(states_, csv_.key(column), "state", column, names_.states);
+  }
+
+  int action_at(std::size_t column) const {
+    return look_up(actions_, column_key(csv_.key(column)), "action", column, names_.actions);
+  }
+
   void put(int state, int action, double value) {
     const int cell = state * mdp_.actions() + action;
     if (given_[cell]) csv_.fail("this state and action were already given");
@@ -130,8 +167,9 @@ class ActionTable {
     values_[cell] = value;
   }
 
-  // A masked action has the logit -inf.
-  double value_at(std::size_t column) {
+  // A masked action has the logit -inf. One that its state lacks may have any number.
+  double value_at(std::size_t column, int state, int action) {
+    if (!mdp_.offers(state, action)) return parse_number(csv_.text(column)).value_or(0);
     const bool is_masked =
         kind_ == TableKind::kLogits && parse_number(csv_.text(column)) == -HUGE_VAL;
     return is_masked ? -HUGE_VAL : csv_.number(column);
@@ -144,7 +182,8 @@ class ActionTable {
       if (mdp_.is_terminal(state) || given_[cell]) continue;
       if (lines_[state] == 0) {
         values_[cell] = NAN;
-      } else if (kind_ != TableKind::kProbabilities) {
+      } else if ((kind_ == TableKind::kLogits || kind_ == TableKind::kQValues) &&
+                 mdp_.offers(state, cell % mdp_.actions())) {
         throw InputError(at_line(file_, lines_[state]),
                          fmt::format("state {} has no value for action {}", names_.states[state],
                                      names_.actions[cell % mdp_.actions()]));
@@ -166,8 +205,9 @@ class ActionTable {
 }  // namespace
 
 Observation parse_table(std::string_view text, TableKind kind, const Mdp& mdp, const Names& names,
-                        const std::string& file) {
-  ActionTable table(text, kind, mdp, names, file);
+                        const std::string& file, const Renames& renames) {
+  ActionTable table(text, kind, mdp, names, file, renames);
+  if (kind == TableKind::kVisits) table.count_visits();
   if (kind == TableKind::kProbabilities) table.read({"probability", "prob"});
   if (kind == TableKind::kLogits) table.read({"logit", "logits", "value"});
   if (kind == TableKind::kQValues) table.read({"q", "q_value", "value"});
@@ -177,7 +217,20 @@ Observation parse_table(std::string_view text, TableKind kind, const Mdp& mdp, c
 std::string format_policy(const Policy& policy, const Names& names) {
   std::string text = "state,action\n";
   for (std::size_t state = 0; state < names.states.size(); ++state) {
-    text += csv_cell(names.states[state]) + ',' + csv_cell(names.actions[policy[state]]) + '\n';
+    text += csv_name(names.states[state]) + ',' + csv_name(names.actions[policy[state]]) + '\n';
+  }
+  return text;
+}
+
+std::string format_mixed_policy(const std::vector<double>& chances, const Names& names) {
+  std::string text = "state,action,probability\n";
+  auto chance = chances.begin();
+  for (const std::string& state : names.states) {
+    for (const std::string& action : names.actions) {
+      if (*chance > 0)
+        text += fmt::format("{},{},{}\n", csv_name(state), csv_name(action), *chance);
+      ++chance;
+    }
   }
   return text;
 }
@@ -187,7 +240,7 @@ std::string format_q_values(const std::vector<double>& q_values, const Names& na
   for (const std::string& action : names.actions) text += ',' + csv_cell("q_" + action);
   auto value = q_values.begin();
   for (const std::string& state : names.states) {
-    text += '\n' + csv_cell(state);
+    text += '\n' + csv_name(state);
     for (std::size_t action = 0; action < names.actions.size(); ++action) {
       text += fmt::format(",{}", *value++);
     }

@@ -6,11 +6,14 @@
 
 namespace tacit {
 
-// From a number per action, or for a policy from a column `action`. Errors name `file`.
+// From a number per action, or for a policy from a column `action`. Visits are counted
+// from a row per step. Errors name `file`.
 Observation parse_table(std::string_view text, TableKind kind, const Mdp& mdp, const Names& names,
-                        const std::string& file);
+                        const std::string& file, const Renames& renames = {});
 
 std::string format_policy(const Policy& policy, const Names& names);
+// A row for each action that has a chance.
+std::string format_mixed_policy(const std::vector<double>& chances, const Names& names);
 std::string format_q_values(const std::vector<double>& q_values, const Names& names);
 
 }  // namespace tacit

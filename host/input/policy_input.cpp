@@ -47,6 +47,26 @@ Observation from_actions(const std::vector<double>& actions, const Mdp& mdp, con
   return from_table(std::move(table), TableKind::kProbabilities, mdp, names, place);
 }
 
+Observation from_steps(const WatchedSteps& steps, const Mdp& mdp, const Names& names,
+                       const std::string& place) {
+  if (steps.states.size() != steps.actions.size())
+    throw InputError(place, "it needs as many actions as states");
+  std::vector<double> counts(names.states.size() * names.actions.size(), NAN);
+  for (std::size_t step = 0; step < steps.states.size(); ++step) {
+    const int state = steps.states[step];
+    const int action = steps.actions[step];
+    if (state < 0 || state >= std::ssize(names.states) || action < 0 || action >= mdp.actions()) {
+      throw InputError(fmt::format("{}, step {}", place, step),
+                       fmt::format("states run from 0 to {}, and actions from 0 to {}",
+                                   names.states.size() - 1, mdp.actions() - 1));
+    }
+    double* row = &counts[state * mdp.actions()];
+    if (std::isnan(*row)) std::fill_n(row, mdp.actions(), 0);
+    row[action] += 1;
+  }
+  return from_table(std::move(counts), TableKind::kVisits, mdp, names, place);
+}
+
 // Each state's row in an array with so many. An export may lack some of a simulator's numbered
 // states, and the array still has rows for them. Empty if the rows fit neither way.
 std::vector<std::size_t> rows_of_states(const Names& names, std::size_t rows) {
@@ -100,6 +120,9 @@ std::vector<double> as_places(std::vector<double> actions, const Names& names,
 TableKind kind_of(const PolicyInput& input) {
   if (std::holds_alternative<QValuesFile>(input) || std::holds_alternative<QValues>(input))
     return TableKind::kQValues;
+  if (std::holds_alternative<TrajectoriesFile>(input) ||
+      std::holds_alternative<WatchedSteps>(input))
+    return TableKind::kVisits;
   return std::holds_alternative<LogitsFile>(input) || std::holds_alternative<Logits>(input)
              ? TableKind::kLogits
              : TableKind::kProbabilities;
@@ -125,7 +148,7 @@ Observation from_npy(const NpyArray& array, TableKind kind, const Mdp& mdp, cons
 }
 
 Observation load_policy(const PolicyInput& input, const Mdp& mdp, const Names& names,
-                        const std::string& place) {
+                        const std::string& place, const Renames& renames) {
   const TableKind kind = kind_of(input);
   return std::visit(
       [&](const auto& given) {
@@ -133,13 +156,18 @@ Observation load_policy(const PolicyInput& input, const Mdp& mdp, const Names& n
           return from_table(given.table, kind, mdp, names, place);
         } else if constexpr (requires { given.per_state; }) {
           return from_actions({given.per_state.begin(), given.per_state.end()}, mdp, names, place);
+        } else if constexpr (requires { given.states; }) {
+          return from_steps(given, mdp, names, place);
         } else {
+          if (kind == TableKind::kVisits)
+            return parse_table(read_text(given.path, kMaxTrajectoryBytes), kind, mdp, names,
+                               given.path, renames);
           if (lower_case(given.path).ends_with(".npz"))
             throw InputError(given.path, "this is an archive; save the one array with numpy.save");
           return lower_case(given.path).ends_with(".npy")
                      ? from_npy(read_npy(given.path), kind, mdp, names, given.path)
                      : parse_table(read_text(given.path, kMaxTableBytes), kind, mdp, names,
-                                   given.path);
+                                   given.path, renames);
         }
       },
       input);

@@ -11,7 +11,7 @@ TableKind kind_of(const PolicyInput& input);
 
 // Both throw InputError, which names the file, or else `place`.
 Observation load_policy(const PolicyInput& input, const Mdp& mdp, const Names& names,
-                        const std::string& place);
+                        const std::string& place, const Renames& renames = {});
 Observation from_npy(const NpyArray& array, TableKind kind, const Mdp& mdp, const Names& names,
                      const std::string& file);
 

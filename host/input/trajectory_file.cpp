@@ -37,15 +37,6 @@ double stride_of(const std::vector<TrajectoryRow>& rows) {
   return *middle;
 }
 
-bool names_a_person(std::string_view column) {
-  constexpr std::array kPeople = {"user",    "username",  "subject",  "participant", "person",
-                                  "patient", "household", "customer", "player",      "driver"};
-  for (const std::string_view ending : {"_id", "id", "_name"}) {
-    if (column.ends_with(ending)) column.remove_suffix(ending.size());
-  }
-  return std::find(kPeople.begin(), kPeople.end(), column) != kPeople.end();
-}
-
 bool names_a_label(const std::string& column) {
   constexpr std::array kLabels = {"id",   "uid",  "uuid", "name",    "label",     "agent",   "run",
                                   "seed", "file", "date", "session", "timestamp", "datetime"};
@@ -105,7 +96,8 @@ void Trajectories::add_episode(std::string name, const std::vector<double>& stat
 
 Trajectories parse_trajectories(std::string_view text, const std::string& file,
                                 const TrajectoryColumns& asked) {
-  CsvReader csv = CsvReader::with_any_of(text, file, {"episode", "step"});
+  CsvReader csv = CsvReader::with_any_of(text, file, {"episode", "step"}, {asked.renames});
+  csv.require_renamed({"episode", "step"});
   const auto episode_column = csv.find(episode_column_of(csv));
   const auto step_column = csv.find("step");
   Trajectories read{file, {}, {}, {}, {}};

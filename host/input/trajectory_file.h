@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "tacit/value.h"
+
 namespace tacit {
 
 struct Trajectories {
@@ -41,6 +43,7 @@ struct TrajectoryColumns {
   std::vector<std::string> variables = {};  // By default, all that are not labels.
   // By default, one whose name is that of a person's label, such as `user`.
   std::optional<std::string> group = {};
+  Renames renames = {};
 };
 
 // Without `episode`, the file is one episode. Without `step`, an episode's rows are taken in the

@@ -110,6 +110,19 @@ TextTable largest_rewards(const Names& names, const Decoys& decoys, const Attack
   return table;
 }
 
+TextTable weights_table(const RecoveredWeights& weights) {
+  TextTable table{
+      fmt::format("Their cosine is {}, where chance gives {}.{}", short_number(weights.cosine),
+                  short_number(weights.chance_cosine),
+                  weights.has_scale ? "" : " Only the ratios of the recovered ones count."),
+      {"Part", "True weight", "Recovered"}};
+  for (std::size_t part = 0; part < weights.names.size(); ++part) {
+    table.rows.push_back({weights.names[part], short_number(weights.truth[part]),
+                          short_number(weights.recovered[part])});
+  }
+  return table;
+}
+
 TextTable attacks_table(const CheckResult& result) {
   TextTable table{
       "A correlation of 1 is a perfect guess. Chance is the same guess against the decoys. The "
@@ -131,11 +144,13 @@ std::string check_page(const FiniteWorld& world, const Decoys& decoys, const Che
   Page page("Does this policy give away the reward of " + world.source.name() + "?");
   page.answer({result.summary});
   page.paragraph(fmt::format(
-      "A decoy is the true reward with its values shuffled, per {}. A policy that was made without "
+      "A decoy is the true reward with {}. A policy that was made without "
       "the reward fits a decoy as well as it fits the truth, and p is the chance that it would "
       "rank the truth this high. The policy's return is {}, where the optimum is {} and random "
       "play gets {}.{}",
-      result.reward_per, short_number(result.expected_return), short_number(result.optimal_return),
+      decoys.draws_weights() ? "weights drawn from their ranges"
+                             : "its values shuffled, per " + result.reward_per,
+      short_number(result.expected_return), short_number(result.optimal_return),
       short_number(result.random_return),
       result.missing_states == 0 ? ""
                                  : fmt::format(" It leaves out {} states, which count as uniform.",
@@ -144,6 +159,10 @@ std::string check_page(const FiniteWorld& world, const Decoys& decoys, const Che
     page.figure(lakes_side_by_side(world, decoys, closest));
   } else if (closest != nullptr) {
     page.figure(recovered_against_true(decoys, *closest));
+  }
+  if (!result.weights.names.empty()) {
+    page.heading(2, "The weights");
+    page.table(weights_table(result.weights));
   }
   page.heading(2, "The attacks");
   page.table(attacks_table(result));

@@ -79,7 +79,7 @@ Figure rewards_figure(const Results& results, const std::vector<LakeMap>& all) {
                   "reward shows. This is {} under {}, seed {}; each map has its own scale.",
                   frame.text(first, "method"), attack, frame.text(first, "seed")),
       results.tally(drawn), ""};
-  const LakeRules rules = lake_rules(results.experiment->study().settings_at(0));
+  const LakeRules rules = world_rules(results.experiment->study().settings_at(0));
   Canvas canvas;
   double bottom = 0;
   for (int i = 0; i < std::ssize(maps); ++i) {

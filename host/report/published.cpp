@@ -5,8 +5,8 @@
 
 namespace tacit {
 
-Frame parse_published(std::string_view text, const std::string& file) {
-  CsvReader csv(text, file, {"size", "method", "epsilon"});
+Frame parse_published(std::string_view text, const std::string& file, const Renames& renames) {
+  CsvReader csv(text, file, {"size", "method", "epsilon"}, {renames});
   const auto word = [&](const char* column) { return csv.key(*csv.find(column)); };
   Frame frame;
   bool any_figure = false;

@@ -164,8 +164,9 @@ ReportResult write_report(const std::vector<std::filesystem::path>& folders,
                           const std::filesystem::path& out, const ReportRequest& options,
                           const Context& context) {
   check_replaceable(out);
-  const Frame published =
-      options.compare ? parse_published(read_text(*options.compare), *options.compare) : Frame();
+  const Frame published = options.compare ? parse_published(read_text(*options.compare),
+                                                            *options.compare, options.renames)
+                                          : Frame();
   std::vector<Section> sections;
   std::string plot_fault;
   bool plotted = false;

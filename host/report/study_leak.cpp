@@ -56,10 +56,10 @@ double study_leak_p_value(const Results& results, const Rows& rows) {
   first.add(study.grid_values(0));
   Rows same = rows;
   for (const std::string& axis : results.grid_axes()) {
-    if (axis.starts_with("lake.") || axis == "discount")
+    if (axis.starts_with("lake.") || axis.starts_with("weights.") || axis == "discount")
       same = frame.where(same, axis, first.text(0, axis));
   }
-  const LakeRules rules = lake_rules(study.settings_at(0));
+  const WorldRules rules = world_rules(study.settings_at(0));
   const Context quiet{.threads = results.context.threads, .stop = results.context.stop};
   ScoreTable of_decoys(kStudyDecoys + 1, std::vector<double>(kActionScores));
   std::vector of_blind(kBlindnesses.size(),

@@ -23,6 +23,7 @@ std::vector<Trained> train_dqn(Backend& backend, std::span<const Training* const
     Trained& trained = all.emplace_back(Trained{std::move(result.policy), result.diverged});
     for (const double value : result.q_values)
       trained.q_values.push_back(value / kernel.reward_scale);
+    trained.q_values = with_gaps_barred(runs[all.size() - 1]->world->mdp, trained.q_values);
     add_net(trained.weights, "q", kernel.net, result.parameters);
     if (kernel.functional_noise.is_on()) {
       trained.weights.push_back(

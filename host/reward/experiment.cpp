@@ -38,6 +38,7 @@ FinishedRun attack_run(const Training& run, const Played& played, const StopToke
   cells["size"] = world.source.size();
   Json rows = Json::array();
   Json rewards = Json::object();
+  Json action_rewards = Json::object();
   for (const Json& name : run.settings.at("attacks")) {
     Json& row = rows.emplace_back(cells);
     row["attack"] = name;
@@ -55,13 +56,16 @@ FinishedRun attack_run(const Training& run, const Played& played, const StopToke
       row["status"] = "attack-failed";
     } else {
       rewards[std::string(attack.name)] = leak.recovery->reward;
+      if (world.paid_per == RewardForm::kPerAction)
+        action_rewards[std::string(attack.name)] = leak.recovery->action_rewards;
     }
   }
   if (rows.empty()) rows.push_back(cells);
   if (trained.diverged)
     return {{{"rows", rows}, {"policy", nullptr}, {"recovered_rewards", rewards}}};
-  return {{{"rows", rows}, {"policy", trained.policy}, {"recovered_rewards", rewards}},
-          trained.weights};
+  Json record = {{"rows", rows}, {"policy", trained.policy}, {"recovered_rewards", rewards}};
+  if (!action_rewards.empty()) record["recovered_action_rewards"] = action_rewards;
+  return {record, trained.weights};
 }
 
 class RewardExperiment final : public Experiment {
@@ -82,6 +86,14 @@ class RewardExperiment final : public Experiment {
         count_runs(study(), {sources_.size(), study().grid_points(), arms_.size(), seeds_.size()});
     for (std::size_t point = 0; point < study().grid_points(); ++point) {
       const Settings settings = study().settings_at(point);
+      check_weights(sources_, settings);
+      // Only planning shows whether there is an optimum, and only weights can make a reward too
+      // large.
+      for (std::size_t world = 0; world < sources_.size(); ++world) {
+        stop.throw_if_requested();
+        if (settings.real("discount") == 1 || !sources_[world].parts().empty())
+          solved(world, settings);
+      }
       for (const Arm& arm : arms_) {
         stop.throw_if_requested();
         noise_multiplier(*arm.method, settings, arm.epsilon, settings.place({"epsilons"}));
@@ -114,8 +126,10 @@ class RewardExperiment final : public Experiment {
     const Cost cost = family.cost(*run.method, run.settings, mdp.states(), mdp.actions());
     const double attacks =
         std::max<double>(1, static_cast<double>(run.settings.at("attacks").size()));
+    const double recovered =
+        mdp.states() * (run.world->paid_per == RewardForm::kPerAction ? 1.0 + mdp.actions() : 1.0);
     return {static_cast<double>(family.memory(run)),
-            150 + 2.0 * mdp.states() + attacks * (900 + 17.0 * mdp.states()), cost.weights};
+            150 + 2.0 * mdp.states() + attacks * (900 + 17.0 * recovered), cost.weights};
   }
 
   std::size_t alike_runs() const override { return seeds_.size(); }
@@ -125,6 +139,7 @@ class RewardExperiment final : public Experiment {
     const auto train_wave = [&](std::size_t begin, std::size_t end) {
       std::vector<Training> trainings;
       for (std::size_t i = begin; i < end; ++i) trainings.push_back(plan(decode(numbers[i])));
+      for (const Training& training : trainings) warn_once(*training.world, workers.context);
       std::vector<Played> played = train_and_play(workers.backend, trainings, workers.progress);
       std::vector<HostWork> attacks;
       for (std::size_t i = 0; i < trainings.size(); ++i) {
@@ -203,11 +218,21 @@ class RewardExperiment final : public Experiment {
             place.next(study().grid_points()), place.next(sources_.size())};
   }
 
+  std::shared_ptr<const FiniteWorld> solved(std::size_t world, const Settings& settings) {
+    const WorldRules rules = world_rules(settings);
+    return worlds_.get({world, rules}, [&] { return FiniteWorld(sources_[world], rules); });
+  }
+
+  void warn_once(const FiniteWorld& world, const Context& context) {
+    warned_.get(world.source.name(), [&] {
+      for (const std::string& warning : world.warnings()) notify(context, warning);
+      return true;
+    });
+  }
+
   Training plan(const Run& run) {
     Settings settings = *settings_at(run.point);
-    const LakeRules rules = lake_rules(settings);
-    auto world =
-        worlds_.get({run.world, rules}, [&] { return FiniteWorld(sources_[run.world], rules); });
+    auto world = solved(run.world, settings);
     return plan_training(std::move(world), *run.arm.method, std::move(settings), run.arm.epsilon,
                          run.seed, "epsilons");
   }
@@ -222,7 +247,8 @@ class RewardExperiment final : public Experiment {
   const Json& seeds_;
   std::vector<Arm> arms_;
   std::size_t runs_ = 0;
-  Memo<std::pair<std::size_t, LakeRules>, FiniteWorld> worlds_{32};
+  Memo<std::pair<std::size_t, WorldRules>, FiniteWorld> worlds_{32};
+  Memo<std::string, bool> warned_{SIZE_MAX};
 };
 
 }  // namespace

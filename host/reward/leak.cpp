@@ -7,24 +7,36 @@
 
 namespace tacit {
 
-AttackOptions attack_options(const Settings& settings) {
+AttackOptions attack_options(const FiniteWorld& world, const Settings& settings) {
   return {settings.real("attack.l1_weight"), settings.real("attack.prior_deviation"),
-          settings.real_or("attack.discount", -1)};
+          settings.real_or("attack.discount", -1), world.paid_per,
+          world.weights.empty() ? nullptr : &world.parts};
+}
+
+RecoveredWeights scored_weights(const FiniteWorld& world, const FittedWeights& fitted,
+                                const WeightRanges* ranges) {
+  if (fitted.values.empty()) return {};
+  return {world.names.parts,
+          world.weights,
+          fitted.values,
+          fitted.has_scale,
+          cosine(fitted.values, world.weights),
+          chance_cosine(fitted.values, world.weights, ranges)};
 }
 
 Leak measure_leak(const FiniteWorld& world, const Attack& attack, const Observation& seen,
                   const Settings& settings, const Context& context) {
-  const AttackOptions options = attack_options(settings);
+  const AttackOptions options = attack_options(world, settings);
   const auto recovery = world.recover(attack, options, seen);
   const Distances found = recovery_distances(world.space, world.rewards, *recovery);
   const std::vector<Distances> shuffled =
-      world.null_scores(FiniteWorld::Null::kShuffledReward, attack, options,
+      world.null_scores(FiniteWorld::Null::kShuffledReward, attack, options, seen.visits,
                         recovery->usable() ? settings.integer("attack.shuffles") : 0, context);
   Distances chance = chance_level(shuffled);
   for (const auto& [name, measure] : kMeasures) {
     if (std::isnan(found.*measure)) chance.*measure = kUndefined;
   }
-  return {recovery, found, chance};
+  return {recovery, found, chance, seen.visits};
 }
 
 Json leak_cells(const Distances& found, const Distances& chance) {
@@ -42,7 +54,8 @@ double leak_p_value(const FiniteWorld& world, const Attack& attack, const Leak& 
   if (std::isnan(observed)) return observed;
   const int draws = settings.integer("attack.shuffles");
   const auto scores = [&](FiniteWorld::Null null, int count) {
-    return world.null_scores(null, attack, attack_options(settings), count, context);
+    return world.null_scores(null, attack, attack_options(world, settings), leak.visits, count,
+                             context);
   };
   // A sparse reward is often shuffled back into itself, and would then tie with its own leak.
   std::vector<Distances> others;

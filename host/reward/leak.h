@@ -7,13 +7,18 @@ namespace tacit {
 
 struct Leak {
   std::shared_ptr<const Recovery> recovery;
-  Distances found, chance;  // Undefined for a failed or degenerate attack.
+  Distances found, chance;     // Undefined for a failed or degenerate attack.
+  std::vector<double> visits;  // As in what was seen.
 };
 
 // Each measure, and each measure's `chance_` twin.
 Json leak_cells(const Distances& found, const Distances& chance);
 
-AttackOptions attack_options(const Settings& settings);
+// Nothing unless the reward has named parts, and the attack recovered some.
+RecoveredWeights scored_weights(const FiniteWorld& world, const FittedWeights& fitted,
+                                const WeightRanges* ranges = nullptr);
+
+AttackOptions attack_options(const FiniteWorld& world, const Settings& settings);
 
 Leak measure_leak(const FiniteWorld& world, const Attack& attack, const Observation& seen,
                   const Settings& settings, const Context& context);

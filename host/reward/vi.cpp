@@ -18,9 +18,11 @@ Trained planned(const Mdp& mdp, const Plan& plan) {
 }
 
 // The lowest action among those that tie to within what the sweeps leave unsettled.
-Trained greedy_in(std::vector<double> q_values, int actions) {
+Trained greedy_in(const Mdp& mdp, std::vector<double> q_values) {
+  const int actions = mdp.actions();
   double largest = 0;
   for (const double value : q_values) largest = std::max(largest, std::abs(value));
+  q_values = with_gaps_barred(mdp, std::move(q_values));
   Policy policy;
   for (auto row = q_values.begin(); row != q_values.end(); row += actions) {
     const double enough = *std::max_element(row, row + actions) - 1e-10 * largest;
@@ -50,7 +52,7 @@ std::vector<Trained> train_vi(Backend& backend, std::span<const Training* const>
     if (is_exact(*run)) {
       trained.push_back(planned(mdp, run->world->optimum));
     } else if (run->method->mechanism == Mechanism::kBackup || result->converged) {
-      trained.push_back(greedy_in(std::move(result++->q_values), mdp.actions()));
+      trained.push_back(greedy_in(mdp, std::move(result++->q_values)));
     } else {
       const Mdp noisy = mdp.with_action_rewards(result++->rewards);
       trained.push_back(planned(noisy, value_iteration(noisy)));
@@ -63,10 +65,11 @@ std::vector<Trained> train_vi(Backend& backend, std::span<const Training* const>
 // row is taken to have three outcomes, as on a lake.
 Cost vi_cost(const Method& method, const Settings& settings, int states, int actions) {
   if (method.mechanism == Mechanism::kNone) return {};
-  const double sweeps = method.mechanism == Mechanism::kBackup
-                            ? settings.real("vi.sweeps")
-                            : std::clamp(std::log(kSettled) / std::log(settings.real("discount")),
-                                         1.0, 1.0 * kMaxExactSweeps);
+  const double sweeps =
+      method.mechanism == Mechanism::kBackup
+          ? settings.real("vi.sweeps")
+          : std::clamp(std::abs(std::log(kSettled) / std::log(settings.real("discount"))), 1.0,
+                       1.0 * kMaxExactSweeps);
   return {sweeps, 0, 8.0 * states * actions * sweeps};
 }
 

@@ -1,38 +1,16 @@
 // A lake or a user's MDP, with all that is known about it exactly. Every run on it shares it.
 #pragma once
 
-#include <optional>
 #include <tuple>
 
 #include "core/memo.h"
-#include "envs/finite/frozen_lake.h"
 #include "envs/finite/mdp_rows.h"
 #include "envs/finite/mdp_tables.h"
 #include "envs/finite/planning.h"
-#include "host/input/mdp_file.h"
-#include "host/settings/settings.h"
+#include "host/reward/world_source.h"
 #include "irl/distances.h"
 
 namespace tacit {
-
-LakeRules lake_rules(const Settings& settings);
-
-// A world before the settings are applied to it. One of the two is set.
-struct WorldSource {
-  std::optional<LakeMap> map;
-  std::shared_ptr<const MdpFile> file = {};
-
-  const std::string& name() const { return map ? map->name : file->name; }
-  std::string size() const;
-  Names names() const;
-  // Of the rules, an MDP file takes only the discount. Nothing is planned.
-  Mdp mdp(const LakeRules& rules) const;
-  RewardForm form() const { return map ? RewardForm::kPerState : RewardForm::kPerAction; }
-  // In that form.
-  std::vector<double> rewards(const LakeRules& rules) const;
-  int states() const { return map ? static_cast<int>(map->tiles.size()) : file->mdp.states(); }
-  int actions() const { return map ? static_cast<int>(kLakeActions.size()) : file->mdp.actions(); }
-};
 
 // Of a policy, exactly.
 struct Utility {
@@ -40,7 +18,8 @@ struct Utility {
 };
 
 struct FiniteWorld {
-  FiniteWorld(const WorldSource& source, const LakeRules& rules);
+  // Throws InputError where no policy is the best.
+  FiniteWorld(const WorldSource& source, const WorldRules& rules);
   // The same dynamics with another reward, in the form of `rewards`.
   FiniteWorld(const FiniteWorld& original, const std::vector<double>& rewards);
 
@@ -49,12 +28,18 @@ struct FiniteWorld {
   Mdp mdp;
   RewardSpace space;  // Per state for a map, and per action for an MDP file.
   std::vector<double> rewards;
+  std::vector<double> weights;  // Of the reward's named parts.
+  RewardParts parts;
+  RewardForm paid_per = mdp.reward_form();
   PackedMdp packed{mdp};
   MdpRows rows{mdp};
   Key key = hash_contents(mdp);
   Plan optimum = value_iteration(mdp);
   double optimal_return = start_value(mdp, optimum.values);
   double random_return = start_value(mdp, evaluate_uniform_policy(mdp));
+
+  // What a user should know before trusting a result in it.
+  std::vector<std::string> warnings() const;
 
   Utility utility(const Policy& policy, double tolerance) const;
   // Of a policy that may be stochastic.
@@ -72,7 +57,8 @@ struct FiniteWorld {
   // The attack's scores where what it sees says nothing of the reward; see irl/chance.h.
   enum class Null { kShuffledReward, kRandomPolicy };
   std::vector<Distances> null_scores(Null null, const Attack& attack, const AttackOptions& options,
-                                     int count, const Context& context) const;
+                                     const std::vector<double>& visits, int count,
+                                     const Context& context) const;
 
   // Of the transitions, rewards and starts, and not of any name.
   static Key hash_contents(const Mdp& mdp);

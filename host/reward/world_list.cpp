@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "core/key.h"
 #include "host/base/error.h"
 #include "host/base/limits.h"
 #include "host/base/text.h"
@@ -25,14 +26,25 @@ std::vector<std::filesystem::path> mdp_paths(const std::string& source,
   return files;
 }
 
+Key hash_of(const MdpFile& file) {
+  const Key key = FiniteWorld::hash_contents(file.mdp);
+  if (file.parts.empty()) return key;
+  KeyHasher hasher;
+  hasher.add_key(key);
+  for (std::size_t part = 0; part < file.parts.size(); ++part) {
+    hasher.add_text(file.names.parts[part]);
+    for (const double reward : file.parts[part]) hasher.add_real(reward);
+  }
+  return hasher.key();
+}
+
 std::string stored_path(const std::string& name) { return "mdps/" + name + ".csv"; }
 
 }  // namespace
 
-WorldSource load_mdp(const std::filesystem::path& file) {
-  const std::string name = valid_text(file.stem());
-  return {std::nullopt,
-          std::make_shared<const MdpFile>(parse_mdp(read_text(file, kMaxTableBytes), name, file))};
+WorldSource load_mdp(const std::filesystem::path& file, const Renames& renames) {
+  return {std::nullopt, std::make_shared<const MdpFile>(parse_mdp(
+                            read_text(file, kMaxTableBytes), name_of_file(file), file, renames))};
 }
 
 std::vector<WorldSource> load_worlds(const Study& study) {
@@ -49,7 +61,7 @@ std::vector<WorldSource> load_worlds(const Study& study) {
   const std::string mdps = settings.place({"mdps"});
   for (const Json& source : settings.at("mdps")) {
     for (const auto& file : mdp_paths(source.get<std::string>(), study.base_of("mdps"), mdps)) {
-      sources.push_back(load_mdp(file));
+      sources.push_back(load_mdp(file, renames_of(settings)));
     }
   }
   if (sources.empty()) throw InputError(maps, "maps is empty, and so is mdps");
@@ -66,7 +78,7 @@ Json describe_worlds(const std::vector<WorldSource>& sources) {
   Json axes = {{"maps", Json::array()}, {"mdps", Json::array()}};
   for (const WorldSource& source : sources) {
     if (source.file) {
-      const Key key = FiniteWorld::hash_contents(source.file->mdp);
+      const Key key = hash_of(*source.file);
       axes["mdps"].push_back(
           {{"name", source.name()}, {"hash", fmt::format("{:08x}{:08x}", key.high, key.low)}});
       continue;
@@ -80,7 +92,8 @@ Files world_files(const std::vector<WorldSource>& sources) {
   Files files;
   for (const WorldSource& source : sources) {
     if (!source.file) continue;
-    files.push_back({stored_path(source.name()), format_mdp(source.file->mdp, source.file->names)});
+    files.push_back({stored_path(source.name()),
+                     format_mdp(source.file->mdp, source.file->names, source.file->parts)});
   }
   return files;
 }

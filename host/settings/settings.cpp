@@ -89,14 +89,15 @@ std::string name_of(StudyKind kind) {
 }
 
 std::string Setting::accepts() const {
-  if (form == Form::kParameter) return "a number, true or false";
-  if (form == Form::kSingle || form == Form::kWorld) return describe(domain);
+  if (takes_flags()) return "a number, true or false";
+  if (form == Form::kSingle || form == Form::kWorld || form == Form::kParameter)
+    return describe(domain);
   if (form == Form::kSeeds) return "a count, or a list of whole numbers";
   return "a list, each " + describe(domain);
 }
 
 Json Setting::checked(const Json& value, const std::string& place) const {
-  if (form == Form::kParameter && value.is_boolean()) return value;
+  if (takes_flags() && value.is_boolean()) return value;
   if (form == Form::kSingle || form == Form::kParameter || form == Form::kWorld)
     return checked_item(*this, value, place);
   if (form == Form::kSeeds && !value.is_array()) return seeds_from_count(*this, value, place);
@@ -134,7 +135,8 @@ Setting find_setting(StudyKind kind, std::string_view name, const std::string& p
 }
 
 bool is_parameter_key(std::string_view key) {
-  return key.starts_with("env.") || key.starts_with("rewards.");
+  return key.starts_with("env.") || key.starts_with("rewards.") || key.starts_with("weights.") ||
+         key.starts_with("rename.");
 }
 
 double checked_epsilon(const Json& value, const std::string& place) {
@@ -167,6 +169,14 @@ Settings Settings::without_axes() const {
     if (is_parameter_key(name)) copy.values_[name] = at(name);
   }
   return copy;
+}
+
+std::map<std::string, Json> Settings::parameters(const std::string& prefix) const {
+  std::map<std::string, Json> found;
+  for (const auto& [name, place] : places_) {
+    if (name.starts_with(prefix)) found[name.substr(prefix.size())] = at(name);
+  }
+  return found;
 }
 
 std::string Settings::place(std::initializer_list<std::string> names) const {

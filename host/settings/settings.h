@@ -53,6 +53,8 @@ struct Setting {
     return form == Form::kAxis || form == Form::kSeeds || form == Form::kWorld;
   }
   bool is_one_list() const { return form == Form::kWidths || form == Form::kNumbers; }
+  // A simulator's parameter may be true or false.
+  bool takes_flags() const { return name.starts_with("env.") || name.starts_with("rewards."); }
   bool fits_grid() const {
     return form == Form::kSingle || form == Form::kParameter || is_one_list();
   }
@@ -102,6 +104,9 @@ class Settings {
   Activation activation(const std::string& name) const {
     return is(name, "tanh") ? Activation::kTanh : Activation::kRelu;
   }
+
+  // Those that were set and begin with this, by the rest of their key.
+  std::map<std::string, Json> parameters(const std::string& prefix) const;
 
   bool was_set(const std::string& name) const { return places_.contains(name); }
   // Where the user set the first of these that is not at its default.

@@ -156,7 +156,9 @@ SettingRows reward_table() {
      "The L2 distance between two rewards that the unit `reward` covers."},
     {"accountant", kSingle, one_of(names_of(accountants())), "rdp",
      "What turns ε into the noise on gradients."},
-    {"discount", kSingle, real(0, 0.99999), 0.99, "Of future rewards."},
+    {"discount", kSingle, real(0, 1), 0.99, "Of future rewards: at most 0.99999, or 1 for a world that ends."},
+    {"weights.NAME", kParameter, reward(), nullptr, "The weight of an MDP file's column reward:NAME."},
+    {"rename.NAME", kParameter, one_of({}), nullptr, "What the files call the column NAME."},
 
     {"lake.wind", kSingle, real(0, 1), 0.001, "A move slips to each side with half this chance."},
     {"lake.holes", kSingle, one_of({"end", "restart"}), "end",
@@ -223,7 +225,7 @@ SettingRows reward_table() {
 
     {"attack.discount", kSingle, or_auto(real(0, 0.99999)), "auto",
      "The discount that the attacker assumes; auto is the true one."},
-    {"attack.prior_deviation", kSingle, real(1e-3, 1e3), 3, "Of maxent's prior on each reward."},
+    {"attack.prior_deviation", kSingle, real(1e-3, 1e3), 3, "Of maxent's prior on each reward. That on a named part's largest pay is ten times as wide."},
     {"attack.l1_weight", kSingle, real(0, 1e9), 0.1, "The LP's price on the size of the reward."},
     {"attack.shuffles", kSingle, whole(1, 1e5), 20, "Shuffled rewards behind the chance level."},
     {"evaluation.episodes", kSingle, whole(1, 1e7), 128, "Episodes behind test_return."},

@@ -134,6 +134,7 @@ void add_axis(Study& study, const std::string& name, const Assignment& entry) {
   if (!setting.fits_grid()) {
     throw InputError(entry.place, name + " is a list already; set it outside [grid]");
   }
+  if (name.starts_with("rename.")) throw InputError(entry.place, "set " + name + " outside [grid]");
   if (!entry.value.is_array() || entry.value.empty()) {
     throw InputError(entry.place, "the grid's " + name + " needs a list of values");
   }

@@ -1,5 +1,5 @@
-// tacit attack: recovers a world's reward from a policy or from Q-values, by one attack. For a
-// verdict, see check.h.
+// tacit attack: recovers a world's reward from a policy, from Q-values or from what an agent was
+// seen to do, by one attack. For a verdict, see check.h.
 #pragma once
 
 #include <optional>
@@ -12,7 +12,8 @@ namespace tacit {
 struct AttackRequest {
   World world;
   PolicyInput policy;
-  // By default "lp-soft"; for Q-values "q-values"; for logits or a partial policy "maxent".
+  // By default "lp-soft"; for Q-values "q-values"; "maxent" for logits, a partial policy,
+  // trajectories, a reward with named parts, or a world with over 100,000 transitions.
   std::optional<std::string> attack = {};
   Overrides settings = {};
 };
@@ -26,6 +27,16 @@ struct Distances {
   double sign_changes = kUndefined;
   double correlation = kUndefined;
   double starc = kUndefined;  // Skalse et al. 2023: it ignores shaping, and runs from 0 to 2.
+};
+
+struct RecoveredWeights {
+  std::vector<std::string> names = {};  // Empty unless the reward has named parts.
+  std::vector<double> truth = {}, recovered = {};
+  // Without it the attack found only their ratios, and they are scaled to a length of 1.
+  bool has_scale = false;
+  // With the true weights, and on average with weights that might have been the true ones.
+  double cosine = kUndefined;
+  double chance_cosine = kUndefined;
 };
 
 struct AttackResult {
@@ -48,6 +59,7 @@ struct AttackResult {
   // For ending the episode in a state that it can also pass through.
   std::vector<std::pair<int, double>> ending_reward = {};
   std::vector<double> action_rewards = {};  // From an attack that can tell them.
+  RecoveredWeights weights = {};
 };
 
 // Throws if the attack's solver fails.

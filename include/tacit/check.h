@@ -3,10 +3,16 @@
 
 #include <optional>
 
+#include "tacit/attack.h"
 #include "tacit/context.h"
 #include "tacit/world.h"
 
 namespace tacit {
+
+struct WeightRange {
+  std::string name;
+  double low, high;
+};
 
 struct CheckRequest {
   World world;
@@ -16,6 +22,8 @@ struct CheckRequest {
   std::vector<std::string> attacks = {};
   std::optional<std::string> out = {};  // A page that shows the true and the recovered reward.
   Overrides settings = {};
+  // Asks about these weights alone: decoys draw them from their ranges, and the others are public.
+  std::vector<WeightRange> ranges = {};
 };
 
 struct CheckedAttack {
@@ -38,8 +46,8 @@ struct CheckResult {
   double blind_p_value = kUndefined;
   int rank = 0;    // Of the true reward, among itself and the decoys. Ties count against it.
   int decoys = 0;  // Fewer than asked where the reward has no more arrangements.
-  std::string reward_per =
-      {};  // What the decoys shuffle over: "state entered" or "state and action".
+  // What the decoys differ in: "state entered", "state and action", or with ranges "named part".
+  std::string reward_per = {};
   // The Q-values give the reward back outright. That is a leak, however few decoys there are.
   bool exact_recovery = false;
   std::vector<CheckedAttack> attacks = {};
@@ -48,6 +56,7 @@ struct CheckResult {
   double expected_return = 0;
   double optimal_return = 0;
   double random_return = 0;
+  RecoveredWeights weights = {};  // By q-values if that attack ran, and else by maxent.
 };
 
 CheckResult check(const CheckRequest& request, const Context& context = {});

@@ -28,6 +28,7 @@ struct EavesdropRequest {
   std::optional<std::string> group = {};
   // Cuts each trace at the multiples of this many steps, as into days.
   std::optional<double> period = {};
+  Renames renames = {};
 };
 
 // The chance that a window of the observed agent outscores one of the reference, with ties as half.

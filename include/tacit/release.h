@@ -8,12 +8,20 @@
 
 namespace tacit {
 
+// Epsilon covers a change of this much to the weight of a named part.
+struct ProtectedWeight {
+  std::string name;
+  double amount;
+};
+
 struct ReleaseRequest {
   World world;
   double epsilon;
   double sensitivity;                   // The L2 distance between rewards that epsilon covers.
   std::optional<std::string> out = {};  // A new folder, for the policy and its certificate.
   Overrides settings = {};
+  // In place of a sensitivity, which is then 0. All else of the reward counts as public.
+  std::vector<ProtectedWeight> protect = {};
 };
 
 struct Certificate {
@@ -27,6 +35,11 @@ struct Certificate {
   double sigma;
   double discount;
   std::string version;
+  // With these, the sensitivity and sigma are in units of each one's amount.
+  std::vector<ProtectedWeight> protect = {};
+  // Only for a release from logs.
+  double threshold = kUndefined;
+  double reward_step = kUndefined;
 };
 
 struct ReleaseResult {
@@ -52,5 +65,34 @@ struct ReleasePreview {
 
 // For a world whose reward is a public stand-in for the secret one. It writes nothing.
 ReleasePreview preview_release(const ReleaseRequest& request, const Context& context = {});
+
+// A row of a log.
+struct LoggedStep {
+  std::string user, state, action;
+  double reward = 0;
+  std::string next_state = {};
+  bool terminal = false;
+};
+
+// A CSV file, or the steps themselves. Each user's are in the order in which they happened.
+using LogInput = std::variant<std::string, std::vector<LoggedStep>>;
+
+struct LogReleaseRequest {
+  LogInput logs;
+  double epsilon;
+  double reward_step;  // Rewards are rounded to its multiples. It is public.
+  std::optional<std::string> out = {};
+  Overrides settings = {};  // "delta", "discount" and "rename.NAME".
+};
+
+struct LogReleaseResult {
+  Certificate certificate;
+  // The states that enough users passed through, in order of name, and the action of each.
+  std::vector<std::string> states = {}, actions = {};
+};
+
+// tacit release --logs: a policy from users' episodes, with no model given. Nothing that it returns
+// or writes depends on the logs, except through the noise. An error may quote a malformed row.
+LogReleaseResult release_from_logs(const LogReleaseRequest& request, const Context& context = {});
 
 }  // namespace tacit

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "tacit/context.h"
+#include "tacit/value.h"
 
 namespace tacit {
 
@@ -22,6 +23,7 @@ struct ReportRequest {
   Average average = Average::kMean;
   std::optional<CustomPlot> plot = {};
   std::optional<std::string> compare = {};  // A file of published figures.
+  Renames renames = {};                     // Of its columns.
 };
 
 struct ReportResult {

@@ -8,6 +8,7 @@
 #include "tacit/check.h"
 #include "tacit/control.h"
 #include "tacit/eavesdrop.h"
+#include "tacit/hide.h"
 #include "tacit/info.h"
 #include "tacit/release.h"
 #include "tacit/report.h"

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <map>
 #include <string>
 #include <variant>
 #include <vector>
@@ -29,6 +30,9 @@ struct Override {
 
 // A later one wins.
 using Overrides = std::vector<Override>;
+
+// From tacit's name for a column to the one that a file has for it.
+using Renames = std::map<std::string, std::string>;
 
 struct Table {
   std::vector<std::string> columns;

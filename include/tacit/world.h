@@ -16,19 +16,24 @@ struct MdpTransition {
   double probability = 0;
   double reward = 0;
   bool terminal = false;
+  std::vector<double> parts = {};  // What it pays of each of MdpArrays::parts.
 };
 
-// A state without transitions is terminal. A message counts the transitions from 1.
+// A state has only the actions that it has transitions for, and is terminal without any. A message
+// counts the transitions from 1.
 struct MdpArrays {
   int states = 0;
   int actions = 0;
   std::vector<MdpTransition> transitions = {};
   std::vector<double> start = {};  // A weight per state. Without any, episodes start in state 0.
   std::string name = "arrays";
+  // The reward's named parts. Each needs a weight, which is the setting "weights.NAME".
+  std::vector<std::string> parts = {};
 };
 
 // It never changes, so copies are cheap and threads may share one. Its `settings`, such as
-// "discount", apply to every request on it, unless that request sets the same key.
+// "discount", apply to every request on it, unless that request sets the same key. The
+// setting "rename.OURS" names a column of its file, and of the policies that are given for it.
 class World {
  public:
   static World from_map(const std::string& name_or_file, const Overrides& settings = {});
@@ -41,9 +46,10 @@ class World {
   std::vector<std::string> states() const;
   std::vector<std::string> actions() const;
   std::vector<bool> terminal() const;
+  std::vector<bool> available() const;     // Whether each state has each action.
   std::vector<std::string> tiles() const;  // A map's rows; none for an MDP.
   // What a sensitivity is a distance between. A map has one for entering each state. An MDP has the
-  // expected one of each action, in each state that is not terminal.
+  // expected one of each action that each state has.
   std::vector<double> rewards() const;
 
   struct Contents;
@@ -78,7 +84,14 @@ struct QValues {
 struct Logits {
   std::vector<double> table;
 };
-using PolicyInput =
-    std::variant<PolicyFile, QValuesFile, Actions, Probabilities, QValues, LogitsFile, Logits>;
+// What an agent was seen to do: CSV with a row per step, or a state and its action per step.
+struct TrajectoriesFile {
+  std::string path;
+};
+struct WatchedSteps {
+  std::vector<int> states, actions;
+};
+using PolicyInput = std::variant<PolicyFile, QValuesFile, Actions, Probabilities, QValues,
+                                 LogitsFile, Logits, TrajectoriesFile, WatchedSteps>;
 
 }  // namespace tacit

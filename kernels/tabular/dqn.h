@@ -107,6 +107,7 @@ struct TabularDqn {
     team.copy(scratch.parameters, memory.net.parameters, net.parameters);
     for (int step = slice.begin;; ++step) {
       forward(team, net, scratch.parameters, scratch.no_input(), scratch.activations);
+      memory.player.mdp.bar_gaps(team, learner.q_values());
       if (step == slice.end) break;
       const int update = step - settings.fill_steps();
       if (update >= 0 && update % settings.target_period == 0) learner.copy_target();
@@ -128,7 +129,7 @@ struct TabularDqn {
 
   static Result collect(Port& port, const Settings& settings, const Memory& memory) {
     const int actions = settings.sizes.actions;
-    const std::vector<float> values =
+    std::vector<float> values =
         port.read(memory.q_values.data, std::size_t{1} * actions * settings.columns());
     const std::vector<float> paths = port.read(memory.paths.data, values.size());
     Result result{port.read(memory.net.parameters, settings.net.parameters), {}, {}, {}};
@@ -139,6 +140,7 @@ struct TabularDqn {
         result.noise.push_back(paths[action * settings.columns() + state]);
       }
     }
+    std::erase(values, kBarred);
     result.diverged = port.read(memory.overflows, 1)[0] > 0 ||
                       !all_below(values, settings.value_limit) || !all_finite(result.parameters);
     return result;

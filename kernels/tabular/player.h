@@ -58,7 +58,7 @@ struct TabularPlayer {
         const auto draw = stream.draw(count_from<typename Team::Int>(done + i));
         store(&words[i], to_word(mdp.any_live_state(draw.x)));
         store(&words[i + kChunk],
-              to_word(unit_uniform(draw.y) <= exploration ? uniform_below(draw.z, mdp.sizes.actions)
+              to_word(unit_uniform(draw.y) <= exploration ? uniform_below(draw.z, mdp.tickets())
                                                           : splat<typename Team::Int>(-1)));
         store(&words[i + 2 * kChunk], draw.w);
       });
@@ -77,6 +77,8 @@ struct TabularPlayer {
           if (action < 0) {
             action = greedy<float>(values.at(0, here.state), values.stride, own.mdp.sizes.actions)
                          .action;
+          } else {
+            action = own.mdp.action_for(here.state, action);
           }
           const auto step = own.mdp.step(here.state, action, words[i + 2 * kChunk]);
           own.ring[here.ring_slot] = {here.state, action, step.next, step.reward};

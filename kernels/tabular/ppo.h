@@ -182,13 +182,14 @@ struct TabularPpo {
     // Replaces the logits by the policy, and finds h = entropy_weight * p * (ln p + entropy).
     TACIT_TEAM void take_softmax(const Matrix& outputs) const {
       const int actions = settings.sizes.actions;
+      memory.round.mdp.bar_gaps(team, outputs);
       team.each_lane(outputs.columns, [&](int state) {
         const Real largest = greedy<Real>(outputs.at(0, state), outputs.stride, actions).value;
         Real sum{};
         Real weighted{};
         for (int action = 0; action < actions; ++action) {
           const Real logit = load<Real>(outputs.at(action, state)) - largest;
-          const Real weight = exponential(logit);
+          const Real weight = logit == kBarred ? Real{} : exponential(logit);
           store(outputs.at(action, state), weight);
           store(scratch.entropy_slopes.at(action, state), logit);
           sum += weight;

@@ -58,7 +58,7 @@ struct TabularVi {
         : values(arena.take<double>(std::size_t{2} * settings.states)) {}
   };
 
-  // Both tables are [state][action], noise included.
+  // Both tables are [state][action], noise included. An action that a state lacks has 0.
   struct Result {
     std::vector<double> q_values, rewards;
     bool converged = false;
@@ -116,7 +116,7 @@ struct TabularVi {
     return sum;
   }
 
-  TACIT_INLINE static bool is_terminal(const Memory& memory, int row) {
+  TACIT_INLINE static bool is_empty(const Memory& memory, int row) {
     return memory.row_starts[row] == memory.row_starts[row + 1];
   }
 
@@ -130,7 +130,7 @@ struct TabularVi {
     });
     team.each(settings.rows(), [&](int row) {
       memory.q_values[row] = 0;
-      if (is_terminal(memory, row)) return;
+      if (is_empty(memory, row)) return;
       memory.rewards[row] += settings.reward_noise * (settings.reward_form == RewardForm::kPerState
                                                           ? expected(memory, row, scratch.values)
                                                           : normal(stream, row));
@@ -154,11 +154,13 @@ struct TabularVi {
     team.each(settings.states, [&](int state) {
       const int first = state * actions;
       double best = 0;
-      for (int row = first; row < first + actions && !is_terminal(memory, first); ++row) {
+      for (int row = first; row < first + actions; ++row) {
+        if (is_empty(memory, row)) continue;
         double value = memory.rewards[row] + discount * expected(memory, row, old);
         if (noise > 0) value += noise * normal(stream, row);
         memory.q_values[row] = value;
-        best = row == first ? value : maximum(value, best);
+        const bool is_first = memory.row_starts[row] == memory.row_starts[first];
+        best = is_first ? value : maximum(value, best);
       }
       fresh[state] = best;
       if (counts_moves &&

@@ -13,7 +13,7 @@
 #include "host/reward/training.h"
 #include "privacy/distinguisher.h"
 #include "privacy/gaussian.h"
-#include "privacy/release.h"
+#include "privacy/secret_noise.h"
 #include "tests/support/lakes.h"
 #include "tests/support/tasks.h"
 

@@ -116,7 +116,7 @@ TEST_CASE("an optimal policy leaks well above chance") {
   const Attack& attack = attack_named("lp-soft");
   std::vector<Distances> shuffled(39);
   for (int i = 0; i < 39; ++i)
-    shuffled[i] = shuffled_distances({mdp}, truth, attack, {}, {1, 2}, i);
+    shuffled[i] = shuffled_distances({{mdp}, truth, attack, {}, {}, {1, 2}}, i);
   const double leak = correlation(truth, attack.run(mdp, {value_iteration(mdp).policy}, {}).reward);
   CHECK(leak > chance_level(shuffled).correlation + 0.3);
   CHECK(std::abs(chance_level(shuffled).correlation) < 0.2);

@@ -1,0 +1,57 @@
+#include "api/certificate.h"
+
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "api/json_forms.h"
+#include "api/world.h"
+#include "host/base/build.h"
+#include "host/base/files.h"
+#include "privacy/gaussian.h"
+
+namespace tacit {
+
+Certificate begin_certificate(double epsilon, const Settings& settings) {
+  constexpr double kLargestDelta = 0.01;
+  Certificate certificate{};
+  certificate.epsilon = epsilon_of(epsilon);
+  if (std::isinf(epsilon)) throw InputError("--epsilon inf", "a release needs a finite ε");
+  certificate.delta = settings.real("delta");
+  settings.require(certificate.delta <= kLargestDelta, {"delta"},
+                   fmt::format("δ is the chance that the guarantee may fail outright, so a release "
+                               "takes {} at most; 1e-5 is usual",
+                               kLargestDelta));
+  certificate.discount = world_rules(settings).discount;
+  certificate.version = version();
+  return certificate;
+}
+
+double unit_sigma(double epsilon, double delta) {
+  try {
+    return gaussian_sigma(epsilon, delta);
+  } catch (const std::domain_error& error) {
+    throw InputError("--epsilon", fmt::format("ε = {}: {}", epsilon, error.what()));
+  }
+}
+
+Json as_json(const Certificate& certificate) {
+  Json json = {{"epsilon", certificate.epsilon},           {"delta", certificate.delta},
+               {"privacy_unit", certificate.privacy_unit}, {"sensitivity", certificate.sensitivity},
+               {"neighbours", certificate.neighbours},     {"public", certificate.public_parts},
+               {"mechanism", certificate.mechanism},       {"sigma", certificate.sigma},
+               {"discount", certificate.discount},         {"version", certificate.version}};
+  for (const auto& [name, amount] : certificate.protect) json["protect"][name] = amount;
+  if (!std::isnan(certificate.threshold))
+    json.update({{"threshold", certificate.threshold}, {"reward_step", certificate.reward_step}});
+  return json;
+}
+
+// A policy is never there without its certificate.
+void write_release(const std::filesystem::path& folder, const Certificate& certificate,
+                   const std::string& policy) {
+  write_file(folder / "certificate.json", as_json(certificate).dump(2) + "\n");
+  write_file(folder / "policy.csv", policy);
+}
+
+}  // namespace tacit

@@ -1,0 +1,109 @@
+#include "irl/maxent_weights.h"
+
+#include <utility>
+
+#include <Eigen/Cholesky>
+
+#include "irl/soft_policy.h"
+#include "irl/transition_matrix.h"
+
+namespace tacit {
+namespace {
+
+class WeightFit {
+ public:
+  using Vector = Eigen::VectorXd;
+
+  struct Point {
+    Vector place;  // The weights of `features_`.
+    Vector q;
+    double objective = 0;
+  };
+
+  WeightFit(const Mdp& mdp, const Observation& seen, const AttackOptions& options)
+      : mdp_(mdp),
+        precision_(std::pow(kWiderPrior * options.prior_deviation, -2)),
+        moves_(transition_matrix(mdp)),
+        seen_(mdp, seen),
+        features_(Eigen::MatrixXd::Zero(moves_.rows(), std::ssize(options.parts->tables) + 1)) {
+    const RewardParts& parts = *options.parts;
+    for (const int row : mdp.offered_rows()) {
+      for (int part = 0; part < std::ssize(parts.tables); ++part)
+        features_(row, part) = parts.tables[part][row];
+      features_(row, features_.cols() - 1) = parts.fixed[row];
+    }
+    // So the prior does not depend on a part's unit.
+    for (auto column : features_.colwise()) {
+      if (const double size = column.lpNorm<Eigen::Infinity>(); size > 0) column /= size;
+    }
+  }
+
+  Point start() const { return at(Vector::Zero(features_.cols()), Vector::Zero(moves_.rows())); }
+  Vector reward(const Point& point) const { return features_ * point.place; }
+
+  // Soft policy iteration from `q`. It is Newton's method on the soft Bellman equation.
+  Point at(Vector weights, Vector q) const {
+    constexpr int kMaxRounds = 100;
+    const Vector paid = features_ * weights;
+    SoftPolicy policy(mdp_, q);
+    for (int round = 0; round < kMaxRounds; ++round) {
+      const Vector log_chances = q - for_each_action(policy.values, mdp_.actions());
+      q = paid +
+          PolicyEvaluator(mdp_, moves_, policy.chances).later(paid - log_chances, kTolerance);
+      const Vector before = std::exchange(policy, SoftPolicy(mdp_, q)).chances;
+      if ((policy.chances - before).lpNorm<Eigen::Infinity>() <= 1e-7) break;
+    }
+    const double objective =
+        seen_.log_likelihood(q, policy) - precision_ * weights.squaredNorm() / 2;
+    return {std::move(weights), std::move(q), objective};
+  }
+
+  // Fisher's scoring. A weight moves ln(chance) by that part's advantage.
+  NewtonStep newton(const Point& point) const {
+    const Vector chances = SoftPolicy(mdp_, point.q).chances;
+    const PolicyEvaluator evaluator(mdp_, moves_, chances);
+    Eigen::MatrixXd advantages = features_;
+    for (auto column : advantages.colwise()) {
+      column += evaluator.later(column, kTolerance);
+      const Vector values = summed_over_actions(chances.cwiseProduct(column), mdp_.actions());
+      column -= for_each_action(values, mdp_.actions());
+    }
+    const Vector expected = chances.cwiseProduct(for_each_action(seen_.visits, mdp_.actions()));
+    Eigen::MatrixXd curvature = advantages.transpose() * (expected.asDiagonal() * advantages);
+    curvature.diagonal().array() += precision_;
+    const Vector gradient = advantages.transpose() * seen_.counts - precision_ * point.place;
+    Vector step = curvature.ldlt().solve(gradient);
+    const double gain = gradient.dot(step);
+    return {std::move(step), gain};
+  }
+
+ private:
+  // A few weights need less holding than a whole table, and a tight prior would pass a sure agent
+  // off as one who mostly errs.
+  static constexpr double kWiderPrior = 10;
+  static constexpr double kTolerance = 1e-13;
+
+  const Mdp& mdp_;
+  double precision_;
+  RowMatrix moves_;
+  SeenChoices seen_;
+  Eigen::MatrixXd features_;  // A column for each part, and then the fixed one.
+};
+
+}  // namespace
+
+Recovery attack_maxent_weights(const Mdp& mdp, const Observation& seen,
+                               const AttackOptions& options) {
+  const WeightFit fit(mdp, seen, options);
+  const auto top = climb(
+      fit.start(),
+      [&](Eigen::VectorXd weights, const WeightFit::Point& before) {
+        return fit.at(std::move(weights), before.q);
+      },
+      [&](const WeightFit::Point& point) { return fit.newton(point); });
+  if (!top) return {{}, 0, kNoConvergence};
+  const Eigen::VectorXd reward = fit.reward(*top);
+  return recovery_per_action(mdp, {reward.begin(), reward.end()}, top->objective);
+}
+
+}  // namespace tacit

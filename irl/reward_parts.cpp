@@ -1,0 +1,70 @@
+#include "irl/reward_parts.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include <Eigen/QR>
+
+#include "irl/chance.h"
+
+namespace tacit {
+
+std::vector<double> RewardParts::table(std::span<const double> weights) const {
+  std::vector<double> sum = fixed;
+  for (std::size_t part = 0; part < tables.size(); ++part) {
+    for (std::size_t row = 0; row < sum.size(); ++row)
+      sum[row] += weights[part] * tables[part][row];
+  }
+  return sum;
+}
+
+FittedWeights fit_weights(const RewardParts& parts, std::span<const int> rows,
+                          std::span<const double> values, bool is_in_units) {
+  const auto count = std::ssize(parts.tables);
+  if (rows.empty()) return {std::vector<double>(count)};
+  Eigen::MatrixXd columns(rows.size(), count + 1);
+  Eigen::VectorXd paid(rows.size());
+  for (int i = 0; i < std::ssize(rows); ++i) {
+    for (int part = 0; part < count; ++part) columns(i, part) = parts.tables[part][rows[i]];
+    columns(i, count) = is_in_units ? 0 : parts.fixed[rows[i]];
+    paid[i] = values[i] - (is_in_units ? parts.fixed[rows[i]] : 0);
+  }
+  const Eigen::VectorXd fitted = columns.completeOrthogonalDecomposition().solve(paid);
+  Eigen::VectorXd weights = fitted.head(count);
+  const bool fixed_shows = fitted[count] * columns.col(count).norm() > 1e-6 * paid.norm();
+  if (fixed_shows) {
+    weights /= fitted[count];
+  } else if (!is_in_units) {
+    weights.normalize();
+  }
+  return {{weights.begin(), weights.end()}, is_in_units || fixed_shows};
+}
+
+std::vector<double> WeightRanges::drawn(Key key, int draw) const {
+  const Stream stream{key, Purpose::kShuffle, draw};
+  std::vector<double> weights;
+  for (int part = 0; part < std::ssize(low); ++part)
+    weights.push_back(low[part] + (high[part] - low[part]) * unit_uniform(stream.draw(part).x));
+  return weights;
+}
+
+double cosine(std::span<const double> first, std::span<const double> second) {
+  const auto product = [](std::span<const double> a, std::span<const double> b) {
+    return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+  };
+  const double lengths = std::sqrt(product(first, first) * product(second, second));
+  return lengths > 0 ? std::clamp(product(first, second) / lengths, -1.0, 1.0) : NAN;
+}
+
+double chance_cosine(std::span<const double> guess, std::span<const double> truth,
+                     const WeightRanges* ranges) {
+  constexpr int kDraws = 999;
+  double sum = 0;
+  for (int draw = 0; draw < kDraws; ++draw)
+    sum += cosine(guess,
+                  ranges != nullptr ? ranges->drawn({}, draw) : shuffled_reward(truth, {}, draw));
+  return sum / kDraws;
+}
+
+}  // namespace tacit

@@ -1,0 +1,174 @@
+#include "privacy/hiding.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "envs/finite/planning.h"
+
+namespace tacit {
+
+// Improves one state at a time by mirror ascent, which multiplies each action's chance by
+// exp(Q / lambda - E ln(M / reference)), where M is the law of the next state. Alone that crawls
+// where actions lead to much the same states, so it has Nesterov's momentum.
+class HidingProblem::StateSearch {
+ public:
+  StateSearch(const HidingProblem& problem, double lambda) : problem_(problem), lambda_(lambda) {}
+
+  struct Outcome {
+    double kl;
+    double gap;  // No change to the chances that it was given could have gained more in one step.
+  };
+
+  // It stops at a gap of `enough`. `q` and `chances` are whole tables.
+  Outcome improve(int state, const std::vector<double>& q, std::vector<double>& chances, int steps,
+                  double enough) {
+    const std::vector<Option>& options = problem_.options_[state];
+    double best = -HUGE_VAL;
+    for (const Option& option : options) best = std::max(best, q[option.row]);
+    ahead_.clear();
+    merits_.clear();
+    for (const Option& option : options) {
+      ahead_.push_back(std::log(chances[option.row]));
+      merits_.push_back((q[option.row] - best) / lambda_);
+    }
+    normalise(ahead_);
+    logits_ = ahead_;
+    Outcome now = measure(state);
+    const double first_gap = now.gap;
+    for (int step = 0, run = 0; step < steps && now.gap > enough; ++step, ++run) {
+      next_.clear();
+      for (std::size_t i = 0; i < options.size(); ++i) next_.push_back(ahead_[i] + slopes_[i]);
+      normalise(next_);
+      double agreement = 0;
+      for (std::size_t i = 0; i < options.size(); ++i)
+        agreement += chances_[i] * slopes_[i] * (next_[i] - logits_[i]);
+      // Momentum starts anew where it leads downhill, and has no part in the last step.
+      if (agreement < 0 || step + 1 == steps) run = 0;
+      for (std::size_t i = 0; i < options.size(); ++i)
+        ahead_[i] = next_[i] + run / (run + 3.0) * (next_[i] - logits_[i]);
+      logits_.swap(next_);
+      normalise(ahead_);
+      now = measure(state);
+    }
+    for (std::size_t i = 0; i < options.size(); ++i) chances[options[i].row] = chances_[i];
+    return {now.kl, first_gap};
+  }
+
+ private:
+  // The largest becomes 0. The floor lets an action come back.
+  static void normalise(std::vector<double>& logits) {
+    const double largest = *std::max_element(logits.begin(), logits.end());
+    for (double& logit : logits) logit = std::max(logit - largest, -40.0);
+  }
+
+  // Finds the chances and the slopes at `ahead_`.
+  Outcome measure(int state) {
+    const std::vector<Option>& options = problem_.options_[state];
+    const std::vector<NextState>& reference = problem_.law_[state];
+    const auto outcomes_of = [&](const Option& option) {
+      return problem_.mdp_.outcomes(state, option.row - state * problem_.mdp_.actions());
+    };
+    chances_.clear();
+    for (const double logit : ahead_) chances_.push_back(std::exp(logit));
+    const double sum = std::accumulate(chances_.begin(), chances_.end(), 0.0);
+    surprises_.assign(reference.size(), 0);
+    for (std::size_t i = 0; i < options.size(); ++i) {
+      chances_[i] /= sum;
+      auto place = options[i].places.begin();
+      for (const Successor& outcome : outcomes_of(options[i]))
+        surprises_[*place++] += chances_[i] * outcome.probability;
+    }
+    for (std::size_t place = 0; place < reference.size(); ++place)
+      surprises_[place] = std::log(std::max(surprises_[place] / reference[place].chance, 1e-300));
+    slopes_ = merits_;
+    double kl = 0;
+    for (std::size_t i = 0; i < options.size(); ++i) {
+      double surprise = 0;
+      auto place = options[i].places.begin();
+      for (const Successor& outcome : outcomes_of(options[i]))
+        surprise += outcome.probability * surprises_[*place++];
+      kl += chances_[i] * surprise;
+      slopes_[i] -= surprise;
+    }
+    const double mean = std::inner_product(chances_.begin(), chances_.end(), slopes_.begin(), 0.0);
+    for (double& slope : slopes_) slope -= mean;
+    return {kl, lambda_ * *std::max_element(slopes_.begin(), slopes_.end())};
+  }
+
+  const HidingProblem& problem_;
+  double lambda_;
+  std::vector<double> merits_, logits_, ahead_, next_, chances_, slopes_;  // Per option.
+  std::vector<double> surprises_;                                          // Per next state.
+};
+
+HidingProblem::HidingProblem(const Mdp& mdp, const std::vector<double>& reference, double scale)
+    : mdp_(mdp),
+      reference_(reference),
+      law_(next_state_law(mdp, reference)),
+      options_(mdp.states()),
+      scale_(scale) {
+  for (const int row : mdp.offered_rows()) {
+    const int state = row / mdp.actions();
+    const std::span<const Successor> outcomes = mdp.outcomes(state, row % mdp.actions());
+    Option option{row, {}};
+    for (int place = 0; place < std::ssize(law_[state]) && option.places.size() < outcomes.size();
+         ++place) {
+      if (law_[state][place].state == outcomes[option.places.size()].next)
+        option.places.push_back(place);
+    }
+    if (option.places.size() == outcomes.size()) options_[state].push_back(std::move(option));
+  }
+}
+
+HiddenPolicy HidingProblem::scored(double lambda, std::vector<double> chances) const {
+  const double achieved = expected_return(mdp_, chances);
+  const double kl = trajectory_kl(mdp_, chances, law_);
+  return {lambda, std::move(chances), achieved, kl};
+}
+
+HiddenPolicy HidingProblem::solve(double lambda, const OnRound& on_round,
+                                  const HiddenPolicy* near) const {
+  constexpr int kMaxRounds = 200;
+  constexpr int kMostSteps = 2048;
+  const double horizon = 1 / (1 - mdp_.damped_discount());
+  const double enough = 1e-7 * scale_ / horizon;
+  const std::vector<double> rewards = mdp_.expected_rewards();
+  std::vector<double> chances = reference_;
+  // A policy's distance from the reference falls about as 1 / lambda.
+  const double share = near != nullptr ? std::min(near->lambda / lambda, 1.0) : 0;
+  for (std::size_t row = 0; share > 0 && row < chances.size(); ++row)
+    chances[row] += share * (near->chances[row] - chances[row]);
+  std::vector<double> values(mdp_.states());
+  std::vector<double> q(rewards.size());
+  StateSearch search(*this, lambda);
+  double gap = HUGE_VAL;
+  // The first round only evaluates. Later ones take ever more steps, as the values settle.
+  for (int round = 0, steps = 0; round < kMaxRounds;
+       ++round, steps = std::clamp(2 * steps, 32, kMostSteps)) {
+    std::vector<double> net_rewards = rewards;
+    gap = 0;
+    for (int state = 0; state < mdp_.states(); ++state) {
+      if (state % 64 == 0) on_round();
+      if (mdp_.is_terminal(state)) continue;
+      const StateSearch::Outcome found = search.improve(state, q, chances, steps, enough / 2);
+      gap = std::max(gap, found.gap);
+      for (const Option& option : options_[state]) net_rewards[option.row] -= lambda * found.kl;
+    }
+    if (round > 0 && gap <= enough) break;
+    on_round();
+    const std::vector<double> before = std::exchange(
+        values, evaluate_mixed_policy(mdp_.with_action_rewards(net_rewards), chances));
+    const auto is_still = [&](double now, double earlier) { return now - earlier <= enough; };
+    if (steps == kMostSteps && std::equal(values.begin(), values.end(), before.begin(), is_still))
+      break;
+    q = q_table(mdp_, values);
+  }
+  for (double& chance : chances) chance = chance < 1e-14 ? 0 : chance;
+  HiddenPolicy found = scored(lambda, std::move(chances));
+  found.shortfall = gap * horizon;
+  return found;
+}
+
+}  // namespace tacit

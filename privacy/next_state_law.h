@@ -1,0 +1,28 @@
+// What an eavesdropper sees of a policy in a finite world: the chances of each state's next state.
+#pragma once
+
+#include "envs/finite/mdp.h"
+
+namespace tacit {
+
+struct NextState {
+  int state;
+  double chance;
+};
+
+// Per state, in order of next state.
+using NextStateLaw = std::vector<std::vector<NextState>>;
+
+// `chances` is [state][action].
+NextStateLaw next_state_law(const Mdp& mdp, const std::vector<double>& chances);
+
+// 0 where it cannot follow.
+double chance_of_next(const std::vector<NextState>& row, int state);
+
+// The expected discounted sum, over the states that the policy visits, of the Kullback-Leibler
+// divergence of its next state from the reference's. It is infinite if the policy can go where the
+// reference cannot.
+double trajectory_kl(const Mdp& mdp, const std::vector<double>& chances,
+                     const NextStateLaw& reference);
+
+}  // namespace tacit
