@@ -48,9 +48,9 @@ void check_hide_request(const HideRequest& request) {
   if (request.lambda.has_value() == request.budget.has_value())
     throw InputError("hide", "give either --lambda or --budget");
   const double given = request.lambda.value_or(request.budget.value_or(0));
-  if (given != 0 && !(given >= 1e-12 && given <= 1e12)) {
+  if (given != 0 && !(given >= 1e-9 && given <= 1e12)) {
     throw InputError(fmt::format("{} {}", request.lambda ? "--lambda" : "--budget", given),
-                     "it must be 0, or from 1e-12 to 1e12");
+                     "it must be 0, or from 1e-9 to 1e12");
   }
   if (!request.out) return;
   check_policy_target(*request.out);
@@ -68,7 +68,7 @@ std::string hiding_summary(const HideResult& result) {
                                      "Hiding costs {:.4g} of return: the agent keeps {:.0f}% of "
                                      "the gain from the reference to the optimum.",
                                      std::max(result.optimal_return - result.expected_return, 0.0),
-                                     std::max(100 * result.gain_kept, 0.0));
+                                     100 * result.gain_kept);
   return fmt::format(
       "{} After {} steps, an eavesdropper who knows both policies detects it {:.0f}% of the time, "
       "where chance gives 5%.",

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <map>
 
 #include <fmt/format.h>
@@ -105,6 +106,13 @@ LogReleaseResult release_from_logs(const LogReleaseRequest& request, const Conte
     notify(context,
            "Warning: no transition passed the threshold, so the policy is empty. It takes more "
            "users, fewer states, a coarser --reward-step or a larger ε.");
+  }
+  const auto pays = [](const ReleasedCell& cell) { return cell.reward_steps != 0; };
+  if (!cells.empty() && std::none_of(cells.begin(), cells.end(), pays)) {
+    notify(
+        context,
+        "Warning: no transition with a reward passed the threshold, so the policy only does what "
+        "most users did. Either few users were paid, or --reward-step rounds their rewards to 0.");
   }
   result.states = planned.names.states;
   for (const int action : planned.policy) result.actions.push_back(planned.names.actions[action]);

@@ -77,7 +77,7 @@ Workload car_hider(const BenchFlags& flags, const Hider& hider) {
 
 Workload lake_learner(const BenchFlags& flags, const Method& method) {
   const Settings settings = settings_for(StudyKind::kReward, flags);
-  const auto world = solve(World::from_map(flags.map), settings);
+  const auto world = solve(World::from_map(flags.map), settings, {});
   const Training model =
       plan_training(world, method, settings, method.has_epsilon() ? 1 : HUGE_VAL, 0, "--set");
   const Cost cost =
@@ -123,7 +123,7 @@ Workload car_rollout(const BenchFlags& flags) {
 }
 
 Workload lake_steps(const BenchFlags& flags) {
-  const auto world = solve(World::from_map(flags.map), settings_for(StudyKind::kReward, flags));
+  const auto world = solve(World::from_map(flags.map), settings_for(StudyKind::kReward, flags), {});
   const double steps = 1.0 * flags.instances * kRandomPlaySteps;
   return {"", false, 0, steps, steps * kLakeStepFlops, runner<TabularSteps>([=](int seed) {
             return TabularSteps::Task{

@@ -38,6 +38,11 @@ class HidingProblem::StateSearch {
     Outcome now = measure(state);
     const double first_gap = now.gap;
     for (int step = 0, run = 0; step < steps && now.gap > enough; ++step, ++run) {
+      if (step % 16 == 0 && revive(state)) {
+        logits_ = ahead_;
+        now = measure(state);
+        run = 0;
+      }
       next_.clear();
       for (std::size_t i = 0; i < options.size(); ++i) next_.push_back(ahead_[i] + slopes_[i]);
       normalise(next_);
@@ -63,31 +68,50 @@ class HidingProblem::StateSearch {
     for (double& logit : logits) logit = std::max(logit - largest, -40.0);
   }
 
+  std::span<const Successor> outcomes_of(int state, const Option& option) const {
+    return problem_.mdp_.outcomes(state, option.row - state * problem_.mdp_.actions());
+  }
+
+  // An action with almost no chance would take thousands of steps to get one. This moves straight
+  // towards the best, by a share that must gain: up to a half, the curvature at most doubles.
+  bool revive(int state) {
+    const auto best = std::max_element(slopes_.begin(), slopes_.end()) - slopes_.begin();
+    const Option& option = problem_.options_[state][best];
+    double curvature = -1;
+    auto place = option.places.begin();
+    for (const Successor& outcome : outcomes_of(state, option))
+      curvature += outcome.probability * outcome.probability / mixed_[*place++];
+    const double share = std::min(slopes_[best] / std::max(2 * curvature, 1e-300), 0.5);
+    if (!(share > chances_[best])) return false;
+    for (int i = 0; i < std::ssize(ahead_); ++i)
+      ahead_[i] = std::log((1 - share) * chances_[i] + (i == best ? share : 0));
+    normalise(ahead_);
+    return true;
+  }
+
   // Finds the chances and the slopes at `ahead_`.
   Outcome measure(int state) {
     const std::vector<Option>& options = problem_.options_[state];
     const std::vector<NextState>& reference = problem_.law_[state];
-    const auto outcomes_of = [&](const Option& option) {
-      return problem_.mdp_.outcomes(state, option.row - state * problem_.mdp_.actions());
-    };
     chances_.clear();
     for (const double logit : ahead_) chances_.push_back(std::exp(logit));
     const double sum = std::accumulate(chances_.begin(), chances_.end(), 0.0);
-    surprises_.assign(reference.size(), 0);
+    mixed_.assign(reference.size(), 0);
+    surprises_.resize(reference.size());
     for (std::size_t i = 0; i < options.size(); ++i) {
       chances_[i] /= sum;
       auto place = options[i].places.begin();
-      for (const Successor& outcome : outcomes_of(options[i]))
-        surprises_[*place++] += chances_[i] * outcome.probability;
+      for (const Successor& outcome : outcomes_of(state, options[i]))
+        mixed_[*place++] += chances_[i] * outcome.probability;
     }
     for (std::size_t place = 0; place < reference.size(); ++place)
-      surprises_[place] = std::log(std::max(surprises_[place] / reference[place].chance, 1e-300));
+      surprises_[place] = std::log(std::max(mixed_[place] / reference[place].chance, 1e-300));
     slopes_ = merits_;
     double kl = 0;
     for (std::size_t i = 0; i < options.size(); ++i) {
       double surprise = 0;
       auto place = options[i].places.begin();
-      for (const Successor& outcome : outcomes_of(options[i]))
+      for (const Successor& outcome : outcomes_of(state, options[i]))
         surprise += outcome.probability * surprises_[*place++];
       kl += chances_[i] * surprise;
       slopes_[i] -= surprise;
@@ -100,7 +124,7 @@ class HidingProblem::StateSearch {
   const HidingProblem& problem_;
   double lambda_;
   std::vector<double> merits_, logits_, ahead_, next_, chances_, slopes_;  // Per option.
-  std::vector<double> surprises_;                                          // Per next state.
+  std::vector<double> mixed_, surprises_;                                  // Per next state.
 };
 
 HidingProblem::HidingProblem(const Mdp& mdp, const std::vector<double>& reference, double scale)

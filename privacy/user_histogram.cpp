@@ -30,30 +30,45 @@ Number take_number(std::string_view& key) {
 }  // namespace
 
 void UserHistogram::add(std::string_view user, const TransitionKind& step) {
-  const std::uint32_t id = users_.id_of(user);
-  if (id == last_visits_.size()) {
-    last_visits_.push_back(kNone);
-    visit_counts_.push_back(0);
-  }
-  if (visit_counts_[id] == kVisitsPerUser) return;
+  constexpr std::size_t kLeastBetweenPrunings = 1 << 18;
   begin_key(key_, static_cast<std::uint32_t>(step.state.size()));
   const std::uint32_t pair = pairs_.id_of(key_.append(step.state).append(step.action));
-  for (std::uint32_t earlier = last_visits_[id]; earlier != kNone;
-       earlier = visits_[earlier].link) {
-    if (visits_[earlier].pair == pair) return;
-  }
-  if (visits_.size() == kNone) throw std::length_error("the log has over four billion visits");
   begin_key(key_, 2 * step.reward_steps + (step.terminal ? 1 : 0));
   if (!step.terminal) key_ += step.next_state;
-  visits_.push_back({pair, outcomes_.id_of(key_), last_visits_[id]});
-  last_visits_[id] = static_cast<std::uint32_t>(visits_.size() - 1);
-  ++visit_counts_[id];
+  visits_.push_back({users_.id_of(user), pair, outcomes_.id_of(key_)});
+  if (visits_.size() > 2 * pruned_size_ + kLeastBetweenPrunings) prune();
+}
+
+void UserHistogram::prune() {
+  const auto by_user = [](const Visit& a, const Visit& b) { return a.user < b.user; };
+  if (!std::is_sorted(visits_.begin(), visits_.end(), by_user)) {
+    const auto fresh = visits_.begin() + static_cast<std::ptrdiff_t>(pruned_size_);
+    std::stable_sort(fresh, visits_.end(), by_user);
+    std::inplace_merge(visits_.begin(), fresh, visits_.end(), by_user);
+  }
+  auto kept = visits_.begin();
+  std::uint32_t user = 0;
+  std::vector<std::uint32_t> pairs;
+  for (const Visit visit : visits_) {
+    if (std::exchange(user, visit.user) != visit.user) pairs.clear();
+    if (pairs.size() == kVisitsPerUser ||
+        std::find(pairs.begin(), pairs.end(), visit.pair) != pairs.end())
+      continue;
+    pairs.push_back(visit.pair);
+    *kept++ = visit;
+  }
+  visits_.erase(kept, visits_.end());
+  pruned_size_ = visits_.size();
 }
 
 void UserHistogram::each_cell(const VisitCell& visit) && {
-  for (std::size_t user = 0; user < last_visits_.size(); ++user) {
-    for (std::uint32_t own = last_visits_[user]; own != kNone;)
-      own = std::exchange(visits_[own].link, visit_counts_[user]);
+  users_ = {};
+  prune();
+  for (auto own = visits_.begin(); own != visits_.end();) {
+    const auto end =
+        std::find_if(own, visits_.end(), [&](const Visit& next) { return next.user != own->user; });
+    for (const auto count = static_cast<std::uint32_t>(end - own); own != end; ++own)
+      own->user = count;
   }
   const auto cell_of = [](const Visit& own) { return std::pair(own.pair, own.outcome); };
   std::sort(visits_.begin(), visits_.end(),
@@ -62,7 +77,7 @@ void UserHistogram::each_cell(const VisitCell& visit) && {
     // The cast rounds down, so a user stays within 1.
     std::uint64_t units = 0;
     for (; end != visits_.end() && cell_of(*end) == cell_of(*first); ++end)
-      units += static_cast<std::uint64_t>(0x1p32 / std::sqrt(end->link));
+      units += static_cast<std::uint64_t>(0x1p32 / std::sqrt(end->user));
     std::string_view pair = pairs_[first->pair];
     std::string_view outcome = outcomes_[first->outcome];
     const auto split = take_number<std::uint32_t>(pair);

@@ -31,17 +31,18 @@ class UserHistogram {
   void each_cell(const VisitCell& visit) &&;
 
  private:
-  static constexpr std::uint32_t kNone = UINT32_MAX;
-
   struct Visit {
+    std::uint32_t user;  // At the end, how many of that user's are kept.
     std::uint32_t pair, outcome;
-    std::uint32_t link;  // The same user's visit before; at the end, that user's number of visits.
   };
+
+  // Drops the visits that do not count. Doing that now and then, in order of user, is far quicker
+  // than to look each row's user up in memory.
+  void prune();
 
   StringIds users_, pairs_, outcomes_;
   std::deque<Visit> visits_;
-  std::deque<std::uint32_t> last_visits_;  // Per user.
-  std::deque<std::uint8_t> visit_counts_;
+  std::size_t pruned_size_ = 0;
   std::string key_;
 };
 

@@ -49,7 +49,7 @@ function(tacit_skipped_test name cause)
   tacit_test(${name} sh -c "echo 'skipped, since ${cause}' && exit 77")
 endfunction()
 
-set(suites kernels learning calibration commands survival api worlds nvrtc with-avx2 with-avx512 with-sm-90)
+set(suites kernels learning calibration commands logs survival api worlds nvrtc with-avx2 with-avx512 with-sm-90)
 set(gpu_suites tensor-cores cuda-sweeps cuda-worlds gpu)
 string(JOIN "," other_suites ${suites} ${gpu_suites})
 tacit_test(host tacit-tests --test-suite-exclude=${other_suites})

@@ -42,7 +42,22 @@ HiddenPolicy HidingSearch::at(double lambda, const HiddenPolicy* near) const {
       lambda, [&] { context_.stop.throw_if_requested(); }, near);
 }
 
-HiddenPolicy HidingSearch::boldest() const { return at(1e-9 * scale_); }
+HiddenPolicy HidingSearch::boldest() const {
+  HiddenPolicy bold = at(1e-9 * scale_);
+  if (gain_kept(bold) == 0) {
+    notify(context_,
+           "Every better policy can make a move that the reference never makes, and one such move "
+           "gives it away. A reference that sometimes takes other actions leaves room to hide.");
+  }
+  return bold;
+}
+
+double HidingSearch::gain_kept(const HiddenPolicy& policy) const {
+  const double whole = world_.optimal_return - reference_return_;
+  const double gain = policy.expected_return - reference_return_;
+  if (whole <= 1e-9 * scale_) return kUndefined;
+  return gain > 1e-9 * scale_ ? gain / whole : 0;
+}
 
 double HidingSearch::typical_lambda(const HiddenPolicy& bold) const {
   const double gain = bold.expected_return - reference_return_;
@@ -94,9 +109,11 @@ HiddenPolicy HidingSearch::within(double budget) const {
 }
 
 std::vector<HidingPoint> HidingSearch::frontier(std::span<const int> steps) const {
-  const double typical = typical_lambda(boldest());
+  const HiddenPolicy bold = boldest();
+  const double typical = typical_lambda(bold);
+  const int reach = bold.kl > kNoKl ? 5 : 0;
   std::vector<double> lambdas = {0};
-  for (int third = -5; third <= 5; ++third)
+  for (int third = -reach; third <= reach; ++third)
     lambdas.push_back(std::stod(fmt::format("{:.2g}", typical * std::pow(10, third / 3.0))));
   std::vector<HidingPoint> points(lambdas.size());
   Progress progress(context_, "frontier", static_cast<double>(points.size()), points.size());
@@ -113,9 +130,7 @@ HidingPoint HidingSearch::measured(const HiddenPolicy& policy, std::span<const i
                                  "may be up to {:.2g} below its optimum.",
                                  policy.lambda, policy.shortfall));
   }
-  const double gain = world_.optimal_return - reference_return_;
-  return {policy.lambda, policy.expected_return, policy.kl,
-          gain > 1e-9 * scale_ ? (policy.expected_return - reference_return_) / gain : kUndefined,
+  return {policy.lambda, policy.expected_return, policy.kl, gain_kept(policy),
           detection_rates(world_.mdp, next_state_law(world_.mdp, policy.chances),
                           problem_.reference_law(), steps,
                           [&] { context_.stop.throw_if_requested(); })};

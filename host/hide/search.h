@@ -28,7 +28,9 @@ class HidingSearch {
  private:
   // The return for each nat, between the reference and a policy that barely hides.
   double typical_lambda(const HiddenPolicy& bold) const;
+  // The best with a finite KL. A notice says if that gains nothing.
   HiddenPolicy boldest() const;
+  double gain_kept(const HiddenPolicy& policy) const;
 
   const FiniteWorld& world_;
   const Context& context_;

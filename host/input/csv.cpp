@@ -191,9 +191,16 @@ void CsvReader::require_renamed(const std::vector<std::string>& columns) const {
   for (const auto& [ours, theirs] : names_.renames) {
     const std::string name = column_key(ours);
     if (std::count(columns.begin(), columns.end(), name) > 0 && !find(name))
-      fail(fmt::format("--rename {}={}: {}", ours, theirs,
-                       unknown("column", theirs, header_cells_)));
+      require_column(ours, theirs);
   }
+}
+
+void CsvReader::require_column(const std::string& ours, const std::string& theirs) const {
+  const auto is_theirs = [&](const std::string& cell) {
+    return column_key(cell) == column_key(theirs);
+  };
+  if (std::none_of(header_cells_.begin(), header_cells_.end(), is_theirs))
+    fail(fmt::format("--rename {}={}: {}", ours, theirs, unknown("column", theirs, header_cells_)));
 }
 
 bool CsvReader::read_quoted(std::string& cell) {

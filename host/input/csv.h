@@ -32,6 +32,8 @@ class CsvReader {
   std::optional<std::size_t> find(std::string_view name) const;
   // Fails if the user renamed one of these columns, and the file has it under neither name.
   void require_renamed(const std::vector<std::string>& columns) const;
+  // Fails unless it has the column `theirs`.
+  void require_column(const std::string& ours, const std::string& theirs) const;
 
   // Moves to the next row that is not empty.
   bool next();

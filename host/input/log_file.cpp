@@ -55,7 +55,7 @@ CountedLog count_log(const std::string& file, const Renames& renames, double rew
                                          "terminal", "episode", "user"};
   TextStream stream(file);
   CsvReader csv(stream, file, {read.begin(), read.begin() + 4}, {renames, read});
-  csv.require_renamed(read);
+  for (const auto& [ours, theirs] : renames) csv.require_column(ours, theirs);
   const std::size_t state = *csv.find("state");
   const std::size_t action = *csv.find("action");
   const std::size_t reward = *csv.find("reward");

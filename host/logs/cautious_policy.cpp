@@ -50,6 +50,23 @@ class LoggedModel {
     }
   }
 
+  // Of the actions that are best, the one that most users took.
+  Policy plan() const {
+    const Mdp model = mdp(rules_.threshold / 2, worst_case());
+    const std::vector<double> values = value_iteration(model).values;
+    const double tolerance = 100 * tie_tolerance(values);
+    const std::vector<double> q = q_table(model, values);
+    const Policy best = best_actions(q, model.actions());
+    std::vector<double> support(states_.size() * actions_.size());
+    for (const int row : model.offered_rows()) {
+      const int state = row / model.actions();
+      if (q[row] >= q[state * model.actions() + best[state]] - tolerance)
+        support[row] = totals_[row];
+    }
+    return best_actions(support, model.actions());
+  }
+
+ private:
   // The worst reward alone is not enough: where every step costs, to end with it is a gain.
   double worst_case() const {
     const Mdp plain = mdp(0, 0);
@@ -83,7 +100,6 @@ class LoggedModel {
     return model;
   }
 
- private:
   double reward_of(const ReleasedCell& cell) const {
     return rules_.reward_step * static_cast<double>(cell.reward_steps);
   }
@@ -100,9 +116,7 @@ class LoggedModel {
 LoggedPolicy cautious_policy(const std::vector<ReleasedCell>& cells, const CautiousRules& rules) {
   LoggedPolicy planned;
   if (cells.empty()) return planned;
-  const LoggedModel model(cells, rules, planned.names);
-  planned.policy = value_iteration(model.mdp(rules.threshold / 2, model.worst_case())).policy;
-  planned.policy.pop_back();
+  planned.policy = LoggedModel(cells, rules, planned.names).plan();
   return planned;
 }
 

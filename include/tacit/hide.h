@@ -14,8 +14,8 @@ struct HideRequest {
   World world;
   PolicyInput reference;
   // hide takes one of these two, and hiding_frontier neither.
-  std::optional<double> lambda = {};      // It maximises return - lambda KL.
-  std::optional<double> budget = {};      // It maximises the return, with at most this KL.
+  std::optional<double> lambda = {};  // It maximises return - lambda KL.
+  std::optional<double> budget = {};  // It maximises the return, with at most this KL; 0 is 1e-9.
   std::vector<int> steps = {1, 10, 100};  // How long the eavesdropper watches.
   std::optional<std::string> out = {};    // A file for the policy, or a page for the frontier.
   Overrides settings = {};

@@ -42,6 +42,29 @@ SweepRequest small_sweep(const std::string& out) {
 
 TEST_SUITE_BEGIN("api");
 
+TEST_CASE("arrays may lack actions and have named parts, and every new verb takes them") {
+  MdpArrays arrays{
+      3,
+      2,
+      {{0, 0, 1, 1, 1, false, {0}}, {0, 1, 2, 1, 0, false, {1}}, {1, 1, 2, 1, 0, false, {0}}}};
+  arrays.parts = {"taste"};
+  const World world = World::from_arrays(arrays, {{"discount", 1}, {"weights.taste", 3}});
+  CHECK(world.available() == std::vector{true, true, false, true, false, false});
+  CHECK(world.rewards() == std::vector{1.0, 3.0, 0.0});
+  CHECK(train({world, "vi"}, on_cpu()).q_values == std::vector{1.0, 3.0, -HUGE_VAL, 0.0, 0.0, 0.0});
+  CHECK(train({world, "vi", {}, 0, {{"weights.taste", 0.5}}}, on_cpu()).expected_return == 1);
+  CHECK(release({world, 50, 0, {}, {}, {{"taste", 0.01}}}, on_cpu()).policy[0] == 1);
+  CHECK(attack({world, WatchedSteps{{0, 0, 0, 0}, {1, 1, 1, 0}}}, on_cpu()).weights.names ==
+        arrays.parts);
+  const HideResult hidden = hide({world, Probabilities{{0.5, 0.5, 0, 1, 0, 0}}, 2.0}, on_cpu());
+  CHECK(hidden.probabilities[1] == doctest::Approx(1 / (1 + std::exp(-1))));
+  CHECK_THROWS_WITH_AS(attack({world, WatchedSteps{{1}, {0}}}, on_cpu()),
+                       Contains("state '1' has no action '0'"), InputError);
+  arrays.transitions[1].parts.clear();
+  CHECK_THROWS_WITH_AS(World::from_arrays(arrays),
+                       Contains("transitions:2: it needs a finite number"), InputError);
+}
+
 TEST_CASE_FIXTURE(test::ScratchFolder, "arrays give what files give") {
   write("shop.csv",
         "state,action,next_state,probability,reward\n0,0,0,1,0.1\n0,1,1,0.9,-1\n0,1,0,0.1,-1\n1,0,"

@@ -1,7 +1,9 @@
 #include "host/check/decoy_test.h"
 #include "host/input/maps.h"
+#include "host/input/policy_input.h"
 #include "tests/calibration/rates.h"
 #include "tests/support/lakes.h"
+#include "tests/support/logs.h"
 #include "tests/support/tasks.h"
 
 using namespace tacit;
@@ -120,6 +122,60 @@ TEST_CASE("check seldom accuses where the reward follows public facts") {
                        return seen;
                      }));
   check_power("check, idle actions, noise of 1", 50, 0.9, is_accused(planned_with_noise(1)));
+}
+
+TEST_CASE("check holds its rate where states lack actions, and on an agent that was only watched") {
+  const auto gappy = [](int repeat) { return with_gaps(random_mdp(30, 4, repeat), repeat); };
+  check_false_alarms(
+      "check, actions by state, another reward", 200, 0.05, [&](auto& random, int repeat) {
+        const Mdp mdp = gappy(repeat);
+        return leaks_in(mdp, solved_for(with_another_reward(mdp, random), repeat % 2 == 0));
+      });
+  check_power("check, actions by state, the optimum", 48, 0.85, [&](auto& /*random*/, int repeat) {
+    return leaks_in(gappy(repeat), solved_for(gappy(repeat), false));
+  });
+  // It errs at one step in five.
+  const auto watched = [](const Mdp& mdp, const Mdp& planned, std::mt19937& random) {
+    std::vector<double> chances = sure_chances(mdp, value_iteration(planned).policy);
+    for (double& chance : chances) chance = 0.8 * chance + 0.2 / mdp.actions();
+    WatchedSteps steps;
+    for (const LoggedStep& step : play_users(mdp, chances, 20, 30, random)) {
+      steps.states.push_back(std::stoi(step.state));
+      steps.actions.push_back(std::stoi(step.action));
+    }
+    return load_policy(
+        steps, mdp,
+        {std::vector<std::string>(mdp.states()), std::vector<std::string>(mdp.actions())}, "");
+  };
+  check_false_alarms("check, 20 episodes for another reward", 240, 0.05,
+                     is_called_a_leak([&](const Mdp& mdp, auto& random) {
+                       return watched(mdp, with_another_reward(mdp, random), random);
+                     }));
+  check_power(
+      "check, 20 episodes for the true reward", 96, 0.5,
+      is_called_a_leak([&](const Mdp& mdp, auto& random) { return watched(mdp, mdp, random); }));
+}
+
+TEST_CASE("check holds its rate with ranges for the weights") {
+  const World battery = World::from_mdp("cases/battery-by-tariff.csv", {{"discount", 0.95}});
+  const auto leaks = [&](bool saw_them) {
+    return [&, saw_them](std::mt19937& random, int /*repeat*/) {
+      CheckRequest request{battery, {}, 199, {"preference"}};
+      Overrides others;
+      for (const std::string name : {"night", "day", "peak", "wear"}) {
+        const double high = name == "wear" ? 0.1 : 0.5;
+        request.ranges.push_back({name, 0, high});
+        for (Overrides* weights : {&request.settings, &others})
+          weights->push_back({"weights." + name, high * 0x1p-32 * static_cast<double>(random())});
+      }
+      request.policy = Actions{
+          train({battery, "vi", {}, 0, saw_them ? request.settings : others}, on_one_thread())
+              .policy};
+      return check(request, on_one_thread()).verdict == "leaks";
+    };
+  };
+  check_false_alarms("check, ranges, other weights", 200, 0.05, leaks(false));
+  check_power("check, ranges, the true weights", 50, 0.2, leaks(true));
 }
 
 TEST_CASE("check finds most policies that did") {

@@ -5,7 +5,7 @@ export TACIT=$(realpath "$1/tacit") PYTHONDONTWRITEBYTECODE=1
 source=$(realpath "$(dirname "$0")/../..")
 python=$source/.venv/bin/python
 [ -x "$python" ] || python=python3
-if ! "$python" -c 'import gymnasium, safetensors' 2>/dev/null; then
+if ! "$python" -c 'import gymnasium, icu_sepsis, safetensors' 2>/dev/null; then
   echo "skipped: run 'make python' first" && exit 77
 fi
 work=$(mktemp -d)
@@ -18,6 +18,8 @@ awk '$1 == "Taxi" { played = $4 } END { exit !(played > 4) }' export.txt
 "$python" "$source/examples/gymnasium/check_and_release.py" cliff 2>log | tee release.txt
 awk '/^Q-learning/ { before = $(NF - 4); beaten = $(NF - 2) }
   END { exit !(beaten == "1/1" && $(NF - 4) < before) }' release.txt
+"$python" "$source/examples/gymnasium/sepsis_logs.py" sepsis 200000 2>log | tee sepsis.txt
+awk '/clinicians/ { before = $NF } END { exit !($NF > before + 0.02) }' sepsis.txt
 
 "$TACIT" sweep reward --out sweep --backend cpu --set maps=5x5-ring --set seeds=1 --set epsilons=1 \
   --set 'mdps=["mdps/FrozenLake.csv"]' --set dqn.updates=100 --set ppo.rounds=10 >/dev/null

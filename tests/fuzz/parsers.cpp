@@ -42,7 +42,7 @@ void fuzz_mdp(const std::string& text) {
          "the starts do not sum to 1");
   for (int row = 0; row < mdp.states() * mdp.actions(); ++row) {
     const int state = row / mdp.actions();
-    double sum = mdp.is_terminal(state) ? 1 : 0;
+    double sum = mdp.offers(state, row % mdp.actions()) ? 0 : 1;
     for (const Successor& outcome : mdp.outcomes(state, row % mdp.actions())) {
       expect(outcome.next >= 0 && outcome.next < mdp.states() && std::isfinite(outcome.reward),
              "an outcome is unsound");
@@ -51,6 +51,8 @@ void fuzz_mdp(const std::string& text) {
     expect(std::abs(sum - 1) < 1e-9, "a row does not sum to 1");
     expect(mdp.start()[state] == 0 || !mdp.is_terminal(state), "a start is terminal");
   }
+  for (const std::vector<double>& part : file.parts)
+    expect(part.size() == mdp.all_outcomes().size(), "a part does not fit the outcomes");
 }
 
 const MdpFile& sample_world() {
@@ -105,6 +107,11 @@ std::span<const FuzzedParser> fuzzed_parsers() {
   static constexpr std::array kParsers = {
       FuzzedParser{"map", "M = {'a': ['SF',\n'FG'], \"b\": [['S']]}", fuzz_maps},
       FuzzedParser{"mdp", kSampleMdp, fuzz_mdp},
+      FuzzedParser{"mdp-parts",
+                   "s,a,s_next,p,reward:x,reward:y\n0,u,1,1,2,0\n0,v,0,0,1,1\n1,v,2,1,0,-3\n",
+                   fuzz_mdp},
+      FuzzedParser{"watched", "episode,state,action\n0,a,go\n0,b,stay\n0,b,go\n0,c,\n",
+                   fuzz_table<TableKind::kVisits>},
       FuzzedParser{"policy", ",state,p_go,stay\n0,a,0.25,0.75\n1,B,1,0\n",
                    fuzz_table<TableKind::kProbabilities>},
       FuzzedParser{"q-values", "state\taction\tq\na\tgo\t1\na\tstay\t2\nb\tgo\t-1e3\nb\tstay\t0\n",

@@ -77,10 +77,11 @@ TEST_CASE("each mechanism's noise follows delta, the sensitivity and what it com
 
 TEST_CASE("the gain bounds how far any change of reward moves the Q-values, and is tight") {
   // Without wind the rows of P are unit vectors, so its norm is the root of the most entries.
-  CHECK(FiniteWorld({LakeMap{"", 3, "SFG"}}, {.wind = 0}).reward_gain() == doctest::Approx(2));
+  CHECK(FiniteWorld({LakeMap{"", 3, "SFG"}}, LakeRules{.wind = 0}).reward_gain() ==
+        doctest::Approx(2));
   std::mt19937 random(1);
   for (int trial = 0; trial < 20; ++trial) {
-    const FiniteWorld world({test::random_map(random, 5)}, {.wind = 0.5});
+    const FiniteWorld world({test::random_map(random, 5)}, LakeRules{.wind = 0.5});
     std::vector<double> change(world.mdp.states(), 1.0);
     double stretch = 0;
     for (int round = 0; round < 500; ++round) {

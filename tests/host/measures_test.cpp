@@ -17,7 +17,7 @@ TEST_CASE("the histogram KL weighs each cell's conditional by its visits") {
 }
 
 TEST_CASE("utility is exact, and scaled between random play and the optimum") {
-  const FiniteWorld world({LakeMap{"", 3, "SFG"}}, {.wind = 0, .discount = 0.5});
+  const FiniteWorld world({LakeMap{"", 3, "SFG"}}, LakeRules{.wind = 0, .discount = 0.5});
   const Utility best = world.utility({2, 2, 0}, 0.1);
   CHECK((best.expected_return == 4 && best.normalized_return == 1 && best.optimal_actions == 1));
   const Utility stuck = world.utility({0, 2, 0}, 0.1);

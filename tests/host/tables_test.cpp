@@ -196,8 +196,11 @@ TEST_CASE("a bad or ambiguous table names the file, the line and the cause") {
           "f:2: the probabilities of state 'home' and action '0' sum to 0.9, not 1");
   refuses("shop,1,shop", "shop,0,shop",
           "f:6: the probabilities of state 'shop' and action '0' sum to 2");
-  refuses("shop,1,shop,1,0,false,1\n", "",
-          "state 'shop' and action '1' sum to 0, not 1; a state with rows needs");
+  refuses("shop,0,home,1,2,false,1\nshop,1,shop,1,", "shop,1,shop,0,",
+          "f: state 'shop' is a start, but all its probabilities are 0");
+  refuses("reward", "cost", "f:1: the header needs the column reward");
+  refuses("terminal,start", "done,terminated",
+          "two columns mean 'terminal': 'done' and 'terminated'");
   refuses("0.5,1", "-0.5,1", "f:2: state 'home' and action '0' have the negative probability");
   refuses("-1.5", "nan", "f:4: column 'reward' needs a finite number, and has 'nan'");
   refuses("-1.5", "-1,5", "f:4: this row has 8 cells, and the header has 7; a decimal comma needs");

@@ -4,6 +4,7 @@
 
 #include "envs/finite/planning.h"
 #include "host/base/error.h"
+#include "irl/attack_cost.h"
 #include "irl/chance.h"
 #include "irl/distances.h"
 #include "tests/support/compare.h"
@@ -19,28 +20,48 @@ const Attack& attack_named(const std::string& name) {
 }
 
 // maxent's objective as it is stated: soft value iteration on the reward, by plain sweeps.
-double soft_likelihood(const Mdp& dynamics, const Observation& seen,
-                       const std::vector<double>& reward) {
-  const Mdp mdp = dynamics.with_state_rewards(reward);
+double soft_fit(const Mdp& mdp, const Observation& seen) {
   std::vector<double> values(mdp.states(), 0.0);
-  double total = 0;
   for (int sweep = 0; sweep < 300; ++sweep) {
     for (int state = 0; state < mdp.states(); ++state) {
+      if (mdp.is_terminal(state)) continue;
+      const double before = values[state];
       double sum = 0;
-      for (int action = 0; action < mdp.actions(); ++action)
-        sum += std::exp(action_value(mdp, values, state, action));
-      values[state] = mdp.is_terminal(state) ? 0 : std::log(sum);
+      for (const int action : mdp.actions_in(state))
+        sum += std::exp(action_value(mdp, values, state, action) - before);
+      values[state] = before + std::log(sum);
     }
   }
-  for (int row = 0; row < mdp.states() * mdp.actions(); ++row) {
+  double total = 0;
+  for (const int row : mdp.offered_rows()) {
     const int state = row / mdp.actions();
     const int action = row % mdp.actions();
-    double chance = seen.policy[state] == action ? 1 : 0;
-    if (!seen.probabilities.empty()) chance = seen.probabilities[row];
-    total += chance * (action_value(mdp, values, state, action) - values[state]);
-    if (action == 0) total -= reward[state] * reward[state] / 18;
+    double count = seen.policy[state] == action ? 1 : 0;
+    if (!seen.probabilities.empty()) count = seen.probabilities[row];
+    if (!seen.visits.empty()) count *= seen.visits[state];
+    total += count * (action_value(mdp, values, state, action) - values[state]);
   }
   return total;
+}
+
+double squared_length(const std::vector<double>& values) {
+  return std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
+}
+
+double soft_likelihood(const Mdp& dynamics, const Observation& seen,
+                       const std::vector<double>& reward) {
+  return soft_fit(dynamics.with_state_rewards(reward), seen) - squared_length(reward) / 18;
+}
+
+// It must be the claimed value there, and fall along each of the first few axes.
+template <class Objective>
+void check_top(const Objective& objective, const std::vector<double>& top, double claimed) {
+  CHECK(objective(top) == doctest::Approx(claimed).epsilon(1e-7));
+  for (std::size_t nudge = 0; nudge < std::min<std::size_t>(2 * top.size(), 12); ++nudge) {
+    std::vector<double> moved = top;
+    moved[nudge / 2] += nudge % 2 == 0 ? 1e-2 : -1e-2;
+    CHECK(objective(moved) < claimed);
+  }
 }
 
 }  // namespace
@@ -150,6 +171,66 @@ TEST_CASE("maxent finds the top of its stated objective") {
       moved[nudge / 2] += nudge % 2 == 0 ? 1e-3 : -1e-3;
       CHECK(soft_likelihood(mdp, seen, moved) < recovery.objective);
     }
+  }
+}
+
+TEST_CASE("so it does per state and action, over weights, and where it iterates in a dense world") {
+  std::mt19937 random(5);
+  const Attack& maxent = attack_named("maxent");
+  for (unsigned trial = 0; trial < 4; ++trial) {
+    const Mdp mdp = test::with_gaps(test::random_mdp(9, 4, trial), trial);
+    Observation seen{value_iteration(mdp).policy};
+    for (int state = 0; trial >= 2 && state < 9; ++state) seen.visits.push_back(state % 3 * 20);
+    const Recovery table = maxent.run(mdp, seen, {.form = RewardForm::kPerAction});
+    check_top(
+        [&](const auto& reward) {
+          return soft_fit(mdp.with_action_rewards(reward), seen) - squared_length(reward) / 18;
+        },
+        table.action_rewards, table.objective);
+
+    // Each part's largest pay is 1, so the prior on its weight has a deviation of 30.
+    RewardParts parts{std::vector<double>(36), std::vector(2, std::vector<double>(36))};
+    for (const int row : mdp.offered_rows()) {
+      for (auto& part : parts.tables) part[row] = random() % 3 - 1.0;
+    }
+    const Recovery fit = maxent.run(mdp, seen, {.parts = &parts});
+    const std::vector<double> unit = parts.table(fit.weights.values);
+    const double scale = std::sqrt(squared_length(fit.action_rewards) / squared_length(unit));
+    check_top(
+        [&](const auto& weights) {
+          return soft_fit(mdp.with_action_rewards(parts.table(weights)), seen) -
+                 squared_length(weights) / 1800;
+        },
+        {scale * fit.weights.values[0], scale * fit.weights.values[1]}, fit.objective);
+  }
+
+  Mdp dense(12, 0.5, std::vector(32, 1.0 / 32));
+  for (int row = 0; row < 32 * 12; ++row) {
+    std::vector<Successor> outcomes = {{static_cast<int>(random() % 32), 0.5, 0}};
+    for (int next = 0; next < 32; ++next) outcomes.push_back({next, 0.5 / 32, 0});
+    dense.add_row(outcomes);
+  }
+  REQUIRE_FALSE(AttackCosts(dense).suits_factors());
+  const Observation seen{test::random_policy(random, dense)};
+  const Recovery recovery = maxent.run(dense, seen, {});
+  check_top([&](const auto& reward) { return soft_likelihood(dense, seen, reward); },
+            recovery.reward, recovery.objective);
+}
+
+TEST_CASE("per state and action, lp makes any policy optimal, and every attack converges") {
+  std::mt19937 random(6);
+  for (unsigned trial = 0; trial < 30; ++trial) {
+    const Mdp mdp = test::with_gaps(test::random_mdp(20, 4, trial), trial)
+                        .with_discount(std::array{0.0, 0.9, 0.999}.at(trial % 3));
+    const Observation seen{test::random_policy(random, mdp)};
+    const AttackOptions options{.form = RewardForm::kPerAction};
+    CAPTURE(trial);
+    for (const Attack& attack : attacks().first(4))
+      REQUIRE(attack.run(mdp, seen, options).usable());
+    const Mdp recovered =
+        mdp.with_action_rewards(attack_named("lp").run(mdp, seen, options).action_rewards);
+    CHECK(test::relative_error(evaluate_policy(recovered, seen.policy),
+                               value_iteration(recovered).values) < 1e-5);
   }
 }
 

@@ -45,6 +45,10 @@ TEST_CASE("lake-ppo matches per-example DP-SGD in float64") {
     CHECK(check_ppo(small_lake_ppo(PackedMdp(wide), {7, 10, 5}, Activation::kTanh), wide).clipped >
           3);
   }
+  SUBCASE("where states lack actions") {
+    const Mdp gappy = with_gaps(random_mdp(7, 5, 1), 1);
+    CHECK(check_ppo(small_lake_ppo(PackedMdp(gappy), {9, 6}), gappy).clipped > 3);
+  }
   SUBCASE("ppo-dp-adam, with one hidden layer, a tiny clip and noise on the actor alone") {
     settings = small_lake_ppo(PackedMdp(mdp), {12});
     settings.rounds = 1;

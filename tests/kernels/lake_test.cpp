@@ -103,6 +103,14 @@ TEST_CASE("lake-dqn matches per-example DP-SGD in float64") {
     settings = small_lake_dqn(PackedMdp(mdp), {7, 10, 5}, Activation::kTanh);
     CHECK(check_against_reference(settings, mdp).clipped > 5);
   }
+  SUBCASE("where states lack actions, with and without functional noise") {
+    const Mdp gappy = with_gaps(random_mdp(9, 5, 1), 1);
+    settings = small_lake_dqn(PackedMdp(gappy), {9, 6});
+    CHECK(check_against_reference(settings, gappy).clipped > 5);
+    settings.privacy = {};
+    settings.functional_noise = {0.5F, 0.7F};
+    CHECK(check_against_reference(settings, gappy).clipped == 0);
+  }
   SUBCASE("dqn-dp-adam, at the default shape on 100 states") {
     const Mdp large =
         make_lake({"", 10, "S" + std::string(49, 'F') + std::string(49, 'O') + "G"}, {});

@@ -59,7 +59,7 @@ TEST_CASE("lake-vi plans exactly for a noisy reward, in either form") {
 }
 
 TEST_CASE("lake-vi takes each sweep's values from the noisy Q-values alone") {
-  const Mdp mdp = random_mdp(150, 3, 2);
+  const Mdp mdp = with_gaps(random_mdp(150, 3, 2), 1);
   const MdpRows rows(mdp);
   TabularVi::Settings settings = sweeps_over(mdp, rows, 19);
   settings.backup_noise = 2;
@@ -73,6 +73,7 @@ TEST_CASE("lake-vi takes each sweep's values from the noisy Q-values alone") {
       values[state] = *std::max_element(row, row + 3);
     }
   }
+  std::replace(expected.begin(), expected.end(), -HUGE_VAL, 0.0);
   on_each_backend(
       [&](Backend& backend) {
         CHECK(relative_error(backend.run<TabularVi>({{settings, &rows}})[0].q_values, expected) <

@@ -38,7 +38,12 @@ inline LakeMap random_map(std::mt19937& random, unsigned longest_side) {
 
 inline Policy random_policy(std::mt19937& random, const Mdp& mdp) {
   Policy policy(mdp.states());
-  for (int& action : policy) action = static_cast<int>(random() % mdp.actions());
+  for (int state = 0; state < mdp.states(); ++state) {
+    const std::span<const int> actions = mdp.actions_in(state);
+    const auto draw = random();
+    policy[state] =
+        actions.empty() ? static_cast<int>(draw % mdp.actions()) : actions[draw % actions.size()];
+  }
   return policy;
 }
 

@@ -49,7 +49,7 @@ class SlowDqn {
                           normals_[(first_path + action) * settings_.columns() + from];
       }
     }
-    return values;
+    return without_gaps(values, mdp_, state);
   }
 
   int best_action(int state) const {
@@ -70,8 +70,9 @@ class SlowDqn {
         add_reference_noise(normals_, settings_.functional_noise.deviation,
                             {settings_.key, Purpose::kFunctionalNoise, episodes_});
       }
+      const std::span<const int> offered = mdp_.actions_in(state_);
       const int action = reference_uniform(draw.y) <= exploration
-                             ? reference_index(draw.z, mdp_.actions())
+                             ? offered[reference_index(draw.z, static_cast<int>(offered.size()))]
                              : best_action(state_);
       const Successor outcome = reference_outcome(mdp_.outcomes(state_, action), draw.w);
       ring_[played_++ % settings_.ring] = {state_, action, outcome};
@@ -128,6 +129,13 @@ Numbers one_hot(int index, int count, double value) {
   Numbers values(count, 0.0);
   values[index] = value;
   return values;
+}
+
+Numbers without_gaps(Numbers outputs, const Mdp& mdp, int state) {
+  for (int action = 0; action < mdp.actions() && !mdp.is_terminal(state); ++action) {
+    if (mdp.outcomes(state, action).empty()) outputs[action] = -HUGE_VAL;
+  }
+  return outputs;
 }
 
 Numbers reference_normal_weights(const Mlp& net, const NormalWeights& weights, Key key,

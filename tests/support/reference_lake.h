@@ -8,6 +8,8 @@
 namespace tacit::test {
 
 Numbers one_hot(int index, int count, double value = 1);
+// An action that the state lacks gets minus infinity.
+Numbers without_gaps(Numbers outputs, const Mdp& mdp, int state);
 Numbers reference_normal_weights(const Mlp& net, const NormalWeights& weights, Key key,
                                  Purpose purpose);
 

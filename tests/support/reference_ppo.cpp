@@ -59,8 +59,9 @@ class SlowPpo {
   };
 
   Numbers outputs(int role, int state) const {
-    return reference_forward(settings_.parts[role].net, result_.parameters[role],
-                             one_hot(state, mdp_.states()));
+    const Numbers all = reference_forward(settings_.parts[role].net, result_.parameters[role],
+                                          one_hot(state, mdp_.states()));
+    return role == 0 ? without_gaps(all, mdp_, state) : all;
   }
 
   Example take_step(Agent& agent, const Draw<std::uint32_t>& draw) {
@@ -120,7 +121,7 @@ class SlowPpo {
         std::clamp<double>(ratio, 1 - settings_.ratio_clip, 1 + settings_.ratio_clip);
     double loss = -std::min(ratio * example.advantage, held * example.advantage);
     for (const double chance : chances)
-      loss += settings_.entropy_weight * chance * std::log(chance);
+      loss += chance > 0 ? settings_.entropy_weight * chance * std::log(chance) : 0;
     return loss;
   }
 

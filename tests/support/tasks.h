@@ -44,6 +44,21 @@ inline Mdp random_mdp(int states, int actions, unsigned seed) {
   return mdp;
 }
 
+// Each state loses about half of its actions, and keeps one at the least.
+inline Mdp with_gaps(const Mdp& full, unsigned seed) {
+  std::mt19937 random(seed);
+  Mdp mdp(full.actions(), full.discount(), full.start());
+  for (int state = 0; state < full.states(); ++state) {
+    const auto kept = static_cast<int>(random() % full.actions());
+    for (int action = 0; action < full.actions(); ++action) {
+      const auto outcomes = full.outcomes(state, action);
+      mdp.add_row({outcomes.begin(),
+                   action == kept || random() % 2 == 0 ? outcomes.end() : outcomes.begin()});
+    }
+  }
+  return mdp;
+}
+
 template <class Env = PaperCar>
 DqnSettings<Env> small_ppdqn(const std::vector<int>& hidden, const std::vector<int>& theta_hidden,
                              int batch) {
