@@ -1,6 +1,10 @@
 // The search is not over the reward R, but over W = R + discount V: the worth of entering a state,
 // or of taking an action. W gives the soft values V in closed form, and then R, so no step has to
 // solve the soft Bellman equation.
+//
+// A reward per state and action has more numbers than a policy can settle. So its prior says what
+// such rewards are usually like: an effect of the state entered, plus one of the action, plus a
+// remainder, each with the same deviation.
 #include "irl/maxent.h"
 
 #include <utility>
@@ -20,8 +24,9 @@ class SoftFit {
   using Vector = Eigen::VectorXd;
 
   struct Point {
-    Vector place;  // W
-    Vector reward, chances;
+    Vector place;  // W. In the form per action, the effects of states and of actions follow it.
+    Vector values, chances;
+    Vector deviations;  // What the prior holds near 0.
     double objective = 0;
   };
 
@@ -31,23 +36,33 @@ class SoftFit {
         factorises_(per_state_ && AttackCosts(mdp).suits_factors()),
         precision_(1 / (options.prior_deviation * options.prior_deviation)),
         moves_(transition_matrix(mdp)),
+        effects_(per_state_ ? RowMatrix() : action_effects(mdp)),
         seen_(mdp, seen) {}
 
-  Point start() const { return at(Vector::Zero(per_state_ ? moves_.cols() : moves_.rows())); }
+  Point start() const {
+    return at(Vector::Zero(mdp_.states() + (per_state_ ? 0 : moves_.rows() + mdp_.actions())));
+  }
 
-  Point at(Vector worth) const {
-    const Vector q = to_q(worth);
+  Point at(Vector place) const {
+    const Vector q = to_q(place);
     SoftPolicy policy(mdp_, q);
-    Vector reward = worth - mdp_.discount() * later(policy.values);
+    Vector deviations = deviations_of(place, policy.values);
     const double objective =
-        seen_.log_likelihood(q, policy) - precision_ * reward.squaredNorm() / 2;
-    return {std::move(worth), std::move(reward), std::move(policy.chances), objective};
+        seen_.log_likelihood(q, policy) - precision_ * deviations.squaredNorm() / 2;
+    return {std::move(place), std::move(policy.values), std::move(policy.chances),
+            std::move(deviations), objective};
+  }
+
+  Vector reward(const Point& point) const {
+    if (per_state_) return point.deviations;
+    return to_q(point.place) - mdp_.discount() * (moves_ * point.values);
   }
 
   NewtonStep newton(const Point& point) {
-    const Vector pull = seen_.visits - mdp_.discount() * precision_ * from_later(point.reward);
+    const Slopes prior = slopes_of(precision_ * point.deviations);
+    const Vector pull = seen_.visits + prior.by_values;
     const Vector gradient =
-        from_q(seen_.counts - point.chances.cwiseProduct(spread(pull))) - precision_ * point.reward;
+        from_q(seen_.counts - point.chances.cwiseProduct(spread(pull))) - prior.by_place;
     // Each state adds the covariance of its actions. A very large reward would turn that term's
     // sign, so its weight is held at 0 there and the step still climbs.
     const Vector weights = pull.cwiseMax(0.0);
@@ -58,12 +73,54 @@ class SoftFit {
   }
 
  private:
-  // From W to the Q-values, and from V to what it adds to W. The other two are their transposes.
-  Vector to_q(const Vector& worth) const { return per_state_ ? moves_ * worth : worth; }
-  Vector later(const Vector& values) const { return per_state_ ? values : moves_ * values; }
-  Vector from_q(const Vector& q) const { return per_state_ ? moves_.transpose() * q : q; }
-  Vector from_later(const Vector& worth) const {
-    return per_state_ ? worth : moves_.transpose() * worth;
+  // From a number per action to a table.
+  static RowMatrix action_effects(const Mdp& mdp) {
+    RowMatrix effects(mdp.states() * mdp.actions(), mdp.actions());
+    effects.reserve(Eigen::VectorXi::Ones(effects.rows()));
+    for (const int row : mdp.offered_rows()) effects.insert(row, row % mdp.actions()) = 1;
+    effects.makeCompressed();
+    return effects;
+  }
+
+  // Each of these two is linear, and is followed by its transpose.
+  Vector to_q(const Vector& place) const {
+    return per_state_ ? Vector(moves_ * place) : Vector(place.head(moves_.rows()));
+  }
+  Vector from_q(const Vector& q) const {
+    if (per_state_) return moves_.transpose() * q;
+    Vector place = Vector::Zero(q.size() + mdp_.states() + mdp_.actions());
+    place.head(q.size()) = q;
+    return place;
+  }
+
+  Vector deviations_of(const Vector& place, const Vector& values) const {
+    if (per_state_) return place - mdp_.discount() * values;
+    Vector deviations = place;
+    const Vector entered = mdp_.discount() * values + place.segment(moves_.rows(), mdp_.states());
+    deviations.head(moves_.rows()) -= moves_ * entered + effects_ * place.tail(mdp_.actions());
+    return deviations;
+  }
+  struct Slopes {
+    Vector by_place, by_values;
+  };
+  Slopes slopes_of(Vector deviations) const {
+    if (per_state_) return {deviations, -mdp_.discount() * deviations};
+    const Vector own = deviations.head(moves_.rows());
+    const Vector entered = moves_.transpose() * own;
+    deviations.segment(moves_.rows(), mdp_.states()) -= entered;
+    deviations.tail(mdp_.actions()) -= effects_.transpose() * own;
+    return {std::move(deviations), -mdp_.discount() * entered};
+  }
+
+  // Roughly that of the curvature.
+  Vector diagonal_of(const Vector& weighted_chances) const {
+    const RowMatrix squares = moves_.cwiseAbs2();
+    if (per_state_) return (squares.transpose() * weighted_chances).array() + precision_;
+    const Vector prior = Vector::Constant(moves_.rows(), precision_);
+    Vector diagonal = from_q(weighted_chances).array() + precision_;
+    diagonal.segment(moves_.rows(), mdp_.states()) += squares.transpose() * prior;
+    diagonal.tail(mdp_.actions()) += effects_.transpose() * prior;
+    return diagonal;
   }
 
   Vector spread(const Vector& per_state) const {
@@ -96,19 +153,18 @@ class SoftFit {
     const auto curved = [&](const Vector& direction) -> Vector {
       const Vector q = to_q(direction);
       const Vector values = summed_over_actions(chances.cwiseProduct(q), mdp_.actions());
-      const Vector prior = precision_ * (direction - mdp_.discount() * later(values));
-      const Vector shared = weights.cwiseProduct(values) + mdp_.discount() * from_later(prior);
-      return prior + from_q(chances.cwiseProduct(row_weights.cwiseProduct(q) - spread(shared)));
+      const Slopes prior = slopes_of(precision_ * deviations_of(direction, values));
+      const Vector shared = weights.cwiseProduct(values) - prior.by_values;
+      return prior.by_place +
+             from_q(chances.cwiseProduct(row_weights.cwiseProduct(q) - spread(shared)));
     };
-    Vector diagonal = chances.cwiseProduct(row_weights);
-    if (per_state_) diagonal = moves_.cwiseAbs2().transpose() * diagonal;
-    diagonal.array() += precision_;
+    const Vector diagonal = diagonal_of(chances.cwiseProduct(row_weights));
 
     Vector step = Vector::Zero(gradient.size());
     Vector residual = gradient;
     Vector direction = residual.cwiseQuotient(diagonal);
     double size = residual.dot(direction);
-    const double enough = 1e-4 * size;
+    const double enough = 1e-2 * size;
     for (int round = 0; round < kMaxRounds && size > enough; ++round) {
       const Vector image = curved(direction);
       const double length = size / direction.dot(image);
@@ -124,7 +180,7 @@ class SoftFit {
   const Mdp& mdp_;
   bool per_state_, factorises_;
   double precision_;
-  RowMatrix moves_;
+  RowMatrix moves_, effects_;
   SeenChoices seen_;
   Eigen::SimplicialLDLT<Eigen::SparseMatrix<double>> solver_;
   bool analysed_ = false;
@@ -137,12 +193,13 @@ Recovery attack_maxent(const Mdp& mdp, const Observation& seen, const AttackOpti
   SoftFit fit(mdp, seen, options);
   const auto top = climb(
       fit.start(),
-      [&](Eigen::VectorXd worth, const SoftFit::Point& /*before*/) {
-        return fit.at(std::move(worth));
+      [&](Eigen::VectorXd place, const SoftFit::Point& /*before*/) {
+        return fit.at(std::move(place));
       },
       [&](const SoftFit::Point& point) { return fit.newton(point); });
   if (!top) return {{}, 0, kNoConvergence};
-  std::vector<double> reward(top->reward.begin(), top->reward.end());
+  const Eigen::VectorXd found = fit.reward(*top);
+  std::vector<double> reward(found.begin(), found.end());
   if (options.form == RewardForm::kPerState) return {std::move(reward), top->objective, {}};
   return recovery_per_action(mdp, std::move(reward), top->objective);
 }

@@ -203,7 +203,7 @@ TEST_CASE_FIXTURE(Terminal, "a log is read as it was saved, a piece at a time") 
   const std::string rows = text.substr(text.find('\n'));
   REQUIRE(text.size() > 5 * kMebibyte);
   write("minari.csv", "episode_id,observations,actions,rewards,next_observations,terminations" +
-                          replaced(replaced(rows, ",", ".0,"), "\n", "\r\n"));
+                          replaced(replaced(rows, ",1,", ",1.0,"), "\n", "\r\n"));
   write("own.csv", "Visits\nPatient ID;bed;drug;score;next bed;over" + replaced(rows, ",", ";"));
   run("gzip -1 own.csv");
   const CountedLog minari = count_log(path("minari.csv"), {}, 1, {});

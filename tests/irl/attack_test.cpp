@@ -53,6 +53,26 @@ double soft_likelihood(const Mdp& dynamics, const Observation& seen,
   return soft_fit(dynamics.with_state_rewards(reward), seen) - squared_length(reward) / 18;
 }
 
+// The least sum of squares of an effect per state entered, one per action, and what they leave.
+double squares_after_effects(const Mdp& mdp, std::vector<double> left) {
+  std::vector columns(mdp.states() + mdp.actions(), std::vector<double>(left.size()));
+  for (const int row : mdp.offered_rows()) {
+    columns[mdp.states() + row % mdp.actions()][row] = 1;
+    for (const Successor& outcome : mdp.outcomes(row / mdp.actions(), row % mdp.actions()))
+      columns[outcome.next][row] = outcome.probability;
+  }
+  std::vector<double> effects(columns.size());
+  for (std::size_t step = 0; step < 60 * columns.size(); ++step) {
+    const std::vector<double>& column = columns[step % columns.size()];
+    double& effect = effects[step % columns.size()];
+    const double change = std::inner_product(column.begin(), column.end(), left.begin(), -effect) /
+                          (1 + squared_length(column));
+    effect += change;
+    for (std::size_t row = 0; row < left.size(); ++row) left[row] -= change * column[row];
+  }
+  return squared_length(left) + squared_length(effects);
+}
+
 // It must be the claimed value there, and fall along each of the first few axes.
 template <class Objective>
 void check_top(const Objective& objective, const std::vector<double>& top, double claimed) {
@@ -184,7 +204,8 @@ TEST_CASE("so it does per state and action, over weights, and where it iterates 
     const Recovery table = maxent.run(mdp, seen, {.form = RewardForm::kPerAction});
     check_top(
         [&](const auto& reward) {
-          return soft_fit(mdp.with_action_rewards(reward), seen) - squared_length(reward) / 18;
+          return soft_fit(mdp.with_action_rewards(reward), seen) -
+                 squares_after_effects(mdp, reward) / 18;
         },
         table.action_rewards, table.objective);
 
