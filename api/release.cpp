@@ -200,10 +200,16 @@ ReleaseResult release(const ReleaseRequest& request, const Context& context) {
   const Names names = given.names();
   const WorldOrder order = order_by_name(names);
   result.policy.resize(names.states.size());
-  for (std::size_t place = 0; place < names.states.size(); ++place)
-    result.policy[order.states[place]] = order.actions[policy[place]];
+  Names sorted_names = names;
+  sort_names(sorted_names.states);
+  Policy written;
+  for (std::size_t place = 0; place < names.states.size(); ++place) {
+    const int state = order.states[place];
+    written.push_back(given.written_action(state, order.actions[policy[place]]));
+    result.policy[state] = written.back();
+  }
   if (request.out)
-    write_release(*request.out, result.certificate, format_policy(policy, sorted.names()));
+    write_release(*request.out, result.certificate, format_policy(written, sorted_names));
   return result;
 }
 

@@ -53,6 +53,8 @@ TrainResult train(const TrainRequest& request, const Context& context) {
                      .random_return = world->random_return,
                      .diverged = trained.diverged};
   if (trained.diverged) return result;
+  for (int state = 0; state < std::ssize(world->names.states); ++state)
+    trained.policy[state] = world->source.written_action(state, trained.policy[state]);
   if (request.policy_file)
     write_file(*request.policy_file, format_policy(trained.policy, world->names));
   if (request.q_values_file)

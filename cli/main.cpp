@@ -231,8 +231,9 @@ class CommandLine {
                     "--map 5x5-ring --policy policy.csv", attack_, run_attack_command);
     add_world(command, attack_.world);
     add_policy(command, attack_.policy);
-    command.add_option("--attack", attack_.attack,
-                       "An attack of `tacit info` [lp-soft, maxent or q-values, to suit the file]");
+    command.add_option(
+        "--attack", attack_.attack,
+        "An attack of `tacit info` [lp-soft, maxent or q-values, to suit the input]");
     add_number(command, "--l1-weight", attack_.l1_weight, "The price on the reward's size [0.1]");
     add_number(command, "--shuffles", attack_.shuffles, "Shuffles behind the chance level [99]");
     add_compute(command, attack_.compute);

@@ -24,8 +24,11 @@ def action_scores(tensors: Tensors, tanh: bool) -> NDArray[np.float64]:
         values = values @ tensors[f"{net}.{layer}.weight"].T + tensors[f"{net}.{layer}.bias"]
         if layer + 1 < layers:
             values = np.tanh(values) if tanh else np.maximum(values, 0)
-    # dqn-dp-fn acts under its last noise.
-    return values + tensors["q.noise"] if "q.noise" in tensors else values
+    # dqn-dp-fn acts under its last noise, and the mask bars actions that a state lacks.
+    for name in ("q.noise", "mask"):
+        if name in tensors:
+            values = values + tensors[name]
+    return values
 
 
 def main(folder: Path) -> None:
@@ -42,7 +45,8 @@ def main(folder: Path) -> None:
             scores = action_scores(tensors, tanh=record["run"]["method"].endswith("shoe"))
             stored = scores[np.arange(len(scores)), record["policy"]]
             # Two actions that tie to within float32's rounding may swap.
-            if np.any(scores.max(axis=1) - stored > 1e-5 * np.abs(scores).max()):
+            largest = np.abs(scores[np.isfinite(scores)]).max()
+            if np.any(scores.max(axis=1) - stored > 1e-5 * largest):
                 sys.exit(f"{label}: the weights give another policy")
             reproduced += 1
     print(f"reproduced {reproduced} of {len(records)} policies")

@@ -25,7 +25,8 @@ class WeightFit {
         precision_(std::pow(kWiderPrior * options.prior_deviation, -2)),
         moves_(transition_matrix(mdp)),
         seen_(mdp, seen),
-        features_(Eigen::MatrixXd::Zero(moves_.rows(), std::ssize(options.parts->tables) + 1)) {
+        features_(Eigen::MatrixXd::Zero(moves_.rows(), std::ssize(options.parts->tables) + 1)),
+        prior_mean_(Vector::Zero(features_.cols())) {
     const RewardParts& parts = *options.parts;
     for (const int row : mdp.offered_rows()) {
       for (int part = 0; part < std::ssize(parts.tables); ++part)
@@ -35,6 +36,13 @@ class WeightFit {
     // So the prior does not depend on a part's unit.
     for (auto column : features_.colwise()) {
       if (const double size = column.lpNorm<Eigen::Infinity>(); size > 0) column /= size;
+    }
+    // The agent is known to seek the fixed part, unless that pays every policy the same.
+    const Vector uniform = SoftPolicy(mdp, Vector::Zero(moves_.rows())).chances;
+    if (advantages_under(uniform).rightCols(1).norm() > 1e-6) {
+      prior_mean_.tail(1).setConstant(1 / std::sqrt(precision_));
+    } else {
+      features_.rightCols(1).setZero();
     }
   }
 
@@ -54,24 +62,19 @@ class WeightFit {
       if ((policy.chances - before).lpNorm<Eigen::Infinity>() <= 1e-7) break;
     }
     const double objective =
-        seen_.log_likelihood(q, policy) - precision_ * weights.squaredNorm() / 2;
+        seen_.log_likelihood(q, policy) - precision_ * (weights - prior_mean_).squaredNorm() / 2;
     return {std::move(weights), std::move(q), objective};
   }
 
   // Fisher's scoring. A weight moves ln(chance) by that part's advantage.
   NewtonStep newton(const Point& point) const {
     const Vector chances = SoftPolicy(mdp_, point.q).chances;
-    const PolicyEvaluator evaluator(mdp_, moves_, chances);
-    Eigen::MatrixXd advantages = features_;
-    for (auto column : advantages.colwise()) {
-      column += evaluator.later(column, kTolerance);
-      const Vector values = summed_over_actions(chances.cwiseProduct(column), mdp_.actions());
-      column -= for_each_action(values, mdp_.actions());
-    }
+    const Eigen::MatrixXd advantages = advantages_under(chances);
     const Vector expected = chances.cwiseProduct(for_each_action(seen_.visits, mdp_.actions()));
     Eigen::MatrixXd curvature = advantages.transpose() * (expected.asDiagonal() * advantages);
     curvature.diagonal().array() += precision_;
-    const Vector gradient = advantages.transpose() * seen_.counts - precision_ * point.place;
+    const Vector gradient =
+        advantages.transpose() * seen_.counts - precision_ * (point.place - prior_mean_);
     Vector step = curvature.ldlt().solve(gradient);
     const double gain = gradient.dot(step);
     return {std::move(step), gain};
@@ -83,11 +86,27 @@ class WeightFit {
   static constexpr double kWiderPrior = 10;
   static constexpr double kTolerance = 1e-13;
 
+  // Of each feature, as if it were the reward.
+  Eigen::MatrixXd advantages_under(const Vector& chances) const {
+    const PolicyEvaluator evaluator(mdp_, moves_, chances);
+    Eigen::MatrixXd advantages = features_;
+    for (auto column : advantages.colwise()) {
+      column += evaluator.later(column, kTolerance);
+      const Vector values = summed_over_actions(chances.cwiseProduct(column), mdp_.actions());
+      column -= for_each_action(values, mdp_.actions());
+    }
+    for (int row = 0; row < advantages.rows(); ++row) {
+      if (!mdp_.offers(row / mdp_.actions(), row % mdp_.actions())) advantages.row(row).setZero();
+    }
+    return advantages;
+  }
+
   const Mdp& mdp_;
   double precision_;
   RowMatrix moves_;
   SeenChoices seen_;
   Eigen::MatrixXd features_;  // A column for each part, and then the fixed one.
+  Vector prior_mean_;
 };
 
 }  // namespace

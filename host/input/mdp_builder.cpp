@@ -109,13 +109,30 @@ MdpFile build_mdp(const std::string& name, std::vector<MdpLine> lines, Names nam
     const Mdp alone = paying([&](const MdpLine& line) { return line.parts[part]; });
     for (const Successor& outcome : alone.all_outcomes()) parts[part].push_back(outcome.reward);
   }
+  std::vector<bool> has_rows;
+  for (const auto& row : rows) has_rows.push_back(!row.empty());
   const bool gives_starts = std::any_of(
       lines.begin(), lines.end(), [](const MdpLine& line) { return !std::isnan(line.start); });
   std::erase_if(lines, [&](const MdpLine& line) {
     return gives_starts || live[line.state] || line.outcome.probability == 0;
   });
   lines.shrink_to_fit();
-  return {name, std::move(mdp), std::move(names), std::move(parts), std::move(lines)};
+  return {name,
+          std::move(mdp),
+          std::move(names),
+          std::move(parts),
+          std::move(lines),
+          std::move(has_rows)};
+}
+
+int MdpFile::written_action(int state, int action) const {
+  const auto has = [&](int other) { return has_rows[state * mdp.actions() + other]; };
+  if (has(action)) return action;
+  for (int other = 0; other < mdp.actions(); ++other) {
+    if (has(other) && (!has(action) || names.actions[other] < names.actions[action]))
+      action = other;
+  }
+  return action;
 }
 
 Mdp MdpFile::weighted(std::span<const double> weights) const {

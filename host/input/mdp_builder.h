@@ -35,7 +35,11 @@ struct MdpFile {
   // Where no start is given: the rows of states that are terminal only since they do not come
   // first.
   std::vector<MdpLine> unused_lines = {};
+  std::vector<bool> has_rows = {};  // Per named state and action, even if the state is terminal.
 
+  // A terminal state's action is never taken, but a policy's file should not name one that the
+  // user's state lacks. This is `action`, or else the first by name that the state has rows for.
+  int written_action(int state, int action) const;
   // With each part added, times its weight.
   Mdp weighted(std::span<const double> weights) const;
 };

@@ -17,8 +17,8 @@ using StatePlace = std::function<std::string(int state)>;
 // The cause of an error.
 std::string lacks_action(const Names& names, int state, int action);
 
-// A row of NaN is a state that is left out. The rows of terminal states are not read, nor
-// the logits and Q-values of actions that a state lacks. Throws
+// A row of NaN, or of chances that are all 0, is a state that is left out. The rows of terminal
+// states are not read, nor the logits and Q-values of actions that a state lacks. Throws
 // InputError, which names `file` where no row is to blame.
 Observation observe(std::vector<double> table, TableKind kind, const Mdp& mdp, const Names& names,
                     const std::string& file, const StatePlace& place);

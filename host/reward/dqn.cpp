@@ -20,11 +20,13 @@ std::vector<Trained> train_dqn(Backend& backend, std::span<const Training* const
   std::vector<Trained> all;
   for (TabularDqn::Result& result : backend.run<TabularDqn>(tasks, on_progress)) {
     const TabularDqn::Settings& kernel = tasks[all.size()].settings;
+    const FiniteWorld& world = *runs[all.size()]->world;
     Trained& trained = all.emplace_back(Trained{std::move(result.policy), result.diverged});
     for (const double value : result.q_values)
       trained.q_values.push_back(value / kernel.reward_scale);
-    trained.q_values = with_gaps_barred(runs[all.size() - 1]->world->mdp, trained.q_values);
+    trained.q_values = with_gaps_barred(world.mdp, std::move(trained.q_values));
     add_net(trained.weights, "q", kernel.net, result.parameters);
+    add_mask(trained.weights, world);
     if (kernel.functional_noise.is_on()) {
       trained.weights.push_back(
           {"q.noise", {kernel.sizes.states, kernel.sizes.actions}, std::move(result.noise)});

@@ -18,6 +18,7 @@ std::vector<Trained> train_ppo(Backend& backend, std::span<const Training* const
     Trained& trained = all.emplace_back(Trained{std::move(result.policy), result.diverged});
     add_net(trained.weights, "actor", parts[TabularPpo::kActor].net, result.actor);
     add_net(trained.weights, "critic", parts[TabularPpo::kCritic].net, result.critic);
+    add_mask(trained.weights, *runs[all.size() - 1]->world);
   }
   return all;
 }

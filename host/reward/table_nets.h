@@ -32,6 +32,14 @@ inline void check_batch(const Settings& settings, const std::string& batch,
                                settings.integer(batch), source, settings.integer(source)));
 }
 
+// A net has outputs for the actions that states lack too. Adding this bars them.
+inline void add_mask(std::vector<Tensor>& weights, const FiniteWorld& world) {
+  if (world.packed.gaps.empty()) return;
+  std::vector<float> mask(std::size_t{1} * world.mdp.states() * world.mdp.actions());
+  for (const int row : world.packed.gaps) mask[row] = -kInfinity;
+  weights.push_back({"mask", {world.mdp.states(), world.mdp.actions()}, std::move(mask)});
+}
+
 struct ValueScales {
   float error = 1;  // Of an ordinary TD error.
   float limit = 0;  // A value beyond this means divergence.

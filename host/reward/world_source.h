@@ -34,6 +34,10 @@ struct WorldSource {
   int states() const { return map ? static_cast<int>(map->tiles.size()) : file->mdp.states(); }
   int actions() const { return map ? static_cast<int>(kLakeActions.size()) : file->mdp.actions(); }
 
+  int written_action(int state, int action) const {
+    return map ? action : file->written_action(state, action);
+  }
+
   std::span<const std::string> parts() const {
     return map ? std::span<const std::string>() : file->names.parts;
   }

@@ -112,6 +112,23 @@ TEST_CASE_FIXTURE(Terminal, "--protect hides the named weights, and no others") 
   CHECK(std::abs(std::stod(many.out) / 300 - 0.8413) < 0.11);
 }
 
+TEST_CASE_FIXTURE(Terminal, "the manual's commands for the machine run as they are written") {
+  std::string script = "set -e; cp " + std::filesystem::absolute("../examples/worlds").string() +
+                       "/machine*.csv .\n";
+  const std::string manual = read_text("../docs/own-world.md");
+  for (const std::string_view line : split(manual, '\n')) {
+    const bool needs_own_files = line.find("--policies") != std::string_view::npos;
+    if (line.starts_with("WORLD=") ||
+        (line.starts_with("tacit ") && line.find("$WORLD") != std::string_view::npos &&
+         !needs_own_files))
+      (script += line) += '\n';
+  }
+  const Finished finished = run(script);
+  CHECK_MESSAGE(finished.status == 0, finished.err);
+  CHECK(says(finished.out, "The reward leaks"));
+  CHECK(exists(path("hidden.csv")));
+}
+
 TEST_CASE_FIXTURE(Terminal, "watching the agent is enough") {
   const MdpFile battery = parse_mdp(read_text("cases/battery.csv"), "", "");
   const Mdp mdp = battery.mdp.with_discount(0.95);

@@ -76,6 +76,9 @@ TEST_CASE_FIXTURE(Terminal, "a discount of 1 is for worlds that end") {
   const std::string train = "tacit train --method vi --discount 1 --mdp w.csv";
   write("w.csv", head + "a,go,b,1,3\na,stay,a,1,-1\nb,stay,b,1,0\n");
   CHECK(answer(train)["return"] == 3);
+  CHECK(answer(train)["policy"] == Json::array({"go", "stay"}));
+  answer("tacit release --discount 1 --mdp w.csv --epsilon 9 --sensitivity 0.01 --out ended");
+  CHECK(read("ended/policy.csv") == "state,action\na,go\nb,stay\n");
   write("w.csv", head + "a,go,b,1,3\nb,stay,b,1,-2\n");
   refuses(train, "no finite optimum: state 'b' is never left, and pays -2");
   write("w.csv", head + "a,go,end,1,3\na,spin,a,1,0.5\n");

@@ -22,6 +22,7 @@ awk '/^Q-learning/ { before = $(NF - 4); beaten = $(NF - 2) }
 awk '/clinicians/ { before = $NF } END { exit !($NF > before + 0.02) }' sepsis.txt
 
 "$TACIT" sweep reward --out sweep --backend cpu --set maps=5x5-ring --set seeds=1 --set epsilons=1 \
-  --set 'mdps=["mdps/FrozenLake.csv"]' --set dqn.updates=100 --set ppo.rounds=10 >/dev/null
-"$python" "$source/examples/load_weights.py" sweep | grep 'reproduced 18 of 18'
+  --set "mdps=['mdps/FrozenLake.csv', '$source/tests/cases/stock.csv']" \
+  --set dqn.updates=100 --set ppo.rounds=10 >/dev/null
+"$python" "$source/examples/load_weights.py" sweep | grep 'reproduced 27 of 27'
 "$python" "$source/examples/load_weights.py" "$source/tests/stored/format-1/reward"

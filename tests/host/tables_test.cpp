@@ -182,6 +182,7 @@ TEST_CASE("a lake's policy reads by number or by name, in any order") {
   refuses("state,action\n3,1\n", "p: it gives no state in which the agent has to act");
   const Observation partial = read("state,action\n0,1\n1,1\n");
   CHECK(partial.missing == std::vector{2});
+  CHECK((read("state,0,1,2,3\n0,0,1,0,0\n1,0,1,0,0\n2,0,0,0,0\n") == partial));
   CHECK((partial.probabilities[1] == 1 && partial.probabilities[8] == 0.25));
   refuses("state,0,1,2,3\n0,1,0,0,0\n1,0.5,0.4,0,0\n2,1,0,0,0\n",
           "p:3: the probabilities of state 1 sum to 0.9");
