@@ -27,11 +27,11 @@ Figure frontier_figure(const HidingFrontier& frontier) {
   for (const Detection& own : frontier.points.front().detection)
     detected.series.push_back(
         {after_steps(own.steps), {kColours.at(detected.series.size() % kColours.size())}});
-  for (auto point = frontier.points.rbegin(); point != frontier.points.rend(); ++point) {
-    if (std::isinf(point->kl)) continue;
-    returns.series[0].points.push_back({{point->kl}, {point->expected_return}});
-    for (std::size_t i = 0; i < point->detection.size(); ++i)
-      detected.series[i].points.push_back({{point->kl}, {point->detection[i].detected}});
+  for (const HidingPoint& point : frontier.points) {
+    if (std::isinf(point.kl)) continue;
+    returns.series[0].points.push_back({{point.kl}, {point.expected_return}});
+    for (std::size_t i = 0; i < point.detection.size(); ++i)
+      detected.series[i].points.push_back({{point.kl}, {point.detection[i].detected}});
   }
   returns.series.push_back(level("the optimum", "#000000", frontier.optimal_return));
   returns.series.push_back(level("the reference, or chance", "#999999", frontier.reference_return));
