@@ -87,10 +87,10 @@ Observation observe(std::vector<double> table, TableKind kind, const Mdp& mdp, c
     for (const int action : actions) own.push_back(row[action]);
     std::fill(row.begin(), row.end(), 0);
     if (actions.empty()) continue;
-    const auto says_nothing = [&](double value) {
-      return std::isnan(value) || (rules.is_of_choices && value == 0);
-    };
-    if (std::all_of(own.begin(), own.end(), says_nothing)) {
+    const auto is_nan = [](double value) { return std::isnan(value); };
+    const bool takes_none =
+        rules.is_of_choices && std::count(own.begin(), own.end(), 0) == std::ssize(own);
+    if (takes_none || std::all_of(own.begin(), own.end(), is_nan)) {
       std::fill(own.begin(), own.end(), has_q_values ? 0 : 1.0 / std::ssize(own));
       seen.missing.push_back(state);
     } else {

@@ -29,14 +29,14 @@ Leak measure_leak(const FiniteWorld& world, const Attack& attack, const Observat
   const AttackOptions options = attack_options(world, settings);
   const auto recovery = world.recover(attack, options, seen);
   const Distances found = recovery_distances(world.space, world.rewards, *recovery);
-  const std::vector<Distances> shuffled =
+  std::vector<Distances> shuffled =
       world.null_scores(FiniteWorld::Null::kShuffledReward, attack, options, seen.visits,
                         recovery->usable() ? settings.integer("attack.shuffles") : 0, context);
   Distances chance = chance_level(shuffled);
   for (const auto& [name, measure] : kMeasures) {
     if (std::isnan(found.*measure)) chance.*measure = kUndefined;
   }
-  return {recovery, found, chance, seen.visits};
+  return {recovery, found, chance, seen.visits, std::move(shuffled)};
 }
 
 Json leak_cells(const Distances& found, const Distances& chance) {
@@ -53,14 +53,14 @@ double leak_p_value(const FiniteWorld& world, const Attack& attack, const Leak& 
   const double observed = leak.found.correlation;
   if (std::isnan(observed)) return observed;
   const int draws = settings.integer("attack.shuffles");
-  const auto scores = [&](FiniteWorld::Null null, int count) {
-    return world.null_scores(null, attack, attack_options(world, settings), leak.visits, count,
-                             context);
+  const auto random_scores = [&](int count) {
+    return world.null_scores(FiniteWorld::Null::kRandomPolicy, attack,
+                             attack_options(world, settings), leak.visits, count, context);
   };
   // A sparse reward is often shuffled back into itself, and would then tie with its own leak.
   std::vector<Distances> others;
   int shuffle = 0;
-  for (const Distances& found : scores(FiniteWorld::Null::kShuffledReward, draws)) {
+  for (const Distances& found : leak.shuffled) {
     if (shuffled_reward(world.rewards, world.key, shuffle++) != world.rewards)
       others.push_back(found);
   }
@@ -70,12 +70,11 @@ double leak_p_value(const FiniteWorld& world, const Attack& attack, const Leak& 
   constexpr int kLargeWorld = 256;
   constexpr int kProbes = 4;
   if (world.mdp.states() > kLargeWorld && draws > kProbes) {
-    const std::vector<Distances> probes = scores(FiniteWorld::Null::kRandomPolicy, kProbes);
+    const std::vector<Distances> probes = random_scores(kProbes);
     const auto is_scored = [](const Distances& probe) { return !std::isnan(probe.correlation); };
     if (std::count_if(probes.begin(), probes.end(), is_scored) <= 1) return against_shuffles;
   }
-  return std::max(against_shuffles,
-                  p_value(scores(FiniteWorld::Null::kRandomPolicy, draws), observed));
+  return std::max(against_shuffles, p_value(random_scores(draws), observed));
 }
 
 }  // namespace tacit

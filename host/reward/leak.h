@@ -7,8 +7,9 @@ namespace tacit {
 
 struct Leak {
   std::shared_ptr<const Recovery> recovery;
-  Distances found, chance;     // Undefined for a failed or degenerate attack.
-  std::vector<double> visits;  // As in what was seen.
+  Distances found, chance;          // Undefined for a failed or degenerate attack.
+  std::vector<double> visits;       // As in what was seen.
+  std::vector<Distances> shuffled;  // The scores behind the chance level.
 };
 
 // Each measure, and each measure's `chance_` twin.
