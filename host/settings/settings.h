@@ -54,7 +54,9 @@ struct Setting {
   }
   bool is_one_list() const { return form == Form::kWidths || form == Form::kNumbers; }
   // A simulator's parameter may be true or false.
-  bool takes_flags() const { return name.starts_with("env.") || name.starts_with("rewards."); }
+  bool takes_flags() const {
+    return form == Form::kParameter && (name.starts_with("env.") || name.starts_with("rewards."));
+  }
   bool fits_grid() const {
     return form == Form::kSingle || form == Form::kParameter || is_one_list();
   }

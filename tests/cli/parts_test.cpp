@@ -57,6 +57,10 @@ TEST_CASE_FIXTURE(Terminal, "named parts add up to the reward, and their weights
   refuses(train + " --weights night=1", "part 'day' has no weight");
   refuses("tacit train --method vi" + tariff() + ",noon=1", "unknown part 'noon'");
   refuses("tacit train --method vi" + tariff("dear"), "'dear' is not a number");
+  // Only a simulator's parameters may be true or false.
+  refuses(train + " --set weights.peak=true", "weights.peak takes a number");
+  refuses("tacit sweep identity-demo --dry-run --set rewards.a.speed=true",
+          "rewards.a.speed takes a number");
   refuses("tacit train --method vi --map 5x5-ring --weights peak=1", "has no named parts");
 }
 
