@@ -67,8 +67,7 @@ std::string hiding_summary(const HideResult& result) {
                                : fmt::format(
                                      "Hiding costs {:.4g} of return: the agent keeps {:.0f}% of "
                                      "the gain from the reference to the optimum.",
-                                     std::max(result.optimal_return - result.expected_return, 0.0),
-                                     100 * result.gain_kept);
+                                     result.cost, 100 * result.gain_kept);
   return fmt::format(
       "{} After {} steps, an eavesdropper who knows both policies detects it {:.0f}% of the time, "
       "where chance gives 5%.",
@@ -86,6 +85,7 @@ HideResult hide(const HideRequest& request, const Context& context) {
   HideResult result{task.search.measured(found, task.steps), task.world->optimal_return,
                     task.search.reference_return(), std::move(found.chances)};
   result.probabilities.resize(names.states.size() * names.actions.size());
+  result.cost = std::max(result.optimal_return - result.expected_return, 0.0);
   result.summary = hiding_summary(result);
   if (request.out) write_file(*request.out, format_mixed_policy(result.probabilities, names));
   return result;

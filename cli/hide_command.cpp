@@ -1,6 +1,5 @@
 // tacit hide.
 
-#include <algorithm>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -40,7 +39,7 @@ Json hiding_fields(const HideRequest& request, const Result& result) {
 
 void show_hidden(Json answer, const HideResult& result, bool as_json) {
   answer.update(point_fields(result));
-  answer["cost"] = json_number(std::max(result.optimal_return - result.expected_return, 0.0));
+  answer["cost"] = json_number(result.cost);
   if (!as_json) {
     return print(format_fields(answer) + "\n" + format_table(detection_rows(result)) + "\n" +
                  wrapped(result.summary + "\n"));

@@ -33,14 +33,16 @@ class EndingPlanner {
       none.of_resting.push_back(mdp_.is_terminal(state) || idle[state] != kRests ? 0 : HUGE_VAL);
     Policy choices = connected(none);
     for (int step = 0; step < kMaxSteps; ++step) {
-      Policy policy = choices;
-      for (int state = 0; state < mdp_.states(); ++state) {
-        if (policy[state] == kRests) policy[state] = std::max(idle[state], 0);
-      }
       std::vector<double> values = values_of(choices);
       Policy better = improved(choices, values);
-      if (better == choices) return {std::move(policy), std::move(values), unbounded_state_};
-      choices = std::move(better);
+      if (better != choices) {
+        choices = std::move(better);
+        continue;
+      }
+      for (int state = 0; state < mdp_.states(); ++state) {
+        if (choices[state] == kRests) choices[state] = std::max(idle[state], 0);
+      }
+      return {std::move(choices), std::move(values), unbounded_state_};
     }
     throw std::runtime_error("policy iteration did not converge");
   }

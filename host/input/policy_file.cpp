@@ -85,9 +85,7 @@ class ActionTable {
       lines_[state] = csv_.line();
       if (mdp_.is_terminal(state)) continue;
       for (int action = 0; action < static_cast<int>(columns.size()); ++action) {
-        const bool is_blank =
-            !mdp_.offers(state, action) && !parse_number(csv_.text(columns[action]));
-        if (!is_blank) put(state, action, value_at(columns[action], state, action));
+        put(state, action, value_at(columns[action], state, action));
       }
       if (!columns.empty()) continue;
       const int action = action_at(*action_column);
@@ -167,7 +165,7 @@ class ActionTable {
     values_[cell] = value;
   }
 
-  // A masked action has the logit -inf. One that its state lacks may have any number.
+  // A masked action has the logit -inf. One that its state lacks may have any number, or none.
   double value_at(std::size_t column, int state, int action) {
     if (!mdp_.offers(state, action)) return parse_number(csv_.text(column)).value_or(0);
     const bool is_masked =

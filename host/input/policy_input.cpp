@@ -51,7 +51,7 @@ Observation from_steps(const WatchedSteps& steps, const Mdp& mdp, const Names& n
                        const std::string& place) {
   if (steps.states.size() != steps.actions.size())
     throw InputError(place, "it needs as many actions as states");
-  std::vector<double> counts(names.states.size() * names.actions.size(), NAN);
+  std::vector<double> counts(names.states.size() * names.actions.size());
   for (std::size_t step = 0; step < steps.states.size(); ++step) {
     const int state = steps.states[step];
     const int action = steps.actions[step];
@@ -60,9 +60,7 @@ Observation from_steps(const WatchedSteps& steps, const Mdp& mdp, const Names& n
                        fmt::format("states run from 0 to {}, and actions from 0 to {}",
                                    names.states.size() - 1, mdp.actions() - 1));
     }
-    double* row = &counts[state * mdp.actions()];
-    if (std::isnan(*row)) std::fill_n(row, mdp.actions(), 0);
-    row[action] += 1;
+    counts[state * mdp.actions() + action] += 1;
   }
   return from_table(std::move(counts), TableKind::kVisits, mdp, names, place);
 }

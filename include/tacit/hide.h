@@ -41,6 +41,7 @@ struct HideResult : HidingPoint {
   double optimal_return = 0;
   double reference_return = 0;
   std::vector<double> probabilities = {};  // [state][action]
+  double cost = 0;                         // The optimal return less this policy's.
   std::string summary = {};
 };
 
