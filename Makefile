@@ -8,9 +8,12 @@ ARGS ?=
 FUZZ_SECONDS ?= 60
 GENERATOR := $(if $(wildcard $(BUILD)/CMakeCache.txt),,$(if $(shell command -v ninja),-G Ninja))
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS) --target
+# From the objects in the build folder.
+PACK_WHEEL = rm -rf $(BUILD)/wheel && .venv/bin/pip wheel --quiet --no-deps --no-build-isolation \
+  --config-settings build-dir=$(BUILD) --wheel-dir $(BUILD)/wheel .
 
-.PHONY: all configure demo test bench profile package python pytorch lint format fuzz test-slurm \
-  test-fetch gpu-bundle gpu-check clean
+.PHONY: all configure configure-python demo test wheel bench profile package python pytorch lint \
+  format fuzz test-slurm test-fetch test-pip gpu-bundle gpu-check clean
 
 all: configure
 	$(COMPILE) tacit tacit-bench tacit_library
@@ -18,14 +21,22 @@ all: configure
 configure:
 	cmake -S . -B $(BUILD) $(GENERATOR) $(if $(GPUS),"-DTACIT_GPUS=$(GPUS)") $(CMAKE_FLAGS)
 
+configure-python: configure python
+	cmake $(BUILD) -DTACIT_PYTHON=ON -DPython_EXECUTABLE=$(CURDIR)/.venv/bin/python
+
 demo: GPUS := $(or $(GPUS),$(if $(wildcard $(BUILD)/CMakeCache.txt),,here))
 demo: configure
 	$(COMPILE) tacit
 	$(BUILD)/tacit demo --out results/demo
 
-test: configure
-	$(COMPILE) tacit tacit-bench tacit-all-tests
+test: configure-python
+	$(COMPILE) tacit tacit-bench tacit_python tacit-all-tests
+	$(PACK_WHEEL)
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
+
+wheel: configure-python
+	$(COMPILE) tacit_python
+	$(PACK_WHEEL)
 
 # ARGS are those of bench/peers/compare.py, such as --presets.
 bench: all
@@ -41,33 +52,35 @@ package: GPUS := $(or $(GPUS),all)
 package: all
 	cpack --config $(BUILD)/CPackConfig.cmake
 
-# For the Python examples and the linters.
+# For building the wheel, and for its tests, the examples and the linters.
 python: .venv/installed
-.venv/installed: examples/requirements.txt
+.venv/installed: examples/requirements.txt tests/python/requirements.txt
 	python3 -m venv .venv
-	.venv/bin/pip install --quiet -r examples/requirements.txt 'ruff>=0.12,<1' 'mypy>=1.15,<3'
+	.venv/bin/pip install --quiet -r tests/python/requirements.txt
 	touch $@
 
-# For the example that plays weights. conda-forge's CPU build is a fraction of the size of pip's.
+# For the example and the tutorial that use PyTorch. conda-forge's CPU build is a fraction of the size
+# of pip's. Its Python must be the one that the wheel is for.
 pytorch: .venv-torch/installed
 .venv-torch/installed:
 ifneq ($(shell command -v micromamba),)
 	micromamba create --yes --quiet --prefix $(CURDIR)/.venv-torch --override-channels \
-	  --channel conda-forge 'pytorch-cpu>=2' 'gymnasium>=1' safetensors
+	  --channel conda-forge pip 'pytorch-cpu>=2' \
+	  python=$$(python3 -c 'import sys; print("%d.%d" % sys.version_info[:2])')
 else
 	python3 -m venv .venv-torch
-	.venv-torch/bin/pip install --quiet torch -r examples/requirements.txt
 endif
+	.venv-torch/bin/python -m pip install --quiet stable-baselines3 safetensors joblib tqdm pytest
 	touch $@
 
-lint: configure python
+lint: configure-python
 	.ci/lint $(BUILD) $(JOBS)
 
 format: python
 	git ls-files -co --exclude-standard '*.h' '*.cpp' '*.cu' ':!tests/stored' | xargs clang-format -i
 	.venv/bin/ruff format --quiet
 
-# These three are left out of `make test`: each takes minutes, or root.
+# These four are left out of `make test`: each takes minutes, or root.
 fuzz:
 	$(MAKE) configure BUILD=build-fuzz CMAKE_FLAGS="-DCMAKE_CXX_COMPILER=clang++ -DTACIT_CUDA=OFF \
 	  -DCMAKE_BUILD_TYPE=None '-DCMAKE_CXX_FLAGS=-g1 -fno-sanitize-recover=all \
@@ -80,6 +93,9 @@ test-slurm: all
 
 test-fetch:
 	tests/packaging/fetch_test.sh $(CMAKE_FLAGS)
+
+test-pip:
+	tests/packaging/pip_test.sh
 
 gpu-bundle: configure
 	$(COMPILE) tacit tacit-bench tacit-gpu-tests

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "core/stop_scope.h"
 #include "host/base/error.h"
 #include "privacy/accountant.h"
 
@@ -28,6 +29,7 @@ double sigma_for(const Sampling& sampling, double epsilon, double delta,
 }  // namespace
 
 AccountResult account(const AccountRequest& request, const Context& context) {
+  const StopScope stop_scope(context);
   context.stop.throw_if_requested();
   require(request.sample_rate > 0 && request.sample_rate <= 1, "--sample-rate", request.sample_rate,
           "above 0 and at most 1");

@@ -9,6 +9,7 @@
 #include "api/backend.h"
 #include "api/json_forms.h"
 #include "api/world.h"
+#include "core/stop_scope.h"
 #include "host/base/error.h"
 #include "host/check/attacks.h"
 #include "host/input/policy_input.h"
@@ -89,6 +90,7 @@ void add_recovered(AttackResult& result, const Names& names, const Recovery& rec
 Json leak_as_json(const AttackResult& result) { return leak_cells(result.leak, result.chance); }
 
 AttackResult attack(const AttackRequest& request, const Context& context) {
+  const StopScope stop_scope(context);
   Settings settings = settings_for(request.world, request.settings);
   // More than a sweep takes, so that a p-value can reach 0.01.
   if (!settings.was_set("attack.shuffles")) settings.set("attack.shuffles", 99, "--shuffles");

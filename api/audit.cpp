@@ -5,7 +5,9 @@
 #include <fmt/format.h>
 
 #include "api/backend.h"
+#include "api/certificate.h"
 #include "api/world.h"
+#include "core/stop_scope.h"
 #include "host/audit/trials.h"
 #include "host/audit/verdict.h"
 #include "host/base/error.h"
@@ -15,6 +17,7 @@
 #include "host/input/mdp_file.h"
 #include "host/input/policy_input.h"
 #include "host/reward/guarantee.h"
+#include "host/reward/own_trainer.h"
 #include "host/reward/training.h"
 
 namespace tacit {
@@ -82,18 +85,55 @@ AuditResult judge(const Mdp& mdp, const Releases& releases, std::optional<Cue> c
           .verdict = audit_verdict(bound, claim, rewards, remarks)};
 }
 
-void check_trials(const AuditRequest& request, const Training& model) {
+void check_noise_scale(const AuditRequest& request, const Training& model) {
   const std::string scale = fmt::format("--noise-scale {}", request.noise_scale);
   if (!(request.noise_scale >= 0 && request.noise_scale <= 1e6))
     throw InputError(scale, "it must be from 0 to a million");
   if (request.noise_scale != 1 && model.sigma == 0)
     throw InputError(scale, "this run has no noise");
-  const std::string trials = fmt::format("--trials {}", request.trials);
-  if (request.trials < kLeastTrials || request.trials > 10'000'000) {
-    throw InputError(trials, fmt::format("it must be from {} to ten million", kLeastTrials));
-  }
-  if (1.0 * request.trials * model.world->mdp.states() > 1e8)
-    throw InputError(trials, "trials times states is at most a hundred million");
+}
+
+// `noise` is the size that a magnified pair must leave room for; 0 makes none.
+DesignChoices choices_for(const PairRequest& request, const FiniteWorld& world,
+                          const Settings& settings, int trials, double noise,
+                          const Context& context) {
+  constexpr std::size_t kPilotPairs = 6;
+  const std::string place = fmt::format("--trials {}", trials);
+  if (trials < kLeastTrials || trials > 10'000'000)
+    throw InputError(place, fmt::format("it must be from {} to ten million", kLeastTrials));
+  if (1.0 * trials * world.mdp.states() > 1e8)
+    throw InputError(place, "trials times states is at most a hundred million");
+  if (request.folder) require_empty_folder("--write-pair", *request.folder);
+  const double distance = distance_of(request, settings);
+  return {near_lines(world, distance, kPilotPairs, context),
+          noise > 0 ? find_magnified_line(world.space, world.rewards, std::max(noise, distance),
+                                          context.stop)
+                    : std::nullopt,
+          distance, settings.real("delta"), trials};
+}
+
+AuditResult judge_trials(const PairRequest& request, const FiniteWorld& world,
+                         const AuditTrials& trials, const Claim& claim,
+                         const std::string& remarks) {
+  const RewardPair& pair = trials.design.pair;
+  AuditResult result =
+      judge(world.mdp, trials.releases, trials.design.cue, claim,
+            fmt::format("two rewards at an L2 distance of {:g}", pair.distance), remarks);
+  result.pilot_runs = trials.design.pilot_runs;
+  result.pair = pair;
+  if (request.folder)
+    result.pair->files = written(pair, world.space, world.names, *request.folder).files;
+  return result;
+}
+
+void warn_of_partial(const std::vector<Observation>& policies, const std::string& place,
+                     const Context& context) {
+  const auto partial = std::count_if(policies.begin(), policies.end(),
+                                     [](const Observation& seen) { return !seen.missing.empty(); });
+  if (partial > 0)
+    notify(context,
+           fmt::format("Warning: {}: {} policies leave states out, which count as uniform.", place,
+                       partial));
 }
 
 std::vector<Observation> load_policies(const PolicySet& set, int side, const FiniteWorld& world,
@@ -111,11 +151,7 @@ std::vector<Observation> load_policies(const PolicySet& set, int side, const Fin
   } else {
     for (const PolicyInput& policy : std::get<1>(set)) add(policy);
   }
-  const auto partial = std::count_if(all.begin(), all.end(),
-                                     [](const Observation& seen) { return !seen.missing.empty(); });
-  if (partial > 0)
-    notify(context, fmt::format("{}: {} policies leave states out, which count as uniform.", place,
-                                partial));
+  warn_of_partial(all, place, context);
   if (all.size() >= kLeastTrials) return all;
   throw InputError(
       place,
@@ -127,6 +163,7 @@ std::vector<Observation> load_policies(const PolicySet& set, int side, const Fin
 }  // namespace
 
 RewardPair neighbouring_rewards(const PairRequest& request, const Context& context) {
+  const StopScope stop_scope(context);
   const Settings settings = settings_for(request.world, request.settings);
   const auto world = solve(request.world, settings, context);
   if (request.folder) require_empty_folder("--write-pair", *request.folder);
@@ -152,7 +189,7 @@ RewardPair neighbouring_rewards(const PairRequest& request, const Context& conte
 }
 
 AuditResult audit(const AuditRequest& request, const Context& context) {
-  constexpr std::size_t kPilotPairs = 6;
+  const StopScope stop_scope(context);
   const Settings settings = settings_for(request.pair.world, request.pair.settings);
   const Method& method = find_named(methods(), request.method, "method", "--method");
   // A method without noise can still be held to a claim.
@@ -160,39 +197,51 @@ AuditResult audit(const AuditRequest& request, const Context& context) {
   const auto world = solve(request.pair.world, settings, context);
   Training model = plan_training(world, method, settings, method.has_epsilon() ? claimed : HUGE_VAL,
                                  seed_of(request.seed), "--epsilon");
-  check_trials(request, model);
+  check_noise_scale(request, model);
   model.sigma *= request.noise_scale;
-  const std::optional<std::string>& folder = request.pair.folder;
-  if (folder) require_empty_folder("--write-pair", *folder);
-
-  const double distance = distance_of(request.pair, settings);
-  DesignChoices choices{near_lines(*world, distance, kPilotPairs, context), std::nullopt, distance,
-                        settings.real("delta"), request.trials};
-  // A net would not resolve one fine tie among such large rewards.
-  if (method.learner == Learner::kVi && model.sigma > 0) {
-    choices.magnified = find_magnified_line(world->space, world->rewards,
-                                            std::max(model.sigma, distance), context.stop);
-  }
-  const AuditTrials trials = run_trials(model, choices, *choose_backend(context), context);
-
+  // A net would not resolve one fine tie among magnified rewards.
+  const DesignChoices choices =
+      choices_for(request.pair, *world, settings, request.trials,
+                  method.learner == Learner::kVi ? model.sigma : 0, context);
   const std::string unit = privacy_unit(method, settings, claimed);
-  const Claim claim{claimed, choices.delta, unit, unit == "reward",
-                    distance / settings.real("sensitivity")};
-  AuditResult result =
-      judge(world->mdp, trials.releases, trials.design.cue, claim,
-            fmt::format("two rewards at an L2 distance of {:g}", distance),
-            request.noise_scale == 1
-                ? ""
-                : fmt::format("A fault was planted: σ is {:g} times what the claim needs.\n",
-                              request.noise_scale));
+  AuditResult result = judge_trials(
+      request.pair, *world, run_trials(model, choices, *choose_backend(context), context),
+      {claimed, choices.delta, unit, unit == "reward",
+       choices.distance / settings.real("sensitivity")},
+      request.noise_scale == 1
+          ? ""
+          : fmt::format("A fault was planted: σ is {:g} times what the claim needs.\n",
+                        request.noise_scale));
   result.sigma = model.sigma;
-  result.pilot_runs = trials.design.pilot_runs;
-  result.pair = trials.design.pair;
-  if (folder) result.pair->files = written(*result.pair, world->space, world->names, *folder).files;
   return result;
 }
 
+AuditResult audit_trainer(const TrainerAuditRequest& request, const Context& context) {
+  const StopScope stop_scope(context);
+  const Settings settings = settings_for(request.pair.world, request.pair.settings);
+  check_trainer(request.trainer);
+  const double claimed = epsilon_of(request.epsilon);
+  const std::int64_t seed = seed_of(request.seed);
+  const auto world = solve(request.pair.world, settings, context);
+  check_backend(context);
+  // The noise is unknown, so this leaves room for what the claim needs.
+  const double sensitivity = settings.real("sensitivity");
+  const double noise =
+      std::isinf(claimed) ? sensitivity : sensitivity * unit_sigma(claimed, settings.real("delta"));
+  const DesignChoices choices = choices_for(request.pair, *world, settings, request.trials,
+                                            request.pair.magnify ? noise : 0, context);
+  const AuditTrials trials = run_own_trials(request.trainer, make_world(world->source, settings),
+                                            claimed, seed, choices, context);
+  for (const auto& side : trials.releases) warn_of_partial(side, request.trainer.name, context);
+  return judge_trials(
+      request.pair, *world, trials,
+      {claimed, choices.delta, std::isinf(claimed) ? "none" : request.trainer.privacy_unit,
+       request.gaussian, choices.distance / sensitivity},
+      "");
+}
+
 AuditResult audit_policies(const PolicyAuditRequest& request, const Context& context) {
+  const StopScope stop_scope(context);
   const Settings settings = settings_for(request.world, request.settings);
   const double claimed = epsilon_of(request.epsilon);
   const auto world = solve(request.world, settings, context);

@@ -14,6 +14,12 @@ BackendChoice backend_named(const std::string& name, const std::string& place) {
   throw InputError(place, unknown("backend", name, {"auto", "cpu", "cuda"}));
 }
 
+Precision precision_named(const std::string& name, const std::string& place) {
+  if (name == "fp32") return Precision::kFp32;
+  if (name == "tf32") return Precision::kTf32;
+  throw InputError(place, unknown("precision", name, {"fp32", "tf32"}));
+}
+
 std::unique_ptr<Backend> choose_backend(const Context& context) {
   const bool tf32 = context.precision == Precision::kTf32;
   if (context.backend == BackendChoice::kCpu) {

@@ -5,8 +5,9 @@
 
 namespace tacit {
 
-// From "auto", "cpu" or "cuda". Throws InputError.
+// Both throw InputError.
 BackendChoice backend_named(const std::string& name, const std::string& place);
+Precision precision_named(const std::string& name, const std::string& place);
 
 // Gives notice of what `auto` chose, and why. Throws InputError.
 std::unique_ptr<Backend> choose_backend(const Context& context);

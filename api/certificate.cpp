@@ -22,7 +22,8 @@ Certificate begin_certificate(double epsilon, const Settings& settings) {
                    fmt::format("δ is the chance that the guarantee may fail outright, so a release "
                                "takes {} at most; 1e-5 is usual",
                                kLargestDelta));
-  certificate.discount = world_rules(settings).discount;
+  certificate.discount = settings.kind() == StudyKind::kReward ? world_rules(settings).discount
+                                                               : settings.real("discount");
   certificate.version = version();
   return certificate;
 }
@@ -44,6 +45,14 @@ Json as_json(const Certificate& certificate) {
   for (const auto& [name, amount] : certificate.protect) json["protect"][name] = amount;
   if (!std::isnan(certificate.threshold))
     json.update({{"threshold", certificate.threshold}, {"reward_step", certificate.reward_step}});
+  return json;
+}
+
+Json as_json(const LearnerCertificate& certificate) {
+  Json json = as_json(static_cast<const Certificate&>(certificate));
+  json.update({{"users", certificate.users},
+               {"covers", certificate.covers},
+               {"does_not_cover", certificate.does_not_cover}});
   return json;
 }
 

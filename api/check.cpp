@@ -5,6 +5,7 @@
 #include "api/backend.h"
 #include "api/target_file.h"
 #include "api/world.h"
+#include "core/stop_scope.h"
 #include "host/base/files.h"
 #include "host/base/progress.h"
 #include "host/base/text_file.h"
@@ -57,6 +58,7 @@ RecoveredWeights recovered_weights(const FiniteWorld& world,
 }  // namespace
 
 CheckResult check(const CheckRequest& request, const Context& context) {
+  const StopScope stop_scope(context);
   if (request.decoys < 1 || request.decoys > 100'000)
     throw InputError(fmt::format("--decoys {}", request.decoys), "it must be from 1 to 100,000");
   if (request.out)

@@ -5,41 +5,19 @@
 #include <fmt/format.h>
 
 #include "api/backend.h"
-#include "api/target_file.h"
 #include "api/values.h"
+#include "api/weights_file.h"
 #include "api/world.h"
+#include "core/stop_scope.h"
 #include "host/base/error.h"
-#include "host/base/files.h"
 #include "host/base/text.h"
 #include "host/control/runs.h"
 #include "host/control/user_privacy.h"
-#include "host/results/safetensors.h"
 
 namespace tacit {
-namespace {
-
-bool holds_our_weights(const std::filesystem::path& file) {
-  constexpr std::string_view kBeginning = R"({"__metadata__":{"producer":"tacit")";
-  return read_start(file, sizeof(std::uint64_t) + kBeginning.size()).ends_with(kBeginning);
-}
-
-// The seed stays out of the file: with it, the noise could be undone.
-void write_weights(const std::filesystem::path& file, const std::vector<Tensor>& tensors,
-                   const ControlRequest& request, const ControlResult& result) {
-  SafetensorsHeader header(Json{{"producer", "tacit"},
-                                {"env", result.env},
-                                {"method", request.method},
-                                {"activation", result.activation}});
-  for (const Tensor& tensor : tensors) header.add(tensor.name, tensor.shape);
-  replace_file(file, [&](std::ostream& stream) {
-    header.write(stream);
-    write_values(stream, tensors);
-  });
-}
-
-}  // namespace
 
 ControlResult train_control(const ControlRequest& request, const Context& context) {
+  const StopScope stop_scope(context);
   Study study{"train", {}, Settings(StudyKind::kControl), {}};
   apply_overrides(study.settings, as_assignments(request.settings));
   const Settings& settings = study.settings;
@@ -48,8 +26,7 @@ ControlResult train_control(const ControlRequest& request, const Context& contex
   if (std::isfinite(epsilon) && !method.has_epsilon())
     throw InputError("--epsilon", request.method + " adds no noise, so it has no ε but inf");
   const std::int64_t seed = seed_of(request.seed);
-  if (const auto& file = request.weights_file)
-    check_target("--out", *file, "weights of tacit's", [&] { return holds_our_weights(*file); });
+  if (request.weights_file) check_weights_target(*request.weights_file);
   const ControlWorld world(request.env, {}, "--env", context);
   check_parameter_keys(study, {&world, 1});
   const ControlRun run{&world, &method, std::make_shared<const Settings>(settings), epsilon, seed};
@@ -82,11 +59,10 @@ ControlResult train_control(const ControlRequest& request, const Context& contex
   for (const std::string& measure : world.measures())
     result.measures.emplace_back(measure, outcome.games.measures[result.measures.size()]);
   result.activation = activation_name(outcome.policy.net);
-  std::vector<Tensor> tensors;
-  add_net(tensors, "", outcome.policy.net, outcome.policy.parameters, Numbering::kSequential);
-  for (std::size_t i = 0; i < tensors.size(); i += 2)
-    result.layers.push_back({tensors[i].values, tensors[i + 1].values});
-  if (request.weights_file) write_weights(*request.weights_file, tensors, request, result);
+  result.layers = layers_of(outcome.policy);
+  if (request.weights_file)
+    write_weights(*request.weights_file, outcome.policy,
+                  {{"env", result.env}, {"method", request.method}});
   return result;
 }
 

@@ -6,6 +6,7 @@
 
 #include "api/backend.h"
 #include "api/world.h"
+#include "core/stop_scope.h"
 #include "host/base/error.h"
 #include "host/base/progress.h"
 #include "host/eavesdrop/classify.h"
@@ -70,6 +71,7 @@ std::string eavesdrop_verdict(const EavesdropResult& result, const Comparison& c
 }  // namespace
 
 EavesdropResult eavesdrop(const EavesdropRequest& request, const Context& context) {
+  const StopScope stop_scope(context);
   const std::int64_t seed = seed_of(request.seed);
   Comparison comparison = load_comparison(request);
   const Lengths lengths = equalise_lengths(comparison);

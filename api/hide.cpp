@@ -8,6 +8,7 @@
 #include "api/backend.h"
 #include "api/target_file.h"
 #include "api/world.h"
+#include "core/stop_scope.h"
 #include "host/base/files.h"
 #include "host/hide/search.h"
 #include "host/input/policy_file.h"
@@ -77,6 +78,7 @@ std::string hiding_summary(const HideResult& result) {
 }  // namespace
 
 HideResult hide(const HideRequest& request, const Context& context) {
+  const StopScope stop_scope(context);
   check_hide_request(request);
   const HidingTask task(request, context);
   const Names& names = task.world->names;
@@ -92,6 +94,7 @@ HideResult hide(const HideRequest& request, const Context& context) {
 }
 
 HidingFrontier hiding_frontier(const HideRequest& request, const Context& context) {
+  const StopScope stop_scope(context);
   if (request.lambda || request.budget)
     throw InputError("hide", "a frontier takes neither --lambda nor --budget");
   if (request.out) {

@@ -3,11 +3,12 @@
 
 #include "host/base/json.h"
 #include "tacit/attack.h"
-#include "tacit/release.h"
+#include "tacit/learner.h"
 
 namespace tacit {
 
 Json as_json(const Certificate& certificate);
+Json as_json(const LearnerCertificate& certificate);
 // Each measure, and then each measure's `chance_` twin.
 Json leak_as_json(const AttackResult& result);
 

@@ -11,6 +11,7 @@
 #include "api/backend.h"
 #include "api/certificate.h"
 #include "api/world.h"
+#include "core/stop_scope.h"
 #include "host/base/files.h"
 #include "host/base/limits.h"
 #include "host/base/parallel.h"
@@ -185,6 +186,7 @@ std::string preview_summary(const ReleasePreview& preview, const Certificate& ce
 
 // It must not call solve(), which plans on the true reward.
 ReleaseResult release(const ReleaseRequest& request, const Context& context) {
+  const StopScope stop_scope(context);
   const Settings settings = settings_for(request.world, request.settings);
   ReleaseResult result{certify(request, settings), {}};
   if (request.out) require_empty_folder("--out", *request.out);
@@ -214,6 +216,7 @@ ReleaseResult release(const ReleaseRequest& request, const Context& context) {
 }
 
 ReleasePreview preview_release(const ReleaseRequest& request, const Context& context) {
+  const StopScope stop_scope(context);
   const Settings settings = settings_for(request.world, request.settings);
   const Certificate certificate = certify(request, settings);
   check_backend(context);

@@ -6,6 +6,7 @@
 #include "api/backend.h"
 #include "api/certificate.h"
 #include "api/values.h"
+#include "core/stop_scope.h"
 #include "host/base/files.h"
 #include "host/base/limits.h"
 #include "host/base/progress.h"
@@ -78,6 +79,7 @@ void warn_of_spellings(const std::vector<std::string>& names, const Context& con
 }  // namespace
 
 LogReleaseResult release_from_logs(const LogReleaseRequest& request, const Context& context) {
+  const StopScope stop_scope(context);
   const Settings settings = log_settings(request.settings);
   LogReleaseResult result{certify_logs(request, settings)};
   Certificate& certificate = result.certificate;

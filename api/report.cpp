@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/stop_scope.h"
 #include "host/report/report.h"
 
 namespace tacit {
@@ -23,6 +24,7 @@ std::vector<std::filesystem::path> result_folders(const std::filesystem::path& f
 }  // namespace
 
 ReportResult report(const ReportRequest& request, const Context& context) {
+  const StopScope stop_scope(context);
   if (request.folders.empty()) throw InputError("report", "it needs a result folder");
   std::vector<std::filesystem::path> folders;
   for (const std::string& given : request.folders) {

@@ -4,6 +4,7 @@
 
 #include "api/backend.h"
 #include "api/values.h"
+#include "core/stop_scope.h"
 #include "host/report/report.h"
 #include "host/schedule/merge.h"
 #include "host/schedule/sweep.h"
@@ -16,7 +17,8 @@ std::unique_ptr<Experiment> experiment_of(const SweepRequest& request, const Con
   const auto [index, count] = request.shard;
   if (index > 0 || count > 0)
     checked_shard(index, count, fmt::format("--shard {}/{}", index, count));
-  return make_experiment(load_study(request.study, as_assignments(request.settings)), context);
+  return make_experiment(load_study(request.study, as_assignments(request.settings)), context,
+                         request.trainers);
 }
 
 Destination with_report(const std::filesystem::path& out, bool mix_builds, const Context& context,
@@ -60,17 +62,20 @@ SweepResult sweep_on(Backend& backend, Experiment& experiment, const SweepReques
 }  // namespace
 
 SweepResult sweep(const SweepRequest& request, const Context& context) {
+  const StopScope stop_scope(context);
   if (request.out.empty()) throw InputError("sweep", "--out is required");
   const auto experiment = experiment_of(request, context);
   return sweep_on(*choose_backend(context), *experiment, request, context);
 }
 
 SweepSize dry_run(const SweepRequest& request, const Context& context) {
+  const StopScope stop_scope(context);
   const auto experiment = experiment_of(request, context);
   return size_sweep(*experiment, *choose_backend(context), context, request.shard);
 }
 
 SweepResult merge(const MergeRequest& request, const Context& context) {
+  const StopScope stop_scope(context);
   if (request.shards.empty() || request.out.empty())
     throw InputError("merge", "it needs shards, and --out");
   const std::vector<std::filesystem::path> shards(request.shards.begin(), request.shards.end());
@@ -82,6 +87,7 @@ SweepResult merge(const MergeRequest& request, const Context& context) {
 }
 
 DemoResult demo(const DemoRequest& request, const Context& context) {
+  const StopScope stop_scope(context);
   const std::filesystem::path out = request.out;
   const auto backend = choose_backend(context);
   DemoResult result{{}, out / "report.html"};

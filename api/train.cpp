@@ -5,6 +5,7 @@
 #include "api/backend.h"
 #include "api/target_file.h"
 #include "api/world.h"
+#include "core/stop_scope.h"
 #include "host/base/error.h"
 #include "host/base/files.h"
 #include "host/base/text.h"
@@ -30,6 +31,7 @@ void check_targets(const TrainRequest& request, const Method& method) {
 }  // namespace
 
 TrainResult train(const TrainRequest& request, const Context& context) {
+  const StopScope stop_scope(context);
   const Settings settings = settings_for(request.world, request.settings);
   const Method& method = find_named(methods(), request.method, "method", "--method");
   const double epsilon = epsilon_of(request.epsilon, method);

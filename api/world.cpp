@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "api/target_file.h"
 #include "api/values.h"
 #include "host/base/error.h"
+#include "host/base/files.h"
 #include "host/base/progress.h"
 #include "host/base/text.h"
 #include "host/base/text_file.h"
@@ -27,8 +29,10 @@ std::shared_ptr<const World::Contents> contents_of(WorldSource source, const Ove
       new World::Contents{std::move(source), overridden(Settings(StudyKind::kReward), overrides)});
 }
 
-std::shared_ptr<const FiniteWorld> solved(const World& world) {
-  return solve(world, settings_for(world, {}), {});
+// Without the terminal copies.
+std::size_t named_states(const World& world) {
+  const WorldSource& source = world.contents().source;
+  return source.map ? source.map->tiles.size() : source.file->names.states.size();
 }
 
 }  // namespace
@@ -44,9 +48,10 @@ World World::from_map(const std::string& name_or_file, const Overrides& settings
   return World(contents_of({maps.front()}, settings));
 }
 
-World World::from_tiles(const std::vector<std::string>& rows, const Overrides& settings) {
+World World::from_tiles(const std::vector<std::string>& rows, const Overrides& settings,
+                        const std::string& name) {
   const std::string text = valid_text(fmt::format("{}", fmt::join(rows, "\n")));
-  return World(contents_of({parse_maps(text, "tiles", "tiles").front()}, settings));
+  return World(contents_of({parse_maps(text, valid_text(name), "tiles").front()}, settings));
 }
 
 World World::from_mdp(const std::string& file, const Overrides& settings) {
@@ -62,21 +67,58 @@ World World::from_arrays(const MdpArrays& arrays, const Overrides& settings) {
 std::string World::name() const { return contents_->source.name(); }
 std::vector<std::string> World::states() const { return contents_->source.names().states; }
 std::vector<std::string> World::actions() const { return contents_->source.names().actions; }
-std::vector<double> World::rewards() const { return solved(*this)->rewards; }
+double World::discount() const { return contents_->settings.real("discount"); }
+
+std::vector<double> World::rewards() const {
+  return contents_->source.rewards(contents_->mdp(), world_rules(contents_->settings));
+}
+
+std::vector<double> World::action_rewards() const {
+  std::vector<double> table = contents_->mdp().expected_rewards();
+  table.resize(named_states(*this) * contents_->mdp().actions());
+  return table;
+}
 
 std::vector<bool> World::terminal() const {
-  const auto world = solved(*this);
-  std::vector<bool> flags;
-  for (int state = 0; state < std::ssize(world->names.states); ++state)
-    flags.push_back(world->mdp.is_terminal(state));
+  const Mdp& mdp = contents_->mdp();
+  std::vector<bool> flags(named_states(*this));
+  for (int state = 0; state < std::ssize(flags); ++state) flags[state] = mdp.is_terminal(state);
   return flags;
 }
 
 std::vector<bool> World::available() const {
-  const auto world = solved(*this);
-  std::vector<bool> flags(world->names.states.size() * world->names.actions.size());
-  for (const int row : world->mdp.offered_rows()) flags[row] = true;
+  std::vector<bool> flags(named_states(*this) * contents_->mdp().actions());
+  for (const int row : contents_->mdp().offered_rows()) flags[row] = true;
   return flags;
+}
+
+Overrides World::settings() const {
+  const Settings& all = contents_->settings;
+  Overrides set;
+  for (const auto& [key, value] : all.all().items()) {
+    if (all.was_set(key) && find_setting(all.kind(), key, "").fits_grid())
+      set.push_back({key, as_value(value), all.place({key})});
+  }
+  return set;
+}
+
+MdpArrays World::arrays() const {
+  const WorldSource& source = contents_->source;
+  return source.map ? arrays_of({name(), contents_->mdp(), source.names()})
+                    : arrays_of(*source.file);
+}
+
+World World::with_rewards(const std::vector<double>& rewards) const {
+  return world_paying(contents_->source, contents_->mdp(), contents_->settings, rewards);
+}
+
+void World::write_mdp(const std::string& file) const {
+  check_table_target("--out", file, "an MDP file of tacit's",
+                     {"state,action,next_state,probability,reward,terminal,start"});
+  const WorldSource& source = contents_->source;
+  write_file(file, source.map
+                       ? format_mdp(contents_->mdp(), source.names())
+                       : format_mdp(source.file->mdp, source.file->names, source.file->parts));
 }
 
 std::vector<std::string> World::tiles() const {
@@ -104,7 +146,7 @@ Observation policy_in(const FiniteWorld& world, const PolicyInput& input, const 
                       const Context& context) {
   Observation seen = load_policy(input, world.mdp, world.names, "policy", renames_of(settings));
   if (!seen.missing.empty()) {
-    notify(context, fmt::format("{} of {} states {}, such as {}. They count as uniform.",
+    notify(context, fmt::format("Warning: {} of {} states {}, such as {}. They count as uniform.",
                                 seen.missing.size(), world.packed.live_states.size(),
                                 seen.visits.empty() ? "have no row" : "were never seen",
                                 quote(world.names.states[seen.missing.front()])));

@@ -1,17 +1,10 @@
-// What a World holds, and what the verbs on one make of their requests alike.
+// What the verbs on a World make of their requests alike.
 #pragma once
 
-#include "host/reward/world.h"
+#include "host/reward/world_contents.h"
 #include "host/settings/methods.h"
-#include "tacit/world.h"
 
 namespace tacit {
-
-struct World::Contents {
-  WorldSource source;
-  Settings settings;
-  mutable Memo<WorldRules, FiniteWorld> solved{8};
-};
 
 // The world's own, and then the request's. All of these throw InputError.
 Settings settings_for(const World& world, const Overrides& overrides);

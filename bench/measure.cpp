@@ -6,12 +6,12 @@
 
 #include <fmt/format.h>
 
+#include "answers/table.h"
 #include "api/backend.h"
 #include "bench/attack_times.h"
 #include "bench/workloads.h"
 #include "cli/console.h"
 #include "cli/flags.h"
-#include "cli/table.h"
 #include "host/base/build.h"
 #include "host/base/error.h"
 #include "host/base/parallel.h"

@@ -62,9 +62,6 @@ struct TrainFlags {
   std::string seed = "0";
 };
 
-constexpr const char* kDivergedMessage =
-    "training diverged, so there is no policy; try a lower learning rate";
-
 struct PolicyFlags {
   Given policy, logits, q_values, trajectories;
 };
@@ -141,7 +138,6 @@ void run_demo_command(const SweepFlags& flags);
 void run_report_command(const ReportFlags& flags);
 void run_merge_command(const MergeFlags& flags);
 void run_train_command(const TrainFlags& flags);
-void run_train_env_command(const TrainFlags& flags);
 void run_check_command(const CheckFlags& flags);
 void run_attack_command(const AttackFlags& flags);
 void run_audit_command(const AuditFlags& flags);

@@ -9,7 +9,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "cli/table.h"
+#include "answers/table.h"
 #include "host/base/files.h"
 
 namespace tacit {
@@ -87,16 +87,13 @@ void print(const std::string& text) {
 
 void print_json(const Json& answer) { print(answer.dump() + "\n"); }
 
+void show(const Answer& answer, bool as_json) {
+  as_json ? print_json(answer.fields) : print(answer.text);
+}
+
 void print_error(const std::string& text) {
   progress_bar().erase();
   std::cerr << text + "\n";
-}
-
-std::string format_duration(double seconds) {
-  const auto whole = std::llround(std::min(seconds, 1e12));
-  if (whole < 60) return fmt::format("{}s", whole);
-  if (whole < 3600) return fmt::format("{}m {:02}s", whole / 60, whole % 60);
-  return fmt::format("{}h {:02}m", whole / 3600, whole / 60 % 60);
 }
 
 }  // namespace tacit

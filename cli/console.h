@@ -1,8 +1,7 @@
 // Standard output and error, and Ctrl-C.
 #pragma once
 
-#include "host/base/json.h"
-#include "tacit/context.h"
+#include "answers/answers.h"
 
 namespace tacit {
 
@@ -12,12 +11,11 @@ void catch_interrupts();
 // It draws progress and prints notices on standard error, and is stopped by those signals.
 Context console_context();
 
-// To standard output. Both throw if it cannot be written.
+// To standard output. All throw if it cannot be written.
 void print(const std::string& text);
 void print_json(const Json& answer);
+void show(const Answer& answer, bool as_json);
 
 void print_error(const std::string& text);
-
-std::string format_duration(double seconds);
 
 }  // namespace tacit

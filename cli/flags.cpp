@@ -34,7 +34,7 @@ void add_tile_rewards(Overrides& overrides, const std::string& text) {
 Context context_of(const ComputeFlags& flags) {
   Context context = console_context();
   context.backend = backend_named(flags.backend, "--backend");
-  if (flags.precision == "tf32") context.precision = Precision::kTf32;
+  context.precision = precision_named(flags.precision, "--precision");
   context.threads = flags.threads;
   return context;
 }

@@ -1,6 +1,7 @@
 #include "cli/guard.h"
 
 #include "cli/console.h"
+#include "core/stop_scope.h"
 
 namespace tacit {
 
@@ -11,6 +12,8 @@ int run_guarded(const char* program, const std::function<int()>& body) noexcept 
   };
   try {
     catch_interrupts();
+    const Context context = console_context();
+    const StopScope stop_scope(context);  // For reading a world, which takes no context.
     return body();
   } catch (const InputError& error) {
     return report(error.what(), 2);

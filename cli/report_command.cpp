@@ -1,12 +1,7 @@
 // tacit report.
 
-#include <fmt/format.h>
-
 #include "cli/console.h"
 #include "cli/flags.h"
-#include "cli/names.h"
-#include "cli/table.h"
-#include "tacit/report.h"
 
 namespace tacit {
 
@@ -18,14 +13,7 @@ void run_report_command(const ReportFlags& flags) {
                         flags.compare,
                         parse_renames(flags.renames)};
   if (flags.x && flags.y) request.plot = CustomPlot{*flags.x, *flags.y, flags.by.value_or("")};
-  const ReportResult result = report(request, console_context());
-  if (flags.json) {
-    return print_json({{"report", valid_text(result.report)},
-                       {"findings", result.findings},
-                       {"figures", json_paths(result.figures)}});
-  }
-  for (const std::string& finding : result.findings) print(wrapped(finding) + "\n\n");
-  print(fmt::format("The report, with {} figures: {}\n", result.figures.size(), result.report));
+  show(answer_of(report(request, console_context())), flags.json);
 }
 
 }  // namespace tacit

@@ -32,7 +32,7 @@ int tacit::sm_90_registers([[maybe_unused]] const std::string& type) { return ${
 endif()
 
 file(GLOB_RECURSE product_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-  include/* core/* envs/* nets/* kernels/* irl/* privacy/* host/* api/* cli/*)
+  include/* core/* envs/* nets/* kernels/* irl/* privacy/* host/* api/* answers/* cli/* python/*)
 list(FILTER product_sources INCLUDE REGEX "\\.(h|cpp|cu)$")
 set(compilers "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 

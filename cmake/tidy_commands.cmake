@@ -9,7 +9,7 @@ foreach(index RANGE ${last})
   string(JSON entry GET "${all}" ${index})
   string(JSON file GET "${entry}" file)
   list(FIND seen "${file}" earlier)
-  if(file MATCHES "\\.cu$|/_deps/|/(build_id|carried_headers)\\.cpp$" OR earlier GREATER -1
+  if(file MATCHES "\\.cu$|/_deps/|/nanobind/src/|/(build_id|carried_headers)\\.cpp$" OR earlier GREATER -1
       OR file MATCHES "/fuzz/parsers\\.cpp$|/address_cuda\\.dir/")
     continue()
   endif()

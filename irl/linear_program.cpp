@@ -9,6 +9,7 @@
 
 #include <interfaces/highs_c_api.h>
 
+#include "core/stop_scope.h"
 #include "envs/finite/planning.h"
 
 namespace tacit {
@@ -19,6 +20,12 @@ constexpr double kShortfallPrice = 2;
 constexpr HighsInt kDevex = 1;
 
 using SparseRow = std::map<int, double>;
+
+void interrupt_if_requested(int /*moment*/, const char* /*message*/,
+                            const HighsCallbackDataOut* /*state*/, HighsCallbackDataIn* answer,
+                            void* /*data*/) {
+  answer->user_interrupt = stop_is_requested() ? 1 : 0;
+}
 
 class Program {
  public:
@@ -69,7 +76,11 @@ class Program {
       Highs_setIntOptionValue(highs.get(), "simplex_dual_edge_weight_strategy", kDevex);
       Highs_setIntOptionValue(highs.get(), "simplex_scale_strategy", 0);
     }
+    Highs_setCallback(highs.get(), interrupt_if_requested, nullptr);
+    for (const HighsInt moment : {kHighsCallbackSimplexInterrupt, kHighsCallbackIpmInterrupt})
+      Highs_startCallback(highs.get(), moment);
     Highs_run(highs.get());
+    stop_if_requested();
     if (Highs_getModelStatus(highs.get()) != kHighsModelStatusOptimal) return {};
     Solution solution{std::vector<double>(gains_.size()), Highs_getObjectiveValue(highs.get())};
     Highs_getSolution(highs.get(), solution.variables.data(), nullptr, nullptr, nullptr);

@@ -166,6 +166,7 @@ class SoftFit {
     double size = residual.dot(direction);
     const double enough = 1e-2 * size;
     for (int round = 0; round < kMaxRounds && size > enough; ++round) {
+      stop_if_requested();
       const Vector image = curved(direction);
       const double length = size / direction.dot(image);
       step += length * direction;

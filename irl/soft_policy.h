@@ -7,6 +7,7 @@
 
 #include <Eigen/Core>
 
+#include "core/stop_scope.h"
 #include "irl/attack.h"
 
 namespace tacit {
@@ -51,6 +52,7 @@ template <class Point, class At, class Newton>
 std::optional<Point> climb(Point point, At at, Newton newton) {
   constexpr int kMaxSteps = 1000;
   for (int step = 0; step < kMaxSteps; ++step) {
+    stop_if_requested();
     const NewtonStep direction = newton(point);
     if (!(direction.gain >= 0)) break;
     // So near the top the objective's own rounding would mislead a line search.

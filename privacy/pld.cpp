@@ -12,6 +12,7 @@
 
 #include <unsupported/Eigen/FFT>
 
+#include "core/stop_scope.h"
 #include "privacy/rdp.h"
 
 namespace tacit {
@@ -133,6 +134,7 @@ LossGrid compose(const LossGrid& step, std::int64_t steps, double tail) {
   fourier.SetFlag(Eigen::FFT<double>::HalfSpectrum);
   std::vector<std::complex<double>> spectrum;
   fourier.fwd(spectrum, cyclic);
+  stop_if_requested();
   for (std::complex<double>& value : spectrum) {
     value = std::polar(std::pow(std::norm(value), count / 2), std::arg(value) * count);
   }

@@ -9,12 +9,25 @@
 #include <unistd.h>
 
 namespace tacit {
+namespace {
+
+void fill_secretly(void* target, std::size_t bytes) {
+  if (getentropy(target, bytes) != 0)
+    throw std::system_error(errno, std::generic_category(), "no secret randomness is to be had");
+}
+
+}  // namespace
+
+std::uint64_t secret_word() {
+  std::uint64_t word = 0;
+  fill_secretly(&word, sizeof(word));
+  return word;
+}
 
 // Box-Muller in float64. The radius takes 64 bits, so the tails reach 9.4 deviations.
 double SecretNormals::next() {
   if (used_ == words_.size()) {
-    if (getentropy(words_.data(), sizeof(words_)) != 0)
-      throw std::system_error(errno, std::generic_category(), "no secret randomness is to be had");
+    fill_secretly(words_.data(), sizeof(words_));
     used_ = 0;
   }
   const auto word = [&] { return static_cast<double>(std::exchange(words_.at(used_++), 0)); };

@@ -8,6 +8,8 @@
 
 namespace tacit {
 
+std::uint64_t secret_word();
+
 class SecretNormals {
  public:
   double next();

@@ -6,6 +6,8 @@
 
 #include <Eigen/IterativeLinearSolvers>
 
+#include "core/stop_scope.h"
+
 namespace tacit {
 namespace {
 
@@ -42,6 +44,7 @@ struct OrderedSweep : Eigen::IdentityPreconditioner {
   const RowMatrix* lower = nullptr;
 
   Eigen::VectorXd solve(const Eigen::VectorXd& right) const {
+    stop_if_requested();
     return lower->triangularView<Eigen::Lower>().solve(right);
   }
 };
@@ -85,6 +88,7 @@ BellmanSolver::BellmanSolver(const RowMatrix& matrix) {
 }
 
 Eigen::VectorXd BellmanSolver::solve(const Eigen::VectorXd& right, double tolerance) const {
+  stop_if_requested();
   if (factors_) return factors_->solve(right);
   Eigen::BiCGSTAB<RowMatrix, OrderedSweep> iteration(ordered_);
   iteration.preconditioner().lower = &lower_;

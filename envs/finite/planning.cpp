@@ -9,6 +9,7 @@
 #include <Eigen/SparseCore>
 #include <Eigen/SparseLU>
 
+#include "core/stop_scope.h"
 #include "envs/finite/bellman_solver.h"
 #include "envs/finite/reach.h"
 #include "envs/finite/sparse_sum.h"
@@ -71,6 +72,7 @@ std::vector<double> solve(const Solver& solver, const Eigen::VectorXd& right) {
 std::vector<double> solve(const BellmanSystem& system) {
   constexpr int kLarge = 1500;
   constexpr int kManyMoves = 20'000;
+  stop_if_requested();
   if (system.rewards.size() > kLarge || system.matrix.nonZeros() > kManyMoves) {
     Eigen::BiCGSTAB<Eigen::SparseMatrix<double>> iteration(system.matrix);
     Eigen::VectorXd values =
@@ -104,6 +106,7 @@ Policy greedy_policy(const Mdp& mdp, const std::vector<double>& values) {
 
 // One sweep in place. Returns the largest change.
 double sweep(const Mdp& mdp, std::vector<double>& values) {
+  stop_if_requested();
   double change = 0;
   for (int state = 0; state < mdp.states(); ++state) {
     const double best = best_value(mdp, values, state);

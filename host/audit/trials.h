@@ -3,6 +3,7 @@
 
 #include "host/audit/design.h"
 #include "host/reward/family.h"
+#include "tacit/trainer.h"
 
 namespace tacit {
 
@@ -15,5 +16,9 @@ struct AuditTrials {
 // world and key are changed, so every run has its sigma.
 AuditTrials run_trials(const Training& model, const DesignChoices& choices, Backend& backend,
                        const Context& context);
+
+// The same for a user's trainer, which gets `world` with each of the rewards.
+AuditTrials run_own_trials(const Trainer& trainer, const World& world, double epsilon,
+                           std::int64_t seed, const DesignChoices& choices, const Context& context);
 
 }  // namespace tacit

@@ -11,6 +11,8 @@
 #include <sched.h>
 #endif
 
+#include "core/stop_scope.h"
+
 namespace tacit {
 namespace {
 
@@ -22,6 +24,7 @@ class Schedule {
       : items_(items), wave_size_(wave_size), train_(train) {}
 
   void work(bool trains, bool helps) {
+    const StopScope stop_scope(stop_);
     std::unique_lock lock(mutex_);
     while (!error_) {
       if (helps && !queue_.empty()) {
@@ -69,6 +72,7 @@ class Schedule {
   std::size_t items_;
   std::size_t wave_size_;
   const TrainWave& train_;
+  const StopToken* stop_ = StopScope::current();
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<HostWork> queue_;

@@ -28,6 +28,7 @@ class ControlExperiment final : public Experiment {
         worlds_(std::move(worlds)),
         seeds_(study().settings.at("seeds")) {
     const Json& names = study().settings.at("methods");
+    study().settings.require(!names.empty(), {"methods"}, "methods is empty");
     count_runs(study(), {worlds_.size(), names.size(), study().grid_points()});
     for (const ControlWorld& world : worlds_) {
       for (const Json& name : names)

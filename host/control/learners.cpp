@@ -16,17 +16,14 @@ namespace {
 // Kernels index their arrays with an int.
 constexpr double kMostFloats = 5e8;
 
-Mlp net_for(const ControlRun& run, const std::string& table, int outputs) {
-  return {run.world->facts().defaults.sizes.observations, run.settings->widths(table + ".hidden"),
-          outputs, run.settings->activation(table + ".activation")};
-}
-
-NetPair pair_for(const ControlRun& run, const std::string& table, float actor_gain,
-                 float critic_gain) {
-  const WorldSizes sizes = run.world->facts().defaults.sizes;
-  const float first = 1 / std::sqrt(static_cast<float>(sizes.observations));
-  return {{net_for(run, table, sizes.actions), net_for(run, table, 1)},
-          {{first, 1, actor_gain}, {first, 1, critic_gain}}};
+NetPair pair_for(const Settings& settings, const std::string& table, int observations, int actions,
+                 float actor_gain, float critic_gain) {
+  const auto net = [&](int outputs) {
+    return Mlp(observations, settings.widths(table + ".hidden"), outputs,
+               settings.activation(table + ".activation"));
+  };
+  const float first = 1 / std::sqrt(static_cast<float>(observations));
+  return {{net(actions), net(1)}, {{first, 1, actor_gain}, {first, 1, critic_gain}}};
 }
 
 // How many steps' rewards a value adds up, roughly.
@@ -151,7 +148,8 @@ ControlPpo::Task control_ppo_task(const ControlRun& run, const Scaling& measured
   ppo.env = run.world->env(given);
   ppo.episode_steps = run.world->facts().max_steps;
   // An actor that starts near zero starts by playing at random.
-  ppo.pair = pair_for(run, "ppo", 0.01F, 1);
+  const WorldSizes sizes = run.world->facts().defaults.sizes;
+  ppo.pair = pair_for(given, "ppo", sizes.observations, sizes.actions, 0.01F, 1);
   ppo.discount = given.real32("discount");
   ppo.gae_lambda = given.real32("ppo.gae_lambda");
   ppo.ratio_clip = given.real32("ppo.ratio_clip");
@@ -169,6 +167,22 @@ ControlPpo::Task control_ppo_task(const ControlRun& run, const Scaling& measured
   return task;
 }
 
+UserSettings user_settings(const Settings& given, int observations, int actions, double epsilon) {
+  UserSettings learner;
+  learner.pair = pair_for(given, "actor_critic", observations, actions, 0, 0);
+  learner.rates[kActor] = given.real32("actor_critic.rate");
+  learner.rates[kCritic] = given.real32("actor_critic.critic_rate");
+  learner.discount = given.real32("discount");
+  learner.gae_lambda = given.real32("actor_critic.gae_lambda");
+  learner.users = given.integer("actor_critic.users");
+  learner.batch = std::min(given.integer("actor_critic.batch"), learner.users);
+  learner.noise_correlation = given.real32("actor_critic.noise_correlation");
+  learner.noise_deviation =
+      static_cast<float>(user_sigma(given, epsilon) *
+                         correlated_noise_gain(learner.noise_correlation, learner.updates()));
+  return learner;
+}
+
 ControlActorCritic::Task actor_critic_task(const ControlRun& run, const Scaling& measured) {
   const Settings& given = *run.settings;
   ControlActorCritic::Task task{{run.world->env(given), {}},
@@ -177,18 +191,10 @@ ControlActorCritic::Task actor_critic_task(const ControlRun& run, const Scaling&
   reward_factor = static_cast<float>(
       given.real_or("actor_critic.reward_scale", reward_factor / reward_horizon(run)));
   UserSettings& learner = task.settings.learner;
+  const WorldSizes sizes = run.world->facts().defaults.sizes;
+  learner = user_settings(given, sizes.observations, sizes.actions, run.epsilon);
   learner.key = run.key();
-  learner.pair = pair_for(run, "actor_critic", 0, 0);
-  learner.rates[kActor] = given.real32("actor_critic.rate");
-  learner.rates[kCritic] = given.real32("actor_critic.critic_rate");
-  learner.discount = given.real32("discount");
-  learner.gae_lambda = given.real32("actor_critic.gae_lambda");
-  learner.users = given.integer("actor_critic.users");
-  learner.batch = std::min(given.integer("actor_critic.batch"), learner.users);
   learner.longest_episode = run.world->facts().max_steps;
-  learner.noise_correlation = given.real32("actor_critic.noise_correlation");
-  learner.noise_deviation = static_cast<float>(
-      user_sigma(run) * correlated_noise_gain(learner.noise_correlation, learner.updates()));
   return task;
 }
 

@@ -36,6 +36,9 @@ ControlDqn::Task control_dqn_task(const ControlRun& run, const Scaling& measured
 ControlPpo::Task control_ppo_task(const ControlRun& run, const Scaling& measured);
 ControlActorCritic::Task actor_critic_task(const ControlRun& run, const Scaling& measured);
 
+// Without its key and its longest episode.
+UserSettings user_settings(const Settings& given, int observations, int actions, double epsilon);
+
 // About how many floating-point operations it trains with, and what it holds meanwhile.
 double control_work(const ControlRun& run);
 Footprint control_footprint(const ControlRun& run);

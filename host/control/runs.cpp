@@ -127,7 +127,7 @@ void FaultNotices::tell(const ControlWorld& world, const ControlOutcome& outcome
                         const Context& context) {
   const std::lock_guard lock(mutex_);
   if (!outcome.fault || !told_.emplace(&world, outcome.status).second) return;
-  notify(context, fmt::format("{}. Such runs get the status {}, and no score.",
+  notify(context, fmt::format("Warning: {}. Such runs get the status {}, and no score.",
                               world.explain(outcome.fault).what(), outcome.status));
 }
 

@@ -36,11 +36,10 @@ std::string scales_notice(const ControlWorld& world) {
          "they are of a size near 1, give their sizes there or in actor_critic.scales.";
 }
 
-double user_sigma(const ControlRun& run) {
-  if (std::isinf(run.epsilon)) return 0;
-  const Settings& settings = *run.settings;
+double user_sigma(const Settings& settings, double epsilon) {
+  if (std::isinf(epsilon)) return 0;
   settings.require(
-      !measures_scales(run), {"actor_critic.scaling"},
+      !settings.is("actor_critic.scaling", "measured"), {"actor_critic.scaling"},
       "scales that are measured on episodes would void actor-critic-dp's guarantee; give "
       "public ones in actor_critic.scales");
   const double delta = settings.real("delta");
@@ -52,10 +51,10 @@ double user_sigma(const ControlRun& run) {
                   "user's episode meets it; set delta well below 1 over their number",
                   delta, settings.integer("actor_critic.users")));
   try {
-    return gaussian_sigma(run.epsilon, delta);
+    return gaussian_sigma(epsilon, delta);
   } catch (const std::domain_error& error) {
     throw InputError(settings.place({"epsilons", "delta"}),
-                     fmt::format("ε = {}: {}", run.epsilon, error.what()));
+                     fmt::format("ε = {}: {}", epsilon, error.what()));
   }
 }
 

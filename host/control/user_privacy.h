@@ -24,6 +24,7 @@ std::string scales_notice(const ControlWorld& world);
 
 // The deviation of the one Gaussian mechanism that all of training is, or 0 without noise. Throws
 // InputError for a setting that would void the guarantee.
-double user_sigma(const ControlRun& run);
+double user_sigma(const Settings& settings, double epsilon);
+inline double user_sigma(const ControlRun& run) { return user_sigma(*run.settings, run.epsilon); }
 
 }  // namespace tacit

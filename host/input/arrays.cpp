@@ -17,12 +17,23 @@ namespace {
 
 bool is_index(int index, int count) { return index >= 0 && index < count; }
 
-std::vector<std::string> numbered(int count, std::size_t limit, const char* kind) {
+std::vector<std::string> checked_names(int count, const std::vector<std::string>& given,
+                                       std::size_t limit, const char* kind) {
   if (count < 1 || std::cmp_greater(count, limit)) {
     throw InputError(kind, fmt::format("an MDP has from 1 to {} {}, not {}", limit, kind, count));
   }
+  if (!given.empty() && std::ssize(given) != count)
+    throw InputError(kind, fmt::format("it has {} names, for {} {}", given.size(), count, kind));
   std::vector<std::string> names;
-  for (int i = 0; i < count; ++i) names.push_back(std::to_string(i));
+  std::map<std::string, int> places;
+  for (int i = 0; i < count; ++i) {
+    const std::string& name =
+        names.emplace_back(given.empty() ? std::to_string(i) : valid_text(given[i]));
+    if (trim(name).empty()) throw InputError(kind, fmt::format("name {} is empty", i));
+    if (const auto [other, is_new] = places.emplace(name_key(trim(name)), i); !is_new)
+      throw InputError(kind, fmt::format("a file could not tell {} from {}",
+                                         quote(names[other->second]), quote(name)));
+  }
   return names;
 }
 
@@ -92,8 +103,8 @@ Trajectories from_episodes(const EpisodeArrays& arrays, const std::vector<std::s
 }  // namespace
 
 MdpFile mdp_from_arrays(const MdpArrays& arrays) {
-  Names names{numbered(arrays.states, kMaxStates, "states"),
-              numbered(arrays.actions, kMaxActions, "actions")};
+  Names names{checked_names(arrays.states, arrays.state_names, kMaxStates, "states"),
+              checked_names(arrays.actions, arrays.action_names, kMaxActions, "actions")};
   if (arrays.parts.size() > kMaxRewardParts)
     throw InputError("parts", fmt::format("a reward has at most {} named parts", kMaxRewardParts));
   std::set<std::string> keys;
@@ -130,6 +141,31 @@ MdpFile mdp_from_arrays(const MdpArrays& arrays) {
   }
   return build_mdp(valid_text(arrays.name), std::move(lines), std::move(names),
                    checked_start(arrays), "transitions");
+}
+
+MdpArrays arrays_of(const MdpFile& file) {
+  const Mdp& mdp = file.mdp;
+  const int named = static_cast<int>(file.names.states.size());
+  MdpArrays arrays{.states = named,
+                   .actions = mdp.actions(),
+                   .start = {mdp.start().begin(), mdp.start().begin() + named},
+                   .name = file.name,
+                   .parts = file.names.parts,
+                   .state_names = file.names.states,
+                   .action_names = file.names.actions};
+  for (const int row : mdp.offered_rows()) {
+    const int state = row / mdp.actions();
+    const int action = row % mdp.actions();
+    for (const Successor& outcome : mdp.outcomes(state, action)) {
+      const int next =
+          outcome.next < named ? outcome.next : file.names.copied[outcome.next - named];
+      arrays.transitions.push_back({state, action, next, outcome.probability, outcome.reward,
+                                    mdp.is_terminal(outcome.next)});
+      for (const std::vector<double>& part : file.parts)
+        arrays.transitions.back().parts.push_back(part[&outcome - mdp.all_outcomes().data()]);
+    }
+  }
+  return arrays;
 }
 
 Trajectories load_trajectories(const TrajectoryInput& input, const TrajectoryColumns& columns,

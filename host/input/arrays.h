@@ -10,6 +10,7 @@
 namespace tacit {
 
 MdpFile mdp_from_arrays(const MdpArrays& arrays);
+MdpArrays arrays_of(const MdpFile& file);
 
 // It also takes a file.
 Trajectories load_trajectories(const TrajectoryInput& input, const TrajectoryColumns& columns,

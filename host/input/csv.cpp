@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "core/stop_scope.h"
 #include "host/base/csv_writer.h"
 #include "host/base/error.h"
 #include "host/base/text.h"
@@ -235,6 +236,7 @@ bool CsvReader::read_row() {
 }
 
 bool CsvReader::next() {
+  stop_if_requested();
   for (refill(); !rest_.empty(); refill()) {
     if (!read_row()) fail("a quote opens here and is never closed");
     if (stream_ != nullptr && rest_.empty()) fail("a row is at most a mebibyte long");

@@ -71,8 +71,8 @@ std::map<Frame::Key, Style> styles_by(const Frame& frame, const Rows& rows,
   const auto groups = frame.group(rows, columns);
   std::map<Frame::Key, Style> styles;
   for (const auto& [key, own] : groups) {
-    Style style =
-        has_names ? style_of(frame.text(key[0])) : ordered_style(styles.size(), groups.size());
+    Style style = has_names ? style_of(frame.text(key[0]), styles.size())
+                            : ordered_style(styles.size(), groups.size());
     // Lines of one method differ in marker and dash.
     if (has_names && columns.size() > 1) style.pattern = static_cast<int>(styles.size());
     styles.emplace(key, std::move(style));

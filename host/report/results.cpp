@@ -70,6 +70,7 @@ Results::Results(const std::filesystem::path& folder, Average average, const Con
     if (item.key() != "seed") task_columns.push_back(item.key());
   }
   if (kind() == StudyKind::kReward) worlds = restore_worlds(manifest["study"]["axes"], folder);
+  trainers = restore_trainers(manifest["study"]["axes"]);
   // A run that was trained again has two records until its sweep ends.
   std::set<std::string> seen;
   std::streamoff offset = 0;
@@ -168,6 +169,12 @@ std::string Results::tally(const Rows& some) const {
 
 std::string Results::in_words(const Rows& some, const std::string& column) const {
   return with_interval(estimate(some, column));
+}
+
+const Trainer* Results::trainer_named(const std::string& name) const {
+  const auto found = std::find_if(trainers.begin(), trainers.end(),
+                                  [&](const Trainer& own) { return own.name == name; });
+  return found == trainers.end() ? nullptr : &*found;
 }
 
 std::vector<std::string> Results::grid_axes() const {

@@ -6,7 +6,7 @@
 
 #include "host/report/frame.h"
 #include "host/report/intervals.h"
-#include "host/reward/world.h"
+#include "host/reward/own_trainer.h"
 #include "host/schedule/experiment.h"
 
 namespace tacit {
@@ -35,6 +35,9 @@ struct Results {
   // Reads a record again, by its number in the column `run`.
   Json record_of(std::size_t run) const;
 
+  // Null for one of tacit's methods.
+  const Trainer* trainer_named(const std::string& name) const;
+
   StudyKind kind() const { return experiment->study().settings.kind(); }
   std::vector<std::string> grid_axes() const;
   // Those that a section's own findings and figures average over.
@@ -48,6 +51,7 @@ struct Results {
   std::vector<std::string> task_columns;  // All that tell runs apart, but the seed.
   Frame rows;                             // Those of results.csv, with `run`, a number per run.
   std::vector<WorldSource> worlds;        // Of a reward study.
+  std::vector<Trainer> trainers;          // The same.
   Frame curves, detection, frontier;
   std::size_t runs = 0;
   std::map<std::string, std::size_t> runs_by_build;

@@ -37,7 +37,7 @@ class RewardCharts {
     for (const auto& [attack, rows] : attacks_) {
       if (!attack.empty()) add_distances(attack, rows);
     }
-    if (!attacks_[0].first.empty()) add_classes();
+    if (!attacks_[0].first.empty() && labels_.size() > results_.trainers.size()) add_classes();
     return std::move(figures_);
   }
 
@@ -57,8 +57,11 @@ class RewardCharts {
     add_levels(panel, rows, y);
     for (const auto& [key, own] : frame_.group(rows, {"method"})) {
       const std::string name = frame_.text(key[0]);
+      const Trainer* trainer = results_.trainer_named(name);
+      const Style style =
+          style_of(name, trainer != nullptr ? trainer - results_.trainers.data() : 0);
       panel.series.push_back(
-          {labels_.at(name), style_of(name), points_along(results_, frame_, own, "epsilon", y, x)});
+          {labels_.at(name), style, points_along(results_, frame_, own, "epsilon", y, x)});
     }
     return panel;
   }
@@ -183,8 +186,10 @@ class RewardCharts {
           Panel panel{title, axis_for("epsilon"), axis_for("l2")};
           add_levels(panel, rows, "l2");
           for (const char* name : {"vi", "dqn", "ppo"}) {
-            const Rows own = frame_.where(
-                rows, [&](auto row) { return frame_.text(row, "method").starts_with(name); });
+            const Rows own = frame_.where(rows, [&](auto row) {
+              const std::string method = frame_.text(row, "method");
+              return method.starts_with(name) && results_.trainer_named(method) == nullptr;
+            });
             if (own.empty()) continue;
             panel.series.push_back({std::string(name) + ", all methods", style_of(name),
                                     points_along(results_, frame_, own, "epsilon", "l2")});

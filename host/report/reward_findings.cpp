@@ -66,6 +66,8 @@ std::string unit_finding(const Results& results, const Rows& rows, const std::st
           : fmt::format("Of the methods whose ε protects {}, {} {}.", protects, method,
                         leads ? "kept the most return"
                               : "had the highest return, by a lead that may be chance");
+  if (results.trainer_named(method) != nullptr)
+    text += " Its ε is its author's claim, which an audit can test.";
   for (const Rows& own : some_values(frame, best, "epsilon", 2)) {
     text += fmt::format(" At ε = {} it had {}.", frame.text(own[0], "epsilon"),
                         leak_and_cost(results, own));
@@ -122,6 +124,14 @@ std::string reward_setting(const Results& results) {
          "random play and 1 for the optimum.";
 }
 
+std::string description_of(const Results& results, const std::string& method) {
+  const Trainer* own = results.trainer_named(method);
+  if (own == nullptr)
+    return std::string(find_named(methods(), method, "method", results.folder).description);
+  return (own->description.empty() ? "" : own->description + " ") +
+         (own->takes_epsilon ? "(your own; its ε is a claim)" : "(your own)");
+}
+
 TextTable reward_methods(const Results& results, const Rows& attacked) {
   const Frame& frame = results.rows;
   const std::string attack = frame.text(attacked[0], "attack");
@@ -132,7 +142,7 @@ TextTable reward_methods(const Results& results, const Rows& attacked) {
                    "Leak", "Chance"}};
   for (const auto& [key, rows] : frame.group(attacked, {"method"})) {
     std::string name = frame.text(key[0]);
-    std::string description(find_named(methods(), name, "method", results.folder).description);
+    std::string description = description_of(results, name);
     for (const Rows& own : some_values(frame, rows, "epsilon", 3)) {
       const auto mean = [&](const char* column) {
         return short_number(results.average_of(own, column));

@@ -14,7 +14,7 @@ const char* Style::dash() const {
 }
 
 // A family shares a hue, which is one of Okabe and Ito's.
-Style style_of(const std::string& name) {
+Style style_of(const std::string& name, std::size_t place) {
   struct Named {
     std::string_view name;
     const char* colour;
@@ -38,7 +38,8 @@ Style style_of(const std::string& name) {
                                                        {"exact", "#aa4499"}});
   const auto* found = std::find_if(kNamed.begin(), kNamed.end(),
                                    [&](const Named& row) { return row.name == name; });
-  if (found == kNamed.end()) return {"#000000"};
+  constexpr std::array kOthers = {"#000000", "#d81b8c", "#8c6d31", "#5c6773", "#00a5b5"};
+  if (found == kNamed.end()) return {kOthers.at(place % kOthers.size()), static_cast<int>(place)};
   return {found->colour, static_cast<int>(found - kNamed.begin())};
 }
 

@@ -14,8 +14,9 @@ struct Style {
   const char* dash() const;
 };
 
-// Of a method or a penalty. Any other name gets a colour that none of those has.
-Style style_of(const std::string& name);
+// Of a method or a penalty. Any other name gets a colour that none of those has, by its
+// place among the names that it is drawn with.
+Style style_of(const std::string& name, std::size_t place = 0);
 
 // For values that have an order, such as λ: from dark to light.
 Style ordered_style(std::size_t place, std::size_t count);

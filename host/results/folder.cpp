@@ -12,6 +12,7 @@
 #include "host/base/error.h"
 #include "host/base/files.h"
 #include "host/results/builds.h"
+#include "host/results/journal.h"
 #include "host/settings/settings.h"
 
 namespace tacit {
@@ -33,14 +34,18 @@ std::string changed_member(const Json& stored, const Json& asked) {
 
 std::string dropped_value(const Json& stored, const Json& asked) {
   for (const auto& axis : stored.items()) {
-    if (!asked.contains(axis.key())) return axis.key() + " is a grid axis there, and not here";
+    const bool of_trainers = axis.key() == "trainers";
+    if (!asked.contains(axis.key()) && !of_trainers)
+      return axis.key() + " is a grid axis there, and not here";
     std::set<std::string> kept;
-    for (const Json& value : asked[axis.key()]) kept.insert(value.dump());
+    for (const Json& value : asked.value(axis.key(), Json::array())) kept.insert(value.dump());
     for (const Json& value : axis.value()) {
       if (kept.contains(value.dump())) continue;
       return value.is_object()
                  ? fmt::format("its {} {} is missing or different here",
-                               axis.key().starts_with("env") ? "world" : "map",
+                               of_trainers                     ? "trainer"
+                               : axis.key().starts_with("env") ? "world"
+                                                               : "map",
                                to_text(value.at("name")))
                  : fmt::format("{} has {} there, and not here", axis.key(), to_text(value));
     }
@@ -57,6 +62,22 @@ std::string added_parameter(const Json& stored, const Json& asked) {
     }
   }
   return {};
+}
+
+// A trainer that failed before it gave a row may be mended, or left out.
+Json without_idle_trainers(Json manifest, const fs::path& folder) {
+  Json& axes = manifest["study"]["axes"];
+  if (!axes.contains("trainers")) return manifest;
+  std::set<Json> used;
+  each_record(
+      folder / "runs.jsonl",
+      [&](const Json& record, std::size_t /*bytes*/) {
+        used.insert(record["run"].value("method", Json()));
+      },
+      1, parse_rows);
+  std::erase_if(axes["trainers"].get_ref<Json::array_t&>(),
+                [&](const Json& trainer) { return !used.contains(trainer.at("name")); });
+  return manifest;
 }
 
 std::string shard_of(const Json& manifest) {
@@ -127,7 +148,7 @@ ResultFolder::ResultFolder(fs::path path, Json manifest, bool mix_builds)
   manifest_["timings"] = Json::array();
   if (exists(manifest_path())) {
     const Json stored = read_manifest(path_);
-    const std::string found = manifest_difference(stored, manifest_);
+    const std::string found = manifest_difference(without_idle_trainers(stored, path_), manifest_);
     if (!found.empty()) {
       throw InputError(path_, "this folder holds other results: " + found +
                                   ". Choose another --out, or delete the folder");

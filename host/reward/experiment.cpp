@@ -2,85 +2,34 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "host/base/error.h"
 #include "host/base/parallel.h"
+#include "host/base/text.h"
 #include "host/reward/guarantee.h"
-#include "host/reward/leak.h"
+#include "host/reward/own_trainer.h"
+#include "host/reward/records.h"
 #include "host/reward/training.h"
 #include "host/reward/world_list.h"
 
 namespace tacit {
 namespace {
 
-// The cells that describe a run's privacy, status and utility.
-Json training_cells(const Training& run, const Played& played) {
-  Json cells = {{"privacy_unit", privacy_unit(*run.method, run.settings, run.epsilon)},
-                {"sigma", run.sigma},
-                {"status", played.trained.diverged ? "diverged" : "ok"},
-                {"optimal_return", json_number(run.world->optimal_return)},
-                {"random_return", json_number(run.world->random_return)}};
-  if (played.trained.diverged) return cells;
-  const Utility utility =
-      run.world->utility(played.trained.policy, run.settings.real("evaluation.tolerance"));
-  cells.update({{"return", json_number(utility.expected_return)},
-                {"normalized_return", json_number(utility.normalized_return)},
-                {"optimal_actions", utility.optimal_actions},
-                {"test_return", json_number(played.test_return)}});
-  return cells;
-}
-
-// A row per attack. The policy and the recovered rewards are kept beside the rows.
-FinishedRun attack_run(const Training& run, const Played& played, const StopToken& stop) {
-  const FiniteWorld& world = *run.world;
-  const Trained& trained = played.trained;
-  Json cells = training_cells(run, played);
-  cells["size"] = world.source.size();
-  Json rows = Json::array();
-  Json rewards = Json::object();
-  Json action_rewards = Json::object();
-  for (const Json& name : run.settings.at("attacks")) {
-    Json& row = rows.emplace_back(cells);
-    row["attack"] = name;
-    if (trained.diverged) continue;
-    const Attack& attack = find_named(attacks(), name.get<std::string>(), "attack", "attacks");
-    if (attack.sees == Attack::Sees::kQValues && trained.q_values.empty()) {
-      row["status"] = kNotApplicable;
-      continue;
-    }
-    const Leak leak = measure_leak(world, attack, {trained.policy, {}, trained.q_values},
-                                   run.settings, {.threads = 1, .stop = stop});
-    row["degenerate"] = leak.recovery->failed() ? Json() : Json(leak.recovery->degenerate());
-    row.update(leak_cells(leak.found, leak.chance));
-    if (leak.recovery->failed()) {
-      row["status"] = "attack-failed";
-    } else {
-      rewards[std::string(attack.name)] = leak.recovery->reward;
-      if (world.paid_per == RewardForm::kPerAction)
-        action_rewards[std::string(attack.name)] = leak.recovery->action_rewards;
-    }
-  }
-  if (rows.empty()) rows.push_back(cells);
-  if (trained.diverged)
-    return {{{"rows", rows}, {"policy", nullptr}, {"recovered_rewards", rewards}}};
-  Json record = {{"rows", rows}, {"policy", trained.policy}, {"recovered_rewards", rewards}};
-  if (!action_rewards.empty()) record["recovered_action_rewards"] = action_rewards;
-  return {record, trained.weights};
-}
-
 class RewardExperiment final : public Experiment {
  public:
-  RewardExperiment(Study given, std::vector<WorldSource> sources, const StopToken& stop)
+  RewardExperiment(Study given, std::vector<WorldSource> sources, std::vector<Trainer> trainers,
+                   const StopToken& stop)
       : Experiment(std::move(given)),
         sources_(std::move(sources)),
+        trainers_(std::move(trainers)),
         seeds_(study().settings.at("seeds")) {
     for (const Json& name : study().settings.at("methods")) {
       const Method& method = find_named(methods(), name.get<std::string>(), "method", "methods");
-      if (!method.has_epsilon()) arms_.push_back({&method, HUGE_VAL});
-      for (const Json& epsilon : study().settings.at("epsilons")) {
-        if (method.has_epsilon()) arms_.push_back({&method, to_double(epsilon)});
-      }
+      add_arms({&method}, method.has_epsilon());
     }
+    for (const Trainer& trainer : trainers_) add_arms({nullptr, &trainer}, trainer.takes_epsilon);
+    study().settings.require(!arms_.empty(), {"methods"}, "methods is empty");
     check_attacks();
     runs_ =
         count_runs(study(), {sources_.size(), study().grid_points(), arms_.size(), seeds_.size()});
@@ -96,6 +45,7 @@ class RewardExperiment final : public Experiment {
       }
       for (const Arm& arm : arms_) {
         stop.throw_if_requested();
+        if (arm.method == nullptr) continue;
         noise_multiplier(*arm.method, settings, arm.epsilon, settings.place({"epsilons"}));
       }
     }
@@ -106,7 +56,7 @@ class RewardExperiment final : public Experiment {
   Json coordinates(std::size_t number) const override {
     const Run run = decode(number);
     Json cells = {{"map", sources_[run.world].name()},
-                  {"method", run.arm.method->name},
+                  {"method", run.arm.name()},
                   {"epsilon", json_number(run.arm.epsilon)},
                   {"seed", run.seed}};
     cells.update(study().grid_values(run.point));
@@ -116,43 +66,36 @@ class RewardExperiment final : public Experiment {
   double work(std::size_t number) const override {
     const Run run = decode(number);
     const WorldSource& source = sources_[run.world];
+    if (run.arm.method == nullptr) return kOwnTrainingWork + host_work(source);
     return training_work(*run.arm.method, *settings_at(run.point), source) + host_work(source);
   }
 
   Footprint footprint(std::size_t number) override {
-    const Training run = plan(decode(number));
-    const Mdp& mdp = run.world->mdp;
-    const Family& family = family_of(*run.method);
-    const Cost cost = family.cost(*run.method, run.settings, mdp.states(), mdp.actions());
-    const double attacks =
-        std::max<double>(1, static_cast<double>(run.settings.at("attacks").size()));
+    const Run run = decode(number);
+    const auto settings = settings_at(run.point);
+    const auto world = solved(run.world, *settings);
+    const Mdp& mdp = world->mdp;
+    const double attacks = std::max<double>(1, static_cast<double>(settings->at("attacks").size()));
     const double recovered =
-        mdp.states() * (run.world->paid_per == RewardForm::kPerAction ? 1.0 + mdp.actions() : 1.0);
-    return {static_cast<double>(family.memory(run)),
-            150 + 2.0 * mdp.states() + attacks * (900 + 17.0 * recovered), cost.weights};
+        mdp.states() * (world->paid_per == RewardForm::kPerAction ? 1.0 + mdp.actions() : 1.0);
+    const double record_bytes = 150 + 2.0 * mdp.states() + attacks * (900 + 17.0 * recovered);
+    if (run.arm.method == nullptr) return {0, record_bytes};
+    const Family& family = family_of(*run.arm.method);
+    return {static_cast<double>(family.memory(plan(run))), record_bytes,
+            family.cost(*run.arm.method, *settings, mdp.states(), mdp.actions()).weights};
   }
 
   std::size_t alike_runs() const override { return seeds_.size(); }
 
   void execute(std::span<const std::size_t> numbers, const Workers& workers,
                const Finish& finish) override {
-    const auto train_wave = [&](std::size_t begin, std::size_t end) {
-      std::vector<Training> trainings;
-      for (std::size_t i = begin; i < end; ++i) trainings.push_back(plan(decode(numbers[i])));
-      for (const Training& training : trainings) warn_once(*training.world, workers.context);
-      std::vector<Played> played = train_and_play(workers.backend, trainings, workers.progress);
-      std::vector<HostWork> attacks;
-      for (std::size_t i = 0; i < trainings.size(); ++i) {
-        attacks.emplace_back([&, number = numbers[begin + i], training = std::move(trainings[i]),
-                              result = std::move(played[i])] {
-          finish(number, attack_run(training, result, workers.context.stop));
-          workers.progress.advance(host_work(training.world->source));
-        });
-      }
-      return attacks;
-    };
-    run_waves(numbers.size(), workers.backend.wave_size(), thread_count(workers.context),
-              train_wave);
+    std::map<const Trainer*, std::vector<std::size_t>> by_trainer;
+    for (const std::size_t number : numbers)
+      by_trainer[decode(number).arm.trainer].push_back(number);
+    // A user's code goes first, so that a fault in it shows at once.
+    for (const Trainer& trainer : trainers_)
+      execute_own(trainer, by_trainer[&trainer], workers, finish);
+    execute_built_in(by_trainer[nullptr], workers, finish);
   }
 
   std::vector<std::string> columns() const override {
@@ -178,6 +121,10 @@ class RewardExperiment final : public Experiment {
     for (const char* unit : {"reward", "transition", "none"}) {
       legend += std::string("Unit ") + unit + ": " + explain_unit(unit) + "\n";
     }
+    for (const Trainer& trainer : trainers_) {
+      if (trainer.takes_epsilon)
+        legend += "The ε of " + trainer.name + " is its author's claim, which an audit can test.\n";
+    }
     return {{"size", "method", "epsilon", "privacy_unit", "attack"},
             {"degenerate"},
             {"return", "optimal_return", "normalized_return", "optimal_actions", "correlation",
@@ -185,13 +132,24 @@ class RewardExperiment final : public Experiment {
             legend + kSeededWarning};
   }
 
-  Json resolved_axes() const override { return describe_worlds(sources_); }
+  Json resolved_axes() const override {
+    Json axes = describe_worlds(sources_);
+    if (!trainers_.empty()) axes["trainers"] = describe_trainers(trainers_);
+    return axes;
+  }
   Files inputs() const override { return world_files(sources_); }
 
  private:
+  // Its time is unknown, so it counts as a small DQN.
+  static constexpr double kOwnTrainingWork = 1e9;
+
+  // Of a method or of a user's trainer.
   struct Arm {
     const Method* method;
-    double epsilon;
+    const Trainer* trainer = nullptr;
+    double epsilon = HUGE_VAL;
+
+    std::string_view name() const { return method != nullptr ? method->name : trainer->name; }
   };
 
   struct Run {
@@ -201,10 +159,105 @@ class RewardExperiment final : public Experiment {
     std::size_t world;
   };
 
+  void add_arms(Arm arm, bool has_epsilon) {
+    if (!has_epsilon) return arms_.push_back(arm);
+    for (const Json& epsilon : study().settings.at("epsilons"))
+      arms_.push_back({arm.method, arm.trainer, to_double(epsilon)});
+  }
+
+  HostWork attack_later(std::size_t number, TrainedRun run, const Workers& workers,
+                        const Finish& finish) const {
+    return [&, number, run = std::move(run)] {
+      finish(number, attack_run(run, workers.context.stop));
+      workers.progress.advance(host_work(run.world->source));
+    };
+  }
+
+  void execute_built_in(std::span<const std::size_t> numbers, const Workers& workers,
+                        const Finish& finish) {
+    const auto train_wave = [&](std::size_t begin, std::size_t end) {
+      std::vector<Training> trainings;
+      for (std::size_t i = begin; i < end; ++i) trainings.push_back(plan(decode(numbers[i])));
+      for (const Training& training : trainings) warn_once(*training.world, workers.context);
+      std::vector<HostWork> attacks;
+      for (auto& [trained, test_return] :
+           train_and_play(workers.backend, trainings, workers.progress)) {
+        const Training& run = trainings[attacks.size()];
+        const std::size_t number = numbers[begin + attacks.size()];
+        if (trained.diverged) trained.policy.clear();
+        attacks.push_back(
+            attack_later(number,
+                         {run.world,
+                          settings_at(decode(number).point),
+                          privacy_unit(*run.method, run.settings, run.epsilon),
+                          run.sigma,
+                          {std::move(trained.policy), {}, std::move(trained.q_values)},
+                          test_return,
+                          std::move(trained.weights)},
+                         workers, finish));
+      }
+      return attacks;
+    };
+    run_waves(numbers.size(), workers.backend.wave_size(), thread_count(workers.context),
+              train_wave);
+  }
+
+  void execute_own(const Trainer& trainer, std::span<const std::size_t> numbers,
+                   const Workers& workers, const Finish& finish) {
+    // Enough to keep a trainer's processes busy, and few enough worlds to hold.
+    constexpr std::size_t kJobsAtOnce = 2048;
+    const auto threads = static_cast<std::size_t>(thread_count(workers.context));
+    for (std::size_t first = 0; first < numbers.size(); first += kJobsAtOnce) {
+      const auto some = numbers.subspan(first, std::min(kJobsAtOnce, numbers.size() - first));
+      std::vector<HostWork> attacks;
+      run_trainer(trainer, jobs_of(some), [&](std::size_t job, Observation seen) {
+        attacks.push_back(attack_later(
+            some[job], own_run(decode(some[job]), std::move(seen), workers), workers, finish));
+        workers.progress.advance(kOwnTrainingWork);
+        if (attacks.size() < threads && job + 1 < some.size()) return;
+        run_parallel(attacks.size(), static_cast<int>(threads),
+                     [&](std::size_t i) { attacks[i](); });
+        attacks.clear();
+      });
+    }
+  }
+
+  std::vector<TrainerJob> jobs_of(std::span<const std::size_t> numbers) const {
+    std::map<std::pair<std::size_t, std::size_t>, World> worlds;
+    std::vector<TrainerJob> jobs;
+    for (const std::size_t number : numbers) {
+      const Run run = decode(number);
+      const std::pair place(run.world, run.point);
+      if (!worlds.contains(place))
+        worlds.emplace(place, make_world(sources_[run.world], *settings_at(run.point)));
+      jobs.push_back(job_in(worlds.at(place), run.seed, run.arm.epsilon));
+    }
+    return jobs;
+  }
+
+  TrainedRun own_run(const Run& run, Observation seen, const Workers& workers) {
+    const auto settings = settings_at(run.point);
+    const auto world = solved(run.world, *settings);
+    warn_once(*world, workers.context);
+    // The kernel that plays episodes takes one action for each state.
+    const bool is_playable = !seen.policy.empty() && seen.probabilities.empty();
+    const double test_return =
+        is_playable
+            ? play_policy(workers.backend, *world, *settings,
+                          run_key(run.seed, *world, run.arm.name(), run.arm.epsilon), seen.policy)
+            : kUndefined;
+    return {world,
+            settings,
+            std::isinf(run.arm.epsilon) ? "none" : run.arm.trainer->privacy_unit,
+            kUndefined,
+            std::move(seen),
+            test_return};
+  }
+
   void check_attacks() const {
     const Json& names = study().settings.at("attacks");
     const bool any_has = std::any_of(arms_.begin(), arms_.end(), [](const Arm& arm) {
-      return family_of(*arm.method).has_q_values;
+      return arm.method == nullptr || family_of(*arm.method).has_q_values;
     });
     if (!any_has && std::count(names.begin(), names.end(), "q-values") > 0) {
       throw InputError(study().settings.place({"attacks"}),
@@ -244,6 +297,7 @@ class RewardExperiment final : public Experiment {
   }
 
   std::vector<WorldSource> sources_;
+  std::vector<Trainer> trainers_;
   const Json& seeds_;
   std::vector<Arm> arms_;
   std::size_t runs_ = 0;
@@ -253,15 +307,27 @@ class RewardExperiment final : public Experiment {
 
 }  // namespace
 
-std::unique_ptr<Experiment> make_reward_experiment(Study study, const StopToken& stop) {
+std::unique_ptr<Experiment> make_reward_experiment(Study study, std::vector<Trainer> trainers,
+                                                   const StopToken& stop) {
+  const std::vector<std::string> built_in = names_of(methods());
+  std::set<std::string> names(built_in.begin(), built_in.end());
+  for (const Trainer& trainer : trainers) {
+    check_trainer(trainer);
+    if (!names.insert(trainer.name).second)
+      throw InputError(
+          "trainer " + quote(trainer.name),
+          "a method or another trainer has this name, and their rows could not be told apart");
+  }
   std::vector<WorldSource> sources = load_worlds(study);
-  return std::make_unique<RewardExperiment>(std::move(study), std::move(sources), stop);
+  return std::make_unique<RewardExperiment>(std::move(study), std::move(sources),
+                                            std::move(trainers), stop);
 }
 
 std::unique_ptr<Experiment> restore_reward_experiment(Study study, const Json& axes,
                                                       const std::filesystem::path& folder,
                                                       const StopToken& stop) {
-  return std::make_unique<RewardExperiment>(std::move(study), restore_worlds(axes, folder), stop);
+  return std::make_unique<RewardExperiment>(std::move(study), restore_worlds(axes, folder),
+                                            restore_trainers(axes), stop);
 }
 
 }  // namespace tacit

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "host/schedule/experiment.h"
+#include "tacit/trainer.h"
 
 namespace tacit {
 
-std::unique_ptr<Experiment> make_reward_experiment(Study study, const StopToken& stop);
+std::unique_ptr<Experiment> make_reward_experiment(Study study, std::vector<Trainer> trainers,
+                                                   const StopToken& stop);
 
 // The one that made a result folder, from its manifest's axes.
 std::unique_ptr<Experiment> restore_reward_experiment(Study study, const Json& axes,

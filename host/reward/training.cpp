@@ -10,10 +10,25 @@
 #include "kernels/tabular/rollout.h"
 
 namespace tacit {
+namespace {
+
+TabularRollout::Task rollout_of(const FiniteWorld& world, const Settings& settings, Key key,
+                                const Policy& policy) {
+  return {{key, world.packed.sizes, settings.integer("evaluation.episodes"),
+           settings.integer("evaluation.steps"), static_cast<float>(world.mdp.discount())},
+          &world.packed,
+          policy};
+}
+
+}  // namespace
 
 const Family& family_of(const Method& method) {
   if (method.learner == Learner::kVi) return kViFamily;
   return method.learner == Learner::kDqn ? kDqnFamily : kPpoFamily;
+}
+
+Key run_key(std::int64_t seed, const FiniteWorld& world, std::string_view method, double epsilon) {
+  return KeyHasher().add_integer(seed).add_key(world.key).add_text(method).add_real(epsilon).key();
 }
 
 Training plan_training(std::shared_ptr<const FiniteWorld> world, const Method& method,
@@ -21,12 +36,7 @@ Training plan_training(std::shared_ptr<const FiniteWorld> world, const Method& m
                        const std::string& place) {
   const double multiplier = noise_multiplier(method, settings, epsilon, place);
   const double sigma = multiplier > 0 ? multiplier * noise_scale(method, settings, *world) : 0;
-  const Key key = KeyHasher()
-                      .add_integer(seed)
-                      .add_key(world->key)
-                      .add_text(method.name)
-                      .add_real(epsilon)
-                      .key();
+  const Key key = run_key(seed, *world, method.name, epsilon);
   return {std::move(world), &method, std::move(settings), epsilon, sigma, key};
 }
 
@@ -66,20 +76,20 @@ std::vector<Played> train_and_play(Backend& backend, std::span<const Training> r
                                    Progress& progress) {
   std::vector<Trained> trained = train_runs(backend, runs, progress);
   std::vector<TabularRollout::Task> rollouts;
-  for (std::size_t i = 0; i < runs.size(); ++i) {
-    const Training& run = runs[i];
+  for (const Training& run : runs)
     rollouts.push_back(
-        {{run.key, run.world->packed.sizes, run.settings.integer("evaluation.episodes"),
-          run.settings.integer("evaluation.steps"), static_cast<float>(run.world->mdp.discount())},
-         &run.world->packed,
-         trained[i].policy});
-  }
+        rollout_of(*run.world, run.settings, run.key, trained[rollouts.size()].policy));
   std::vector<Played> played;
   for (const double sampled :
        backend.run<TabularRollout>(rollouts, [&](double /*tasks*/) { progress.advance(0); })) {
     played.push_back({std::move(trained[played.size()]), sampled});
   }
   return played;
+}
+
+double play_policy(Backend& backend, const FiniteWorld& world, const Settings& settings, Key key,
+                   const Policy& policy) {
+  return backend.run<TabularRollout>({rollout_of(world, settings, key, policy)}).front();
 }
 
 }  // namespace tacit

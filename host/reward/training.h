@@ -7,6 +7,8 @@
 
 namespace tacit {
 
+Key run_key(std::int64_t seed, const FiniteWorld& world, std::string_view method, double epsilon);
+
 // `place` is where epsilon was set. Throws InputError.
 Training plan_training(std::shared_ptr<const FiniteWorld> world, const Method& method,
                        Settings settings, double epsilon, std::int64_t seed,
@@ -27,5 +29,9 @@ struct Played {
 // Everything of a sweep's runs that is done on the backend.
 std::vector<Played> train_and_play(Backend& backend, std::span<const Training> runs,
                                    Progress& progress);
+
+// The same sampled return, of a policy that was trained elsewhere.
+double play_policy(Backend& backend, const FiniteWorld& world, const Settings& settings, Key key,
+                   const Policy& policy);
 
 }  // namespace tacit

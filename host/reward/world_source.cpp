@@ -84,7 +84,8 @@ std::vector<double> WorldSource::weights(const WorldRules& rules) const {
 }
 
 Mdp WorldSource::as_written(const WorldRules& rules) const {
-  if (map) return make_lake(*map, rules);
+  if (map && state_rewards.empty()) return make_lake(*map, rules);
+  if (map) return make_lake(*map, rules).with_state_rewards(state_rewards);
   if (parts().empty()) return file->mdp.with_discount(rules.discount);
   return file->weighted(weights(rules)).with_discount(rules.discount);
 }
@@ -101,7 +102,7 @@ Mdp WorldSource::mdp(const WorldRules& rules) const {
 }
 
 std::vector<double> WorldSource::rewards(const Mdp& mdp, const WorldRules& rules) const {
-  if (map) return state_rewards(*map, rules);
+  if (map) return state_rewards.empty() ? tacit::state_rewards(*map, rules) : state_rewards;
   return RewardSpace{mdp, form()}.from_table(mdp.expected_rewards());
 }
 

@@ -23,10 +23,11 @@ struct WorldRules : LakeRules {
 WorldRules world_rules(const Settings& settings);
 Renames renames_of(const Settings& settings);
 
-// One of the two is set.
+// Either `map` or `file` is set.
 struct WorldSource {
   std::optional<LakeMap> map;
   std::shared_ptr<const MdpFile> file = {};
+  std::vector<double> state_rewards = {};  // For a map, in place of those of its tiles.
 
   const std::string& name() const { return map ? map->name : file->name; }
   std::string size() const;

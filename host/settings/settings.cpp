@@ -110,7 +110,7 @@ Json Setting::checked(const Json& value, const std::string& place) const {
     }
   }
   if (items.empty() && form != Form::kList && form != Form::kNumbers && name != "maps" &&
-      name != "mdps")
+      name != "mdps" && name != "methods")
     throw InputError(place, name + " is empty");
   if (form == Form::kWidths && items.size() >= Mlp::kMaxLayers) {
     throw InputError(place, fmt::format("{} takes at most {} widths", name, Mlp::kMaxLayers - 1));
@@ -157,6 +157,11 @@ Settings::Settings(StudyKind kind) : kind_(kind) {
 void Settings::set(const std::string& name, const Json& value, const std::string& place) {
   values_[name] = find_setting(kind_, name, place).checked(value, place);
   places_[name] = place;
+}
+
+void Settings::erase_parameter(const std::string& name) {
+  values_.erase(name);
+  places_.erase(name);
 }
 
 Settings Settings::without_axes() const {

@@ -84,6 +84,8 @@ class Settings {
 
   void set(const std::string& name, const Json& value, const std::string& place);
 
+  void erase_parameter(const std::string& name);
+
   // A copy without the axes, which may be long and which no single run reads.
   Settings without_axes() const;
 

@@ -73,7 +73,8 @@ Study restore_study(const Json& described, const std::string& place) {
   }
   for (const auto& item : described.at("axes").items()) {
     const std::string& key = item.key();
-    if (key == "maps" || key == "mdps" || key == "envs" || key == "env") continue;
+    if (key == "maps" || key == "mdps" || key == "envs" || key == "env" || key == "trainers")
+      continue;
     if (find_setting(kind, item.key(), place).is_axis()) {
       study.settings.set(item.key(), item.value(), place);
     } else {

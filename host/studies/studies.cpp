@@ -8,10 +8,16 @@
 
 namespace tacit {
 
-std::unique_ptr<Experiment> make_experiment(Study study, const Context& context) {
+std::unique_ptr<Experiment> make_experiment(Study study, const Context& context,
+                                            std::vector<Trainer> trainers) {
   const StudyKind kind = study.settings.kind();
+  if (kind != StudyKind::kReward && !trainers.empty())
+    throw InputError(study.source,
+                     "trainers of your own are for the reward study, and this is the " +
+                         name_of(kind) + " study");
   if (kind == StudyKind::kIdentity) return make_identity_experiment(std::move(study));
-  if (kind == StudyKind::kReward) return make_reward_experiment(std::move(study), context.stop);
+  if (kind == StudyKind::kReward)
+    return make_reward_experiment(std::move(study), std::move(trainers), context.stop);
   if (kind == StudyKind::kControl) return make_control_experiment(std::move(study), context);
   return make_env_identity_experiment(std::move(study), context);
 }

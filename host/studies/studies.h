@@ -2,11 +2,13 @@
 #pragma once
 
 #include "host/schedule/experiment.h"
+#include "tacit/trainer.h"
 
 namespace tacit {
 
 // Both throw InputError.
-std::unique_ptr<Experiment> make_experiment(Study study, const Context& context);
+std::unique_ptr<Experiment> make_experiment(Study study, const Context& context,
+                                            std::vector<Trainer> trainers = {});
 // The one that made a result folder. It compiles nothing, and is not for executing.
 std::unique_ptr<Experiment> restore_experiment(const std::filesystem::path& folder,
                                                const StopToken& stop);

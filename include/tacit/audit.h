@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "tacit/context.h"
-#include "tacit/world.h"
+#include "tacit/trainer.h"
 
 namespace tacit {
 
@@ -44,6 +44,16 @@ struct AuditRequest {
   std::int64_t seed = 0;
 };
 
+// For a trainer of your own. With `pair.magnify`, the pilot also tries a magnified pair.
+struct TrainerAuditRequest {
+  PairRequest pair;
+  Trainer trainer;
+  std::optional<double> epsilon = {};
+  int trials = 1000;
+  std::int64_t seed = 0;  // Each job gets another, below 2^31.
+  bool gaussian = false;  // Its noise is Gaussian, so epsilon_gaussian counts against it.
+};
+
 // A folder of policy files, or the policies themselves.
 using PolicySet = std::variant<std::string, std::vector<PolicyInput>>;
 
@@ -75,13 +85,14 @@ struct AuditResult {
   bool rests_on_gaussian = false;  // Only epsilon_gaussian exceeds it.
   std::string verdict = {};
 
-  // Only for one of tacit's methods.
-  double sigma = kUndefined;
+  double sigma = kUndefined;  // Only for one of tacit's methods.
+  // Only where the audit did the training.
   int pilot_runs = 0;
   std::optional<RewardPair> pair = {};
 };
 
 AuditResult audit(const AuditRequest& request, const Context& context = {});
+AuditResult audit_trainer(const TrainerAuditRequest& request, const Context& context = {});
 AuditResult audit_policies(const PolicyAuditRequest& request, const Context& context = {});
 
 }  // namespace tacit

@@ -31,8 +31,9 @@ class StopToken {
   // Safe on any thread, and in a signal handler. The call then throws Interrupted.
   void request_stop() const { *requested_ = true; }
 
+  bool is_requested() const { return *requested_; }
   void throw_if_requested() const {
-    if (*requested_) throw Interrupted();
+    if (is_requested()) throw Interrupted();
   }
 
  private:
@@ -59,7 +60,8 @@ struct Context {
   int threads = 0;  // 0 uses every core.
   // At most ten times a second.
   std::function<void(const ProgressReport&)> on_progress = {};
-  // What a user should hear, such as the backend that was chosen and why.
+  // What a user should hear, such as the backend that was chosen and why. One that may change how
+  // a result is to be read begins with "Warning:" or "note:".
   std::function<void(const std::string&)> on_notice = {};
   StopToken stop = {};
 };

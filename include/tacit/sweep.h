@@ -3,7 +3,7 @@
 #pragma once
 
 #include "tacit/context.h"
-#include "tacit/value.h"
+#include "tacit/trainer.h"
 
 namespace tacit {
 
@@ -23,6 +23,8 @@ struct SweepRequest {
   Shard shard = {};
   // Goes on with a folder whose runs came from a build that may give other numbers.
   bool mix_builds = false;
+  // They run beside a reward study's methods, of which there may then be none.
+  std::vector<Trainer> trainers = {};
 };
 
 struct SweepResult {

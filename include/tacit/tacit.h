@@ -10,6 +10,7 @@
 #include "tacit/eavesdrop.h"
 #include "tacit/hide.h"
 #include "tacit/info.h"
+#include "tacit/learner.h"
 #include "tacit/release.h"
 #include "tacit/report.h"
 #include "tacit/simple.h"

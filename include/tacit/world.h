@@ -29,6 +29,8 @@ struct MdpArrays {
   std::string name = "arrays";
   // The reward's named parts. Each needs a weight, which is the setting "weights.NAME".
   std::vector<std::string> parts = {};
+  // Without any, states and actions are named by their numbers.
+  std::vector<std::string> state_names = {}, action_names = {};
 };
 
 // It never changes, so copies are cheap and threads may share one. Its `settings`, such as
@@ -38,7 +40,8 @@ class World {
  public:
   static World from_map(const std::string& name_or_file, const Overrides& settings = {});
   // As in {"SFF", "FHG"}.
-  static World from_tiles(const std::vector<std::string>& rows, const Overrides& settings = {});
+  static World from_tiles(const std::vector<std::string>& rows, const Overrides& settings = {},
+                          const std::string& name = "tiles");
   static World from_mdp(const std::string& file, const Overrides& settings = {});
   static World from_arrays(const MdpArrays& arrays, const Overrides& settings = {});
 
@@ -51,13 +54,24 @@ class World {
   // What a sensitivity is a distance between. A map has one for entering each state. An MDP has the
   // expected one of each action that each state has.
   std::vector<double> rewards() const;
+  // The expected reward of each state and action, in any world. It is 0 for an action that a state
+  // lacks.
+  std::vector<double> action_rewards() const;
+  double discount() const;
+  Overrides settings() const;  // Those that were set.
+  // With settings(), from_arrays makes the same dynamics and rewards of them.
+  MdpArrays arrays() const;
+
+  // The same world with other rewards, in the form of rewards(). They have no named parts.
+  World with_rewards(const std::vector<double>& rewards) const;
+  // An earlier MDP file of tacit's is replaced, and any other file is refused.
+  void write_mdp(const std::string& file) const;
 
   struct Contents;
+  explicit World(std::shared_ptr<const Contents> contents) : contents_(std::move(contents)) {}
   const Contents& contents() const { return *contents_; }
 
  private:
-  explicit World(std::shared_ptr<const Contents> contents) : contents_(std::move(contents)) {}
-
   std::shared_ptr<const Contents> contents_;
 };
 

@@ -1,6 +1,7 @@
 // An actor-critic that protects each user. A user gives one episode, which is used once and moves
 // the summed gradient by at most 1, so all of training is a single Gaussian mechanism. Nothing else
-// here depends on the episodes. It knows no world: actor_critic.h plays the episodes.
+// here depends on the episodes. It knows no world: actor_critic.h plays the episodes, and
+// privacy/outside_learner.h is given them.
 #pragma once
 
 #include "kernels/dense/net_pair.h"
@@ -69,16 +70,34 @@ struct UserLearner {
   const UserEpisodes& episodes;
   const UserScratch& scratch;
 
+  // One update from a batch of episodes, with the noise that the run's key gives.
   TACIT_TEAM void learn(int update) const {
-    const NetPair& pair = settings.pair;
-    const int users = settings.users_in(update);
+    clear_sum();
+    add_users(settings.users_in(update));
+    take_step(update, [&](int age, float deviation) {
+      team.add_normals(scratch.sum, settings.pair.parameters(), deviation,
+                       {settings.key, Purpose::kGradientNoise, update - age});
+    });
+  }
+
+  TACIT_TEAM void clear_sum() const {
+    team.each(settings.pair.parameters(), [&](int i) { scratch.sum[i] = 0.0F; });
+  }
+
+  // The first so many of `episodes`.
+  TACIT_TEAM void add_users(int users) const {
     find_advantages(users);
-    team.each(pair.parameters(), [&](int i) { scratch.sum[i] = 0.0F; });
     for (int user = 0; user < users; ++user) {
       TACIT_UNROLL_NEVER
       for (int role = 0; role < kRoles; ++role) add_gradient(user, role);
     }
-    add_noise(update);
+  }
+
+  // add_normals(age, deviation) adds z[update - age], times the deviation, to the sum.
+  template <class AddNormals>
+  TACIT_TEAM void take_step(int update, AddNormals add_normals) const {
+    const NetPair& pair = settings.pair;
+    add_noise(update, add_normals);
     const float remaining = to_real(settings.updates() - update) / to_real(settings.updates());
     TACIT_UNROLL_NEVER
     for (int role = 0; role < kRoles; ++role) {
@@ -156,16 +175,14 @@ struct UserLearner {
   }
 
   // Each update takes back most of the last one's noise, so less of it builds up in the weights
-  // (Choquette-Choo et al. 2023). That noise is drawn again from its counter.
-  TACIT_TEAM void add_noise(int update) const {
+  // (Choquette-Choo et al. 2023).
+  template <class AddNormals>
+  TACIT_TEAM void add_noise(int update, AddNormals add_normals) const {
     if (settings.noise_deviation == 0) return;
     const int oldest = minimum(update, 1);
     TACIT_UNROLL_NEVER
-    for (int age = 0; age <= oldest; ++age) {
-      team.add_normals(scratch.sum, settings.pair.parameters(),
-                       settings.noise_deviation * (age == 0 ? 1 : -settings.noise_correlation),
-                       {settings.key, Purpose::kGradientNoise, update - age});
-    }
+    for (int age = 0; age <= oldest; ++age)
+      add_normals(age, settings.noise_deviation * (age == 0 ? 1 : -settings.noise_correlation));
   }
 };
 

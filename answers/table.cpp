@@ -1,4 +1,4 @@
-#include "cli/table.h"
+#include "answers/table.h"
 
 #include <algorithm>
 #include <cmath>
@@ -153,6 +153,13 @@ std::string wrapped(const std::string& text, std::size_t indent) {
     start = space + 1;
   }
   return lines;
+}
+
+std::string format_duration(double seconds) {
+  const auto whole = std::llround(std::min(seconds, 1e12));
+  if (whole < 60) return fmt::format("{}s", whole);
+  if (whole < 3600) return fmt::format("{}m {:02}s", whole / 60, whole % 60);
+  return fmt::format("{}h {:02}m", whole / 3600, whole / 60 % 60);
 }
 
 }  // namespace tacit

@@ -17,4 +17,6 @@ std::string format_fields(const Json& object);
 // Breaks long lines between words, and indents what follows a break.
 std::string wrapped(const std::string& text, std::size_t indent = 0);
 
+std::string format_duration(double seconds);
+
 }  // namespace tacit

@@ -1,8 +1,8 @@
-#include "cli/weights.h"
+#include "answers/weights.h"
 
 #include <fmt/format.h>
 
-#include "cli/table.h"
+#include "answers/table.h"
 
 namespace tacit {
 

@@ -1,0 +1,87 @@
+#include <algorithm>
+#include <array>
+
+#include "answers/answers.h"
+#include "answers/names.h"
+#include "answers/table.h"
+
+namespace tacit {
+namespace {
+
+// Each tile, and the arrow of its action.
+std::string draw_policy(const World& world, const std::vector<int>& policy) {
+  constexpr std::array kArrows = {"←", "↓", "→", "↑"};
+  if (world.tiles().empty()) return {};
+  const std::vector<bool> terminal = world.terminal();
+  std::string text;
+  std::size_t state = 0;
+  for (const std::string& row : world.tiles()) {
+    for (const char tile : row) {
+      text += tile + std::string(terminal[state] ? " " : kArrows.at(policy[state])) + ' ';
+      ++state;
+    }
+    text.back() = '\n';
+  }
+  return text + "\n";
+}
+
+Json training_fields(const TrainRequest& request, const TrainResult& result) {
+  Json answer = {{"map", request.world.name()},
+                 {"method", request.method},
+                 {"seed", request.seed},
+                 {"epsilon", json_number(result.epsilon)},
+                 {"delta", result.delta},
+                 {"privacy_unit", result.privacy_unit},
+                 {"sigma", result.sigma},
+                 {"status", result.diverged ? "diverged" : "ok"},
+                 {"return", json_number(result.expected_return)},
+                 {"normalized_return", json_number(result.normalized_return)}};
+  if (!result.diverged) {
+    answer["optimal_actions"] = result.optimal_actions;
+    answer["test_return"] = json_number(result.test_return);
+  }
+  if (result.privacy_unit == "reward") answer["sensitivity"] = result.sensitivity;
+  answer["optimal_return"] = result.optimal_return;
+  answer["random_return"] = result.random_return;
+  return answer;
+}
+
+}  // namespace
+
+Answer answer_of(const TrainRequest& request, const TrainResult& result) {
+  Json fields = training_fields(request, result);
+  const std::string text = (result.diverged ? "" : draw_policy(request.world, result.policy)) +
+                           format_fields(fields) + "\n" +
+                           wrapped(result.guarantee + "\n" + result.note + "\n");
+  const std::vector<std::string> actions = request.world.actions();
+  std::vector<Json> names;
+  std::transform(actions.begin(), actions.end(), std::back_inserter(names), json_name);
+  Json& policy = fields["policy"];
+  for (const int action : result.policy) policy.push_back(names[action]);
+  add_state_names(fields, request.world);
+  fields["note"] = result.note;
+  return {std::move(fields), text};
+}
+
+Answer answer_of(const ControlRequest& request, const ControlResult& result) {
+  Json fields = {{"env", result.env},
+                 {"method", request.method},
+                 {"seed", request.seed},
+                 {"epsilon", json_number(result.epsilon)},
+                 {"delta", result.delta},
+                 {"privacy_unit", result.privacy_unit},
+                 {"sigma", result.sigma},
+                 {"status", result.diverged ? "diverged" : "ok"},
+                 {"return", json_number(result.mean_return)},
+                 {"random_return", json_number(result.random_return)},
+                 {"steps", result.steps}};
+  if (result.users > 0) fields["users"] = result.users;
+  for (const auto& [name, value] : result.measures) fields["measure." + name] = json_number(value);
+  const std::string text =
+      format_fields(fields) + "\n" +
+      wrapped(result.guarantee + "\n" + (result.sigma > 0 ? result.note + "\n" : ""));
+  fields["note"] = result.note;
+  return {std::move(fields), text};
+}
+
+}  // namespace tacit

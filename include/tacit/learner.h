@@ -1,0 +1,58 @@
+// actor-critic-dp for episodes that are played elsewhere, as in a live service. Its noise comes
+// from the operating system, so its weights may be published.
+#pragma once
+
+#include "tacit/control.h"
+#include "tacit/release.h"
+
+namespace tacit {
+
+struct LearnerRequest {
+  int observations;  // How many numbers one has.
+  int actions;
+  int users;  // It takes no more than these, and its rates fall to 0 over them.
+  double epsilon;
+  // "delta", "discount" and "actor_critic.*", such as "actor_critic.scales". None may be chosen by
+  // looking at the users' episodes.
+  Overrides settings = {};
+};
+
+struct UserEpisode {
+  std::vector<double> observations;  // [step][number], with one more than there are actions.
+  std::vector<int> actions;
+  std::vector<double> rewards;
+  bool terminated;                       // Or else it was cut short.
+  std::optional<std::string> user = {};  // A second episode of the same one is refused.
+};
+
+struct LearnerCertificate : Certificate {
+  int users = 0;
+  std::string covers = {}, does_not_cover = {};
+};
+
+// Threads may share one. It cannot be copied, since a copy would use the same noise again. Bad
+// input throws InputError, and changes nothing.
+class PrivateLearner {
+ public:
+  explicit PrivateLearner(const LearnerRequest& request, const Context& context = {});
+  ~PrivateLearner();
+
+  // It explores unless it is greedy.
+  int act(const std::vector<double>& observation, bool greedy = false);
+  // All that one user gives. The weights change after every "actor_critic.batch" users.
+  void add_episode(const UserEpisode& episode);
+
+  int users_seen() const;
+  const LearnerCertificate& certificate() const;
+  // The policy, as in ControlResult.
+  std::vector<LinearLayer> layers() const;
+  std::string activation() const;
+  // As ControlRequest::weights_file, with the certificate in its metadata.
+  void save(const std::string& file) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace tacit

@@ -1,0 +1,35 @@
+// A trainer of your own, which an audit or a sweep calls as it would one of tacit's methods.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "tacit/world.h"
+
+namespace tacit {
+
+struct TrainerJob {
+  World world;
+  std::int64_t seed;
+  // What the policy is to promise. An epsilon of infinity asks for no noise.
+  double epsilon, delta, sensitivity;
+};
+
+// Takes the next job's policy, or nothing if its training diverged. It may throw.
+using DeliverPolicy = std::function<void(const std::optional<PolicyInput>&)>;
+
+struct Trainer {
+  std::string name;
+  // It may spread the jobs as it likes, and delivers once for each, in their order and on the
+  // thread that called it. What it throws ends the call.
+  std::function<void(const std::vector<TrainerJob>&, const DeliverPolicy&)> train;
+  // What its epsilon is claimed to protect: "reward", "transition" or "none".
+  std::string privacy_unit = "reward";
+
+  // These are for a sweep.
+  bool takes_epsilon = true;  // Or else it runs once for each seed, at infinity.
+  std::string description = {};
+  std::string version = {};  // A result folder is not resumed with another.
+};
+
+}  // namespace tacit

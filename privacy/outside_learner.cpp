@@ -1,0 +1,77 @@
+#include "privacy/outside_learner.h"
+
+#include "core/cpu_team.h"
+#include "nets/layers_cpu.h"
+
+namespace tacit {
+
+template <class Layout>
+Layout OutsideLearner::Block::lay_out(const UserSettings& settings) {
+  Arena measure(nullptr);
+  static_cast<void>(Layout(measure, settings));
+  lines_ = std::make_unique<Line[]>(measure.used() / sizeof(Line));
+  Arena arena(reinterpret_cast<std::byte*>(lines_.get()));
+  return {arena, settings};
+}
+
+OutsideLearner::OutsideLearner(const UserSettings& settings, Scaling scaling,
+                               DrawNormals draw_normals)
+    : settings_(settings),
+      scaling_(std::move(scaling)),
+      draw_normals_(std::move(draw_normals)),
+      scratch_(block_.lay_out<UserScratch>(settings)) {
+  settings_.pair.initialize(CpuTeam{}, settings_.key, scratch_.parameters);
+}
+
+float OutsideLearner::scaled(double observation, int row) const {
+  return (static_cast<float>(observation) - scaling_.centres[row]) * scaling_.factors[row];
+}
+
+int OutsideLearner::act(std::span<const double> observation, std::optional<float> uniform) {
+  const NetPair& pair = settings_.pair;
+  for (int row = 0; row < pair.observations(); ++row)
+    *scratch_.batch.at(row) = scaled(observation[row], row);
+  const Matrix logits = scratch_.run(CpuTeam{}, pair, kActor, 1);
+  return uniform ? Softmax<float>(logits, pair.actions(), 0).sample(*uniform)
+                 : greedy<float>(logits.data, logits.stride, pair.actions()).action;
+}
+
+// The weights hold still within a batch, so each user's gradient can be added as it comes.
+void OutsideLearner::add_episode(std::span<const double> observations, std::span<const int> actions,
+                                 std::span<const double> rewards, bool terminated) {
+  const int length = static_cast<int>(actions.size());
+  UserSettings alone = settings_;
+  alone.batch = 1;
+  alone.longest_episode = length;
+  Block block;
+  const auto episode = block.lay_out<UserEpisodes>(alone);
+  episode.endings[0] = {length, terminated ? 1 : 0};
+  for (int time = 0; time <= length; ++time) {
+    for (int row = 0; row < episode.observations; ++row)
+      *episode.of(0).at(row, time) = scaled(observations[time * episode.observations + row], row);
+  }
+  for (int time = 0; time < length; ++time) {
+    episode.field(0, UserEpisodes::kAction)[time] = static_cast<float>(actions[time]);
+    episode.field(0, UserEpisodes::kReward)[time] =
+        static_cast<float>(rewards[time]) * scaling_.reward_factor;
+  }
+
+  // The noise is drawn first, so that a failure to get it leaves the learner as it was.
+  const int update = users_ / settings_.batch;
+  const bool ends_batch = users_ % settings_.batch + 1 == settings_.users_in(update);
+  std::vector<float> normals;
+  if (ends_batch) normals = draw_normals_(update, settings_.pair.parameters());
+
+  const UserLearner<CpuTeam> learner{{}, settings_, episode, scratch_};
+  learner.add_users(1);
+  ++users_;
+  if (!ends_batch) return;
+  learner.take_step(update, [&](int age, float deviation) {
+    const std::vector<float>& drawn = age == 0 ? normals : last_normals_;
+    for (std::size_t i = 0; i < drawn.size(); ++i) scratch_.sum[i] += deviation * drawn[i];
+  });
+  learner.clear_sum();
+  last_normals_ = std::move(normals);
+}
+
+}  // namespace tacit

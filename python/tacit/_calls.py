@@ -1,0 +1,125 @@
+"""Calls the library: its options, its progress and its notices."""
+
+from __future__ import annotations
+
+import sys
+import warnings
+from collections.abc import Callable, Mapping
+from contextvars import ContextVar
+from typing import Any, Literal, NamedTuple, TypedDict, TypeVar
+
+from ._tables import labelled
+
+Answer = TypeVar("Answer")
+
+# A trainer's own calls draw no bar over that of its audit or sweep.
+inside_trainer: ContextVar[bool] = ContextVar("inside_trainer", default=False)
+
+
+class Notice(UserWarning):
+    """Something that may change how a result is to be read, such as states without an action."""
+
+
+class Progress(NamedTuple):
+    """How far a long call has come."""
+
+    task: str
+    share: float
+    finished_runs: int
+    runs: int
+    seconds: float
+
+
+class Options(TypedDict, total=False):
+    """The keywords that the verbs share.
+
+    settings: keys of `list_settings()`, as in {"dqn.updates": 200}.
+    backend: where the kernels run. By default on a GPU, if there is one.
+    precision: "tf32" trains the car's nets on tensor cores.
+    threads: by default, one for each core.
+    progress: False hides the bar. A function is called with each Progress instead.
+    """
+
+    settings: Mapping[str, Any] | None
+    backend: Literal["auto", "cpu", "cuda"]
+    precision: Literal["fp32", "tf32"]
+    threads: int
+    progress: bool | Callable[[Progress], object]
+
+
+class _Bar:
+    """It appears once a task has taken a second."""
+
+    def __init__(self) -> None:
+        self._bar: Any = None
+        self._task = ""
+
+    def __call__(self, now: Progress) -> None:
+        if now.task != self._task:
+            self.close()
+        self._task = now.task
+        if self._bar is None and now.seconds >= 1 and sys.stderr is not None:
+            from tqdm import tqdm
+
+            redraws = sys.stderr.isatty() or "ipykernel" in sys.modules
+            self._bar = tqdm(
+                desc=now.task,
+                total=1,
+                initial=now.share,
+                leave=False,
+                miniters=0,
+                mininterval=0.1 if redraws else 10,
+                bar_format="{l_bar}{bar}| {remaining} left{postfix}",
+            )
+        if self._bar is not None:
+            runs = f"{now.finished_runs}/{now.runs} runs" if now.runs else ""
+            self._bar.set_postfix_str(runs, refresh=False)
+            self._bar.update(now.share - self._bar.n)
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+        self._bar = None
+
+
+def _warn(message: str) -> None:
+    """From the user's own line, so that a loop hears each warning once."""
+    level, frame = 1, sys._getframe()
+    while frame.f_back is not None and frame.f_globals.get("__package__") == __package__:
+        level, frame = level + 1, frame.f_back
+    warnings.warn(message, Notice, stacklevel=level)
+
+
+def call(
+    verb: Callable[[dict[str, Any]], Answer], options: Options, /, **arguments: Any
+) -> tuple[Answer, list[str]]:
+    """Returns the verb's answer and its notices. `settings` among the arguments is a list."""
+    if unknown := options.keys() - Options.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    notices: list[str] = []
+
+    def on_notice(notice: str) -> None:
+        notices.append(labelled(notice))
+        kind, _, message = notices[-1].partition(": ")
+        if kind in ("Warning", "note"):
+            _warn(message)
+
+    bar = _Bar()
+    wanted = options.get("progress", not inside_trainer.get())
+    show = wanted if callable(wanted) else bar
+    settings = [*arguments.pop("settings", []), options.get("settings")]
+    given = {
+        **options,
+        **arguments,
+        "settings": [some for some in settings if some is not None],
+        "on_notice": on_notice,
+        "on_progress": (lambda *now: show(Progress(*now))) if wanted else None,
+    }
+    try:
+        return verb(given), notices
+    except ValueError as error:
+        if len(error.args) == 1 and isinstance(error.args[0], str):
+            error.args = (labelled(error.args[0]),)
+        raise
+    finally:
+        bar.close()

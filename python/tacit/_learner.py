@@ -1,0 +1,166 @@
+"""Learning from users' episodes, with each user protected."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple, NoReturn
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _core
+from ._arrays import Floats, Ints, Weights, numbers, weights_of, whole_numbers
+from ._calls import call
+from ._results import Certificate
+from ._tables import Path
+from ._transitions import gymnasium
+
+
+class Episode(NamedTuple):
+    """One user's episode, in the order that `add_episode` takes."""
+
+    observations: Floats
+    actions: Ints
+    rewards: Floats
+    terminated: bool
+
+
+class PrivateLearner:
+    """An actor-critic for episodes that are played elsewhere, whose weights hide each user.
+
+    Let each user play one episode with `act`, and then give it to `add_episode`. The noise comes
+    from the operating system, so the weights may be published at any time. `certificate` says what
+    that covers.
+
+    observations: how many numbers one has.
+    actions: how many there are.
+    users: how many will come. It refuses more, and its rates fall to 0 over them.
+    scales: a typical size for each number of an observation.
+    reward_scale: brings an episode's return to about 1. By default it is 1 − discount.
+    settings: the keys actor_critic.* of `list_settings()`.
+
+    None of these may be chosen by looking at the users' episodes.
+    """
+
+    def __init__(
+        self,
+        observations: int,
+        actions: int,
+        users: int,
+        epsilon: float,
+        *,
+        delta: float | None = None,
+        scales: ArrayLike | None = None,
+        reward_scale: float | None = None,
+        discount: float | None = None,
+        settings: Mapping[str, Any] | None = None,
+    ) -> None:
+        self._core = call(
+            _core.make_learner,
+            {"settings": settings},
+            observations=observations,
+            actions=actions,
+            users=users,
+            epsilon=epsilon,
+            delta=delta,
+            scales=None if scales is None else numbers(scales, "scales").ravel(),
+            reward_scale=reward_scale,
+            discount=discount,
+        )[0]
+        self._width = int(observations)
+
+    def act(self, observation: ArrayLike, greedy: bool = False) -> int:
+        """The action for one observation. Unless it is greedy, it explores, as learning needs."""
+        return self._core.act(numbers(observation, "observation"), bool(greedy))
+
+    def add_episode(
+        self,
+        observations: ArrayLike,
+        actions: ArrayLike,
+        rewards: ArrayLike,
+        terminated: bool,
+        *,
+        user: object = None,
+    ) -> None:
+        """Learns from one user's episode, and keeps nothing of it.
+
+        There is one observation more than there are actions. `terminated` is False if the episode
+        was only cut short. With `user`, a second episode under the same name is refused. An episode
+        that is refused changes nothing.
+        """
+        seen = numbers(observations, "observations")
+        steps: dict[str, Any] = {
+            "actions": whole_numbers(actions, "actions"),
+            "rewards": numbers(rewards, "rewards"),
+        }
+        for place, values in steps.items():
+            if values.ndim == 0 or values.size != len(values):
+                raise ValueError(
+                    f"{place}: its shape is {values.shape}, and it needs a number per step"
+                )
+        needed = (steps["actions"].size + 1, self._width)
+        if seen.size == needed[0] * needed[1] and seen.shape[:1] != needed[:1]:
+            raise ValueError(f"observations: its shape is {seen.shape}, and it needs {needed}")
+        name = None if user is None else str(user)
+        self._core.add_episode(
+            {"observations": seen, **steps, "terminated": terminated, "user": name}
+        )
+
+    def play(self, env: Any, *, greedy: bool = False, seed: int | None = None) -> Episode:
+        """Plays one episode of a Gymnasium environment, without learning from it.
+
+        Observations of any space are flattened, to `gymnasium.spaces.flatdim` numbers.
+        """
+        spaces = gymnasium().spaces
+        space, choices = env.observation_space, len(self._core.layers()[-1][1])
+        if not isinstance(env.action_space, spaces.Discrete) or env.action_space.n != choices:
+            raise ValueError(
+                f"env: its actions are {env.action_space}, and not Discrete({choices})"
+            )
+        first_action = int(env.action_space.start)
+        observations = [spaces.flatten(space, env.reset(seed=seed)[0])]
+        actions, rewards = [], []
+        terminated = truncated = False
+        while not (terminated or truncated):
+            actions.append(self.act(observations[-1], greedy))
+            observation, reward, terminated, truncated, _ = env.step(first_action + actions[-1])
+            observations.append(spaces.flatten(space, observation))
+            rewards.append(reward)
+        return Episode(
+            numbers(observations, "observations"),
+            np.array(actions, dtype=np.int32),
+            numbers(rewards, "rewards"),
+            bool(terminated),
+        )
+
+    def save(self, file: Path) -> None:
+        """Writes `weights` as safetensors, with the activation and certificate as metadata."""
+        self._core.save(file)
+
+    @property
+    def users_seen(self) -> int:
+        """How many episodes it has taken. The weights change after each batch of 32."""
+        return self._core.users_seen()
+
+    @property
+    def certificate(self) -> Certificate:
+        """The terms of its guarantee."""
+        return Certificate(self._core.certificate())
+
+    @property
+    def weights(self) -> Weights:
+        """The policy, as a state_dict for a torch.nn.Sequential. It takes raw observations."""
+        return weights_of(self._core.layers())
+
+    @property
+    def activation(self) -> str:
+        """What stands between the policy's layers: "tanh" or "relu"."""
+        return self._core.activation()
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a PrivateLearner holds secret noise, so it cannot be copied; use save()")
+
+    def __repr__(self) -> str:
+        terms = self.certificate
+        users = f"{self.users_seen} of {terms.users} users"
+        return f"<PrivateLearner: {users}, ε = {terms.epsilon:g} for each>"

@@ -1,0 +1,69 @@
+"""Policies to publish."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from . import _core
+from ._calls import Options, call
+from ._results import Preview, Release
+from ._tables import Path, Table, as_file
+from ._world import World, core_of
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+def release(
+    world: World | None = None,
+    *,
+    epsilon: float,
+    delta: float | None = None,
+    sensitivity: float | None = None,
+    protect: Mapping[str, float] | None = None,
+    logs: Path | Table | None = None,
+    reward_step: float | None = None,
+    discount: float | None = None,
+    rename: Mapping[str, str] | None = None,
+    out: Path | None = None,
+    **options: Unpack[Options],
+) -> Release:
+    """Makes a policy to publish, with noise that nobody can replay. Each call spends its ε.
+
+    From a `world`, it hides the reward. ε covers any two rewards within the L2 distance
+    `sensitivity`, or with `protect`, a change to named weights, as in {"peak": 0.05}.
+
+    From `logs`, it hides each user. They are a file or a DataFrame with the columns user, state,
+    action, reward and next_state. Rewards are rounded to multiples of `reward_step`.
+
+    `out` is a new folder for policy.csv and certificate.json.
+    """
+    given = dict(epsilon=epsilon, delta=delta, discount=discount, rename=rename, out=out)
+    if logs is None:
+        if reward_step is not None:
+            raise ValueError("--reward-step requires --logs")
+        secret = dict(world=core_of(world), sensitivity=sensitivity, protect=protect)
+        return Release(*call(_core.release, options, **secret, **given))
+    if world is not None or sensitivity is not None or protect is not None:
+        raise ValueError("--logs excludes a world, --sensitivity and --protect")
+    if reward_step is None:
+        raise ValueError("--logs requires --reward-step")
+    with as_file(logs, "logs") as file:
+        return Release(
+            *call(_core.release_logs, options, logs=file, reward_step=reward_step, **given)
+        )
+
+
+def preview_release(
+    world: World,
+    *,
+    epsilon: float,
+    delta: float | None = None,
+    sensitivity: float | None = None,
+    protect: Mapping[str, float] | None = None,
+    **options: Unpack[Options],
+) -> Preview:
+    """Shows what releases would return. It is not private: give a public guess at the reward."""
+    given = dict(epsilon=epsilon, delta=delta, sensitivity=sensitivity, protect=protect)
+    return Preview(*call(_core.preview_release, options, world=core_of(world), **given))

@@ -1,0 +1,196 @@
+"""Studies of many runs, their tables and their reports."""
+
+from __future__ import annotations
+
+import pathlib
+import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+from . import _core
+from ._calls import Options, call
+from ._results import Demo, Report, Result, SweepSize
+from ._tables import Path
+from ._trainers import Running, Trainer
+from ._world import World, core_of
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+    from typing_extensions import Unpack
+
+Study: TypeAlias = "Mapping[str, Any] | Path"
+
+
+def _pandas() -> Any:
+    try:
+        import pandas
+    except ImportError as error:
+        raise ImportError("a sweep's table needs pandas: pip install pandas") from error
+    return pandas
+
+
+def _listed(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _world_settings(worlds: list[World]) -> dict[str, Any]:
+    """A study has one value of each setting, so its worlds must agree."""
+    owns = [core_of(world).settings() for world in worlds]
+    agreed = {}
+    for key in {key: None for own in owns for key in own if not key.startswith("rename.")}:
+        values = [
+            world.discount if key == "discount" else own.get(key)
+            for world, own in zip(worlds, owns, strict=True)
+            if key in own or key == "discount" or (key.startswith("lake.") and world.tiles)
+        ]
+        if any(value != values[0] for value in values):
+            raise ValueError(f"worlds: they differ in {key}, of which a study has one value")
+        agreed[key] = values[0]
+    return agreed
+
+
+def _world_files(worlds: list[World], folder: pathlib.Path) -> dict[str, list[Any]]:
+    files: dict[str, list[Any]] = {"maps": [], "mdps": []}
+    for number, world in enumerate(worlds):
+        if core_of(world).has_own_rewards():
+            raise ValueError(
+                f"{world.name}: a study's map pays by its tiles; use to_csv, and from_csv"
+            )
+        file = (
+            folder
+            / str(number)
+            / (world.name.replace("/", "-") + (".txt" if world.tiles else ".csv"))
+        )
+        file.parent.mkdir()
+        if world.tiles:
+            file.write_text("\n".join(world.tiles))
+        else:
+            world.to_csv(file)
+        files["maps" if world.tiles else "mdps"].append(file)
+    return files
+
+
+@contextmanager
+def _study(study: Study, worlds: Any, trainers: Any, processes: int) -> Iterator[dict[str, Any]]:
+    keys = dict(study) if isinstance(study, Mapping) else {}
+    own = (
+        [Trainer(f, name=name) for name, f in trainers.items()]
+        if isinstance(trainers, Mapping)
+        else _listed(trainers)
+    )
+    if "methods" in keys:
+        listed = _listed(keys["methods"])
+        own += [method for method in listed if callable(method) or isinstance(method, Trainer)]
+        keys["methods"] = [m for m in listed if not (callable(m) or isinstance(m, Trainer))]
+    with ExitStack() as stack:
+        settings = [keys]
+        if worlds := _listed(worlds):
+            settings.insert(0, _world_settings(worlds))
+            folder = pathlib.Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            for key, files in _world_files(worlds, folder).items():
+                keys[key] = _listed(keys.get(key, [])) + files
+        running = [stack.enter_context(closing(Running(trainer, processes))) for trainer in own]
+        yield {
+            "study": "" if isinstance(study, Mapping) else study,
+            "settings": settings,
+            "trainers": [trainer.described() for trainer in running],
+        }
+
+
+def read_results(folder: Path) -> DataFrame:
+    """A result folder's results.csv, with a row per run and attack."""
+    names = dict.fromkeys(["map", "env", "method"], str)
+    table: DataFrame = _pandas().read_csv(
+        pathlib.Path(folder) / "results.csv",
+        dtype=names,
+        keep_default_na=False,
+        na_values=[""],
+        float_precision="round_trip",
+    )
+    table.attrs["out"] = str(folder)
+    return table
+
+
+def _table_of(result: Result, out: Path) -> DataFrame:
+    table = read_results(out)
+    table.attrs.update(result.to_dict(), out=str(out), notices=result.notices)
+    return table
+
+
+def sweep(
+    study: Study,
+    out: Path,
+    *,
+    worlds: Sequence[World] = (),
+    trainers: Sequence[Callable[..., Any] | Trainer] | Mapping[str, Callable[..., Any]] = (),
+    processes: int = 1,
+    shard: tuple[int, int] | None = None,
+    mix_builds: bool = False,
+    **options: Unpack[Options],
+) -> DataFrame:
+    """Runs a study into the folder `out`, or resumes it there, and returns its results.csv.
+
+    `study` is a preset, a TOML file, or a dictionary with that file's keys. The table's `attrs`
+    hold the command's JSON, with its findings. Ctrl-C keeps the runs that have finished.
+
+    These are for a reward study:
+
+    worlds: they take the place of the built-in maps, and bring their settings.
+    trainers: functions, as `Trainer` describes, that run beside the methods. They may also stand in
+        the study's list of methods. One without a parameter `epsilon` runs once for each seed.
+    processes: how many run them, or -1 for every core.
+
+    `shard=(i, n)` runs only part i of n, for `merge`. `mix_builds` keeps the runs of a build that
+    may give other numbers.
+    """
+    _pandas()
+    with _study(study, worlds, trainers, processes) as given:
+        answer = call(_core.sweep, options, out=out, shard=shard, mix_builds=mix_builds, **given)
+    return _table_of(Result(*answer), out)
+
+
+def dry_run(
+    study: Study,
+    *,
+    worlds: Sequence[World] = (),
+    trainers: Sequence[Callable[..., Any] | Trainer] | Mapping[str, Callable[..., Any]] = (),
+    shard: tuple[int, int] | None = None,
+    **options: Unpack[Options],
+) -> SweepSize:
+    """Counts a sweep's runs, memory and disk, and writes nothing."""
+    with _study(study, worlds, trainers, 1) as given:
+        return SweepSize(*call(_core.dry_run, options, shard=shard, **given))
+
+
+def merge(shards: Sequence[Path], out: Path, *, mix_builds: bool = False) -> DataFrame:
+    """Joins the folders of a sweep's shards into one, and returns its table."""
+    _pandas()
+    answer = call(_core.merge, {}, shards=shards, out=out, mix_builds=mix_builds)
+    return _table_of(Result(*answer), out)
+
+
+def demo(out: Path, *, mix_builds: bool = False, **options: Unpack[Options]) -> Demo:
+    """Runs a small version of each study into the folder `out`."""
+    return Demo(*call(_core.demo, options, out=out, mix_builds=mix_builds))
+
+
+def report(
+    results: Path | DataFrame | Sequence[Path | DataFrame],
+    *,
+    out: Path | None = None,
+    average: Literal["mean", "iqm"] = "mean",
+    x: str | None = None,
+    y: str | None = None,
+    by: str | None = None,
+    compare: Path | None = None,
+    rename: Mapping[str, str] | None = None,
+) -> Report:
+    """Writes one page of findings and figures. As a cell's last line, it shows in a notebook.
+
+    `results` are result folders. A table from `sweep` stands for its whole folder. `x`, `y` and
+    `by` add a figure of a column against an axis. `compare` is a file of published figures.
+    """
+    folders = [getattr(one, "attrs", {}).get("out", one) for one in _listed(results)]
+    given = dict(out=out, average=average, x=x, y=y, by=by, compare=compare, rename=rename)
+    return Report(*call(_core.report, {}, folders=folders, **given))

@@ -1,0 +1,261 @@
+"""The verbs that train, attack, hide or compare one policy."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, overload
+
+from numpy.typing import ArrayLike
+
+from . import _core
+from ._arrays import numbers, weights_of
+from ._calls import Options, call
+from ._policies import Policy, Trajectories, one_policy
+from ._results import (
+    Account,
+    Attack,
+    Check,
+    Eavesdrop,
+    EnvRun,
+    Frontier,
+    Hidden,
+    Info,
+    Result,
+    Row,
+    Run,
+)
+from ._tables import Path, Table, as_file, is_path
+from ._world import World, core_of
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+Episodes: TypeAlias = "Path | Table | ArrayLike | Sequence[ArrayLike]"
+
+
+@overload
+def train(
+    world: World,
+    method: str,
+    *,
+    epsilon: float | None = None,
+    seed: int = 0,
+    delta: float | None = None,
+    sensitivity: float | None = None,
+    out: Path | None = None,
+    **options: Unpack[Options],
+) -> Run: ...
+@overload
+def train(
+    world: Path,
+    method: str,
+    *,
+    epsilon: float | None = None,
+    seed: int = 0,
+    delta: float | None = None,
+    out: Path | None = None,
+    **options: Unpack[Options],
+) -> EnvRun: ...
+def train(
+    world: World | Path,
+    method: str,
+    *,
+    epsilon: float | None = None,
+    seed: int = 0,
+    delta: float | None = None,
+    sensitivity: float | None = None,
+    out: Path | None = None,
+    **options: Unpack[Options],
+) -> Run | EnvRun:
+    """Trains one policy, by a method of `info()`.
+
+    `world` is a World, or a simulator: "cartpole", "acrobot", "mountain-car", or a C++ file, which
+    is run as code. A method with noise needs `epsilon`. `out` gets the policy as CSV, or a
+    simulator's weights as safetensors. Training that diverges raises RuntimeError.
+
+    The run is seeded, and so for study. `release` and `PrivateLearner` make policies to publish.
+    """
+    given = dict(
+        method=method, epsilon=epsilon, seed=seed, delta=delta, sensitivity=sensitivity, out=out
+    )
+    if is_path(world):
+        in_env = EnvRun(*call(_core.train_env, options, env=world, **given))
+        in_env.weights = weights_of(vars(in_env).pop("layers"))
+        return in_env
+    run = Run(*call(_core.train, options, world=core_of(world), **given))
+    if run.q_values is not None:
+        run.q_values = run.q_values.reshape(len(run.policy), -1)
+    return run
+
+
+def check(
+    world: World,
+    policy: Policy | None = None,
+    *,
+    logits: Policy | None = None,
+    q_values: Policy | None = None,
+    trajectories: Trajectories | None = None,
+    decoys: int = 999,
+    attacks: Sequence[str] = (),
+    ranges: Mapping[str, tuple[float, float]] | None = None,
+    out: Path | None = None,
+    **options: Unpack[Options],
+) -> Check:
+    """Says whether a policy gives its reward away.
+
+    Give one of four things. `policy` is an action per state, or probabilities as [state, action].
+    `logits` and `q_values` have that shape too. `trajectories` is the tuple (states, actions) of
+    the steps that were seen. Each may also be a file or a DataFrame, as for the command.
+
+    The true reward must fit the policy better than `decoys` shuffled ones. `attacks` names those to
+    run beside that test, or "all". `ranges` asks about some weights alone, as in {"peak": (0, 1)}.
+    `out` gets a page that shows the true and the recovered reward.
+    """
+    forms = dict(policy=policy, logits=logits, q_values=q_values, trajectories=trajectories)
+    with one_policy(world, "check", **forms) as seen:
+        given = dict(policy=seen, decoys=decoys, attacks=attacks, ranges=ranges, out=out)
+        return Check(*call(_core.check, options, world=core_of(world), **given))
+
+
+def attack(
+    world: World,
+    policy: Policy | None = None,
+    *,
+    logits: Policy | None = None,
+    q_values: Policy | None = None,
+    trajectories: Trajectories | None = None,
+    attack: str | None = None,
+    l1_weight: float | None = None,
+    shuffles: int | None = None,
+    **options: Unpack[Options],
+) -> Attack:
+    """Recovers the reward by one attack of `info()`, which by default suits the input.
+
+    The policy is given as for `check`, which gives the verdict. `shuffles` is the number of
+    shuffled rewards behind the chance level.
+    """
+    forms = dict(policy=policy, logits=logits, q_values=q_values, trajectories=trajectories)
+    with one_policy(world, "attack", **forms) as seen:
+        given = dict(policy=seen, attack=attack, l1_weight=l1_weight, shuffles=shuffles)
+        return Attack(*call(_core.attack, options, world=core_of(world), **given))
+
+
+@overload
+def hide(
+    world: World,
+    reference: Policy,
+    *,
+    steps: Sequence[int] = ...,
+    out: Path | None = None,
+    **options: Unpack[Options],
+) -> Frontier: ...
+@overload
+def hide(
+    world: World,
+    reference: Policy,
+    *,
+    lambda_: float | None = None,
+    budget: float | None = None,
+    steps: Sequence[int] = ...,
+    out: Path | None = None,
+    **options: Unpack[Options],
+) -> Hidden: ...
+def hide(
+    world: World,
+    reference: Policy,
+    *,
+    lambda_: float | None = None,
+    budget: float | None = None,
+    steps: Sequence[int] = (1, 10, 100),
+    out: Path | None = None,
+    **options: Unpack[Options],
+) -> Hidden | Frontier:
+    """Finds the best policy that passes for `reference`, to an eavesdropper who sees only states.
+
+    `budget` is the most evidence that it may give off, in nats of KL. `lambda_` is instead the
+    return that one nat is worth. With neither, the result is the whole frontier. `steps` says how
+    long the eavesdropper watches. `out` gets the policy, or the frontier's page.
+    """
+    if reference is None:
+        raise ValueError("hide: --reference is required")
+    with one_policy(world, "hide", policy=reference) as seen:
+        given = {"reference": seen, "lambda": lambda_, "budget": budget, "steps": steps, "out": out}
+        answer = call(_core.hide, options, world=core_of(world), **given)
+    if lambda_ is None and budget is None:
+        return Frontier(*answer)
+    hidden = Hidden(*answer)
+    hidden.policy = hidden.policy.reshape(world._shape)
+    return hidden
+
+
+def _episodes(given: Any, place: str) -> Any:
+    if is_path(given):
+        return given
+    is_list = isinstance(given, list | tuple) and all(hasattr(e, "__len__") for e in given)
+    if not is_list:
+        array = numbers(given, place)
+        given = array if array.ndim == 3 else [array]
+    episodes = [numbers(episode, f"{place}, episode {i}") for i, episode in enumerate(given)]
+    shapes = {episode.shape[1:] if episode.ndim in (1, 2) else None for episode in episodes}
+    if len(shapes) != 1 or (shape := shapes.pop()) is None:
+        raise ValueError(
+            f"{place}: give episodes that are each [step, variable], with the same variables"
+        )
+    return [f"x{i}" for i in range(shape[0] if shape else 1)], episodes
+
+
+def eavesdrop(
+    reference: Episodes,
+    observed: Episodes,
+    *,
+    columns: Sequence[str] = (),
+    group: str | None = None,
+    period: float | None = None,
+    rename: Mapping[str, str] | None = None,
+    seed: int = 0,
+    **options: Unpack[Options],
+) -> Eavesdrop:
+    """Tells two agents apart from their trajectories alone.
+
+    Each is a file, a DataFrame, a list of episodes that are each [step, variable], or one array of
+    [episode, step, variable]. An array of fewer axes is one long trace. The variables of arrays are
+    named x0, x1 and so on.
+
+    `columns` are the state variables. `group` is the column that says whose an episode is, and
+    `period` cuts traces every so many steps.
+    """
+    with as_file(reference, "reference") as first, as_file(observed, "observed") as second:
+        given = dict(columns=columns, group=group, period=period, rename=rename, seed=seed)
+        sides = dict(
+            reference=_episodes(first, "reference"), observed=_episodes(second, "observed")
+        )
+        return Eavesdrop(*call(_core.eavesdrop, options, **sides, **given))
+
+
+def account(
+    *,
+    sample_rate: float,
+    steps: int,
+    sigma: float | None = None,
+    epsilon: float | None = None,
+    delta: float = 1e-5,
+    accountant: Literal["rdp", "pld"] = "rdp",
+) -> Account:
+    """Turns DP-SGD's noise `sigma` into ε, or `epsilon` into noise.
+
+    Each of `steps` steps takes a record with the chance `sample_rate`. "pld" is the tighter
+    accountant.
+    """
+    given = dict(sigma=sigma, epsilon=epsilon, delta=delta, accountant=accountant)
+    return Account(*call(_core.account, {}, sample_rate=sample_rate, steps=steps, **given))
+
+
+def info() -> Info:
+    """Lists the build, the devices, and the presets, methods, attacks and maps by name."""
+    return Info(*call(_core.info, {}, of_settings=False))
+
+
+def list_settings() -> list[Row]:
+    """Every setting, with its study, key, default, what it accepts and its meaning."""
+    rows: list[Row] = Result(*call(_core.info, {}, of_settings=True))["settings"]
+    return rows
