@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "api/certificate.h"
+#include "api/world.h"
 #include "core/stop_scope.h"
 #include "host/base/error.h"
 #include "privacy/accountant.h"
@@ -51,6 +53,13 @@ AccountResult account(const AccountRequest& request, const Context& context) {
                            : sigma_for(sampling, *request.epsilon, request.delta, accountant);
   if (sigma == 0) return {0, HUGE_VAL, "none"};
   return {sigma, accountant.epsilon(sampling, sigma, request.delta), "record"};
+}
+
+double gaussian_noise(double epsilon, double delta, double sensitivity) {
+  require(delta > 0 && delta < 1, "--delta", delta, "above 0 and below 1");
+  require(sensitivity > 0 && sensitivity < HUGE_VAL, "--sensitivity", sensitivity,
+          "above 0 and finite");
+  return epsilon_of(epsilon) == HUGE_VAL ? 0 : sensitivity * unit_sigma(epsilon, delta);
 }
 
 }  // namespace tacit

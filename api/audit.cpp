@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include "api/backend.h"
-#include "api/certificate.h"
 #include "api/world.h"
 #include "core/stop_scope.h"
 #include "host/audit/trials.h"
@@ -19,6 +18,7 @@
 #include "host/reward/guarantee.h"
 #include "host/reward/own_trainer.h"
 #include "host/reward/training.h"
+#include "tacit/account.h"
 
 namespace tacit {
 namespace {
@@ -226,8 +226,9 @@ AuditResult audit_trainer(const TrainerAuditRequest& request, const Context& con
   check_backend(context);
   // The noise is unknown, so this leaves room for what the claim needs.
   const double sensitivity = settings.real("sensitivity");
-  const double noise =
-      std::isinf(claimed) ? sensitivity : sensitivity * unit_sigma(claimed, settings.real("delta"));
+  const double noise = std::isinf(claimed)
+                           ? sensitivity
+                           : gaussian_noise(claimed, settings.real("delta"), sensitivity);
   const DesignChoices choices = choices_for(request.pair, *world, settings, request.trials,
                                             request.pair.magnify ? noise : 0, context);
   const AuditTrials trials = run_own_trials(request.trainer, make_world(world->source, settings),

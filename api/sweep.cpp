@@ -4,6 +4,7 @@
 
 #include "api/backend.h"
 #include "api/values.h"
+#include "api/world.h"
 #include "core/stop_scope.h"
 #include "host/report/report.h"
 #include "host/schedule/merge.h"
@@ -13,12 +14,39 @@
 namespace tacit {
 namespace {
 
+// A study has one value of each setting. A weight or a lake's setting concerns only some worlds.
+Overrides settings_of_worlds(const std::vector<World>& worlds) {
+  if (worlds.empty()) return {};
+  Overrides all = {{"maps", List{}, "worlds"}, {"mdps", List{}, "worlds"}};
+  for (const World& world : worlds) {
+    for (const Override& own : world.settings()) {
+      if (own.key.starts_with("rename.")) continue;
+      for (const World& other : worlds) {
+        const auto& [source, settings] =
+            std::tie(other.contents().source, other.contents().settings);
+        if (!settings.all().contains(own.key) || (own.key.starts_with("lake.") && !source.map))
+          continue;
+        if (settings.at(own.key) == as_json(own.value)) continue;
+        throw InputError("worlds",
+                         fmt::format("{} and {} differ in {}, of which a study has one value",
+                                     world.name(), other.name(), own.key));
+      }
+      all.push_back(own);
+    }
+  }
+  return all;
+}
+
 std::unique_ptr<Experiment> experiment_of(const SweepRequest& request, const Context& context) {
   const auto [index, count] = request.shard;
   if (index > 0 || count > 0)
     checked_shard(index, count, fmt::format("--shard {}/{}", index, count));
-  return make_experiment(load_study(request.study, as_assignments(request.settings)), context,
-                         request.trainers);
+  Overrides settings = settings_of_worlds(request.worlds);
+  settings.insert(settings.end(), request.settings.begin(), request.settings.end());
+  OwnParts own{request.trainers};
+  for (const World& world : request.worlds) own.worlds.push_back(world.contents().source);
+  return make_experiment(load_study(request.study, as_assignments(settings)), context,
+                         std::move(own));
 }
 
 Destination with_report(const std::filesystem::path& out, bool mix_builds, const Context& context,

@@ -68,6 +68,8 @@ tacit_test(browser bash cli/browser_test.sh ${PROJECT_BINARY_DIR})
 tacit_test(slurm-flags bash slurm/flags_test.sh ${PROJECT_BINARY_DIR})
 tacit_test(gpu-check-script bash gpu/check_test.sh)
 tacit_test(install bash packaging/install_test.sh ${PROJECT_BINARY_DIR})
+tacit_test(python bash python/run.sh ${PROJECT_BINARY_DIR})
+tacit_test(wheel bash -c "exec bash packaging/use_package.sh '${PROJECT_BINARY_DIR}'/wheel/*.whl")
 tacit_test(python-examples bash examples/python_test.sh ${PROJECT_BINARY_DIR})
 tacit_test(pytorch-example bash examples/pytorch_test.sh ${PROJECT_BINARY_DIR})
 

@@ -5,10 +5,11 @@ Usage: python examples/gymnasium/export.py FOLDER
 
 import math
 import sys
-import tempfile
 from pathlib import Path
 
-from worlds import make, optimal_return, play, tacit, write_mdp
+from worlds import DISCOUNT, make, optimal_return, play
+
+import tacit
 
 
 def main(folder: Path) -> None:
@@ -17,16 +18,15 @@ def main(folder: Path) -> None:
     # These sensitivities cover only slight changes, so that the releases still play well.
     for name, sensitivity in [("FrozenLake", 0.001), ("CliffWalking", 0.1), ("Taxi", 0.1)]:
         env = make(name)
-        mdp = folder / f"{name}.csv"
-        write_mdp(env, mdp)
+        file = folder / f"{name}.csv"
+        tacit.World.from_gymnasium(env).to_csv(file)
+        world = tacit.World.from_csv(file, discount=DISCOUNT)
         theirs = optimal_return(env)
-        ours = tacit("train", "--mdp", mdp, "--method", "vi")["optimal_return"]
+        ours = tacit.train(world, "vi").optimal_return
         if not math.isclose(ours, theirs, rel_tol=1e-9):
             sys.exit(f"{name}: tacit gives {ours}, and Gymnasium's table {theirs}")
-        with tempfile.TemporaryDirectory() as release:
-            budget = ["--epsilon", 10, "--sensitivity", sensitivity]
-            tacit("release", "--mdp", mdp, *budget, "--out", release)
-            played = play(env, Path(release) / "policy.csv", episodes=200)
+        released = tacit.release(world, epsilon=10, sensitivity=sensitivity)
+        played = play(env, released.policy, episodes=200)
         print(f"{name:14} {theirs:12.6f} {ours:12.6f}   {played:.3f}")
 
 

@@ -54,6 +54,8 @@ def play(policy: nn.Sequential, world: str) -> tuple[float, float]:
 def play_file(path: Path) -> None:
     with safe_open(path, "pt") as file:
         about = file.metadata()
+    if about.get("env") not in GYMNASIUM_NAMES:
+        sys.exit(f"{path} does not name one of the worlds {', '.join(GYMNASIUM_NAMES)}")
     mean, error = play(as_sequential(load_file(path), about["activation"]), about["env"])
     print(f"{GYMNASIUM_NAMES[about['env']]}: a return of {mean:.1f} ± {error:.1f}")
 

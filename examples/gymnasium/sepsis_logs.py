@@ -3,19 +3,17 @@
 The simulator is by Choudhary, Gupta and Thomas (2024), who estimated it from the MIMIC-III records.
 It is a benchmark, and no guide to treatment.
 
-Usage: python examples/gymnasium/sepsis_logs.py FOLDER [PATIENTS]
+Usage: python examples/gymnasium/sepsis_logs.py [PATIENTS]
 """
 
-import csv
-import gzip
 import sys
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from icu_sepsis.envs.sepsis import ICUSepsisEnv
 from numpy.typing import NDArray
-from worlds import tacit
+
+import tacit
 
 Table = NDArray[np.float64]
 DIED, SURVIVED = 713, 714  # The states below these are those of a patient in care.
@@ -28,23 +26,20 @@ def draw(chances: Table, rows: NDArray[np.int64], random: np.random.Generator) -
     return np.asarray(places % chances.shape[1])
 
 
-def write_log(env: Any, patients: int, path: Path) -> None:
+def simulate_log(env: Any, patients: int) -> dict[str, NDArray[np.int64]]:
     """All patients are treated at once, as the clinicians would, so their rows are interleaved."""
     random = np.random.default_rng(0)
     moves = env.dynamics["tx_mat"][:DIED].reshape(-1, env.num_states)
     patient = np.arange(patients)
     state = random.choice(env.num_states, patients, p=env.dynamics["d_0"])
-    with gzip.open(path, "wt", newline="", compresslevel=1) as file:
-        writer = csv.writer(file)
-        writer.writerow(["patient", "state", "action", "reward", "next_state", "terminal"])
-        while len(patient) > 0:
-            action = draw(env.expert_policy[:DIED], state, random)
-            after = draw(moves, state * env.num_actions + action, random)
-            rows = np.column_stack(
-                [patient, state, action, after == SURVIVED, after, after >= DIED]
-            )
-            writer.writerows(rows.tolist())
-            patient, state = patient[after < DIED], after[after < DIED]
+    rows = []
+    while len(patient) > 0:
+        action = draw(env.expert_policy[:DIED], state, random)
+        after = draw(moves, state * env.num_actions + action, random)
+        rows.append(np.array([patient, state, action, after == SURVIVED, after, after >= DIED]))
+        patient, state = patient[after < DIED], after[after < DIED]
+    columns = ["patient", "state", "action", "reward", "next_state", "terminal"]
+    return dict(zip(columns, np.hstack(rows), strict=True))
 
 
 def survival(env: Any, policy: Table) -> float:
@@ -54,34 +49,26 @@ def survival(env: Any, policy: Table) -> float:
     return float(env.dynamics["d_0"][:DIED] @ chances)
 
 
-def released_policy(env: Any, path: Path) -> Table:
-    """Where the release has no row, the clinicians decide."""
+def completed(env: Any, actions: dict[int, int]) -> Table:
+    """Where the release has no action, the clinicians decide."""
     policy: Table = env.expert_policy.copy()
-    with path.open() as file:
-        for row in csv.DictReader(file):
-            policy[int(row["state"])] = np.eye(env.num_actions)[int(row["action"])]
+    policy[list(actions)] = np.eye(env.num_actions)[list(actions.values())]
     return policy
 
 
-def main(folder: Path, patients: int) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
+def main(patients: int) -> None:
     env = ICUSepsisEnv()
-    log = folder / "log.csv.gz"
-    write_log(env, patients, log)
+    log = simulate_log(env, patients)
     print(f"{'policy':24} {'states':>6} {'survival':>9}")
     print(f"{'the clinicians':24} {DIED:6} {survival(env, env.expert_policy):9.3f}")
     # Two releases spend ε twice. These patients are simulated, so nothing is lost by that.
     for epsilon in (1, 8):
-        out = folder / f"epsilon-{epsilon}"
-        settings = ["--epsilon", epsilon, "--delta", 1e-7, "--reward-step", 1, "--discount", 1]
-        states = tacit("release", "--logs", log, *settings, "--out", out, quiet=epsilon > 1)[
-            "states"
-        ]
-        share = survival(env, released_policy(env, out / "policy.csv"))
-        print(f"{f'ε = {epsilon} for each patient':24} {states:6} {share:9.3f}")
+        released = tacit.release(logs=log, epsilon=epsilon, delta=1e-7, reward_step=1, discount=1)
+        share = survival(env, completed(env, released.policy))
+        print(f"{f'ε = {epsilon} for each patient':24} {len(released.policy):6} {share:9.3f}")
 
 
 if __name__ == "__main__":
-    if len(sys.argv) not in (2, 3):
+    if len(sys.argv) > 2:
         sys.exit(__doc__)
-    main(Path(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) == 3 else 1_000_000)
+    main(int(sys.argv[1]) if len(sys.argv) == 2 else 1_000_000)

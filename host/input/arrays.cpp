@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <set>
 
 #include <fmt/format.h>
@@ -139,8 +140,11 @@ MdpFile mdp_from_arrays(const MdpArrays& arrays) {
                        fmt::format("it needs a finite number for each of {} parts", keys.size()));
     }
   }
-  return build_mdp(valid_text(arrays.name), std::move(lines), std::move(names),
-                   checked_start(arrays), "transitions");
+  // Starts that sum to 1 are kept to the bit, since a run's draws follow its world's contents.
+  std::vector<double> start = checked_start(arrays);
+  const bool sums_to_one = std::abs(std::accumulate(start.begin(), start.end(), 0.0) - 1) <= 1e-10;
+  return build_mdp(valid_text(arrays.name), std::move(lines), std::move(names), std::move(start),
+                   "transitions", !sums_to_one);
 }
 
 MdpArrays arrays_of(const MdpFile& file) {

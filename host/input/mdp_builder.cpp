@@ -54,13 +54,13 @@ std::vector<std::vector<const MdpLine*>> checked_rows(std::vector<MdpLine>& line
 }  // namespace
 
 MdpFile build_mdp(const std::string& name, std::vector<MdpLine> lines, Names names,
-                  std::vector<double> start, const std::string& file) {
+                  std::vector<double> start, const std::string& file, bool scales_start) {
   const auto rows = checked_rows(lines, names, file);
   const double total = std::accumulate(start.begin(), start.end(), 0.0);
   if (!(total > 0 && total < HUGE_VAL)) {
     throw InputError(file, "the start weights must have a sum that is above 0 and finite");
   }
-  for (double& weight : start) weight /= total;
+  for (double& weight : start) weight /= scales_start ? total : 1;
   const int states = static_cast<int>(names.states.size());
   const int actions = static_cast<int>(names.actions.size());
 

@@ -46,6 +46,6 @@ struct MdpFile {
 
 // `start` has a weight per state. Errors name `file`.
 MdpFile build_mdp(const std::string& name, std::vector<MdpLine> lines, Names names,
-                  std::vector<double> start, const std::string& file);
+                  std::vector<double> start, const std::string& file, bool scales_start = true);
 
 }  // namespace tacit

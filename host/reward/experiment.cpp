@@ -307,20 +307,20 @@ class RewardExperiment final : public Experiment {
 
 }  // namespace
 
-std::unique_ptr<Experiment> make_reward_experiment(Study study, std::vector<Trainer> trainers,
+std::unique_ptr<Experiment> make_reward_experiment(Study study, OwnParts own,
                                                    const StopToken& stop) {
   const std::vector<std::string> built_in = names_of(methods());
   std::set<std::string> names(built_in.begin(), built_in.end());
-  for (const Trainer& trainer : trainers) {
+  for (const Trainer& trainer : own.trainers) {
     check_trainer(trainer);
     if (!names.insert(trainer.name).second)
       throw InputError(
           "trainer " + quote(trainer.name),
           "a method or another trainer has this name, and their rows could not be told apart");
   }
-  std::vector<WorldSource> sources = load_worlds(study);
+  std::vector<WorldSource> sources = load_worlds(study, own.worlds);
   return std::make_unique<RewardExperiment>(std::move(study), std::move(sources),
-                                            std::move(trainers), stop);
+                                            std::move(own.trainers), stop);
 }
 
 std::unique_ptr<Experiment> restore_reward_experiment(Study study, const Json& axes,

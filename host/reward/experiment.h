@@ -1,12 +1,19 @@
 // The reward study as a sweep: worlds x grid x methods x epsilons x seeds.
 #pragma once
 
+#include "host/reward/world_source.h"
 #include "host/schedule/experiment.h"
 #include "tacit/trainer.h"
 
 namespace tacit {
 
-std::unique_ptr<Experiment> make_reward_experiment(Study study, std::vector<Trainer> trainers,
+// What a program adds to a study.
+struct OwnParts {
+  std::vector<Trainer> trainers;
+  std::vector<WorldSource> worlds = {};
+};
+
+std::unique_ptr<Experiment> make_reward_experiment(Study study, OwnParts own,
                                                    const StopToken& stop);
 
 // The one that made a result folder, from its manifest's axes.

@@ -40,6 +40,24 @@ Key hash_of(const MdpFile& file) {
 
 std::string stored_path(const std::string& name) { return "mdps/" + name + ".csv"; }
 
+// A result folder holds a map's tiles or an MDP's file, and its policies must fit what that reads
+// as.
+WorldSource storable(const WorldSource& source) {
+  const std::string& name = source.name();
+  if (!source.state_rewards.empty())
+    throw InputError(name,
+                     "a study's map pays by its tiles; for other rewards, write it as an MDP file");
+  if (source.map) return source;
+  if (name.empty() || name.size() > 200 || name.find('/') != std::string::npos)
+    throw InputError("worlds",
+                     quote(name) + " cannot be the name of its copy in the result folder");
+  const MdpFile& file = *source.file;
+  MdpFile copy = parse_mdp(format_mdp(file.mdp, file.names, file.parts), name, name);
+  if (copy.names.states == file.names.states && copy.names.actions == file.names.actions)
+    return source;
+  return {std::nullopt, std::make_shared<const MdpFile>(std::move(copy))};
+}
+
 }  // namespace
 
 WorldSource load_mdp(const std::filesystem::path& file, const Renames& renames) {
@@ -47,7 +65,8 @@ WorldSource load_mdp(const std::filesystem::path& file, const Renames& renames) 
                             read_text(file, kMaxTableBytes), name_of_file(file), file, renames))};
 }
 
-std::vector<WorldSource> load_worlds(const Study& study) {
+std::vector<WorldSource> load_worlds(const Study& study,
+                                     const std::vector<WorldSource>& in_memory) {
   const Settings& settings = study.settings;
   std::vector<WorldSource> sources;
   const std::string maps = settings.place({"maps"});
@@ -64,6 +83,7 @@ std::vector<WorldSource> load_worlds(const Study& study) {
       sources.push_back(load_mdp(file, renames_of(settings)));
     }
   }
+  for (const WorldSource& source : in_memory) sources.push_back(storable(source));
   if (sources.empty()) throw InputError(maps, "maps is empty, and so is mdps");
   std::set<std::string> names;
   for (const WorldSource& source : sources) {

@@ -9,7 +9,8 @@ namespace tacit {
 WorldSource load_mdp(const std::filesystem::path& file, const Renames& renames = {});
 
 // The maps, then the MDPs. Throws InputError.
-std::vector<WorldSource> load_worlds(const Study& study);
+std::vector<WorldSource> load_worlds(const Study& study,
+                                     const std::vector<WorldSource>& in_memory = {});
 
 // The manifest's axes "maps" and "mdps". A map is there in full, and an MDP by its hash.
 Json describe_worlds(const std::vector<WorldSource>& sources);

@@ -4,20 +4,18 @@
 #include "host/identity/env_experiment.h"
 #include "host/identity/experiment.h"
 #include "host/results/folder.h"
-#include "host/reward/experiment.h"
 
 namespace tacit {
 
-std::unique_ptr<Experiment> make_experiment(Study study, const Context& context,
-                                            std::vector<Trainer> trainers) {
+std::unique_ptr<Experiment> make_experiment(Study study, const Context& context, OwnParts own) {
   const StudyKind kind = study.settings.kind();
-  if (kind != StudyKind::kReward && !trainers.empty())
+  if (kind != StudyKind::kReward && !(own.trainers.empty() && own.worlds.empty()))
     throw InputError(study.source,
-                     "trainers of your own are for the reward study, and this is the " +
+                     "trainers and worlds in memory are for the reward study, and this is the " +
                          name_of(kind) + " study");
   if (kind == StudyKind::kIdentity) return make_identity_experiment(std::move(study));
   if (kind == StudyKind::kReward)
-    return make_reward_experiment(std::move(study), std::move(trainers), context.stop);
+    return make_reward_experiment(std::move(study), std::move(own), context.stop);
   if (kind == StudyKind::kControl) return make_control_experiment(std::move(study), context);
   return make_env_identity_experiment(std::move(study), context);
 }

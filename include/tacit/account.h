@@ -26,4 +26,8 @@ struct AccountResult {
 
 AccountResult account(const AccountRequest& request, const Context& context = {});
 
+// The deviation of Gaussian noise that hides one change of this L2 size. It is 0 at an epsilon of
+// infinity.
+double gaussian_noise(double epsilon, double delta = 1e-5, double sensitivity = 1);
+
 }  // namespace tacit

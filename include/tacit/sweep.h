@@ -25,6 +25,9 @@ struct SweepRequest {
   bool mix_builds = false;
   // They run beside a reward study's methods, of which there may then be none.
   std::vector<Trainer> trainers = {};
+  // They take the place of its maps and MDP files, unless `settings` name those too. They bring
+  // their settings, in which they must agree.
+  std::vector<World> worlds = {};
 };
 
 struct SweepResult {

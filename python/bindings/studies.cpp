@@ -97,6 +97,8 @@ SweepRequest sweep_request(const Arguments& given, Call& call) {
     request.shard =
         checked_shard(shard[0], shard[1], "--shard " + to_text(shard[0]) + "/" + to_text(shard[1]));
   }
+  for (const nb::handle world : given.object("worlds"))
+    request.worlds.push_back(nb::cast<World>(world));
   for (const nb::handle trainer : given.object("trainers"))
     request.trainers.push_back(trainer_of(trainer, call));
   return request;

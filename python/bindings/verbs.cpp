@@ -176,6 +176,11 @@ void bind_verbs(nb::module_& module) {
   bind_verb(module, "release_logs", release_logs_verb);
   bind_verb(module, "eavesdrop", eavesdrop_verb);
   bind_verb(module, "account", account_verb);
+  module.def("gaussian_noise", [](const nb::dict& arguments) {
+    const Arguments given(arguments);
+    return gaussian_noise(given.get<double>("epsilon"), given.get<double>("delta"),
+                          given.get<double>("sensitivity"));
+  });
   bind_verb(module, "info", info_verb);
 }
 

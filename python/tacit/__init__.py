@@ -38,7 +38,17 @@ from ._results import (
 )
 from ._sweep import demo, dry_run, merge, read_results, report, sweep
 from ._trainers import Trainer
-from ._verbs import account, attack, check, eavesdrop, hide, info, list_settings, train
+from ._verbs import (
+    account,
+    attack,
+    check,
+    eavesdrop,
+    gaussian_noise,
+    hide,
+    info,
+    list_settings,
+    train,
+)
 from ._world import World
 
 __version__: str = _core.version
@@ -78,6 +88,7 @@ __all__ = [
     "demo",
     "dry_run",
     "eavesdrop",
+    "gaussian_noise",
     "hide",
     "info",
     "list_settings",

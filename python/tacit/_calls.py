@@ -58,23 +58,26 @@ class _Bar:
         if now.task != self._task:
             self.close()
         self._task = now.task
-        if self._bar is None and now.seconds >= 1 and sys.stderr is not None:
-            from tqdm import tqdm
+        if now.seconds < 1 or sys.stderr is None:
+            return
+        from tqdm import tqdm
 
+        runs = f"{now.finished_runs}/{now.runs} runs, " if now.runs else ""
+        left = f"{runs}{tqdm.format_interval(min(now.seconds * (1 / now.share - 1), 1e9))} left"
+        if self._bar is None:
             redraws = sys.stderr.isatty() or "ipykernel" in sys.modules
             self._bar = tqdm(
                 desc=now.task,
                 total=1,
                 initial=now.share,
+                postfix=left,
                 leave=False,
                 miniters=0,
                 mininterval=0.1 if redraws else 10,
-                bar_format="{l_bar}{bar}| {remaining} left{postfix}",
+                bar_format="{l_bar}{bar}|{postfix}",
             )
-        if self._bar is not None:
-            runs = f"{now.finished_runs}/{now.runs} runs" if now.runs else ""
-            self._bar.set_postfix_str(runs, refresh=False)
-            self._bar.update(now.share - self._bar.n)
+        self._bar.set_postfix_str(left, refresh=False)
+        self._bar.update(now.share - self._bar.n)
 
     def close(self) -> None:
         if self._bar is not None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import pathlib
-import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
@@ -34,43 +33,6 @@ def _listed(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else [value]
 
 
-def _world_settings(worlds: list[World]) -> dict[str, Any]:
-    """A study has one value of each setting, so its worlds must agree."""
-    owns = [core_of(world).settings() for world in worlds]
-    agreed = {}
-    for key in {key: None for own in owns for key in own if not key.startswith("rename.")}:
-        values = [
-            world.discount if key == "discount" else own.get(key)
-            for world, own in zip(worlds, owns, strict=True)
-            if key in own or key == "discount" or (key.startswith("lake.") and world.tiles)
-        ]
-        if any(value != values[0] for value in values):
-            raise ValueError(f"worlds: they differ in {key}, of which a study has one value")
-        agreed[key] = values[0]
-    return agreed
-
-
-def _world_files(worlds: list[World], folder: pathlib.Path) -> dict[str, list[Any]]:
-    files: dict[str, list[Any]] = {"maps": [], "mdps": []}
-    for number, world in enumerate(worlds):
-        if core_of(world).has_own_rewards():
-            raise ValueError(
-                f"{world.name}: a study's map pays by its tiles; use to_csv, and from_csv"
-            )
-        file = (
-            folder
-            / str(number)
-            / (world.name.replace("/", "-") + (".txt" if world.tiles else ".csv"))
-        )
-        file.parent.mkdir()
-        if world.tiles:
-            file.write_text("\n".join(world.tiles))
-        else:
-            world.to_csv(file)
-        files["maps" if world.tiles else "mdps"].append(file)
-    return files
-
-
 @contextmanager
 def _study(study: Study, worlds: Any, trainers: Any, processes: int) -> Iterator[dict[str, Any]]:
     keys = dict(study) if isinstance(study, Mapping) else {}
@@ -84,16 +46,11 @@ def _study(study: Study, worlds: Any, trainers: Any, processes: int) -> Iterator
         own += [method for method in listed if callable(method) or isinstance(method, Trainer)]
         keys["methods"] = [m for m in listed if not (callable(m) or isinstance(m, Trainer))]
     with ExitStack() as stack:
-        settings = [keys]
-        if worlds := _listed(worlds):
-            settings.insert(0, _world_settings(worlds))
-            folder = pathlib.Path(stack.enter_context(tempfile.TemporaryDirectory()))
-            for key, files in _world_files(worlds, folder).items():
-                keys[key] = _listed(keys.get(key, [])) + files
         running = [stack.enter_context(closing(Running(trainer, processes))) for trainer in own]
         yield {
             "study": "" if isinstance(study, Mapping) else study,
-            "settings": settings,
+            "settings": [keys],
+            "worlds": [core_of(world) for world in _listed(worlds)],
             "trainers": [trainer.described() for trainer in running],
         }
 
@@ -106,7 +63,6 @@ def read_results(folder: Path) -> DataFrame:
         dtype=names,
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
     )
     table.attrs["out"] = str(folder)
     return table

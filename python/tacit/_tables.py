@@ -11,6 +11,7 @@ from typing import Any, Protocol, TypeAlias
 
 Path: TypeAlias = "str | os.PathLike[str]"
 
+_ROWS_AT_ONCE = 65_536
 _labels: dict[str, str] = {}
 
 
@@ -35,15 +36,18 @@ def labelled(text: str) -> str:
     return re.sub(r"/proc/self/fd/\d+", lambda path: _labels.get(path[0], path[0]), text)
 
 
-def _cells(column: Any, place: str) -> list[Any]:
-    if hasattr(column, "isna"):
-        column = column.astype(object).where(~column.isna(), None)
-    cells = column.tolist() if hasattr(column, "tolist") else column
-    if not isinstance(cells, list | tuple | range):
-        raise ValueError(f"{place}: it must be a list or an array, with a value for each row")
-    if any(isinstance(cell, list | tuple) or getattr(cell, "ndim", 0) for cell in cells):
+def _cells(column: Any, first: int, place: str) -> list[Any]:
+    """Those of some rows. A missing value is an empty cell, and so the reader's to refuse."""
+    some = getattr(column, "iloc", column)[first : first + _ROWS_AT_ONCE]
+    if hasattr(some, "isna") and some.isna().any():
+        some = some.astype(object).where(~some.isna(), None)
+    cells: list[Any] = some.tolist() if hasattr(some, "tolist") else list(some)
+    kinds = set(map(type, cells))
+    if any(hasattr(kind, "__len__") and not issubclass(kind, str) for kind in kinds):
         raise ValueError(f"{place}: each row must hold one number or name, and not several")
-    return [None if cell != cell else cell for cell in cells]
+    return (
+        cells if kinds <= {int, str, bool} else [None if cell != cell else cell for cell in cells]
+    )
 
 
 @contextmanager
@@ -52,13 +56,18 @@ def as_file(table: Any, label: str) -> Iterator[Any]:
     if not is_table(table):
         yield table
         return
-    columns = [(name, _cells(column, f"{label}, column {name}")) for name, column in table.items()]
-    if len({len(cells) for _, cells in columns}) != 1:
+    columns = list(table.items())
+    are_lists = all(
+        isinstance(c, list | tuple | range) or getattr(c, "ndim", 0) for _, c in columns
+    )
+    if not are_lists or len({len(column) for _, column in columns}) != 1:
         raise ValueError(f"{label}: it needs columns that are equally long")
     with open(os.memfd_create("table"), "w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(name for name, _ in columns)
-        writer.writerows(zip(*(cells for _, cells in columns), strict=True))
+        for first in range(0, len(columns[0][1]), _ROWS_AT_ONCE):
+            cells = [_cells(column, first, f"{label}, column {name}") for name, column in columns]
+            writer.writerows(zip(*cells, strict=True))
         file.flush()
         path = f"/proc/self/fd/{file.fileno()}"
         _labels[path] = f"{label} (as CSV)"

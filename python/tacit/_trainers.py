@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import dis
 import functools
-import hashlib
 import inspect
+import linecache
+import re
 import warnings
 from collections.abc import Callable, Generator, Mapping
 from dataclasses import KW_ONLY, dataclass
@@ -16,6 +16,7 @@ import numpy as np
 from . import _core
 from ._calls import inside_trainer
 from ._policies import Packed, packed
+from ._versions import version_of
 from ._world import World
 
 _TERMS = ("epsilon", "delta", "sensitivity")
@@ -36,7 +37,7 @@ class Trainer:
     privacy_unit: what its ε is claimed to protect.
     description: by default the first line of its docstring.
     version: a sweep's folder is not resumed with another. By default it is a hash of the function's
-        code, and of the functions and constants of its own module that it uses.
+        code and bound arguments, and of the functions and constants of its module that it uses.
     """
 
     function: Callable[..., Any]
@@ -45,32 +46,6 @@ class Trainer:
     privacy_unit: Literal["reward", "transition", "none"] = "reward"
     description: str | None = None
     version: str | None = None
-
-
-def _contents(value: Any, module: str | None, seen: set[int]) -> Any:
-    """What a trainer's results may depend on. Anything that it could change itself is left out."""
-    if isinstance(value, bool | int | float | str | bytes | np.generic | None):
-        return value
-    if isinstance(value, tuple):
-        return [_contents(item, module, seen) for item in value]
-    if isinstance(value, functools.partial):
-        return _contents((value.func, value.args, tuple(value.keywords.items())), module, seen)
-    if inspect.iscode(value):
-        return value.co_code, value.co_names, _contents(value.co_consts, module, seen)
-    value = getattr(value, "__func__", value)
-    if not inspect.isfunction(value) or value.__module__ != module or id(value) in seen:
-        return None
-    seen.add(id(value))
-    codes = [value.__code__]
-    for code in codes:
-        codes += filter(inspect.iscode, code.co_consts)
-    steps = [step for code in codes for step in dis.get_instructions(code)]
-    scope = {**value.__globals__, **inspect.getclosurevars(value).nonlocals}
-    read = {s.argval for s in steps if s.opname in ("LOAD_GLOBAL", "LOAD_DEREF")}
-    read -= {s.argval for s in steps if s.opname in ("STORE_GLOBAL", "STORE_DEREF")}
-    used = tuple(scope.get(name) for name in sorted(read))
-    defaults = value.__defaults__, tuple((value.__kwdefaults__ or {}).values())
-    return _contents((value.__code__, defaults, used), module, seen)
 
 
 def _train(
@@ -93,6 +68,22 @@ def _train(
     if isinstance(trained, Mapping) and list(trained) in (["logits"], ["q_values"], ["policy"]):
         [(kind, trained)] = trained.items()
     return packed(world, kind, trained, f"what trainer {name!r} gave for seed {seed}")
+
+
+def _with_sources(traceback: str, trainer: Any) -> str:
+    """cloudpickle sends a function without the name of its file, which only this process knows."""
+    own = trainer if inspect.isfunction(trainer) else type(trainer).__call__
+    known = [*getattr(own, "__globals__", {}).values(), own]
+    files = {f.__code__.co_name: f.__code__.co_filename for f in known if inspect.isfunction(f)}
+
+    def frame(found: re.Match[str]) -> str:
+        line, name = found.groups()
+        if name not in files:
+            return found[0]
+        source = linecache.getline(files[name], int(line)).strip()
+        return f'File "{files[name]}", line {line}, in {name}\n    {source}'
+
+    return re.sub(r'File "<dynamic-code>", line (\d+), in (\w+)', frame, traceback)
 
 
 class Running:
@@ -126,14 +117,13 @@ class Running:
 
     def described(self) -> dict[str, Any]:
         trainer, inner = self._trainer, self._inner
-        code = self._function, type(inner).__call__
-        contents = _contents(code, getattr(inner, "__module__", None), set())
         return {
             "name": self._name,
             "privacy_unit": trainer.privacy_unit,
             "takes_epsilon": "epsilon" in self._keywords,
             "description": trainer.description or (inner.__doc__ or "").strip().partition("\n")[0],
-            "version": trainer.version or hashlib.sha256(repr(contents).encode()).hexdigest()[:12],
+            "version": trainer.version
+            or version_of(self._function, getattr(inner, "__module__", None)),
             "start": self._start,
             "next": self._next,
         }
@@ -157,7 +147,12 @@ class Running:
 
     def _next(self) -> Packed | None:
         assert self._policies is not None
-        return next(self._policies)
+        try:
+            return next(self._policies)
+        except Exception as error:
+            if isinstance(remote := getattr(error.__cause__, "tb", None), str):
+                vars(error.__cause__)["tb"] = _with_sources(remote, self._inner)
+            raise
 
     def close(self) -> None:
         if self._policies is not None:

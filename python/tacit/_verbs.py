@@ -250,6 +250,11 @@ def account(
     return Account(*call(_core.account, {}, sample_rate=sample_rate, steps=steps, **given))
 
 
+def gaussian_noise(epsilon: float, delta: float = 1e-5, sensitivity: float = 1) -> float:
+    """The least deviation of Gaussian noise that hides one change of the L2 size `sensitivity`."""
+    return _core.gaussian_noise(dict(epsilon=epsilon, delta=delta, sensitivity=sensitivity))
+
+
 def info() -> Info:
     """Lists the build, the devices, and the presets, methods, attacks and maps by name."""
     return Info(*call(_core.info, {}, of_settings=False))

@@ -219,6 +219,20 @@ TEST_CASE_FIXTURE(test::ScratchFolder, "every long verb heeds a stop") {
   CHECK_THROWS_AS(demo({path("demo")}, stopped), Interrupted);
 }
 
+TEST_CASE("a trainer of one's own must deliver once for each job") {
+  const auto audit_with = [](int surplus) {
+    const Trainer trainer{
+        "mine", [=](const std::vector<TrainerJob>& jobs, const DeliverPolicy& deliver) {
+          for (int i = 0; i < std::ssize(jobs) + surplus; ++i)
+            deliver(Actions{train({jobs[i % jobs.size()].world, "vi"}, on_cpu()).policy});
+        }};
+    return audit_trainer({{World::from_map("5x5-open")}, trainer, 1.0, 50}, on_cpu());
+  };
+  CHECK(audit_with(0).exceeds_claim);
+  CHECK_THROWS_WITH_AS(audit_with(1), Contains("more policies than its 100 jobs"), InputError);
+  CHECK_THROWS_WITH_AS(audit_with(-1), Contains("fewer policies than its 100 jobs"), InputError);
+}
+
 TEST_CASE("info and the settings come as tables") {
   CHECK(info().maps.rows.size() == 24);
   CHECK_THROWS_AS(list_settings().at(0, "nothing"), std::out_of_range);

@@ -1,24 +1,16 @@
 #!/usr/bin/env bash
-# Runs the Python examples: python_test.sh BUILD. `make python` installs what they need.
+# Runs the Python examples: python_test.sh BUILD
 set -euo pipefail
-export TACIT=$(realpath "$1/tacit") PYTHONDONTWRITEBYTECODE=1
-source=$(realpath "$(dirname "$0")/../..")
-python=$source/.venv/bin/python
-[ -x "$python" ] || python=python3
-if ! "$python" -c 'import gymnasium, icu_sepsis, safetensors' 2>/dev/null; then
-  echo "skipped: run 'make python' first" && exit 77
-fi
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
+source "$(dirname "$0")/../python/with_wheel.sh" "$1" .venv
+TACIT=$build/tacit
 
 # It fails by itself where a return differs.
 "$python" "$source/examples/gymnasium/export.py" mdps 2>log | tee export.txt
 awk '$1 == "Taxi" { played = $4 } END { exit !(played > 4) }' export.txt
-"$python" "$source/examples/gymnasium/check_and_release.py" cliff 2>log | tee release.txt
+"$python" "$source/examples/gymnasium/check_and_release.py" 2>log | tee release.txt
 awk '/^Q-learning/ { before = $(NF - 4); beaten = $(NF - 2) }
   END { exit !(beaten == "1/1" && $(NF - 4) < before) }' release.txt
-"$python" "$source/examples/gymnasium/sepsis_logs.py" sepsis 200000 2>log | tee sepsis.txt
+"$python" "$source/examples/gymnasium/sepsis_logs.py" 200000 2>log | tee sepsis.txt
 awk '/clinicians/ { before = $NF } END { exit !($NF > before + 0.02) }' sepsis.txt
 
 "$TACIT" sweep reward --out sweep --backend cpu --set maps=5x5-ring --set seeds=1 --set epsilons=1 \

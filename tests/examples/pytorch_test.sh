@@ -1,17 +1,10 @@
 #!/usr/bin/env bash
-# Plays tacit's weights with PyTorch, in Gymnasium's own worlds: pytorch_test.sh BUILD
+# Plays tacit's weights with PyTorch, and runs the tutorial that needs it: pytorch_test.sh BUILD
 set -euo pipefail
-export PYTHONDONTWRITEBYTECODE=1
-tacit=$(realpath "$1/tacit")
-source=$(realpath "$(dirname "$0")/../..")
-python=$source/.venv-torch/bin/python
-[ -x "$python" ] || python=python3
-if ! "$python" -c 'import gymnasium, safetensors, torch' 2>/dev/null; then
-  echo "skipped: run 'make pytorch' first" && exit 77
-fi
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
+source "$(dirname "$0")/../python/with_wheel.sh" "$1" .venv-torch
+tacit=$build/tacit
+
+"$python" -m pytest -q "$source/tests/python/with_pytorch.py"
 
 # It fails by itself where a return differs.
 "$tacit" sweep control --out sweep --backend cpu --set seeds=1 --set epsilons=1 \

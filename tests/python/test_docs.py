@@ -1,0 +1,35 @@
+import inspect
+
+import numpy as np
+from pages import run_page
+
+import tacit
+
+
+def test_the_readme():
+    assert run_page("README.md")["check"].verdict == "leaks"
+
+
+def test_the_manual():
+    page = run_page("docs/python.md")
+    assert len(page["table"]) == 16
+
+
+def test_the_audit_tutorial():
+    page = run_page("docs/tutorials/audit-a-mechanism.md")
+    assert page["broken"].exceeds_claim and 4.5 < page["broken"].epsilon_lower < 6
+    assert not page["mended"].exceeds_claim
+    assert set(page["table"].method) == {"noisy_mean", "vi-dp-bellman", "dqn-dp-adam"}
+
+
+def test_the_learner_tutorial():
+    # Its noise is secret, so a run may be unlucky. Four in a row are not.
+    page = "docs/tutorials/learn-from-users.md"
+    assert any(np.mean(run_page(page)["returns"]) >= 450 for _ in range(4))
+
+
+def test_all_that_is_public_has_a_docstring():
+    public = [getattr(tacit, name) for name in tacit.__all__]
+    for kind in (tacit.World, tacit.PrivateLearner):
+        public += [member for name, member in inspect.getmembers(kind) if name[0] != "_"]
+    assert [member for member in public if not member.__doc__] == []

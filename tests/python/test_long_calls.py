@@ -1,0 +1,101 @@
+"""Progress, Ctrl-C and the GIL. Each call here would take minutes if it were not stopped."""
+
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import tacit
+
+ENDLESS = {"dqn.updates": 10**8}
+
+PRELUDE = """
+import os, signal, threading, time
+import numpy as np
+import tacit
+
+lake = tacit.World.from_map("5x5-ring")
+random = np.random.default_rng(0)
+
+def tangle(states):
+    P = np.zeros((states, 4, states))
+    for _ in range(3):
+        np.put_along_axis(P, random.integers(states, size=(states, 4, 1)), 1, axis=2)
+    return tacit.World.from_arrays(P / P.sum(axis=2, keepdims=True), random.normal(size=(states, 4)))
+
+def sleeper(world, seed):
+    time.sleep(600)
+"""
+
+
+@pytest.mark.parametrize(
+    ("setup", "call"),
+    [
+        ("", "tacit.train(lake, 'dqn', settings={'dqn.updates': 10**8})"),
+        ("", "tacit.train('acrobot', 'ppo', settings={'ppo.steps': 10**9})"),
+        ("", "tacit.sweep('reward', 'out')"),
+        ("world = tangle(2500)", "tacit.attack(world, random.integers(4, size=2500), attack='lp')"),
+        ("", "tacit.audit(sleeper, lake)"),
+        ("", "tacit.audit(sleeper, lake, processes=2)"),
+    ],
+)
+def test_ctrl_c_stops_a_call_and_the_next_one_works(setup, call):
+    script = f"""{PRELUDE}
+{setup}
+signal.signal(signal.SIGINT, signal.default_int_handler)
+threading.Timer(1.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+try:
+    {call}
+except KeyboardInterrupt:
+    print(tacit.train(lake, "vi").optimal_actions)
+"""
+    ended = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, timeout=60
+    )
+    assert (ended.returncode, ended.stdout) == (0, "1.0\n"), ended.stderr
+
+
+def test_other_threads_run_during_a_call_and_a_callback_can_end_it(lake):
+    begun, answered = threading.Event(), threading.Event()
+
+    def on_progress(now):
+        assert threading.current_thread() is threading.main_thread() and 0 < now.share <= 1
+        begun.set()
+        if answered.is_set():
+            raise TimeoutError
+
+    with ThreadPoolExecutor(1) as other:
+        other.submit(lambda: begun.wait() and tacit.train(lake, "dqn") and answered.set())
+        with pytest.raises(TimeoutError):
+            tacit.train(lake, "dqn", settings=ENDLESS, progress=on_progress)
+
+
+def test_a_call_without_callbacks_releases_the_gil(lake):
+    def interrupt(number, frame):
+        raise InterruptedError
+
+    before = signal.signal(signal.SIGUSR1, interrupt)
+    threading.Timer(0.2, signal.raise_signal, [signal.SIGUSR1]).start()
+    with pytest.raises(InterruptedError):
+        tacit.train(lake, "dqn", settings=ENDLESS, progress=False)
+    signal.signal(signal.SIGUSR1, before)
+
+
+def test_a_long_call_draws_a_bar():
+    script = f"{PRELUDE}\ntacit.train(lake, 'dqn', settings={ENDLESS})"
+    with subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.PIPE) as child:
+        try:
+            assert b"train: " in child.stderr.read(20)
+        finally:
+            child.kill()
+
+
+def test_the_packages_command_is_the_program(command):
+    line = "train --map 5x5-ring --method vi --json"
+    ours = subprocess.run(
+        [sys.executable, "-m", "tacit", *line.split()], capture_output=True, text=True
+    )
+    assert ours.stdout == command.run(line).stdout != ""
