@@ -150,9 +150,10 @@ PrivateLearner::PrivateLearner(const LearnerRequest& request, const Context& con
   UserSettings learner =
       user_settings(settings, request.observations, request.actions, request.epsilon);
   learner.key = KeyHasher().add_integer(secret_word()).key();
-  state_.reset(new State{
+  state_ = std::make_unique<State>(
       certificate,
-      {learner, declared_scaling(settings, request.observations, context), secret_floats}});
+      OutsideLearner(learner, declared_scaling(settings, request.observations, context),
+                     secret_floats));
 }
 
 PrivateLearner::~PrivateLearner() = default;

@@ -26,7 +26,8 @@ void add_setting(Overrides& all, const std::string& key, const Json& value,
   for (const auto& [name, item] : value.items()) {
     const std::string before =
         written.ends_with('=') ? written.substr(0, written.size() - 1) + '.' : written;
-    add_setting(all, key.empty() ? name : key + "." + name, item, before + name + "=");
+    add_setting(all, key.empty() ? name : fmt::format("{}.{}", key, name), item,
+                before + name + "=");
   }
 }
 

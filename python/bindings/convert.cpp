@@ -66,7 +66,7 @@ nb::object to_python(const Json& value) {
     for (const Json& item : value) items.append(to_python(item));
     return items;
   }
-  const nb::dict members;
+  nb::dict members;
   for (const auto& [key, item] : value.items()) members[to_python(key)] = to_python(item);
   return members;
 }

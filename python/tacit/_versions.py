@@ -15,7 +15,7 @@ import numpy as np
 
 
 def _variables(function: FunctionType) -> list[Any]:
-    """Those outside the function that it reads, but for counters and containers that it may fill."""
+    """Those that it reads from outside, but for counters and containers that it may fill."""
     codes = [function.__code__]
     for code in codes:
         codes += filter(inspect.iscode, code.co_consts)

@@ -24,7 +24,8 @@ def tangle(states):
     P = np.zeros((states, 4, states))
     for _ in range(3):
         np.put_along_axis(P, random.integers(states, size=(states, 4, 1)), 1, axis=2)
-    return tacit.World.from_arrays(P / P.sum(axis=2, keepdims=True), random.normal(size=(states, 4)))
+    P /= P.sum(axis=2, keepdims=True)
+    return tacit.World.from_arrays(P, random.normal(size=(states, 4)))
 
 def sleeper(world, seed):
     time.sleep(600)
