@@ -192,6 +192,7 @@ AuditResult audit(const AuditRequest& request, const Context& context) {
   const StopScope stop_scope(context);
   const Settings settings = settings_for(request.pair.world, request.pair.settings);
   const Method& method = find_named(methods(), request.method, "method", "--method");
+  check_precision(context, method);
   // A method without noise can still be held to a claim.
   const double claimed = epsilon_of(request.epsilon, method);
   const auto world = solve(request.pair.world, settings, context);

@@ -22,6 +22,7 @@ ControlResult train_control(const ControlRequest& request, const Context& contex
   apply_overrides(study.settings, as_assignments(request.settings));
   const Settings& settings = study.settings;
   const Method& method = find_named(control_methods(), request.method, "method", "--method");
+  check_precision(context, method);
   const double epsilon = epsilon_of(request.epsilon, method);
   if (std::isfinite(epsilon) && !method.has_epsilon())
     throw InputError("--epsilon", request.method + " adds no noise, so it has no ε but inf");

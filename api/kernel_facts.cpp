@@ -68,6 +68,8 @@ std::vector<KernelSize> default_sizes() {
   add_kernel<ControlPpo>(all, control_ppo_task(run_of("ppo"), {}).settings);
   add_kernel<ControlActorCritic>(all, actor_critic_task(run_of("actor-critic"), {}).settings);
   add_kernel<ControlRollout>(all, games_of(cartpole, agent.env, {agent.net, {}}, {}, 1).settings);
+  add_kernel<CartPoleSteps>(all, {});
+  add_kernel<AcrobotSteps>(all, {});
 
   const Mlp classifier(4, Classifier::kHidden, 1, Activation::kRelu);
   add_kernel<Classifier>(all, {{}, classifier, {}});

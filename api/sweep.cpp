@@ -6,6 +6,7 @@
 #include "api/values.h"
 #include "api/world.h"
 #include "core/stop_scope.h"
+#include "host/base/error.h"
 #include "host/report/report.h"
 #include "host/schedule/merge.h"
 #include "host/schedule/sweep.h"
@@ -70,6 +71,12 @@ SweepResult result_of(const Experiment& experiment, const SweepOutcome& outcome,
           .findings = report.findings};
 }
 
+void check_precision(const Context& context, const Settings& settings) {
+  const auto known = settings.kind() == StudyKind::kControl ? control_methods() : methods();
+  for (const Json& name : settings.all().value("methods", Json::array()))
+    check_precision(context, find_named(known, to_text(name), "method", "methods"));
+}
+
 SweepResult sweep_on(Backend& backend, Experiment& experiment, const SweepRequest& request,
                      const Context& context) {
   ReportResult report;
@@ -93,6 +100,7 @@ SweepResult sweep(const SweepRequest& request, const Context& context) {
   const StopScope stop_scope(context);
   if (request.out.empty()) throw InputError("sweep", "--out is required");
   const auto experiment = experiment_of(request, context);
+  check_precision(context, experiment->study().settings);
   return sweep_on(*choose_backend(context), *experiment, request, context);
 }
 
@@ -117,6 +125,7 @@ SweepResult merge(const MergeRequest& request, const Context& context) {
 DemoResult demo(const DemoRequest& request, const Context& context) {
   const StopScope stop_scope(context);
   const std::filesystem::path out = request.out;
+  check_precision(context, load_study("reward-demo", {}).settings);
   const auto backend = choose_backend(context);
   DemoResult result{{}, out / "report.html"};
   std::vector<std::filesystem::path> folders;

@@ -34,6 +34,7 @@ TrainResult train(const TrainRequest& request, const Context& context) {
   const StopScope stop_scope(context);
   const Settings settings = settings_for(request.world, request.settings);
   const Method& method = find_named(methods(), request.method, "method", "--method");
+  check_precision(context, method);
   const double epsilon = epsilon_of(request.epsilon, method);
   const std::int64_t seed = seed_of(request.seed);
   check_targets(request, method);

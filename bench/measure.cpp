@@ -61,7 +61,8 @@ std::vector<Shape> shapes_of(const BenchFlags& flags, const Backend& backend) {
         shape.flags.instances = (on_device ? 1 << 16 : 1 << 12) << (2 * step);
       } else {
         shape.value = fmt::format("[{0}, {0}]", 16 << step);
-        const bool ppo = flags.learner.value_or("").starts_with("ppo");
+        const bool ppo =
+            flags.learner.value_or("").starts_with("ppo") || flags.learner == "env-ppo";
         if (!ppo) shape.flags.overrides.push_back("dqn.hidden=" + shape.value);
         if (ppo || !flags.learner) shape.flags.overrides.push_back("ppo.hidden=" + shape.value);
       }

@@ -15,6 +15,7 @@ struct BenchFlags {
   int instances = 1 << 20;
   int repeats = 3;
   std::string map = "10x10-rooms";
+  std::string env = "cartpole";
   std::vector<std::string> overrides;
   std::vector<std::string> sweeps;  // Of "runs", "instances" and "widths".
   std::string precision = "fp32";

@@ -6,6 +6,7 @@
 #include "api/world.h"
 #include "core/key.h"
 #include "host/base/error.h"
+#include "host/control/runs.h"
 #include "host/identity/agents.h"
 #include "host/reward/training.h"
 #include "host/settings/study_file.h"
@@ -40,6 +41,27 @@ Workload car_learner(const AgentSettings<PaperCar>& agent, double flops, double 
           steps_per_car * agent.envs * agent.steps(),
           flops * agent.updates,
           run};
+}
+
+double pass_flops(const Mlp& net) { return 4 * net.forward_products() + 2 * net.delta_products(); }
+
+Workload counts_of(const ControlDqn::Settings& settings) {
+  const auto& agent = settings.agent;
+  const double forward = 2 * agent.net.forward_products();
+  return {"",
+          true,
+          1.0 * agent.updates,
+          1.0 * agent.envs * agent.steps(),
+          agent.updates * (agent.batch * (pass_flops(agent.net) + forward) + agent.envs * forward),
+          {}};
+}
+
+Workload counts_of(const ControlPpo::Settings& ppo) {
+  const double steps = 1.0 * ppo.rounds * ppo.transitions();
+  double flops = 0;
+  for (const Mlp& net : ppo.pair.nets)
+    flops += steps * (ppo.epochs * pass_flops(net) + 2 * net.forward_products());
+  return {"", true, 1.0 * ppo.rounds * ppo.updates_per_round(), steps, flops, {}};
 }
 
 Workload car_dqn(const BenchFlags& flags) {
@@ -122,6 +144,41 @@ Workload car_rollout(const BenchFlags& flags) {
           })};
 }
 
+template <class Kernel>
+Workload control_steps(const BenchFlags& flags) {
+  const double steps = 1.0 * flags.instances * kRandomPlaySteps;
+  // A Runge-Kutta step has ten sines and cosines, and CartPole's has one.
+  const double flops = std::is_same_v<Kernel, AcrobotSteps> ? 560 : 65;
+  return {
+      "", false, 0, steps, steps * flops, runner<Kernel>([=](int seed) {
+        return typename Kernel::Task{{key_of(seed), {}, flags.instances, kRandomPlaySteps, true}};
+      })};
+}
+
+// Both scale the world's numbers by what random play shows, as a run does.
+template <class Kernel, class MakeTask>
+Workload control_learner(const BenchFlags& flags, const char* method, MakeTask make_task) {
+  const auto world = std::make_shared<const ControlWorld>(flags.env, "", "--env", Context{});
+  const ControlRun model{
+      world.get(), &find_named(control_methods(), method, "method", ""),
+      std::make_shared<const Settings>(settings_for(StudyKind::kControl, flags))};
+  check_run(model);
+  const auto cpu = make_cpu_backend();
+  ControlWave wave{*world, *cpu, [](double /*tasks*/) {}, std::vector<ControlOutcome>(1)};
+  wave.play_at_random(
+      [&](std::size_t /*run*/) { return random_games(*world, world->env(*model.settings), 0); });
+  const Scaling scaling = wave.outcomes[0].measured;
+  Workload workload = counts_of(make_task(model, scaling).settings);
+  workload.run = [=](Backend& backend, int first_seed, int count, const OnProgress& on_progress) {
+    std::vector<typename Kernel::Task> tasks;
+    ControlRun run = model;
+    for (run.seed = first_seed; run.seed < first_seed + count; ++run.seed)
+      tasks.push_back(make_task(run, scaling));
+    world->run<Kernel>(backend, tasks, on_progress);
+  };
+  return workload;
+}
+
 Workload lake_steps(const BenchFlags& flags) {
   const auto world = solve(World::from_map(flags.map), settings_for(StudyKind::kReward, flags), {});
   const double steps = 1.0 * flags.instances * kRandomPlaySteps;
@@ -137,12 +194,20 @@ Workload lake_steps(const BenchFlags& flags) {
 Settings settings_for(StudyKind kind, const BenchFlags& flags) {
   Settings settings(kind);
   if (kind == StudyKind::kIdentity) settings.set("dqn.updates", 5000, "the benchmark");
-  const auto other = names_of(
-      settings_table(kind == StudyKind::kReward ? StudyKind::kIdentity : StudyKind::kReward));
+  if (kind == StudyKind::kControl) {
+    // PPO's are the settings that CleanRL and most papers use on CartPole.
+    for (const auto& [key, value] : {std::pair("ppo.steps", 131'072),
+                                     {"ppo.envs", 4},
+                                     {"ppo.minibatches", 4},
+                                     {"dqn.steps", 40'000}})
+      settings.set(key, value, "the benchmark");
+  }
   for (const std::string& text : flags.overrides) {
     const std::string key = text.substr(0, text.find('='));
+    const auto has_key = [&](StudyKind study) { return Settings(study).all().contains(key); };
     const bool for_other =
-        !settings.all().contains(key) && std::count(other.begin(), other.end(), key) > 0;
+        !has_key(kind) && (has_key(StudyKind::kIdentity) || has_key(StudyKind::kReward) ||
+                           has_key(StudyKind::kControl));
     if (flags.learner || !for_other) apply_overrides(settings, parse_assignments({&text, 1}));
   }
   return settings;
@@ -170,9 +235,19 @@ std::vector<Workload> make_workloads(const BenchFlags& flags) {
     table.push_back({std::string(method.name),
                      [&method](const BenchFlags& given) { return lake_learner(given, method); }});
   }
-  table.insert(
-      table.end(),
-      {{"car-steps", car_steps}, {"car-rollout", car_rollout}, {"lake-steps", lake_steps}});
+  table.insert(table.end(), {{"env-dqn",
+                              [](const BenchFlags& given) {
+                                return control_learner<ControlDqn>(given, "dqn", control_dqn_task);
+                              }},
+                             {"env-ppo",
+                              [](const BenchFlags& given) {
+                                return control_learner<ControlPpo>(given, "ppo", control_ppo_task);
+                              }},
+                             {"cartpole-steps", control_steps<CartPoleSteps>},
+                             {"acrobot-steps", control_steps<AcrobotSteps>},
+                             {"car-steps", car_steps},
+                             {"car-rollout", car_rollout},
+                             {"lake-steps", lake_steps}});
   for (const Attack& attack : attacks()) table.push_back({std::string(attack.name), {}});
   if (flags.learner) table = {Row(find_named(table, *flags.learner, "learner", "--learner"))};
 

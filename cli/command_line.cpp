@@ -58,8 +58,9 @@ class CommandLine {
     command.add_option("--backend", flags.backend, "Where the kernels run")
         ->check(CLI::IsMember({"auto", "cpu", "cuda"}));
     command
-        .add_option("--precision", flags.precision, "tf32 trains the car's nets on tensor cores")
-        ->check(CLI::IsMember({"fp32", "tf32"}));
+        .add_option("--precision", flags.precision,
+                    "tf32 and bf16 train the car's nets on tensor cores")
+        ->check(CLI::IsMember({"fp32", "tf32", "bf16"}));
     command.add_option("--threads", flags.threads, "Host threads")
         ->check(CLI::Range(1, 1024))
         ->default_str("all cores");

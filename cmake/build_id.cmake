@@ -7,7 +7,7 @@ if(CMAKE_SCRIPT_MODE_FILE)
   list(FILTER sources INCLUDE REGEX
     "^(core|envs|nets|kernels|irl|privacy|host/(reward|identity|control|compile))/|^host/(settings/methods|eavesdrop/(classify|comparison|features))")
   tacit_hash_numerics(cuda ${sources} ${cpu_flags} ${cuda_flags})
-  list(FILTER sources EXCLUDE REGEX "cuda|tf32")
+  list(FILTER sources EXCLUDE REGEX "cuda|tf32|bf16")
   tacit_hash_numerics(cpu ${sources} ${cpu_flags})
 
   set(registers "")

@@ -26,9 +26,10 @@ class Arena {
  public:
   static constexpr std::size_t kAlignment = 64;
 
-  // A null base only measures. `row_padding` is the team's, in floats per matrix row.
-  TACIT_INLINE explicit Arena(std::byte* base, int row_padding = 0)
-      : base_(base), row_padding_(row_padding) {}
+  // A null base only measures. `row_padding` is the team's, in floats per matrix row. A team that
+  // packs nets needs room for their BF16 copies.
+  TACIT_INLINE explicit Arena(std::byte* base, int row_padding = 0, bool packs_nets = false)
+      : base_(base), row_padding_(row_padding), packs_nets_(packs_nets) {}
 
   // Every array is followed by a gap, which AddressSanitizer watches.
   template <class T>
@@ -46,10 +47,12 @@ class Arena {
   }
 
   TACIT_INLINE Matrix matrix(int rows, int columns) {
-    const int stride = columns + row_padding_;
+    const int stride = stride_of(columns);
     return {take<float>(static_cast<std::size_t>(rows) * stride), columns, stride};
   }
 
+  TACIT_INLINE int stride_of(int columns) const { return columns + row_padding_; }
+  TACIT_INLINE bool packs_nets() const { return packs_nets_; }
   TACIT_INLINE std::size_t used() const { return used_; }
 
  private:
@@ -57,6 +60,7 @@ class Arena {
 
   std::byte* base_;
   int row_padding_;
+  bool packs_nets_;
   std::size_t used_ = 0;
 };
 

@@ -60,6 +60,7 @@ class CudaTeam {
   using Int = std::int32_t;
   static constexpr int kWarp = 32;
   static constexpr int kRowPadding = kBlockRowPadding;
+  static constexpr bool kPacksNets = false;
 
   TACIT_TEAM static int thread() { return static_cast<int>(threadIdx.x); }
   TACIT_TEAM static int threads() { return static_cast<int>(blockDim.x); }
@@ -107,7 +108,7 @@ class CudaTeam {
   // Here and below, the length of a float array is a multiple of 4.
   template <class Body, class... Arrays>
   TACIT_TEAM void map(int count, Body body, Arrays... arrays) const {
-    each_quad<2>(
+    each_quad<4>(
         count,
         [&](int i, auto... values) {
           TACIT_UNROLL

@@ -10,9 +10,11 @@ struct CartPole {
   static constexpr int kObservations = 4, kActions = 2, kMaxSteps = 500;  // Push left or right.
   static constexpr float kScales[] = {2.4F, 2, 0.21F, 2};
 
-  struct State {
-    float position, velocity, angle, spin;
+  template <class Real>
+  struct StateOf {
+    Real position, velocity, angle, spin;
   };
+  using State = StateOf<float>;
 
   float gravity = 9.8F;
   float cart_mass = 1;
@@ -20,27 +22,30 @@ struct CartPole {
   float half_length = 0.5F;
   float force = 10;
 
-  TACIT_FN static State reset(Random& random) {
+  template <class Real>
+  TACIT_FN static StateOf<Real> reset(RandomOf<Real>& random) {
     const auto near_zero = [&]() TACIT_INLINE_LAMBDA { return random.uniform(-0.05F, 0.05F); };
     return {near_zero(), near_zero(), near_zero(), near_zero()};
   }
 
-  TACIT_FN Outcome step(State& state, int action, Random& /*random*/) const {
+  template <class Real>
+  TACIT_FN OutcomeOf<Real> step(StateOf<Real>& state, IntOf<Real> action,
+                                RandomOf<Real>& /*random*/) const {
     constexpr float kSeconds = 0.02F;
     constexpr float kTrackEnd = 2.4F;
     constexpr float kFallen = 12 * kPi / 180;
     const auto [sine, cosine] = sine_and_cosine(state.angle);
     const float mass = cart_mass + pole_mass;
     const float lever = pole_mass * half_length / mass;
-    const float push =
-        (action == 1 ? force : -force) / mass + lever * state.spin * state.spin * sine;
-    const float turning =
+    const Real push =
+        to_real(2 * action - 1) * (force / mass) + lever * state.spin * state.spin * sine;
+    const Real turning =
         (gravity * sine - cosine * push) / (half_length * (4.0F / 3) - lever * cosine * cosine);
     state = {state.position + kSeconds * state.velocity,
              state.velocity + kSeconds * (push - lever * turning * cosine),
              state.angle + kSeconds * state.spin, state.spin + kSeconds * turning};
     return {
-        .reward = 1,
+        .reward = splat<Real>(1.0F),
         .terminated = magnitude(state.position) > kTrackEnd || magnitude(state.angle) > kFallen};
   }
 

@@ -41,6 +41,17 @@ struct Outcome {
   float measures[kMaxMeasures] = {};  // Those that the world's kMeasures names.
 };
 
+// What a comparison gives: a bool, or a mask over lanes.
+template <class Real>
+using FlagOf = decltype(Real{} > Real{});
+
+// For a step that is written over lanes.
+template <class Real>
+struct OutcomeOf {
+  Real reward;
+  FlagOf<Real> terminated;
+};
+
 // The draws of one instance of a world at one step. There is no end to them, and how many a world
 // takes changes no other instance or step.
 template <class Real>
@@ -119,13 +130,16 @@ concept Terminates = requires(const Env env, typename Env::State state, Random r
   env.step(state, 0, random).terminated;
 };
 
-// Its three functions are templates over lanes, and StateOf<Real> holds nothing but Reals. A CPU
-// then steps several instances at once. Lanes cannot part ways, so this is for a world that never
-// terminates.
+// Its reset and step are templates over lanes, and StateOf<Real> holds nothing but Reals. A CPU can
+// then step several instances at once.
 template <class Env>
-concept StepsOverLanes = !Terminates<Env> && requires {
+concept HasLanes = requires {
   typename Env::template StateOf<float>;
 };
+
+// The learners do so only in a world that never terminates, whose observe is such a template too.
+template <class Env>
+concept StepsOverLanes = HasLanes<Env> && !Terminates<Env>;
 
 // kMeasures names numbers beside the reward that are summed over an episode. A step returns them in
 // an array `measures`.

@@ -15,8 +15,8 @@
 // they move. What collect() reads must therefore not depend on what it finds.
 //
 // A kernel with nets also has main_net(settings), the one whose widths decide its Scratch. One that
-// runs long on each team sets kTakesWideBlocks, and may set kTakesTf32. A learner with a guarantee
-// must not take TF32: rounding a sum of clipped gradients could let one example move it by more
+// runs long on each team sets kTakesWideBlocks, and may set kTakesTensorCores. A learner with a
+// guarantee must not: rounding a sum of clipped gradients could let one example move it by more
 // than the clip.
 //
 // Memory and Scratch start undefined. A result must not depend on how the steps are sliced.

@@ -283,21 +283,35 @@ TACIT_TEAM void dense_forward(CudaTeam /*team*/, const Layer layer, const float*
   }
 }
 
-// Four chains of sums, since nothing else hides the wait for each.
+// A warp takes eight quads of outputs. Four of its threads share each, with every fourth input, so
+// that the chains of sums are short.
 TACIT_TEAM void dense_forward_one(CudaTeam team, const Layer layer, const float* parameters,
                                   const float* input, float* output, float floor) {
-  team.each(layer.stride, [&](int to) {
-    float sums[4] = {parameters[layer.biases + to]};
-    const float* weight = parameters + (layer.weights + to);
-    int from = 0;
+  team.each((layer.stride + 31) & -32, [&](int i) {
+    const int part = i >> 3 & 3;
+    const int to = (i & -32) + (i & 7) * 4;
+    const int inputs = to < layer.stride ? layer.inputs : 0;
+    const float* weights = parameters + (layer.weights + part * layer.stride + to);
+    Quad sums = {};
+    int from = part;
     TACIT_UNROLL_NEVER
-    for (; from + 12 <= layer.inputs; from += 12) {
+    for (; from + 16 < inputs; from += 20) {
       TACIT_UNROLL
-      for (int k = 0; k < 12; ++k, weight += layer.stride) sums[k % 4] += input[from + k] * *weight;
+      for (int k = 0; k < 5; ++k, weights += 4 * layer.stride)
+        block::add_scaled(sums, input[from + 4 * k], load_quad(weights));
     }
     TACIT_UNROLL_NEVER
-    for (; from < layer.inputs; ++from, weight += layer.stride) sums[0] += input[from] * *weight;
-    output[to] = floored((sums[0] + sums[1]) + (sums[2] + sums[3]), floor);
+    for (; from < inputs; from += 4, weights += 4 * layer.stride)
+      block::add_scaled(sums, input[from], load_quad(weights));
+    // Each exchange halves the outputs that a thread still holds.
+    const auto exchanged = [&](float first, float second, int distance) {
+      const bool keeps_second = (i & distance) != 0;
+      return (keeps_second ? second : first) +
+             __shfl_xor_sync(0xFFFFFFFFU, keeps_second ? first : second, distance);
+    };
+    const float even = exchanged(sums.lane[0], sums.lane[2], 16);
+    const float sum = exchanged(even, exchanged(sums.lane[1], sums.lane[3], 16), 8);
+    if (inputs > 0) output[to + part] = floored(sum + parameters[layer.biases + to + part], floor);
   });
 }
 

@@ -13,25 +13,29 @@ from pathlib import Path
 from typing import Any
 
 from output import print_tables, write_plot
-from sides import LEARNERS, WORKS, Cublas, PythonPeer, Side, SkippedError, Tacit
+from sides import LEARNERS, WORKS, Cublas, PythonPeer, Side, SkippedError, Tacit, TacitFromFile
 from work import ask
 
 Row = dict[str, Any]
 
 # How many times each peer's rate tacit should reach.
 RATIO_TARGETS = {
-    "cpu": {("dqn", "jax"): 2, ("ppdqn", "jax"): 2, ("dqn", "torch"): 25, ("ppdqn", "torch"): 25,
-            ("dp-dqn", "jax"): 4, ("car-steps", "jax"): 2, ("lake-steps", "jax"): 2},
-    "cuda": {("dqn", "jax"): 3, ("ppdqn", "jax"): 3, ("dqn", "cublas"): 3, ("ppdqn", "cublas"): 3,
-             ("dp-dqn", "jax"): 5, ("car-steps", "jax"): 2, ("lake-steps", "jax"): 2},
+    "cpu": {("dqn", "jax"): 2.4, ("ppdqn", "jax"): 2.4, ("dqn", "torch"): 25,
+            ("ppdqn", "torch"): 25, ("dp-dqn", "jax"): 6, ("car-steps", "jax"): 2,
+            ("lake-steps", "jax"): 2, ("cartpole-ppo", "rejax"): 2.2, ("cartpole-steps", "rejax"): 4,
+            ("acrobot-steps", "rejax"): 4},
+    "cuda": {("dqn", "jax"): 10, ("ppdqn", "jax"): 10, ("dqn", "cublas"): 3, ("ppdqn", "cublas"): 3,
+             ("dp-dqn", "jax"): 10, ("car-steps", "jax"): 2, ("lake-steps", "jax"): 2,
+             ("cartpole-ppo", "rejax"): 10, ("cartpole-steps", "rejax"): 3,
+            ("acrobot-steps", "rejax"): 3},
 }  # fmt: skip
 PRESET_SECONDS = {
-    "cpu": {"reward-paper": 300, "reward": 1800},
-    "cuda": {"reward-paper": 60, "reward": 120},
+    "cpu": {"reward-paper": 300, "reward": 730},
+    "cuda": {"reward-paper": 60, "reward": 20},
 }
 # A's best speed is 0.6, and B' without privacy has 0.06. On the lake, one seed's return hangs on a
 # few states, so the share of optimal actions is taken; noise alone gets about 0.37.
-LEARNT = {"dqn": 0.55, "ppdqn": 0.5, "dp-dqn": 0.6}
+LEARNT = {"dqn": 0.55, "ppdqn": 0.5, "dp-dqn": 0.6, "cartpole-ppo": 450, "cartpole-dqn": 150}
 
 
 @contextmanager
@@ -46,7 +50,12 @@ def on_cores(count: int | None) -> Iterator[None]:
 
 
 def start_peers(options: argparse.Namespace, device: str, skipped: list[str]) -> list[Side]:
-    names = options.peers or ["jax", "torch" if device == "cpu" else "torch.func", "cublas"]
+    names = options.peers or [
+        "jax",
+        "rejax",
+        "torch" if device == "cpu" else "torch.func",
+        "cublas",
+    ]
     peers: list[Side] = []
     for name in names:
         make: Callable[[Path, str], Side] = (
@@ -146,13 +155,22 @@ def compare_on(device: str, hardware: str, options: argparse.Namespace) -> Row:
     skipped: list[str] = []
     tacit = Tacit(options.programs, device)
     with on_cores(1 if device == "cpu" else None):
-        sides = [tacit, *start_peers(options, device, skipped)]
+        sides = [
+            tacit,
+            TacitFromFile(options.programs, device),
+            *start_peers(options, device, skipped),
+        ]
         rows = [row for work in options.works for row in time_work(work, sides, options, skipped)]
     ratios = {(row["work"], row["side"]): row["ratio"] for row in rows}
     targets = [
         target(f"{work}, over {side}", ratios[work, side], least)
         for (work, side), least in RATIO_TARGETS[device].items()
         if (work, side) in ratios
+    ]
+    targets += [
+        target(f"{work}, built in over a file", ratio, most=1.1)
+        for (work, side), ratio in ratios.items()
+        if side == TacitFromFile.name
     ]
     if tacit.shares:
         least = 0.65 if device == "cpu" else 0.3
@@ -168,7 +186,7 @@ def compare_on(device: str, hardware: str, options: argparse.Namespace) -> Row:
             targets += time_presets(options, device)
         else:
             skipped.append("the presets reward-paper and reward: they take long; add --presets")
-    versions = [side.version for side in sides]
+    versions = list(dict.fromkeys(side.version for side in sides))
     return {
         "device": device,
         "hardware": hardware,
@@ -191,7 +209,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument(
         "--peers",
         nargs="+",
-        choices=["jax", "torch", "torch.func", "cublas"],
+        choices=["jax", "rejax", "torch", "torch.func", "cublas"],
         help="in place of the device's own",
     )
     parser.add_argument("--updates", type=int, default=2000, help="of each timed run")

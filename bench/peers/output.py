@@ -11,15 +11,19 @@ NAMES = {
     "dp-dqn": "DP-DQN, 10×10",
     "car-steps": "Car steps",
     "lake-steps": "Lake steps",
+    "cartpole-ppo": "CartPole PPO",
+    "cartpole-dqn": "CartPole DQN",
+    "cartpole-steps": "CartPole steps",
+    "acrobot-steps": "Acrobot steps",
 }
-SIDES = {"jax": "JAX", "torch": "PyTorch", "cublas": "cuBLAS"}
+SIDES = {"jax": "JAX", "torch": "PyTorch", "cublas": "cuBLAS", "tacit-file": "tacit, file"}
 
 
 def print_tables(report: Row) -> None:
     print(f"\n{report['device']}: {report.get('hardware', 'not compared')}")
     if "results" in report:
         print("; ".join(report["versions"]))
-        print(f"\n{'work':11}{'side':11}{'at once':>9}{'per second':>15}{'spread':>8}", end="")
+        print(f"\n{'work':16}{'side':11}{'at once':>9}{'per second':>15}{'spread':>8}", end="")
         print(f"{'tacit is':>10}  learnt")
         for row in report["results"]:
             score = (
@@ -28,7 +32,7 @@ def print_tables(report: Row) -> None:
                 else f"{row['score']:.3f}" + ("" if row["learns"] else " NO")
             )
             print(
-                f"{row['work']:11}{row['side']:11}{row['size'] or 'auto':>9}{row['median']:15,.0f}"
+                f"{row['work']:16}{row['side']:11}{row['size'] or 'auto':>9}{row['median']:15,.0f}"
                 f"{row['spread']:8.0%}{row['ratio']:9.1f}×  {score}"
             )
         print()
@@ -58,7 +62,8 @@ def write_plot(path: Path, reports: list[Row]) -> None:
                 marks.append(text(12, top + 13, name))
             for row in rows:
                 length = 400 * row["median"] / max(other["median"] for other in rows)
-                own = row["side"] == "tacit"
+                own = row["side"].startswith("tacit")
+                is_gymnax = row["side"] == "rejax" and work.endswith("-steps")
                 figure = (
                     f"{row['median'] / 1e6:,.0f} million"
                     if row["median"] >= 1e7
@@ -67,7 +72,11 @@ def write_plot(path: Path, reports: list[Row]) -> None:
                 figure += "" if own else f" (tacit is {row['ratio']:.1f}×)"
                 fill = "#0072b2" if own else "#999"
                 marks += [
-                    text(140, top + 13, SIDES.get(row["side"], row["side"])),
+                    text(
+                        136,
+                        top + 13,
+                        "gymnax" if is_gymnax else SIDES.get(row["side"], row["side"]),
+                    ),
                     f'<rect x="204" y="{top + 1}" width="{length:.1f}" height="15" fill="{fill}"/>',
                     text(210 + length, top + 13, figure),
                 ]

@@ -2,16 +2,19 @@
 
 import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from typing import Any, Protocol
 
-from work import EPSILON, LAMBDA, MAP, ask
+from work import CONTROL, CONTROL_LEARNING, EPSILON, LAMBDA, LEARNING_SEEDS, MAP, Settings, ask
 
-LEARNERS = ("dqn", "ppdqn", "dp-dqn")
-WORKS = (*LEARNERS, "car-steps", "lake-steps")
+CONTROL_LEARNERS = ("cartpole-ppo", "cartpole-dqn")
+CONTROL_WORKS = (*CONTROL_LEARNERS, "cartpole-steps", "acrobot-steps")
+LEARNERS = ("dqn", "ppdqn", "dp-dqn", *CONTROL_LEARNERS)
+WORKS = ("dqn", "ppdqn", "dp-dqn", "car-steps", "lake-steps", *CONTROL_WORKS)
 # A whole run would take PyTorch minutes. These are enough to learn.
 LEARNING_UPDATES = {"dqn": 10_000, "ppdqn": 10_000, "dp-dqn": 4000}
 LEARNING_EPSILON = 10.0
@@ -31,11 +34,16 @@ class Side(Protocol):
     def rate(self, work: str, size: int, updates: int) -> float: ...
 
     def score(self, work: str) -> float:
-        """After training: a car's speed, or the share of optimal actions on the lake."""
+        """After training: a car's speed, the lake's share of optimal actions, or a return."""
+
+
+def as_flags(settings: Settings) -> list[str]:
+    return [f"--set={key}={value}" for key, value in settings.items()]
 
 
 class Tacit:
     name = "tacit"
+    env = "cartpole"
 
     def __init__(self, programs: Path, device: str) -> None:
         self.programs, self.device = programs, device
@@ -49,21 +57,40 @@ class Tacit:
 
     def bench(self, work: str, *flags: object) -> Any:
         learner = {"dqn": "car-dqn", "dp-dqn": "dqn-dp-adam"}.get(work, work)
+        if work in CONTROL_LEARNERS:
+            learner = work.replace("cartpole", "env")
+            flags += ("--env", self.env, *as_flags(CONTROL))
         flags += ("--learner", learner, "--backend", self.device, "--repeats", 1, "--map", MAP)
         return ask(self.programs / "tacit-bench", *flags)["backends"][0]["results"][0]
 
     def rate(self, work: str, size: int, updates: int) -> float:
         if work not in LEARNERS:
             return float(self.bench(work, "--instances", size)["env_steps_per_s"])
-        row = self.bench(
-            work, "--set", f"dqn.updates={updates}", *(["--runs", size] if size else [])
-        )
+        runs = ["--runs", size] if size else []
+        if work in CONTROL_LEARNERS:
+            return float(self.bench(work, *runs)["env_steps_per_s"])
+        row = self.bench(work, "--set", f"dqn.updates={updates}", *runs)
         if work == "dqn":
             self.shares.append(row["share_of_peak"])
         return float(row["updates_per_s"])
 
     def score(self, work: str) -> float:
         tacit, backend = self.programs / "tacit", ["--backend", self.device]
+        if work in CONTROL_LEARNERS:
+            run: list[object] = [
+                "--env",
+                self.env,
+                "--method",
+                work.removeprefix("cartpole-"),
+                *backend,
+            ]
+            run += as_flags(CONTROL_LEARNING)
+            seeds = range(LEARNING_SEEDS)
+            return float(
+                statistics.median(
+                    ask(tacit, "train", *run, "--seed", seed)["return"] for seed in seeds
+                )
+            )
         if work == "dp-dqn":
             run = ["--map", MAP, "--method", "dqn-dp-adam", "--epsilon", LEARNING_EPSILON]
             return float(ask(tacit, "train", *run, *backend)["optimal_actions"])
@@ -73,6 +100,16 @@ class Tacit:
             flags = [f"--set={setting}" for setting in settings]
             rows = ask(tacit, "sweep", "identity-demo", "--out", out, *flags, *backend)["summary"]
         return float(rows[0 if work == "dqn" else 1]["speed"])
+
+
+class TacitFromFile(Tacit):
+    """The same CartPole, as a user's file that is compiled on first use."""
+
+    name = "tacit-file"
+    env = str(Path(__file__).with_name("cartpole.h"))
+
+    def sizes(self, work: str) -> list[int]:
+        return super().sizes(work) if work in CONTROL_LEARNERS else []
 
 
 class PythonPeer:
@@ -97,9 +134,11 @@ class PythonPeer:
         return answer
 
     def sizes(self, work: str) -> list[int]:
+        if (work in CONTROL_WORKS) != (self.name == "rejax"):
+            return []
         if work not in LEARNERS:
             counts = [1 << 12, 1 << 15, 1 << 18] if self.device == "cpu" else [1 << 20, 1 << 24]
-            return counts if self.name == "jax" else []
+            return counts if self.name in ("jax", "rejax") else []
         if self.name == "torch":
             return [1]
         return [1, 4, 16, 64] if self.device == "cpu" else [1024, 4096]
@@ -108,7 +147,8 @@ class PythonPeer:
         return float(self.request({"job": [work, size, updates, EPSILON], "scored": False})["rate"])
 
     def score(self, work: str) -> float:
-        job = [work, 1, LEARNING_UPDATES[work], LEARNING_EPSILON]
+        runs = LEARNING_SEEDS if work in CONTROL_LEARNERS else 1
+        job = [work, runs, LEARNING_UPDATES.get(work, 0), LEARNING_EPSILON]
         score = self.request({"job": job, "scored": True})["score"]
         if work != "dp-dqn":
             return float(score)

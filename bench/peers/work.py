@@ -1,4 +1,4 @@
-"""The work that every side does. Its numbers are tacit's own defaults, read from the program."""
+"""The work that every side does. Most of its numbers are tacit's defaults, read from the program."""
 
 import json
 import subprocess
@@ -15,6 +15,18 @@ HALF_WIDTH = 2.0
 GAME_STEPS = 500
 
 Settings = dict[str, Any]
+
+# In place of tacit's defaults. PPO's are those that CleanRL and most papers use on CartPole.
+CONTROL: Settings = {
+    "ppo.steps": 131_072,
+    "ppo.envs": 4,
+    "ppo.minibatches": 4,
+    "ppo.rate": 0.001,
+    "dqn.steps": 40_000,
+}
+# DQN needs more steps than are timed to learn.
+CONTROL_LEARNING: Settings = CONTROL | {"dqn.steps": 240_000}
+LEARNING_SEEDS = 8
 
 
 @dataclass

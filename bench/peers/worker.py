@@ -9,6 +9,7 @@ import sys
 import time
 import warnings
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 
 import work
@@ -19,7 +20,7 @@ RANDOM_STEPS = 1 << 24
 
 def start(peer: str, device: str) -> str:
     """Returns the peer's version. Raises if it cannot work on that device."""
-    if peer == "jax":
+    if peer in ("jax", "rejax"):
         os.environ["JAX_PLATFORMS"] = device
         os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
         import jax
@@ -28,6 +29,8 @@ def start(peer: str, device: str) -> str:
         jax.devices()
         # Like the other sides, it must not drop to TF32 unasked.
         jax.config.update("jax_default_matmul_precision", "float32")
+        if peer == "rejax":
+            return f"rejax {version('rejax')}, gymnax {version('gymnax')}"
         return f"JAX {jax.__version__}, optax {optax.__version__}"
     import torch
 
@@ -37,9 +40,26 @@ def start(peer: str, device: str) -> str:
     return f"PyTorch {torch.__version__}"
 
 
+def control_job(tacit: Path, name: str, size: int, scored: bool) -> Job:
+    import rejax_control
+
+    if name.endswith("-steps"):
+        job = rejax_control.random_play(name, size, max(RANDOM_STEPS // 4 // size, 32))
+    else:
+        settings = work.defaults(tacit, "control") | (
+            work.CONTROL_LEARNING if scored else work.CONTROL
+        )
+        job = rejax_control.learner(settings, name.removeprefix("cartpole-"), size)
+    if not scored:
+        job.run()  # This compiles it.
+    return job
+
+
 @cache
-def make_job(peer: str, name: str, runs: int, updates: int, epsilon: float) -> Job:
+def make_job(peer: str, name: str, runs: int, updates: int, epsilon: float, scored: bool) -> Job:
     tacit = Path(sys.argv[1])
+    if peer == "rejax":
+        return control_job(tacit, name, runs, scored)
     car, lake = work.defaults(tacit, "identity"), work.load_lake(tacit)
     on_lake = work.lake_settings(tacit, updates, epsilon) if name == "dp-dqn" else {}
     hides = name == "ppdqn"
@@ -81,7 +101,7 @@ def main() -> None:
             if not request:
                 answer = {"version": start(peer, sys.argv[3])}
             else:
-                job = make_job(peer, *request["job"])
+                job = make_job(peer, *request["job"], request["scored"])
                 started = time.perf_counter()
                 result = job.run()
                 answer = {"rate": job.amount / (time.perf_counter() - started)}

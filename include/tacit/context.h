@@ -50,8 +50,9 @@ struct ProgressReport {
 
 enum class BackendChoice { kAuto, kCpu, kCuda };
 
-// TF32 is for the kernels that take it, where their scratch fits in shared memory.
-enum class Precision { kFp32, kTf32 };
+// TF32 and BF16 are for the car's learners, on tensor cores. Others stay in FP32, and a private
+// learner refuses BF16.
+enum class Precision { kFp32, kTf32, kBf16 };
 
 // The callbacks may be called on any of the call's threads. One that throws ends the call.
 struct Context {

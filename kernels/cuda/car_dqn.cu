@@ -1,4 +1,4 @@
 #include "kernels/dense/car_kernels.h"
 #include "kernels/launch/cuda_block.h"
 
-template tacit::CudaEntry tacit::cuda_entry_of<tacit::CarDqn>(ScratchSpace, bool);
+template tacit::CudaEntry tacit::cuda_entry_of<tacit::CarDqn>(ScratchSpace, Products);

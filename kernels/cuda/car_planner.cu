@@ -1,4 +1,4 @@
 #include "kernels/launch/cuda_block.h"
 #include "kernels/tabular/car_planner.h"
 
-template tacit::CudaEntry tacit::cuda_entry_of<tacit::CarPlanner>(ScratchSpace, bool);
+template tacit::CudaEntry tacit::cuda_entry_of<tacit::CarPlanner>(ScratchSpace, Products);

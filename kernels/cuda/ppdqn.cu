@@ -4,4 +4,4 @@
 template <>
 constexpr bool tacit::kNeedsMoreRegisters<tacit::Ppdqn, tacit::TensorTeam> = true;
 
-template tacit::CudaEntry tacit::cuda_entry_of<tacit::Ppdqn>(ScratchSpace, bool);
+template tacit::CudaEntry tacit::cuda_entry_of<tacit::Ppdqn>(ScratchSpace, Products);

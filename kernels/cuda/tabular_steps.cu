@@ -1,4 +1,4 @@
 #include "kernels/launch/cuda_block.h"
 #include "kernels/tabular/steps.h"
 
-template tacit::CudaEntry tacit::cuda_entry_of<tacit::TabularSteps>(ScratchSpace, bool);
+template tacit::CudaEntry tacit::cuda_entry_of<tacit::TabularSteps>(ScratchSpace, Products);

@@ -17,6 +17,8 @@ struct Collector {
   const AgentSettings<Env>& settings;
   const DqnMemory<Env, Penalty>& memory;
   const DqnScratch<Env, Penalty>& scratch;
+  // A division, which a block would otherwise work out again after each barrier.
+  int steps = settings.steps();
 
   TACIT_TEAM TransitionFields fields() const { return transition_fields<Penalty>(settings.env); }
   TACIT_TEAM int actions() const { return sizes_of(settings.env).actions; }
@@ -99,24 +101,36 @@ struct Collector {
         *made.at(fields().terminated, i) = outcome.terminated ? 1.0F : 0.0F;
       }
       memory.episodes.template record_step<Real>(index, step, state, outcome);
+      if constexpr (kStoresAtOnce) store_transition(first_slot(group, step), i);
     });
   }
 
   TACIT_TEAM void store_transitions(InstanceGroup group, int step) const {
-    const Matrix made = new_transitions();
-    const int first =
-        static_cast<int>((std::int64_t{step} * settings.envs + group.first) % settings.ring);
-    team.each(group.count, [&](int i) {
-      const int count = fields().count;
-      const int slot = first + i - (first + i < settings.ring ? 0 : settings.ring);
-      TACIT_UNROLL
-      for (int field = 0; field < count; ++field) {
-        memory.ring[slot * count + field] = *made.at(field, i);
-      }
-    });
+    if constexpr (!kStoresAtOnce) {
+      const int first = first_slot(group, step);
+      team.each(group.count, [&](int i) { store_transition(first, i); });
+    }
   }
 
  private:
+  // A thread that made a transition stores it too, and so needs no barrier, unless a penalty adds
+  // to it.
+  static constexpr bool kStoresAtOnce =
+      std::is_same_v<typename Team::Real, float> && !Penalty::kPricesActions;
+
+  TACIT_TEAM int first_slot(InstanceGroup group, int step) const {
+    return static_cast<int>((std::int64_t{step} * settings.envs + group.first) % settings.ring);
+  }
+
+  TACIT_TEAM void store_transition(int first, int i) const {
+    const Matrix made = new_transitions();
+    const int count = fields().count;
+    const int slot = first + i - (first + i < settings.ring ? 0 : settings.ring);
+    TACIT_UNROLL
+    for (int field = 0; field < count; ++field)
+      memory.ring[slot * count + field] = *made.at(field, i);
+  }
+
   template <class Body>
   TACIT_TEAM void each_of(InstanceGroup group, Body body) const {
     if constexpr (!std::is_same_v<typename Team::Real, float>) {
@@ -150,7 +164,7 @@ struct Collector {
   TACIT_TEAM float exploration_chance(int step) const {
     const Exploration& exploration = settings.exploration;
     const float elapsed = exploration.per_episode ? to_real(step / settings.episode_steps)
-                                                  : to_real(step) / to_real(settings.steps());
+                                                  : to_real(step) / to_real(steps);
     return maximum(exploration.start * exponential(exploration.log_decay * elapsed),
                    exploration.floor);
   }

@@ -10,6 +10,7 @@
 #include "kernels/dense/ppdqn.h"
 #include "kernels/dense/ppo.h"
 #include "kernels/dense/rollout.h"
+#include "kernels/dense/steps.h"
 
 namespace tacit {
 
@@ -46,6 +47,15 @@ struct ControlActorCritic : ActorCritic<ControlEnv> {
 struct ControlRollout : Rollout<ControlEnv> {
   static constexpr const char* kName = "control-rollout";
   static constexpr KernelTemplate kTemplate{"kernels/dense/rollout.h", "Rollout<Env>"};
+};
+
+// These two time a world's steps alone, and so know its type.
+struct CartPoleSteps : Steps<CartPole> {
+  static constexpr const char* kName = "cartpole-steps";
+};
+
+struct AcrobotSteps : Steps<Acrobot> {
+  static constexpr const char* kName = "acrobot-steps";
 };
 
 }  // namespace tacit

@@ -31,7 +31,7 @@ struct NoPenalty {
 template <Environment Env, class Penalty = NoPenalty>
 struct Dqn {
   static constexpr bool kTakesWideBlocks = true;
-  static constexpr bool kTakesTf32 = !kIsAnyWorld<Env>;
+  static constexpr bool kTakesTensorCores = !kIsAnyWorld<Env>;
 
   using Settings = DqnSettings<Env>;
   using Task = DqnTask<Env>;
@@ -80,7 +80,7 @@ struct Dqn {
         Penalty::after_step(run, group);
         collector.store_transitions(group, step);  // Line 14
       });
-      if (const int update = step - settings.agent.warm_up(); update >= 0) {
+      if (const int update = step - learner.warm_up; update >= 0) {
         learner.sample_batch(step);            // Line 15
         Penalty::penalise_batch(run, update);  // Lines 16 and 17
         learner.learn(update);                 // Line 18

@@ -3,6 +3,7 @@
 
 #include "kernels/dense/dqn_settings.h"
 #include "kernels/dense/episodes.h"
+#include "nets/packed_layout.h"
 #include "nets/trainable.h"
 
 namespace tacit {
@@ -77,7 +78,7 @@ struct DqnScratch {
     const Mlp& other = Penalty::kHasDiscriminator ? settings.discriminator.net : net;
     parameters = arena.take<float>(net.parameters);
     gradient = arena.take<float>(maximum(net.parameters, other.parameters));
-    activations = arena.matrix(maximum(net.rows, other.rows), settings.agent.columns());
+    activations = activation_matrix(arena, net, other, settings.agent.columns());
     batch = arena.matrix(transition_fields<Penalty>(settings.agent.env).count,
                          settings.agent.columns());
     single_example = arena.take<float>(single_example_floats(net));

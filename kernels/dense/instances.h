@@ -29,6 +29,23 @@ TACIT_INLINE void store_state(const Matrix& instances, int column, const State& 
   for (int row = 0; row < kStateRows<Env>; ++row) store(instances.at(row, column), words[row]);
 }
 
+// Lane by lane, the first state where the flag is set and else the second.
+template <class Real, class State>
+TACIT_INLINE State state_where(FlagOf<Real> flag, const State& first, State second) {
+  if constexpr (std::is_same_v<Real, float>) {
+    return flag ? first : second;
+  } else {
+    constexpr int kWords = sizeof(State) / sizeof(Real);
+    Real words[2][kWords];
+    memcpy(words[0], &first, sizeof(State));
+    memcpy(words[1], &second, sizeof(State));
+    TACIT_UNROLL
+    for (int i = 0; i < kWords; ++i) words[1][i] = flag ? words[0][i] : words[1][i];
+    memcpy(static_cast<void*>(&second), words[1], sizeof(State));
+    return second;
+  }
+}
+
 // What is summed over steps: the reward, and then each measure.
 template <class Env>
 constexpr int kTallyRows = 1 + kMeasureCount<Env>;

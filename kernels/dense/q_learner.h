@@ -15,6 +15,9 @@ struct QLearner {
   const AgentSettings<Env>& settings;
   const DqnMemory<Env, Penalty>& memory;
   const DqnScratch<Env, Penalty>& scratch;
+  // Divisions, which a block would otherwise work out again after each barrier.
+  int warm_up = settings.warm_up();
+  int curve_steps = settings.curve_steps();
 
   TACIT_TEAM TransitionFields fields() const { return transition_fields<Penalty>(settings.env); }
   TACIT_TEAM int actions() const { return sizes_of(settings.env).actions; }
@@ -103,12 +106,12 @@ struct QLearner {
   }
 
   TACIT_TEAM void add_to_curve_if_due(int step) const {
-    const int length = settings.curve_steps();
+    const int length = curve_steps;
     if ((step + 1) % length != 0) return;
     CurvePoint& point = memory.curve[step / length];
     memory.episodes.close_stretch(team, settings.envs, point);
     team.once([&] {
-      const int updates = minimum(step + 1 - settings.warm_up(), length);
+      const int updates = minimum(step + 1 - warm_up, length);
       const float per_update = updates > 0 ? 1 / to_real(updates) : kInfinity;
       point.q_loss = sum_in_order(memory.losses.at(kQLoss), settings.batch) * per_update;
       point.penalty_loss =

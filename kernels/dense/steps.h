@@ -73,7 +73,7 @@ struct Steps {
     const Matrix& instances = memory.instances;
     const Env env = settings.env;
     if (slice.begin == 0) {
-      each_instance<Env>(team, count, [&]<class Real>(int offset, Real /*lanes*/) {
+      each_of(team, count, [&]<class Real>(int offset, Real /*lanes*/) {
         const int i = first + offset;
         for (int row = kTallies; row < kRows; ++row) store(instances.at(row, i), Real{});
         if (!settings.random_play) return;
@@ -98,9 +98,10 @@ struct Steps {
         TACIT_UNROLL
         for (int row = 0; row < kTallyRows<Env>; ++row) sums[row] += tally_of<Env>(outcome, row);
         if constexpr (Terminates<Env>) {
-          if (!outcome.terminated) continue;
-          *instances.at(kTerminations, i) += 1;
-          if (settings.random_play) state = env.reset(random);
+          if (!any(outcome.terminated)) continue;
+          add(instances.at(kTerminations, i), outcome.terminated ? splat<Real>(1.0F) : Real{});
+          if (settings.random_play)
+            state = state_where<Real>(outcome.terminated, env.reset(random), state);
         }
       }
       store_state<Env, Real>(instances, i, state);
@@ -108,11 +109,7 @@ struct Steps {
       for (int row = 0; row < kTallyRows<Env>; ++row)
         store(instances.at(kTallies + row, i), sums[row]);
     };
-    if constexpr (StepsOverLanes<Env>) {
-      team.each_wide(count, play);
-    } else {
-      each_instance<Env>(team, count, play);
-    }
+    each_of(team, count, play);
   }
 
   static Result collect(Port& port, const Settings& settings, const Memory& memory) {
@@ -127,6 +124,16 @@ struct Steps {
     result.states.resize(settings.instances);
     for (int i = 0; i < settings.instances; ++i) result.states[i] = load_state<Env, float>(rows, i);
     return result;
+  }
+
+ private:
+  template <class Team, class Body>
+  TACIT_TEAM static void each_of(Team team, int count, Body body) {
+    if constexpr (HasLanes<Env>) {
+      team.each_wide(count, body);
+    } else {
+      each_instance<Env>(team, count, body);
+    }
   }
 };
 

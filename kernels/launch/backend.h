@@ -79,6 +79,7 @@ class Backend {
 
  private:
   virtual int row_padding() const = 0;
+  virtual bool packs_nets() const { return false; }
   virtual void run_jobs(std::string_view kernel, const LateKernel* code, std::span<const Job> jobs,
                         const OnProgress& on_progress) = 0;
 };
@@ -104,8 +105,10 @@ std::unique_ptr<Backend> make_cuda_backend(const LaunchLimits& limits = {},
                                            const OnNotice& on_notice = {});
 
 template <class Kernel>
-std::size_t scratch_bytes(const typename Kernel::Settings& settings, int row_padding) {
-  Arena arena(nullptr, row_padding);
+std::size_t scratch_bytes(const typename Kernel::Settings& settings, int row_padding,
+                          bool packs_nets = false) {
+  Arena arena(
+      nullptr, row_padding, packs_nets && requires { requires Kernel::kTakesTensorCores; });
   static_cast<void>(typename Kernel::Scratch(arena, settings));
   return arena.used();
 }
@@ -121,7 +124,7 @@ std::size_t memory_bytes(const typename Kernel::Settings& settings) {
 // Narrows all hidden layers alike.
 template <class Kernel>
 std::vector<int> widths_within(typename Kernel::Settings settings, std::size_t bytes,
-                               int row_padding) {
+                               int row_padding, bool packs_nets) {
   if constexpr (requires { Kernel::main_net(settings); }) {
     auto& net = Kernel::main_net(settings);
     const auto given = net;
@@ -131,7 +134,7 @@ std::vector<int> widths_within(typename Kernel::Settings settings, std::size_t b
         widths[i] = divide_up(given.layers[i].outputs * percent, 100);
       }
       net = {given.layers[0].inputs, widths, given.last().outputs, given.activation, given.input};
-      if (scratch_bytes<Kernel>(settings, row_padding) <= bytes) return widths;
+      if (scratch_bytes<Kernel>(settings, row_padding, packs_nets) <= bytes) return widths;
     }
   }
   return {};
@@ -155,7 +158,7 @@ std::vector<typename Kernel::Result> Backend::run(const std::vector<typename Ker
   jobs.reserve(tasks.size());
   for (const auto& task : tasks) {
     jobs.push_back({Kernel::extent(task.settings), memory_bytes<Kernel>(task.settings),
-                    scratch_bytes<Kernel>(task.settings, row_padding()),
+                    scratch_bytes<Kernel>(task.settings, row_padding(), packs_nets()),
                     [&task](Port& port, std::byte* memory) {
                       Arena arena(memory);
                       port.write(arena.take<Settings>(1), std::span(&task.settings, 1));
@@ -167,7 +170,8 @@ std::vector<typename Kernel::Result> Backend::run(const std::vector<typename Ker
                       result = Kernel::collect(port, task.settings, Memory(arena, task.settings));
                     },
                     [&task, this](std::size_t bytes) {
-                      return widths_within<Kernel>(task.settings, bytes, row_padding());
+                      return widths_within<Kernel>(task.settings, bytes, row_padding(),
+                                                   packs_nets());
                     }});
   }
   run_jobs(

@@ -30,6 +30,11 @@ std::size_t lowered(std::size_t own, std::size_t asked) {
   return asked > 0 ? std::min(own, asked) : own;
 }
 
+Products products_of(Precision precision) {
+  if (precision == Precision::kFp32) return Products::kFp32;
+  return precision == Precision::kTf32 ? Products::kTf32 : Products::kBf16;
+}
+
 // The rest is left for Thrust's temporaries and for other programs on the card.
 std::size_t usable_bytes() {
   std::size_t free_bytes = 0;
@@ -58,13 +63,15 @@ class CudaBackend final : public Backend {
       : limits_(limits),
         on_notice_(std::move(on_notice)),
         device_(usable_device(precision, on_notice_)),
-        tf32_(precision == Precision::kTf32),
+        products_(products_of(precision)),
         device_memory_(MemoryKind::kDevice, usable_bytes()) {}
 
   std::string name() const override { return "cuda"; }
   std::string device() const override {
     return std::string(device_.name) + ", sm_" + std::to_string(architecture_of(device_)) +
-           (tf32_ ? ", TF32" : "");
+           (products_ == Products::kFp32   ? ""
+            : products_ == Products::kTf32 ? ", TF32"
+                                           : ", BF16");
   }
 
   // Whole rounds at 2, 3 or 4 blocks per multiprocessor, and few enough that the host attacks one
@@ -81,6 +88,7 @@ class CudaBackend final : public Backend {
 
  private:
   int row_padding() const override { return kBlockRowPadding; }
+  bool packs_nets() const override { return products_ == Products::kBf16; }
 
   std::size_t shared_limit() const {
     return lowered(device_.sharedMemPerBlockOptin - kBlockHeaderBytes, limits_.shared_bytes);
@@ -114,7 +122,7 @@ class CudaBackend final : public Backend {
   }
 
   CudaEntry built_in(const std::string& kernel, bool shared) const {
-    return cuda_entry(kernel, shared ? ScratchSpace::kShared : ScratchSpace::kGlobal, tf32_);
+    return cuda_entry(kernel, shared ? ScratchSpace::kShared : ScratchSpace::kGlobal, products_);
   }
 
   // The allowance is always the card's whole, since other threads launch the same function.
@@ -151,7 +159,7 @@ class CudaBackend final : public Backend {
                " KiB of shared memory, and a block of the " + device_.name + " has " +
                std::to_string(shared_limit() / 1024) +
                " KiB. Such runs work in global memory, which is slower" +
-               (tf32_ ? " and stays in FP32. " : ". ") +
+               (products_ != Products::kFp32 ? " and stays in FP32. " : ". ") +
                (widths.empty() ? "Only a smaller world or batch would fit"
                                : "Hidden widths of [" + widths + "] would fit"));
   }
@@ -197,7 +205,7 @@ class CudaBackend final : public Backend {
   LaunchLimits limits_;
   OnNotice on_notice_;
   cudaDeviceProp device_;
-  bool tf32_;
+  Products products_;
   BufferPool device_memory_;
   BufferPool pinned_memory_{MemoryKind::kPinned, kPinnedBytes};
   CudaLibraries libraries_;

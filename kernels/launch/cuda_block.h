@@ -5,6 +5,7 @@
 #include "kernels/kernel.h"
 #include "kernels/launch/cuda_entries.h"
 #include "nets/layers_tf32.h"
+#include "nets/passes_bf16.h"
 
 namespace tacit {
 
@@ -58,7 +59,7 @@ TACIT_TEAM void advance_from_header(Team team, std::byte* memory, std::byte* scr
     std::uint32_t bits = reinterpret_cast<const std::uint32_t*>(&given)[word];
     memcpy(reinterpret_cast<std::uint32_t*>(&header->settings) + word, &bits, sizeof(bits));
   });
-  Arena quick(scratch, Team::kRowPadding);
+  Arena quick(scratch, Team::kRowPadding, Team::kPacksNets);
   Kernel::advance(team, header->settings, header->memory,
                   typename Kernel::Scratch(quick, header->settings), slice);
 }
@@ -76,7 +77,7 @@ TACIT_TEAM void advance_own_work(const BlockWork* work, int begin, int end) {
     __builtin_assume(__isGlobal(scratch));
   }
   const Slice slice{begin, minimum(end, own.steps), own.team};
-  if constexpr (std::is_same_v<Team, TensorTeam> && !kHasTensorCores) {
+  if constexpr (!std::is_same_v<Team, CudaTeam> && !kHasTensorCores) {
     __trap();
   } else if constexpr (kIsWide<Kernel>) {
     advance_from_header<Kernel>(Team{}, own.memory, scratch, slice);
@@ -92,10 +93,13 @@ __global__ void __launch_bounds__((kMostThreads<Kernel, Space, Team>), (kIsWide<
 }
 
 template <class Kernel>
-CudaEntry cuda_entry_of(ScratchSpace space, [[maybe_unused]] bool tf32) {
+CudaEntry cuda_entry_of(ScratchSpace space, [[maybe_unused]] Products products) {
   if (space == ScratchSpace::kGlobal) return &advance_on_block<Kernel, ScratchSpace::kGlobal>;
-  if constexpr (requires { requires Kernel::kTakesTf32; }) {
-    if (tf32) return &advance_on_block<Kernel, ScratchSpace::kShared, TensorTeam>;
+  if constexpr (requires { requires Kernel::kTakesTensorCores; }) {
+    if (products == Products::kTf32)
+      return &advance_on_block<Kernel, ScratchSpace::kShared, TensorTeam>;
+    if (products == Products::kBf16)
+      return &advance_on_block<Kernel, ScratchSpace::kShared, Bf16Team>;
   }
   return &advance_on_block<Kernel, ScratchSpace::kShared>;
 }

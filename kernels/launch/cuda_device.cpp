@@ -49,8 +49,8 @@ cudaDeviceProp usable_device(Precision precision, const OnNotice& on_notice) {
   require(cudaFuncGetAttributes(&loaded, address_of(move_entry())),
           "this build's kernels do not load on " + card + "; " + remedy);
   // A newer card that runs code built for an older one has no tensor path either.
-  if (precision == Precision::kTf32 && loaded.ptxVersion < 80) {
-    throw NoGpu("TF32 needs a card and a build for sm_80 or later; on " + card +
+  if (precision != Precision::kFp32 && loaded.ptxVersion < 80) {
+    throw NoGpu("tensor cores need a card and a build for sm_80 or later; on " + card +
                 " this build runs sm_" + std::to_string(loaded.ptxVersion));
   }
   return device;

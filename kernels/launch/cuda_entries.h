@@ -22,12 +22,13 @@ struct BlockWork {
 using CudaEntry = void (*)(const BlockWork* work, int begin, int end);
 
 enum class ScratchSpace { kShared, kGlobal };
+enum class Products { kFp32, kTf32, kBf16 };  // As Precision, whose header device code cannot read.
 
 template <class Kernel>
-CudaEntry cuda_entry_of(ScratchSpace space, bool tf32);
+CudaEntry cuda_entry_of(ScratchSpace space, Products products);
 
 // Throws for a name that is not in kernels/launch/table.h.
-CudaEntry cuda_entry(std::string_view kernel, ScratchSpace space, bool tf32);
+CudaEntry cuda_entry(std::string_view kernel, ScratchSpace space, Products products);
 
 // What one thread block copies, adding `added` to each word. Either end may be pinned host memory.
 struct WordMove {

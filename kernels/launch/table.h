@@ -26,6 +26,8 @@ using AllKernels = KernelList<CarSteps,            //
                               ControlPpo,          //
                               ControlActorCritic,  //
                               ControlRollout,      //
+                              CartPoleSteps,       //
+                              AcrobotSteps,        //
                               Classifier,          //
                               ClassifierScores,    //
                               TabularSteps,        //

@@ -35,14 +35,14 @@ class Options(TypedDict, total=False):
 
     settings: keys of `list_settings()`, as in {"dqn.updates": 200}.
     backend: where the kernels run. By default on a GPU, if there is one.
-    precision: "tf32" trains the car's nets on tensor cores.
+    precision: "tf32" and "bf16" train the car's nets on tensor cores.
     threads: by default, one for each core.
     progress: False hides the bar. A function is called with each Progress instead.
     """
 
     settings: Mapping[str, Any] | None
     backend: Literal["auto", "cpu", "cuda"]
-    precision: Literal["fp32", "tf32"]
+    precision: Literal["fp32", "tf32", "bf16"]
     threads: int
     progress: bool | Callable[[Progress], object]
 

@@ -105,6 +105,12 @@ TEST_CASE_FIXTURE(Terminal,
       "tacit-bench --repeats 1 --learner dqn --set dqn.updates=2 --map 5x5-ring --sweep widths");
   CHECK(swept["backends"][0]["results"][4]["mflop_per_update"] >
         swept["backends"][0]["results"][0]["mflop_per_update"]);
+  for (const std::string line :
+       {"train --map 5x5-ring --method dqn-dp-adam --epsilon 1",
+        "train --env cartpole --method actor-critic-dp --epsilon 1",
+        "audit --method ppo-dp-sgd --epsilon 1", "sweep reward --out never",
+        "sweep control --out never", "demo --out never"})
+    refuses("tacit " + line + " --precision bf16", "is a private learner");
   refuses("tacit-bench --precision tf32", "--precision tf32: ");
   CHECK(report["backends"][1].contains("skipped"));
 }

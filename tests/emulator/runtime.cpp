@@ -44,7 +44,8 @@ std::byte* allocate_nan(std::size_t bytes) {
 }
 
 struct Tiles {
-  float left[16][8], right[8][8];
+  float left[16][16], right[16][8];
+  unsigned short rows[32][8];
 };
 
 struct Block {
@@ -62,6 +63,13 @@ struct Block {
 };
 
 thread_local Block* own_block = nullptr;
+
+// A warp's two sets take turns, so that one barrier for each instruction is enough.
+Tiles& next_tiles() {
+  static thread_local unsigned turn = 0;
+  return own_block->tiles[2 * (threadIdx.x / kWarp) + turn++ % 2];
+}
+
 std::map<const std::byte*, std::size_t> allocations;
 std::map<const void*, std::size_t> shared_allowances;
 thread_local cudaError_t pending_error = cudaSuccess;
@@ -139,22 +147,67 @@ unsigned tacit::tensor::to_tf32(float value) {
   return (std::bit_cast<unsigned>(value) + (std::isfinite(value) ? 0x1000U : 0U)) & 0xFFFFE000U;
 }
 
-// The fragments are those of mma.m16n8k8 in the PTX manual. A warp's two sets of tiles take turns,
-// so that one barrier is enough.
+// The fragments are those of mma.m16n8k8 in the PTX manual.
 void tacit::tensor::multiply_add(float (&sums)[4], const unsigned (&left)[4],
                                  const unsigned (&right)[2]) {
-  static thread_local unsigned turn = 0;
-  const unsigned warp = threadIdx.x / emulator::kWarp;
   const unsigned group = threadIdx.x % emulator::kWarp / 4;
   const unsigned member = threadIdx.x % 4;
-  emulator::Tiles& tiles = emulator::own_block->tiles[2 * warp + turn++ % 2];
+  emulator::Tiles& tiles = emulator::next_tiles();
   for (unsigned i = 0; i < 4; ++i)
     tiles.left[group + i % 2 * 8][member + i / 2 * 4] = std::bit_cast<float>(left[i]);
   for (unsigned i = 0; i < 2; ++i)
     tiles.right[member + 4 * i][group] = std::bit_cast<float>(right[i]);
-  emulator::own_block->warps[warp].wait();
+  __syncwarp();
   for (unsigned i = 0; i < 4; ++i) {
     for (unsigned k = 0; k < 8; ++k)
+      sums[i] += tiles.left[group + i / 2 * 8][k] * tiles.right[k][2 * member + i % 2];
+  }
+}
+
+unsigned tacit::bf16::pack_pair(float low, float high) {
+  const auto rounded = [](float value) {
+    const auto bits = std::bit_cast<unsigned>(value);
+    return std::isnan(value) ? 0x7FFFU : (bits + 0x7FFFU + (bits >> 16U & 1U)) >> 16U;
+  };
+  return rounded(low) | rounded(high) << 16U;
+}
+
+template <bool Transposed>
+void tacit::bf16::load_squares(unsigned (&squares)[4], const unsigned short* row) {
+  emulator::assume(reinterpret_cast<std::uintptr_t>(row) % 16 == 0);
+  const unsigned lane = threadIdx.x % emulator::kWarp;
+  emulator::Tiles& tiles = emulator::next_tiles();
+  std::memcpy(tiles.rows[lane], row, sizeof(tiles.rows[lane]));
+  __syncwarp();
+  for (unsigned square = 0; square < 4; ++square) {
+    const auto element = [&](unsigned column) -> unsigned {
+      return Transposed ? tiles.rows[8 * square + column][lane / 4]
+                        : tiles.rows[8 * square + lane / 4][column];
+    };
+    squares[square] = element(lane % 4 * 2) | element(lane % 4 * 2 + 1) << 16U;
+  }
+}
+template void tacit::bf16::load_squares<false>(unsigned (&)[4], const unsigned short*);
+template void tacit::bf16::load_squares<true>(unsigned (&)[4], const unsigned short*);
+
+// Those of mma.m16n8k16.
+void tacit::bf16::multiply_add(float (&sums)[4], const unsigned (&left)[4], unsigned upper,
+                               unsigned lower) {
+  const unsigned group = threadIdx.x % emulator::kWarp / 4;
+  const unsigned member = threadIdx.x % 4;
+  emulator::Tiles& tiles = emulator::next_tiles();
+  for (unsigned half = 0; half < 2; ++half) {
+    const auto widened = [&](unsigned pair) {
+      return std::bit_cast<float>(pair >> (16 * half) << 16U);
+    };
+    for (unsigned i = 0; i < 4; ++i)
+      tiles.left[group + i % 2 * 8][2 * member + half + i / 2 * 8] = widened(left[i]);
+    tiles.right[2 * member + half][group] = widened(upper);
+    tiles.right[2 * member + half + 8][group] = widened(lower);
+  }
+  __syncwarp();
+  for (unsigned i = 0; i < 4; ++i) {
+    for (unsigned k = 0; k < 16; ++k)
       sums[i] += tiles.left[group + i / 2 * 8][k] * tiles.right[k][2 * member + i % 2];
   }
 }
@@ -166,6 +219,18 @@ thread_local dim3 blockIdx;
 thread_local dim3 blockDim;
 
 void __syncthreads() { emulator::own_block->barrier.wait(); }
+
+void __syncwarp() { emulator::own_block->warps[threadIdx.x / emulator::kWarp].wait(); }
+
+float __shfl_xor_sync(unsigned mask, float value, int distance) {
+  emulator::assume(mask == 0xFFFFFFFFU);
+  std::vector<int>& exchange = emulator::own_block->exchange;
+  exchange[threadIdx.x] = std::bit_cast<int>(value);
+  __syncwarp();
+  value = std::bit_cast<float>(exchange[threadIdx.x ^ distance]);
+  __syncwarp();
+  return value;
+}
 
 int __shfl_up_sync(unsigned mask, int value, int distance) {
   emulator::assume(mask == 0xFFFFFFFFU);

@@ -10,7 +10,7 @@ mkdir -p "$bundle/bin" "$bundle/lib"
 cp "$build"/{tacit,tacit-bench,tacit-cublas-peer,tests/tacit-tests,tests/tacit-cublas-tests} "$bundle/bin/"
 cp -r "$here/../reference" "$here/check.sh" "$here/../../bench/profile.sh" "$bundle/"
 mkdir "$bundle/peers"
-cp "$here"/../../bench/peers/*.py "$bundle/peers/"
+cp "$here"/../../bench/peers/*.{py,h} "$bundle/peers/"
 # The C library belongs to that machine. So does cuBLAS, which is ten times the size of the bundle.
 ldd "$bundle"/bin/* | awk '$2 == "=>" && $3 ~ /^\// { print $3 }' | sort -u |
   grep -Ev '/lib(c|m|dl|rt|pthread|cublas|cublasLt)\.so' |

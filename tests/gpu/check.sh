@@ -44,7 +44,7 @@ case $? in
 esac
 
 suite=(bin/tacit-tests --needs-gpu)
-suites=kernels,tensor-cores cases='car-*,control-*,ppdqn*,lake-*,classifier*,fused*,tf32*'
+suites=kernels,tensor-cores cases='car-*,control-*,ppdqn*,lake-*,classifier*,fused*,tensor*'
 if bin/tacit info | grep '^cuda .*, sm_75$' >/dev/null; then suites=kernels; fi
 step "kernels against float64 and the CPU" "${suite[@]}" --test-suite=$suites
 step "whole runs learn" "${suite[@]}" --test-suite=learning
@@ -81,16 +81,17 @@ fi
 
 step "benchmark" bin/tacit-bench --backend cuda --repeats 1
 if [ "$suites" = kernels ]; then
-  skip "TF32, which this card lacks"
+  skip "tensor cores, which this card lacks"
 else
   step "benchmark in TF32" bin/tacit-bench --learner car-dqn --precision tf32
+  step "benchmark in BF16" bin/tacit-bench --learner car-dqn --precision bf16
 fi
 
 # It takes this machine's own JAX and PyTorch, and says which peers it had to skip.
 if command -v python3 >/dev/null; then
   step "peers" python3 -B peers/compare.py bin --device cuda --quick --repeats 2 --updates 500 \
     --json peers.json
-  if grep -qE '"(jax|torch.func|cublas)(:| on)' peers.json 2>/dev/null; then skip "some peers: see above"; fi
+  if grep -qE '"(jax|rejax|torch.func|cublas)(:| on)' peers.json 2>/dev/null; then skip "some peers: see above"; fi
 else
   skip "the peers, for want of python3"
 fi

@@ -9,8 +9,8 @@
 #include "host/reward/ppo.h"
 #include "host/reward/training.h"
 #include "tests/support/backends.h"
+#include "tests/support/rounding_model.h"
 #include "tests/support/tasks.h"
-#include "tests/support/tf32_model.h"
 
 using namespace tacit;
 using namespace tacit::test;
@@ -137,39 +137,44 @@ TEST_CASE("false alarms stay under 1% where each step is weak evidence") {
   CHECK(Alarms::share_by(alarms.on_reference, 500) <= 0.01);
 }
 
-// TACIT_TF32_SEEDS asks for whole runs on that many seeds, in place of one short run.
-TEST_CASE("TF32 learns as well as FP32") {
-  const char* asked = std::getenv("TACIT_TF32_SEEDS");
+// TACIT_PRECISION_SEEDS asks for whole runs on that many seeds, in place of one short run.
+TEST_CASE("TF32 and BF16 learn as well as FP32") {
+  const char* asked = std::getenv("TACIT_PRECISION_SEEDS");
   Settings settings(StudyKind::kIdentity);
   if (asked == nullptr) settings.set("dqn.updates", 12'000, "test");
   const auto backend = main_backend();
-  const auto tensor = has_tensor_cores() ? make_cuda_backend({}, Precision::kTf32) : nullptr;
-  const auto train = [&]<class Kernel>(Kernel /*kernel*/, const Ppdqn::Task& task, bool in_tf32) {
-    if (in_tf32 && !tensor) return train_in_tf32<Kernel>(task);
-    return (in_tf32 ? tensor : backend)->template run<Kernel>({task})[0];
+  const auto train = [&]<class Kernel>(Kernel /*kernel*/, const Ppdqn::Task& task,
+                                       Precision precision) {
+    if (precision == Precision::kFp32) return backend->template run<Kernel>({task})[0];
+    if (!has_tensor_cores()) return train_rounding<Kernel>(precision, task);
+    return make_cuda_backend({}, precision)->template run<Kernel>({task})[0];
   };
-  const auto games_after = [&](int seed, bool in_tf32) {
+  const auto games_after = [&](int seed, Precision precision) {
     const CarDqn::Task a{reference_training(settings, seed)};
-    const TrainedDqn reference = train(CarDqn{}, a, in_tf32);
+    const TrainedDqn reference = train(CarDqn{}, a, precision);
     const Ppdqn::Task b{hider_training(settings, {"b-prime", "next-state", 10}, seed),
                         {reference.agent}};
-    const TrainedDqn hider = train(Ppdqn{}, b, in_tf32);
+    const TrainedDqn hider = train(Ppdqn{}, b, precision);
     return backend->run<CarRollout>(
         {{evaluation(settings, a.settings), {reference.agent}},
          {evaluation(settings, b.settings), {hider.agent}, b.reference, hider.discriminator}});
   };
   for (int seed = 0; seed < (asked == nullptr ? 1 : std::stoi(asked)); ++seed) {
-    const auto fp32 = games_after(seed, false);
-    const auto tf32 = games_after(seed, true);
-    for (std::size_t agent = 0; agent < 2; ++agent) {
-      MESSAGE("speed ", speed_of(fp32[agent]), " in FP32 and ", speed_of(tf32[agent]),
-              " in TF32, KL ", fp32[agent].kl_exact, " and ", tf32[agent].kl_exact);
-      CHECK(std::abs(speed_of(fp32[agent]) - 0.6) <= 0.02);
-      CHECK(speed_of(tf32[agent]) != speed_of(fp32[agent]));
-      CHECK(std::abs(speed_of(tf32[agent]) - speed_of(fp32[agent])) <= 0.02);
-      CHECK(tf32[agent].measures[PaperCar::kCrashes] <=
-            fp32[agent].measures[PaperCar::kCrashes] + 1);
-      CHECK(tf32[agent].kl_exact <= fp32[agent].kl_exact + 30);
+    const auto fp32 = games_after(seed, Precision::kFp32);
+    for (const Precision precision : {Precision::kTf32, Precision::kBf16}) {
+      const auto rounded = games_after(seed, precision);
+      const std::string name = precision == Precision::kTf32 ? "TF32" : "BF16";
+      for (std::size_t agent = 0; agent < 2; ++agent) {
+        MESSAGE(name, ", agent ", agent, ": speed ", speed_of(rounded[agent]), " and KL ",
+                rounded[agent].kl_exact, " where FP32 has ", speed_of(fp32[agent]), " and ",
+                fp32[agent].kl_exact);
+        CHECK(std::abs(speed_of(fp32[agent]) - 0.6) <= 0.02);
+        CHECK(speed_of(rounded[agent]) != speed_of(fp32[agent]));
+        CHECK(std::abs(speed_of(rounded[agent]) - speed_of(fp32[agent])) <= 0.02);
+        CHECK(rounded[agent].measures[PaperCar::kCrashes] <=
+              fp32[agent].measures[PaperCar::kCrashes] + 1);
+        CHECK(rounded[agent].kl_exact <= fp32[agent].kl_exact + 30);
+      }
     }
   }
 }

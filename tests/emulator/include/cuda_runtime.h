@@ -22,14 +22,17 @@
 #define QUALIFIERS inline     // Of cuRAND's Philox.
 
 // Sanitizers report a vector access that is not aligned, as a GPU does.
+struct alignas(8) float2 {
+  float x, y;
+};
+struct alignas(8) uint2 {
+  unsigned x, y;
+};
 struct alignas(16) float4 {
   float x, y, z, w;
 };
 struct alignas(16) int4 {
   int x, y, z, w;
-};
-struct uint2 {
-  unsigned x, y;
 };
 struct uint4 {
   unsigned x, y, z, w;
@@ -44,6 +47,8 @@ extern thread_local dim3 blockIdx;
 extern thread_local dim3 blockDim;
 
 void __syncthreads();
+void __syncwarp();
+float __shfl_xor_sync(unsigned mask, float value, int distance);
 int __shfl_up_sync(unsigned mask, int value, int distance);
 bool __isGlobal(const void* pointer);
 [[noreturn]] void __trap();
@@ -93,7 +98,15 @@ namespace tacit {
 
 std::byte* dynamic_shared_memory();
 
-// The two instructions of nets/layers_tf32.h.
+// The instructions of nets/passes_bf16.h.
+namespace bf16 {
+unsigned pack_pair(float low, float high);
+template <bool Transposed>
+void load_squares(unsigned (&squares)[4], const unsigned short* row);
+void multiply_add(float (&sums)[4], const unsigned (&left)[4], unsigned upper, unsigned lower);
+}  // namespace bf16
+
+// Those of nets/layers_tf32.h.
 namespace tensor {
 unsigned to_tf32(float value);
 void multiply_add(float (&sums)[4], const unsigned (&left)[4], const unsigned (&right)[2]);

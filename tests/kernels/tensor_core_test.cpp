@@ -1,8 +1,8 @@
 #include "kernels/dense/car_kernels.h"
 #include "tests/support/backends.h"
 #include "tests/support/reference_car.h"
+#include "tests/support/rounding_model.h"
 #include "tests/support/tasks.h"
-#include "tests/support/tf32_model.h"
 
 using namespace tacit;
 using namespace tacit::test;
@@ -37,28 +37,43 @@ struct WideLayers {
 
 }  // namespace
 
-TEST_CASE_FIXTURE(WideLayers, "tf32's model is near float64, and far from as near as FP32" *
-                                  doctest::test_suite("kernels")) {
+TEST_CASE_FIXTURE(WideLayers,
+                  "tensor cores' models are near float64, and far from as near as FP32" *
+                      doctest::test_suite("kernels")) {
   const ReferenceAgents exact = reference_ppdqn(settings, {a});
   const double in_fp32 = q_error(make_cpu_backend()->run<Ppdqn>({task()})[0], exact);
-  const double in_tf32 = q_error(train_in_tf32<Ppdqn>(task()), exact);
+  const double in_tf32 = q_error(train_rounding<Ppdqn>(Precision::kTf32, task()), exact);
+  const double in_bf16 = q_error(train_rounding<Ppdqn>(Precision::kBf16, task()), exact);
   CHECK(in_tf32 > 20 * in_fp32);
   CHECK(in_tf32 < 5e-3);
+  CHECK(in_bf16 > 3 * in_tf32);
+  CHECK(in_bf16 < 4e-2);
 }
 
-TEST_CASE_FIXTURE(WideLayers, "tf32 on tensor cores matches its model, which FP32 does not" *
+TEST_CASE_FIXTURE(WideLayers, "tensor cores match their models, which FP32 does not" *
                                   doctest::test_suite("tensor-cores")) {
   if (!has_tensor_cores()) return skip("there are no tensor cores");
-  const auto tensor = make_cuda_backend({}, Precision::kTf32);
-  const TrainedDqn model = train_in_tf32<Ppdqn>(task());
+  Precision precision = Precision::kBf16;
+  SUBCASE("TF32") { precision = Precision::kTf32; }
+  SUBCASE("BF16") {}
+  SUBCASE("BF16 with ReLU, in tiles of both sizes and several strips") {
+    settings.agent.net = Mlp(2, std::vector{70, 50}, 3, Activation::kRelu);
+    settings.agent.batch = 20;
+    std::mt19937 random(2);
+    a = random_floats(random, settings.agent.net.parameters, 1);
+  }
+  const double tolerance = precision == Precision::kTf32 ? 5e-3 : 4e-2;
+  const auto tensor = make_cuda_backend({}, precision);
+  const TrainedDqn model = train_rounding<Ppdqn>(precision, task());
   const double in_fp32 = q_error(make_cuda_backend()->run<Ppdqn>({task()})[0], model);
   const TrainedDqn found = tensor->run<Ppdqn>({task()})[0];
   CHECK(q_error(found, model) < in_fp32 / 3);
   CHECK(error(settings.discriminator.net, Purpose::kDiscriminatorWeights, found.discriminator,
-              model.discriminator) < 1e-3);
+              model.discriminator) < tolerance / 5);
   settings.agent.updates = 1;
   const CarDqn::Task plain{{settings.agent}};
-  CHECK(q_error(tensor->run<CarDqn>({plain})[0], train_in_tf32<CarDqn>(plain)) < in_fp32 / 3);
+  CHECK(q_error(tensor->run<CarDqn>({plain})[0], train_rounding<CarDqn>(precision, plain)) <
+        in_fp32 / 3);
   CHECK(q_error(tensor->run<CarExact>({{{settings.agent, PolicyKind::kNet, 0x1p-12F}, {a}}})[0],
-                reference_ppdqn(settings, {a}, 0x1p-12)) < 5e-3);
+                reference_ppdqn(settings, {a}, 0x1p-12)) < tolerance);
 }

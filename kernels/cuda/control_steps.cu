@@ -1,0 +1,5 @@
+#include "kernels/dense/control_kernels.h"
+#include "kernels/launch/cuda_block.h"
+
+template tacit::CudaEntry tacit::cuda_entry_of<tacit::CartPoleSteps>(ScratchSpace, Products);
+template tacit::CudaEntry tacit::cuda_entry_of<tacit::AcrobotSteps>(ScratchSpace, Products);
