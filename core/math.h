@@ -59,10 +59,18 @@ TACIT_INLINE Real quick_divide(Real numerator, Real denominator) {
 #endif
 }
 
-// The error is absolute, about 1e-7.
+// The error is absolute, about 3e-7. A vector has no instruction for the exponential, and a
+// quotient of two polynomials, fitted on [0, 8], takes it half the time.
 template <class Real>
 TACIT_INLINE Real hyperbolic_tangent(Real x) {
-  return 1.0F - quick_divide(splat<Real>(2.0F), exponential(2.0F * x) + 1.0F);
+  if constexpr (std::is_same_v<Real, float>) {
+    return 1.0F - quick_divide(2.0F, exponential(2.0F * x) + 1.0F);
+  } else {
+    x = clamp_magnitude(x, 8.0F);
+    return x *
+           polynomial(x * x, 1.0F, 0.134437402F, 3.57069488e-3F, 2.18796487e-5F, 1.52091028e-8F) /
+           polynomial(x * x, 1.0F, 0.467770681F, 2.61610146e-2F, 3.40980941e-4F, 8.51384733e-7F);
+  }
 }
 
 // For |x| <= pi/2, so there is no argument reduction, which costs a CUDA kernel a stack frame.

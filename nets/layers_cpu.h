@@ -8,6 +8,7 @@
 #include "core/arena.h"
 #include "core/cpu_team.h"
 #include "nets/activation.h"
+#include "nets/live_rows.h"
 
 namespace tacit {
 namespace simd {
@@ -21,9 +22,11 @@ TACIT_INLINE void in_groups(std::ptrdiff_t count, const Body& body, std::ptrdiff
 }
 
 // Weights as the left operand of a product, which reads them plainly or transposed.
+template <class RowList, class DepthList>
 struct Left {
   const float* data;
-  std::ptrdiff_t rows, depth;
+  RowList rows;
+  DepthList depth;
   std::ptrdiff_t row_step, depth_step;
 };
 
@@ -34,37 +37,37 @@ struct Panel {
 };
 
 // finish(sum, row, offset) gives each result; `offset` is its place in a matrix like `result`.
-template <class Real, int Rows, int Vectors, class Finish>
-TACIT_INLINE void product_tile(const Left& left, const Matrix& right, const Matrix& result,
+template <class Real, int Rows, int Vectors, class Weights, class Finish>
+TACIT_INLINE void product_tile(const Weights& left, const Matrix& right, const Matrix& result,
                                std::ptrdiff_t row, Panel panel, const Finish& finish) {
   const auto start = [&](std::ptrdiff_t v) TACIT_INLINE_LAMBDA {
     return v + 1 < Vectors || sizeof(Real) == sizeof(FloatLanes) ? v * kLanesOf<Real> : panel.last;
   };
   Real sums[Rows][Vectors] = {};
-  const float* weights = left.data + row * left.row_step;
-  const float* source = right.data + panel.first;
-  const std::ptrdiff_t depth = left.depth;
+  const float* weights[Rows];
+  TACIT_UNROLL
+  for (int r = 0; r < Rows; ++r) weights[r] = left.data + left.rows[row + r] * left.row_step;
+  const std::ptrdiff_t depth = left.depth.count;
   TACIT_UNROLL_BY_4
   for (std::ptrdiff_t k = 0; k < depth; ++k) {
+    const float* source = right.data + panel.first + left.depth[k] * right.stride;
     Real operands[Vectors];
     TACIT_UNROLL
     for (std::ptrdiff_t v = 0; v < Vectors; ++v) operands[v] = load<Real>(source + start(v));
     TACIT_UNROLL
     for (int r = 0; r < Rows; ++r) {
-      const auto weight = splat<Real>(weights[r * left.row_step]);
+      const auto weight = splat<Real>(weights[r][left.depth[k] * left.depth_step]);
       TACIT_UNROLL
       for (int v = 0; v < Vectors; ++v) sums[r][v] += weight * operands[v];
     }
-    source += right.stride;
-    weights += left.depth_step;
   }
   TACIT_UNROLL
   for (int r = 0; r < Rows; ++r) {
     // A row is finished before it is stored, since `finish` may read what the result replaces.
-    const std::ptrdiff_t offset = (row + r) * result.stride + panel.first;
+    const std::ptrdiff_t offset = left.rows[row + r] * result.stride + panel.first;
     TACIT_UNROLL
     for (std::ptrdiff_t v = 0; v < Vectors; ++v) {
-      sums[r][v] = finish(sums[r][v], row + r, offset + start(v));
+      sums[r][v] = finish(sums[r][v], left.rows[row + r], offset + start(v));
     }
     TACIT_UNROLL
     for (std::ptrdiff_t v = 0; v < Vectors; ++v) store(result.data + offset + start(v), sums[r][v]);
@@ -72,21 +75,21 @@ TACIT_INLINE void product_tile(const Left& left, const Matrix& right, const Matr
 }
 
 // Each panel is a function of its own: inlined together, their loops run out of registers.
-template <class Real, int Rows, int Vectors, class Finish>
-__attribute__((noinline)) void product_panel(const Left left, const Matrix right,
+template <class Real, int Rows, int Vectors, class Weights, class Finish>
+__attribute__((noinline)) void product_panel(const Weights left, const Matrix right,
                                              const Matrix result, const Panel panel,
                                              const Finish finish) {
-  in_groups<Rows>(left.rows, [&](auto rows, std::ptrdiff_t row) TACIT_INLINE_LAMBDA {
+  in_groups<Rows>(left.rows.count, [&](auto rows, std::ptrdiff_t row) TACIT_INLINE_LAMBDA {
     product_tile<Real, rows, Vectors>(left, right, result, row, panel, finish);
   });
 }
 
 // One vector alone cannot hide the FMA's latency, so none is left over for a panel of its own.
-template <class Finish>
-TACIT_INLINE void product(const Left& left, const Matrix& right, const Matrix& result,
+template <class Weights, class Finish>
+TACIT_INLINE void product(const Weights& left, const Matrix& right, const Matrix& result,
                           const Finish& finish) {
   if (right.columns == kLanes)
-    return product_panel<FloatLanes, 4, 1>(left, right, result, {}, finish);
+    return product_panel<FloatLanes, 8, 1>(left, right, result, {}, finish);
   for (int column = 0; column < right.columns;) {
     const int remaining = divide_up(right.columns - column, kWideLanes);
 #ifdef TACIT_AVX512
@@ -109,21 +112,22 @@ TACIT_INLINE void write_quad(float* target, FloatQuad sums, Write write) {
   store(target, write == Write::kAdd ? load<FloatQuad>(target) + sums : sums);
 }
 
-// Dot products along the examples. Sums beyond `Outputs` stay zero, and fill the row's padding.
-template <int Inputs, int Outputs>
-TACIT_INLINE void gradient_tile(const float* inputs, const float* deltas, const Matrix& shape,
-                                float* target, std::ptrdiff_t target_stride, Write write) {
-  const std::ptrdiff_t stride = shape.stride;
+// Dot products along the examples. write(i, sums) gets those of each input, which are zero beyond
+// `Outputs`.
+template <int Inputs, int Outputs, class WriteSums>
+TACIT_INLINE void gradient_tile(const float* const (&inputs)[Inputs],
+                                const float* const (&deltas)[Outputs], const Matrix& shape,
+                                WriteSums write) {
   std::ptrdiff_t column = 0;
   const auto add_products = [&]<class Real>(Real(&sums)[Inputs][4]) TACIT_INLINE_LAMBDA {
     constexpr std::ptrdiff_t kWidth = kLanesOf<Real>;
     for (; column + kWidth <= shape.columns; column += kWidth) {
       Real operands[Inputs];
       TACIT_UNROLL
-      for (int i = 0; i < Inputs; ++i) operands[i] = load<Real>(inputs + i * stride + column);
+      for (int i = 0; i < Inputs; ++i) operands[i] = load<Real>(inputs[i] + column);
       TACIT_UNROLL
       for (int o = 0; o < Outputs; ++o) {
-        const auto value = load<Real>(deltas + o * stride + column);
+        const auto value = load<Real>(deltas[o] + column);
         TACIT_UNROLL
         for (int i = 0; i < Inputs; ++i) sums[i][o] += operands[i] * value;
       }
@@ -141,8 +145,32 @@ TACIT_INLINE void gradient_tile(const float* inputs, const float* deltas, const 
 #endif
   add_products(sums);
   TACIT_UNROLL
-  for (int i = 0; i < Inputs; ++i)
-    write_quad(target + i * target_stride, sum_lanes(sums[i]), write);
+  for (int i = 0; i < Inputs; ++i) write(i, sum_lanes(sums[i]));
+}
+
+// Calls write(input, first, outputs, sums), where `first` is a place in the list `to`.
+template <class List, class WriteSums>
+TACIT_INLINE void gradient_tiles(const Matrix& input, const Matrix& delta, const List& from,
+                                 const List& to, std::ptrdiff_t done, WriteSums write) {
+  const std::ptrdiff_t stride = delta.stride;
+  in_groups<4>(
+      to.count,
+      [&](auto outputs, std::ptrdiff_t first_output) TACIT_INLINE_LAMBDA {
+        const float* deltas[decltype(outputs)::value];
+        TACIT_UNROLL
+        for (int o = 0; o < decltype(outputs)::value; ++o)
+          deltas[o] = delta.data + to[first_output + o] * stride;
+        in_groups<3>(from.count, [&](auto inputs, std::ptrdiff_t first) TACIT_INLINE_LAMBDA {
+          const float* rows[decltype(inputs)::value];
+          TACIT_UNROLL
+          for (int i = 0; i < decltype(inputs)::value; ++i)
+            rows[i] = input.data + from[first + i] * stride;
+          gradient_tile(rows, deltas, delta, [&](int i, FloatQuad sums) TACIT_INLINE_LAMBDA {
+            write(from[first + i], first_output, outputs, sums);
+          });
+        });
+      },
+      done);
 }
 
 #ifdef TACIT_AVX512
@@ -199,12 +227,13 @@ int transposed_gradient(SimdTeam<Lanes> /*team*/, const Layer& layer, const Matr
       for (int to = 0; to < outputs; to += 4) {
         write_quad(gradient + layer.biases + done + to, load<FloatQuad>(block.totals + to), own);
       }
-      product({input.data + first, layer.inputs, examples, delta.stride, 1},
-              {block.data, outputs, Block::kOutputs}, result,
-              [totals = result.data, adds = own == Write::kAdd](auto sum, std::ptrdiff_t /*row*/,
-                                                                std::ptrdiff_t offset) {
-                return adds ? load<decltype(sum)>(totals + offset) + sum : sum;
-              });
+      product(
+          Left<AllRows, AllRows>{input.data + first, {layer.inputs}, {examples}, delta.stride, 1},
+          {block.data, outputs, Block::kOutputs}, result,
+          [totals = result.data, adds = own == Write::kAdd](auto sum, std::ptrdiff_t /*row*/,
+                                                            std::ptrdiff_t offset) {
+            return adds ? load<decltype(sum)>(totals + offset) + sum : sum;
+          });
     }
     done += outputs;
   }
@@ -243,10 +272,17 @@ template <int Lanes>
 void dense_forward(SimdTeam<Lanes> /*team*/, const Layer& layer, const float* parameters,
                    const Matrix& input, const Matrix& output, float floor) {
   const float* biases = parameters + layer.biases;
-  simd::product({parameters + layer.weights, layer.outputs, layer.inputs, 1, layer.stride}, input,
-                output, [=](auto sum, std::ptrdiff_t row, std::ptrdiff_t /*offset*/) {
-                  return maximum(sum + biases[row], splat<decltype(sum)>(floor));
-                });
+  const auto multiply = [&]<class List>(List inputs) TACIT_INLINE_LAMBDA {
+    simd::product(
+        simd::Left<simd::AllRows, List>{
+            parameters + layer.weights, {layer.outputs}, inputs, 1, layer.stride},
+        input, output, [=](auto sum, std::ptrdiff_t row, std::ptrdiff_t /*offset*/) {
+          return maximum(sum + biases[row], splat<decltype(sum)>(floor));
+        });
+  };
+  simd::LiveRows inputs(input, layer.inputs);
+  inputs.share() > simd::kLargestListedShare ? multiply(simd::AllRows{layer.inputs})
+                                             : multiply(inputs.listed());
 }
 
 template <int Lanes>
@@ -281,19 +317,31 @@ template <int Lanes>
 void dense_backward(SimdTeam<Lanes> /*team*/, const Layer& layer, const float* parameters,
                     const Matrix& delta, const Matrix& input, const Matrix& input_delta,
                     Activation activation) {
-  const auto multiply = [&](auto fixed) {
-    simd::product({parameters + layer.weights, layer.inputs, layer.outputs, layer.stride, 1}, delta,
-                  input_delta,
-                  [outputs = input.data](auto sum, std::ptrdiff_t /*row*/, std::ptrdiff_t offset) {
-                    return through_activation(decltype(fixed)::value, sum,
-                                              load<decltype(sum)>(outputs + offset));
-                  });
+  const auto multiply = [&]<Activation Fixed, class List>(
+                            std::integral_constant<Activation, Fixed> /*fixed*/, List inputs,
+                            List outputs) TACIT_INLINE_LAMBDA {
+    simd::product(
+        simd::Left<List, List>{parameters + layer.weights, inputs, outputs, layer.stride, 1}, delta,
+        input_delta,
+        [values = input.data](auto sum, std::ptrdiff_t /*row*/, std::ptrdiff_t offset) {
+          return through_activation(Fixed, sum, load<decltype(sum)>(values + offset));
+        });
   };
-  if (activation == Activation::kRelu) {
-    multiply(std::integral_constant<Activation, Activation::kRelu>{});
-  } else {
-    multiply(std::integral_constant<Activation, Activation::kTanh>{});
+  const simd::AllRows all_inputs{layer.inputs};
+  const simd::AllRows all_outputs{layer.outputs};
+  if (activation == Activation::kTanh)
+    return multiply(std::integral_constant<Activation, Activation::kTanh>{}, all_inputs,
+                    all_outputs);
+  constexpr std::integral_constant<Activation, Activation::kRelu> kRelu;
+  simd::LiveRows inputs(input, layer.inputs);
+  simd::LiveRows outputs(delta, layer.outputs);
+  if (!simd::lists_pay(inputs, outputs)) return multiply(kRelu, all_inputs, all_outputs);
+  // In place, the deltas of a unit that is all zero are there already.
+  if (input_delta.data != input.data) {
+    for (int row = 0; row < layer.inputs; ++row)
+      std::memset(input_delta.at(row), 0, sizeof(float) * delta.columns);
   }
+  multiply(kRelu, inputs.listed(), outputs.listed());
 }
 
 template <int Lanes>
@@ -320,21 +368,34 @@ template <int Lanes>
 __attribute__((noinline)) void dense_gradient(SimdTeam<Lanes> team, const Layer layer,
                                               const Matrix input, const Matrix delta,
                                               float* gradient, Write write) {
+  float* const weights = gradient + layer.weights;
+  simd::LiveRows inputs(input, layer.inputs);
+  simd::LiveRows outputs(delta, layer.outputs);
+  if (simd::lists_pay(inputs, outputs)) {
+    if (write == Write::kReplace)
+      std::memset(weights, 0, sizeof(float) * layer.inputs * layer.stride);
+    const simd::SomeRows to = outputs.listed();
+    simd::gradient_tiles(input, delta, inputs.listed(), to, 0,
+                         [&](std::ptrdiff_t from, std::ptrdiff_t first, int count, FloatQuad sums)
+                             TACIT_INLINE_LAMBDA {
+                               TACIT_UNROLL
+                               for (int o = 0; o < count; ++o)
+                                 weights[from * layer.stride + to[first + o]] += sums[o];
+                             });
+    return bias_gradient(team, layer, delta, gradient, write);
+  }
 #ifdef TACIT_AVX512
   const int done = simd::transposed_gradient(team, layer, input, delta, gradient, write);
 #else
   const int done = 0;
 #endif
-  simd::in_groups<4>(
-      layer.outputs,
-      [&](auto outputs, std::ptrdiff_t to) TACIT_INLINE_LAMBDA {
-        simd::in_groups<3>(layer.inputs, [&](auto inputs, std::ptrdiff_t from) TACIT_INLINE_LAMBDA {
-          simd::gradient_tile<decltype(inputs)::value, decltype(outputs)::value>(
-              input.data + from * delta.stride, delta.data + to * delta.stride, delta,
-              gradient + layer.weights + from * layer.stride + to, layer.stride, write);
-        });
-      },
-      done);
+  // The zeros beyond the last output fill the row's padding.
+  simd::gradient_tiles(input, delta, simd::AllRows{layer.inputs}, simd::AllRows{layer.outputs},
+                       done,
+                       [&](std::ptrdiff_t from, std::ptrdiff_t first, int /*count*/, FloatQuad sums)
+                           TACIT_INLINE_LAMBDA {
+                             simd::write_quad(weights + from * layer.stride + first, sums, write);
+                           });
   bias_gradient(team, layer, delta, gradient, write, done);
 }
 

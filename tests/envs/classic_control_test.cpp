@@ -25,7 +25,7 @@ void check_steps_of(const std::string& name) {
     CAPTURE(line);
     auto state = same_bits<typename World::State>(row["state"].get<StateWords<World>>());
     Random random({}, 0);
-    const Outcome outcome = World{}.step(state, row["action"].get<int>(), random);
+    const auto outcome = World{}.step(state, row["action"].get<int>(), random);
     CHECK(outcome.reward == row["reward"].get<float>());
     CHECK(outcome.terminated == row["terminated"].get<bool>());
     const auto words = same_bits<StateWords<World>>(state);

@@ -47,7 +47,7 @@ ReferenceWorld as_learner_sees(World world, const Scaling& scaling, World of_a =
       [=](Numbers& given, int action, const Stream& stream, int i) {
         Random random(stream, i);
         State state = state_in(given);
-        const Outcome outcome =
+        const auto outcome =
             (stream.purpose == Purpose::kReferenceStep ? of_a : world).step(state, action, random);
         given = numbers(state);
         return ReferenceOutcome{1.0 * outcome.reward * scaling.reward_factor, outcome.terminated};
@@ -170,6 +170,37 @@ void check_games_in(World world, int which) {
 }  // namespace
 
 TEST_SUITE_BEGIN("kernels");
+
+TEST_CASE_TEMPLATE("control-steps over lanes are those of each instance alone", World, CartPole,
+                   Acrobot) {
+  constexpr bool kIsPole = std::is_same_v<World, CartPole>;
+  using Kernel = std::conditional_t<kIsPole, CartPoleSteps, AcrobotSteps>;
+  typename Kernel::Settings settings{{5, 6}, {}, 37, 12, true};
+  if constexpr (kIsPole) settings.env = kWildPole;
+  Numbers states;
+  Numbers terminations(settings.instances);
+  for (int i = 0; i < settings.instances; ++i) {
+    Random first({settings.key, Purpose::kStart, 0}, i);
+    auto state = World::reset(first);
+    for (int step = 0; step < settings.steps; ++step) {
+      Random random({settings.key, Purpose::kStep, step}, i);
+      if (!settings.env.step(state, uniform_below(random.agent_word(0), World::kActions), random)
+               .terminated)
+        continue;
+      terminations[i] += 1;
+      state = World::reset(random);
+    }
+    for (const float word : same_bits<std::array<float, 4>>(state)) states.push_back(word);
+  }
+  CHECK((*std::max_element(terminations.begin(), terminations.end()) > 1) == kIsPole);
+  on_each_backend([&](Backend& backend) {
+    const auto found = backend.run<Kernel>({{settings}})[0];
+    std::vector<float> words(states.size());
+    std::memcpy(words.data(), found.states.data(), sizeof(float) * words.size());
+    CHECK(relative_error(words, states) < 1e-4);
+    CHECK(Numbers(found.terminations.begin(), found.terminations.end()) == terminations);
+  });
+}
 
 TEST_CASE(
     "control-ppo bootstraps after a time-out and at a round's end, and not after a termination") {

@@ -119,6 +119,24 @@ std::vector<Problem> many_shapes(std::mt19937& random) {
 
 TEST_SUITE_BEGIN("kernels");
 
+TEST_CASE("units that are zero for a whole batch change no result") {
+  std::mt19937 random(9);
+  std::vector<Problem> problems;
+  // Of every four units, so many are dead. Clipping finds deltas apart from the activations.
+  for (const auto& [dead, clip] : {std::pair(1U, kInfinity), {3U, kInfinity}, {2U, 0.5F}}) {
+    const Mlp net(3, std::vector{37, 22}, 17, Activation::kRelu);
+    Problem& problem = problems.emplace_back(random, net, 20);
+    problem.settings.updates = 2;
+    problem.settings.privacy.clip = clip;
+    for (const Layer& layer : std::span(net.layers, 2)) {
+      for (int unit = 0; unit < layer.outputs; ++unit) {
+        if (random() % 4 < dead) problem.parameters[layer.biases + unit] = -100;
+      }
+    }
+  }
+  CHECK(check_against_reference(problems) > 0);
+}
+
 TEST_CASE("the reference's gradient is the derivative of its outputs") {
   std::mt19937 random(5);
   for (const Activation activation : {Activation::kRelu, Activation::kTanh}) {

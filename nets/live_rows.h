@@ -1,0 +1,73 @@
+// Which rows of a matrix a product on the CPU has to read. In a ReLU net that has trained for a
+// while, many units are zero for a whole batch, and leaving them out changes no sum.
+#pragma once
+
+#include <cstddef>
+
+#include "core/arena.h"
+#include "core/lanes.h"
+
+namespace tacit::simd {
+
+struct AllRows {
+  std::ptrdiff_t count;
+
+  TACIT_INLINE std::ptrdiff_t operator[](std::ptrdiff_t i) const { return i; }
+};
+
+struct SomeRows {
+  const int* rows;
+  std::ptrdiff_t count;
+
+  TACIT_INLINE std::ptrdiff_t operator[](std::ptrdiff_t i) const { return rows[i]; }
+};
+
+// Those that are not all zero. A NaN counts, so that a diverged run stays visible.
+class LiveRows {
+ public:
+  TACIT_INLINE LiveRows(const Matrix& matrix, int rows) : all_(rows) {
+    if (rows < kFewest || rows > kMost) return;
+    count_ = 0;
+    for (int row = 0; row < rows; ++row) {
+      const float* values = matrix.at(row);
+      bool is_live = any(load<FloatLanes>(values) != 0.0F);
+      if (!is_live) {
+        IntLanes found{};
+        for (int column = kLanes; column < matrix.columns; column += kLanes)
+          found |= load<FloatLanes>(values + column) != 0.0F;
+        is_live = any(found);
+      }
+      rows_[count_] = row;
+      count_ += is_live ? 1 : 0;
+    }
+  }
+
+  // Of all the rows. It is 1 for a matrix that was not searched.
+  TACIT_INLINE float share() const { return count_ < 0 ? 1.0F : to_real(count_) / to_real(all_); }
+
+  TACIT_INLINE bool can_list() const { return all_ <= kMost; }
+  TACIT_INLINE SomeRows listed() {
+    if (count_ < 0) {
+      for (count_ = 0; count_ < all_; ++count_) rows_[count_] = count_;
+    }
+    return {rows_, count_};
+  }
+
+ private:
+  static constexpr int kMost = 1024;
+  static constexpr int kFewest = 16;
+
+  int all_;
+  int count_ = -1;
+  int rows_[kMost];
+};
+
+// Going through lists is a little slower, so it must save at least this much.
+constexpr float kLargestListedShare = 0.88F;
+
+TACIT_INLINE bool lists_pay(const LiveRows& inputs, const LiveRows& outputs) {
+  return inputs.share() * outputs.share() <= kLargestListedShare && inputs.can_list() &&
+         outputs.can_list();
+}
+
+}  // namespace tacit::simd
