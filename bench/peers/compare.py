@@ -22,12 +22,12 @@ Row = dict[str, Any]
 RATIO_TARGETS = {
     "cpu": {("dqn", "jax"): 2.4, ("ppdqn", "jax"): 2.4, ("dqn", "torch"): 25,
             ("ppdqn", "torch"): 25, ("dp-dqn", "jax"): 6, ("car-steps", "jax"): 2,
-            ("lake-steps", "jax"): 2, ("cartpole-ppo", "rejax"): 2.2, ("cartpole-steps", "rejax"): 4,
-            ("acrobot-steps", "rejax"): 4},
+            ("lake-steps", "jax"): 2, ("cartpole-ppo", "rejax"): 2.2,
+            ("cartpole-steps", "rejax"): 4, ("acrobot-steps", "rejax"): 4},
     "cuda": {("dqn", "jax"): 10, ("ppdqn", "jax"): 10, ("dqn", "cublas"): 3, ("ppdqn", "cublas"): 3,
              ("dp-dqn", "jax"): 10, ("car-steps", "jax"): 2, ("lake-steps", "jax"): 2,
              ("cartpole-ppo", "rejax"): 10, ("cartpole-steps", "rejax"): 3,
-            ("acrobot-steps", "rejax"): 3},
+             ("acrobot-steps", "rejax"): 3},
 }  # fmt: skip
 PRESET_SECONDS = {
     "cpu": {"reward-paper": 300, "reward": 730},

@@ -1,4 +1,4 @@
-"""The work that every side does. Most of its numbers are tacit's defaults, read from the program."""
+"""The work that every side does. Most numbers are tacit's defaults, read from the program."""
 
 import json
 import subprocess
