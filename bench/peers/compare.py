@@ -19,7 +19,7 @@ from work import ask
 Row = dict[str, Any]
 
 # How many times each peer's rate tacit should reach.
-RATIO_TARGETS = {
+RATIO_TARGETS: dict[str, dict[tuple[str, str], float]] = {
     "cpu": {("dqn", "jax"): 2.4, ("ppdqn", "jax"): 2.4, ("dqn", "torch"): 25,
             ("ppdqn", "torch"): 25, ("dp-dqn", "jax"): 6, ("car-steps", "jax"): 2,
             ("lake-steps", "jax"): 2, ("cartpole-ppo", "rejax"): 2.2,
