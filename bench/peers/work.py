@@ -18,14 +18,14 @@ Settings = dict[str, Any]
 
 # In place of tacit's defaults. PPO's are those that CleanRL and most papers use on CartPole.
 CONTROL: Settings = {
-    "ppo.steps": 131_072,
+    "ppo.steps": 16_384,
     "ppo.envs": 4,
     "ppo.minibatches": 4,
     "ppo.rate": 0.001,
-    "dqn.steps": 40_000,
+    "dqn.steps": 16_000,
 }
-# DQN needs more steps than are timed to learn.
-CONTROL_LEARNING: Settings = CONTROL | {"dqn.steps": 240_000}
+# Learning takes more steps than timing.
+CONTROL_LEARNING: Settings = CONTROL | {"ppo.steps": 131_072, "dqn.steps": 240_000}
 LEARNING_SEEDS = 8
 
 
