@@ -83,8 +83,9 @@ template <int Batch>
 TACIT_TEAM void pack_rows(const Packed& target, const float* source, int source_stride, int shift) {
   const int down = CudaTeam::threads() >> shift;
   const int rows = whole_tiles(target.rows);
+  const int columns = target.stride() - 8;
   TACIT_UNROLL_NEVER
-  for (int column = 4 * (CudaTeam::thread() & ((1 << shift) - 1)); column < target.stride() - 8;
+  for (int column = 4 * (CudaTeam::thread() & ((1 << shift) - 1)); column < columns;
        column += 4 << shift) {
     const int given_rows = column < target.columns ? target.rows : 0;
     TACIT_UNROLL_NEVER
