@@ -6,6 +6,7 @@
 #include "host/base/parallel.h"
 #include "host/reward/own_trainer.h"
 #include "host/reward/training.h"
+#include "host/reward/world_contents.h"
 #include "host/schedule/experiment.h"
 
 namespace tacit {
@@ -79,8 +80,9 @@ AuditTrials run_own_trials(const Trainer& trainer, const World& world, double ep
                                const std::string& /*stage*/) {
     std::vector<World> worlds;
     for (const RewardPair& pair : pairs) {
-      worlds.push_back(world.with_rewards(pair.first));
-      worlds.push_back(world.with_rewards(pair.second));
+      const World::Contents& given = world.contents();
+      for (const auto* rewards : {&pair.first, &pair.second})
+        worlds.push_back(world_paying(given.source, given.mdp(), given.settings, *rewards));
     }
     // The rewards take turns, so that a trainer which drifts over time does not tell them apart.
     std::vector<TrainerJob> jobs;
