@@ -20,7 +20,8 @@ function(tacit_carry file name)
     GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
   execute_process(COMMAND "${patchelf}" ${renames} ${ARGN} "${package}/${name}"
     COMMAND_ERROR_IS_FATAL ANY)
-  execute_process(COMMAND "${patchelf}" --set-rpath $ORIGIN "${package}/${name}"
+  # A RUNPATH would hide a conda Python's own, newer libstdc++, which its PyTorch then needs.
+  execute_process(COMMAND "${patchelf}" --force-rpath --set-rpath $ORIGIN "${package}/${name}"
     COMMAND_ERROR_IS_FATAL ANY)
 endfunction()
 
