@@ -20,6 +20,7 @@ namespace {
 
 // The share of delta that each cut tail may take.
 constexpr double kTailShare = 1e-5;
+constexpr double kLeastDelta = 1e-20;
 
 // masses[i] lies at the loss (first + i) * spacing.
 struct LossGrid {
@@ -95,31 +96,50 @@ struct StepLoss {
   }
 };
 
+// The logarithm of the mean of exp(slope * loss). Nothing overflows, whatever the slope.
+double log_moment(const LossGrid& grid, double slope) {
+  const double edge = grid.loss(slope > 0 ? grid.masses.size() - 1 : 0);
+  double moment = 0;
+  for (std::size_t i = 0; i < grid.masses.size(); ++i)
+    moment += grid.masses[i] * std::exp(slope * (grid.loss(i) - edge));
+  return moment > 1e-250 ? std::log(moment) + slope * edge : HUGE_VAL;
+}
+
+struct TailBound {
+  double loss, slope;
+};
+
 // A loss that the sum of all steps passes, in the direction of `side`, with a chance of at most
 // `tail` (Chernoff's bound).
-double tail_bound(const LossGrid& grid, double steps, double tail, double side) {
+TailBound tail_bound(const LossGrid& grid, double steps, double tail, double side) {
   const double edge = side * grid.loss(side > 0 ? grid.masses.size() - 1 : 0);
   const double width = grid.spacing * static_cast<double>(grid.masses.size());
-  double best = HUGE_VAL;
+  TailBound best{HUGE_VAL, 0};
   // The bound falls and then rises with the slope, and the first slope is too small.
   for (int doublings = 0; doublings < 60; ++doublings) {
     const double slope = std::ldexp(1 / (width * std::sqrt(steps)), doublings);
-    double moment = 0;
-    for (std::size_t i = 0; i < grid.masses.size(); ++i) {
-      moment += grid.masses[i] * std::exp(slope * (side * grid.loss(i) - edge));
-    }
-    const double bound = steps * edge + (steps * std::log(moment) - std::log(tail)) / slope;
-    if (!(moment > 1e-250) || bound >= best) break;
-    best = bound;
+    const double bound = (steps * log_moment(grid, side * slope) - std::log(tail)) / slope;
+    if (bound >= best.loss) break;
+    best = {bound, slope};
   }
-  return side * std::min(best, steps * edge);
+  return {side * std::min(best.loss, steps * edge), best.slope};
 }
 
-// The sum of `steps` losses, on a window that misses at most `tail` at each end.
-LossGrid compose(const LossGrid& step, std::int64_t steps, double tail) {
+// The sum of `steps` losses, on a window that misses a sliver of delta at each end.
+//
+// The transform's rounding is a share of the largest mass, and would drown a small delta. So the
+// masses are then weighted by exp(tilt * loss), which lifts the upper tail and commutes with the
+// sum.
+LossGrid compose(const LossGrid& step, std::int64_t steps, double delta) {
   const auto count = static_cast<double>(steps);
+  const double tail = kTailShare * delta;
+  const double rounding = 1e-13 + 1e-15 * count;
+  // At Chernoff's own slope, too much of the lifted tail would wrap round the window.
+  const double tilt = rounding > 1e-4 * delta ? tail_bound(step, count, delta, 1).slope / 2 : 0;
+  const double log_total = tilt > 0 ? log_moment(step, tilt) : 0;
   const auto cell = [&](double side) {
-    return static_cast<std::int64_t>(tail_bound(step, count, tail, side) / step.spacing + 2 * side);
+    return static_cast<std::int64_t>(tail_bound(step, count, tail, side).loss / step.spacing +
+                                     2 * side);
   };
   LossGrid sum{step.spacing, cell(-1), {}};
   const auto size = static_cast<std::int64_t>(std::bit_ceil(
@@ -128,7 +148,8 @@ LossGrid compose(const LossGrid& step, std::int64_t steps, double tail) {
 
   std::vector<double> cyclic(size);
   for (std::size_t i = 0; i < step.masses.size(); ++i) {
-    cyclic[wrapped(step.first + static_cast<std::int64_t>(i))] += step.masses[i];
+    cyclic[wrapped(step.first + static_cast<std::int64_t>(i))] +=
+        step.masses[i] * std::exp(tilt * step.loss(i) - log_total);
   }
   Eigen::FFT<double> fourier;
   fourier.SetFlag(Eigen::FFT<double>::HalfSpectrum);
@@ -139,11 +160,15 @@ LossGrid compose(const LossGrid& step, std::int64_t steps, double tail) {
     value = std::polar(std::pow(std::norm(value), count / 2), std::arg(value) * count);
   }
   fourier.inv(cyclic, spectrum);
-  for (std::int64_t i = 0; i < size; ++i) {
-    sum.masses.push_back(std::max(cyclic[wrapped(sum.first + i)], 0.0));
-  }
-  const double rounding = 1e-13 + 1e-15 * count;
-  sum.infinite = count * step.infinite + tail + rounding;
+  const auto untilted = [&](std::int64_t i) {
+    return std::exp(std::min(count * log_total - tilt * sum.loss(i), 100.0));
+  };
+  // The cells from any one up get all the rounding that could be among them.
+  const double share = -std::expm1(-tilt * sum.spacing);
+  for (std::int64_t i = 0; i < size; ++i)
+    sum.masses.push_back((std::max(cyclic[wrapped(sum.first + i)], 0.0) + share * rounding) *
+                         untilted(i));
+  sum.infinite = count * step.infinite + tail + rounding * untilted(size);
   return sum;
 }
 
@@ -171,17 +196,18 @@ double one_way_epsilon(const Sampling& sampling, double sigma, double delta, dou
   if (!(range > 1e-12 && range < 1e9)) return HUGE_VAL;
   // A coarse grid shows how wide the sum is. The grid's own error grows with the steps.
   const LossGrid coarse = loss.on_grid(range / 8192);
-  const double width = tail_bound(coarse, steps, tail, 1) - tail_bound(coarse, steps, tail, -1);
+  const double width =
+      tail_bound(coarse, steps, tail, 1).loss - tail_bound(coarse, steps, tail, -1).loss;
   const double cells = std::clamp(1500 * std::sqrt(steps), 30'000.0, 1e6);
   const LossGrid fine = loss.on_grid(std::max(width, range) / cells);
-  return epsilon_of(compose(fine, sampling.steps, tail), delta);
+  return epsilon_of(compose(fine, sampling.steps, delta), delta);
 }
 
 }  // namespace
 
 double pld_epsilon(const Sampling& sampling, double sigma, double delta) {
   const double renyi = rdp_epsilon(sampling, sigma, delta);
-  if (delta <= 1e-13) return renyi;
+  if (delta < kLeastDelta) return renyi;
   const double removed = one_way_epsilon(sampling, sigma, delta, 1);
   // Without sampling the two directions are the same.
   const double added = sampling.sample_rate == 1 ? 0 : one_way_epsilon(sampling, sigma, delta, -1);

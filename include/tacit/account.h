@@ -22,6 +22,8 @@ struct AccountResult {
   double sigma;
   double epsilon;
   std::string privacy_unit;  // "record", or without noise "none".
+  // "rdp" where that accountant gave epsilon, since the one that was asked for could do no better.
+  std::string fallback = {};
 };
 
 AccountResult account(const AccountRequest& request, const Context& context = {});

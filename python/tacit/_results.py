@@ -358,6 +358,8 @@ class Account(_Privacy):
     accountant: str
     sample_rate: float
     steps: int
+    fallback: str | None
+    """It is "rdp" where that accountant gave ε, since the one asked for could do no better."""
 
 
 class SweepSize(Result):

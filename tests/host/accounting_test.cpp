@@ -140,3 +140,19 @@ TEST_CASE("calibration by the privacy loss distribution never overspends, and ne
     CHECK(sigma < calibrate_sigma(sampling, epsilon, 1e-5));
   }
 }
+
+TEST_CASE("the privacy loss distribution is accurate at a tiny delta") {
+  // The bounds are prv_accountant's.
+  const double few_steps = pld_epsilon({0.001, 1000}, 1, 1e-12);
+  CHECK((few_steps >= 0.863 && few_steps <= 0.905));
+  const double many_steps = pld_epsilon({0.004, 100'000}, 1.5, 1e-10);
+  CHECK((many_steps >= 6.190 && many_steps <= 6.233));
+  // Without sampling, the steps are one Gaussian mechanism, whose epsilon has a closed form.
+  for (const std::int64_t steps : {1, 100, 10'000}) {
+    for (const double delta : {1e-9, 1e-12, 1e-15}) {
+      const double exact = gaussian_epsilon(2, delta);
+      const double found = pld_epsilon({1, steps}, 2 * std::sqrt(steps), delta);
+      CHECK((found >= exact && found <= exact * 1.001));
+    }
+  }
+}
