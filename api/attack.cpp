@@ -14,6 +14,7 @@
 #include "host/check/attacks.h"
 #include "host/input/policy_input.h"
 #include "host/reward/leak.h"
+#include "irl/attack_cost.h"
 
 namespace tacit {
 namespace {
@@ -69,8 +70,22 @@ const char* default_attack(const FiniteWorld& world, const PolicyInput& input,
                            const Observation& seen) {
   if (kind_of(input) == TableKind::kQValues) return "q-values";
   const bool suits_lp = kind_of(input) == TableKind::kProbabilities && seen.missing.empty() &&
-                        world.weights.empty() && world.mdp.all_outcomes().size() <= 100'000;
+                        world.weights.empty() && world.mdp.all_outcomes().size() <= 100'000 &&
+                        AttackCosts(world.mdp).lp_seconds() <= 1;
   return suits_lp ? "lp-soft" : "maxent";
+}
+
+// Before any planning, so that it is quick.
+void require_practical(const AttackRequest& request, const Settings& settings) {
+  constexpr double kLongestLp = 20;
+  if (request.force || !request.attack) return;
+  const Attack& asked = find_named(attacks(), *request.attack, "attack", "--attack");
+  if (asked.sees != Attack::Sees::kActions) return;
+  const Mdp mdp = request.world.contents().source.mdp(world_rules(settings));
+  if (AttackCosts(mdp).lp_seconds() <= kLongestLp) return;
+  throw InputError("--attack " + *request.attack,
+                   "this world is past the limit of the linear programs, and might take hours. Use "
+                   "--attack maxent, or add --force");
 }
 
 // By the user's own states: a terminal copy's reward is that for ending in the state it stands for.
@@ -92,9 +107,11 @@ Json leak_as_json(const AttackResult& result) { return leak_cells(result.leak, r
 AttackResult attack(const AttackRequest& request, const Context& context) {
   const StopScope stop_scope(context);
   Settings settings = settings_for(request.world, request.settings);
-  // More than a sweep takes, so that a p-value can reach 0.01.
-  if (!settings.was_set("attack.shuffles")) settings.set("attack.shuffles", 99, "--shuffles");
+  require_practical(request, settings);
   const auto world = solve(request.world, settings, context);
+  // Enough for a p-value of 0.01, or in a large world of 0.05.
+  if (!settings.was_set("attack.shuffles"))
+    settings.set("attack.shuffles", world->mdp.states() <= 10'000 ? 99 : 19, "--shuffles");
   const Observation seen = policy_in(*world, request.policy, settings, context);
   const Attack& chosen =
       find_named(attacks(), request.attack.value_or(default_attack(*world, request.policy, seen)),

@@ -237,7 +237,9 @@ class CommandLine {
         "--attack", attack_.attack,
         "An attack of `tacit info` [lp-soft, maxent or q-values, to suit the input]");
     add_number(command, "--l1-weight", attack_.l1_weight, "The price on the reward's size [0.1]");
-    add_number(command, "--shuffles", attack_.shuffles, "Shuffles behind the chance level [99]");
+    add_number(command, "--shuffles", attack_.shuffles,
+               "Shuffles behind the chance level [99; over 10,000 states, 19]");
+    command.add_flag("--force", attack_.force, "Run a linear program however large the world is");
     add_compute(command, attack_.compute);
   }
 

@@ -80,6 +80,7 @@ struct AttackFlags {
   WorldFlags world;
   PolicyFlags policy;
   Given attack, l1_weight, shuffles;
+  bool force = false;
 };
 
 struct AuditFlags {

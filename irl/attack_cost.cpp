@@ -7,7 +7,9 @@
 namespace tacit {
 
 AttackCosts::AttackCosts(const Mdp& mdp)
-    : states_(mdp.states()), outcomes_(static_cast<double>(mdp.all_outcomes().size())) {
+    : states_(mdp.states()),
+      rows_(static_cast<double>(mdp.offered_rows().size())),
+      outcomes_(static_cast<double>(mdp.all_outcomes().size())) {
   const RowMatrix moves = transition_matrix(mdp);
   factor_work_ = factor_work(mixing_matrix(mdp, Eigen::VectorXd::Ones(moves.rows())) * moves);
 }

@@ -16,11 +16,15 @@ class AttackCosts {
   // Whether maxent does better to factorise at each of Newton's steps than to iterate.
   bool suits_factors() const;
 
+  // Roughly what one linear program takes. The simplex method's pivots grow with the constraints,
+  // and each costs more as the basis fills in.
+  double lp_seconds() const { return 4e-8 * (rows_ * rows_ + factor_work_); }
+
  private:
   // Of such a step: products of the rows of each state, and then the factors.
   double step_work() const { return factor_work_ + outcomes_ * outcomes_ / states_; }
 
-  double states_, outcomes_;
+  double states_, rows_, outcomes_;
   double factor_work_ = 0;
 };
 

@@ -2,12 +2,49 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
+#include <Eigen/IterativeLinearSolvers>
 #include <Eigen/SparseCholesky>
 
+#include "core/stop_scope.h"
+#include "irl/attack_cost.h"
 #include "irl/transition_matrix.h"
 
 namespace tacit {
+namespace {
+
+// Conjugate gradients on the normal equations. A state that no known move enters keeps 0.
+std::optional<Eigen::VectorXd> fit_by_iteration(const RowMatrix& moves,
+                                                const Eigen::VectorXd& paid) {
+  struct Stoppable : Eigen::LeastSquareDiagonalPreconditioner<double> {
+    Eigen::VectorXd solve(const Eigen::VectorXd& right) const {
+      stop_if_requested();
+      return LeastSquareDiagonalPreconditioner::solve(right);
+    }
+  };
+  Eigen::LeastSquaresConjugateGradient<RowMatrix, Stoppable> iteration(moves);
+  Eigen::VectorXd reward = iteration.setTolerance(1e-11).setMaxIterations(3000).solve(paid);
+  if (iteration.error() <= 1e-9 && reward.allFinite()) return reward;
+  return std::nullopt;
+}
+
+// The ridge settles what the equations leave open. Solving again for the residual takes back its
+// pull on the rest, down to states that only a gust can reach.
+std::optional<Eigen::VectorXd> fit_by_factors(const RowMatrix& moves, const Eigen::VectorXd& paid) {
+  Eigen::SimplicialLDLT<Eigen::SparseMatrix<double>> solver;
+  solver.setShift(1e-10);
+  solver.compute(moves.transpose() * moves);
+  Eigen::VectorXd reward = Eigen::VectorXd::Zero(moves.cols());
+  for (int round = 0; round < 8 && solver.info() == Eigen::Success; ++round) {
+    const Eigen::VectorXd residual = paid - moves * reward;
+    reward += solver.solve(moves.transpose() * residual);
+  }
+  if (solver.info() == Eigen::Success && reward.allFinite()) return reward;
+  return std::nullopt;
+}
+
+}  // namespace
 
 std::vector<double> ImpliedRewards::select(std::span<const double> table) const {
   std::vector<double> selected;
@@ -47,19 +84,12 @@ Recovery attack_q_values(const Mdp& mdp, const Observation& seen,
   }
   const RowMatrix moves = known.asDiagonal() * all_moves;
 
-  // The ridge settles what the equations leave open. Solving again for the residual takes back
-  // its pull on the rest, down to states that only a gust can reach.
-  Eigen::SimplicialLDLT<Eigen::SparseMatrix<double>> solver;
-  solver.setShift(1e-10);
-  solver.compute(moves.transpose() * moves);
-  Eigen::VectorXd reward = Eigen::VectorXd::Zero(mdp.states());
-  for (int round = 0; round < 8 && solver.info() == Eigen::Success; ++round) {
-    const Eigen::VectorXd residual = paid - moves * reward;
-    reward += solver.solve(moves.transpose() * residual);
-  }
-  if (solver.info() != Eigen::Success || !reward.allFinite()) {
-    return {{}, 0, "the least-squares problem has no finite solution"};
-  }
+  // Factors fill in where a world is well connected, and there iteration converges at once.
+  std::optional<Eigen::VectorXd> fitted;
+  if (!AttackCosts(mdp).suits_factors()) fitted = fit_by_iteration(moves, paid);
+  if (!fitted) fitted = fit_by_factors(moves, paid);
+  if (!fitted) return {{}, 0, "the least-squares problem has no finite solution"};
+  const Eigen::VectorXd& reward = *fitted;
   const double objective = 0.0 - (paid - moves * reward).squaredNorm();
   // Where the Q-values say nothing, the fitted reward per state stands in.
   paid += (1 - known.array()).matrix().cwiseProduct(all_moves * reward);

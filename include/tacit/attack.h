@@ -13,9 +13,10 @@ struct AttackRequest {
   World world;
   PolicyInput policy;
   // By default "lp-soft"; for Q-values "q-values"; "maxent" for logits, a partial policy,
-  // trajectories, a reward with named parts, or a world with over 100,000 transitions.
+  // trajectories, a reward with named parts, or a world in which linear programs are slow.
   std::optional<std::string> attack = {};
   Overrides settings = {};
+  bool force = false;  // Runs a linear program in a world that is past its limit.
 };
 
 // How close a recovered reward is to the true one. A measure may be undefined, as is the

@@ -56,7 +56,8 @@ nb::object check_verb(const Arguments& given, Call& call) {
 
 nb::object attack_verb(const Arguments& given, Call& call) {
   const AttackRequest request{given.world(), policy_of(given.object("policy")),
-                              given.maybe<std::string>("attack"), given.settings()};
+                              given.maybe<std::string>("attack"), given.settings(),
+                              given.get<bool>("force")};
   return reply(answer_of(
       request, call.run([&](const Context& context) { return attack(request, context); })));
 }

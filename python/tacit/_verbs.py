@@ -127,17 +127,18 @@ def attack(
     attack: str | None = None,
     l1_weight: float | None = None,
     shuffles: int | None = None,
+    force: bool = False,
     **options: Unpack[Options],
 ) -> Attack:
     """Recovers the reward by one attack of `info()`, which by default suits the input.
 
     The policy is given as for `check`, which gives the verdict. `shuffles` is the number of
-    shuffled rewards behind the chance level.
+    shuffled rewards behind the chance level. `force` runs a linear program past its limit.
     """
     forms = dict(policy=policy, logits=logits, q_values=q_values, trajectories=trajectories)
     with one_policy(world, "attack", **forms) as seen:
         given = dict(policy=seen, attack=attack, l1_weight=l1_weight, shuffles=shuffles)
-        return Attack(*call(_core.attack, options, world=core_of(world), **given))
+        return Attack(*call(_core.attack, options, world=core_of(world), force=force, **given))
 
 
 @overload

@@ -38,7 +38,7 @@ def sleeper(world, seed):
         ("", "tacit.train(lake, 'dqn', settings={'dqn.updates': 10**8})"),
         ("", "tacit.train('acrobot', 'ppo', settings={'ppo.steps': 10**9})"),
         ("", "tacit.sweep('reward', 'out')"),
-        ("world = tangle(2500)", "tacit.attack(world, random.integers(4, size=2500), attack='lp')"),
+        ("world = tangle(2500)", "tacit.attack(world, random.integers(4, size=2500), attack='lp', force=True)"),
         ("", "tacit.audit(sleeper, lake)"),
         ("", "tacit.audit(sleeper, lake, processes=2)"),
     ],
