@@ -9,8 +9,8 @@ namespace tacit {
 
 // A state or an action: a number if its name is one.
 inline Json json_name(const std::string& name) {
-  const Json number = Json::parse(name, nullptr, false);
-  return number.is_number_integer() ? number : Json(name);
+  const Json number = parse_json(name);
+  return number.is_number_integer() && number.dump() == name ? number : Json(name);
 }
 
 // For an MDP file, `states` and `actions` say what the answer's arrays are in the order of.

@@ -7,7 +7,7 @@
 #include "api/json_forms.h"
 #include "api/world.h"
 #include "host/base/build.h"
-#include "host/base/files.h"
+#include "host/input/release_folder.h"
 #include "privacy/gaussian.h"
 
 namespace tacit {
@@ -45,6 +45,7 @@ Json as_json(const Certificate& certificate) {
   for (const auto& [name, amount] : certificate.protect) json["protect"][name] = amount;
   if (!std::isnan(certificate.threshold))
     json.update({{"threshold", certificate.threshold}, {"reward_step", certificate.reward_step}});
+  if (!certificate.policy_crc32.empty()) json[kPolicyChecksum] = certificate.policy_crc32;
   return json;
 }
 
@@ -54,13 +55,6 @@ Json as_json(const LearnerCertificate& certificate) {
                {"covers", certificate.covers},
                {"does_not_cover", certificate.does_not_cover}});
   return json;
-}
-
-// A policy is never there without its certificate.
-void write_release(const std::filesystem::path& folder, const Certificate& certificate,
-                   const std::string& policy) {
-  write_file(folder / "certificate.json", as_json(certificate).dump(2) + "\n");
-  write_file(folder / "policy.csv", policy);
 }
 
 }  // namespace tacit

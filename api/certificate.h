@@ -1,8 +1,6 @@
 // What every kind of release has in common.
 #pragma once
 
-#include <filesystem>
-
 #include "host/settings/settings.h"
 #include "tacit/release.h"
 
@@ -13,8 +11,5 @@ Certificate begin_certificate(double epsilon, const Settings& settings);
 
 // The Gaussian mechanism's noise for a sensitivity of 1. Throws InputError.
 double unit_sigma(double epsilon, double delta);
-
-void write_release(const std::filesystem::path& folder, const Certificate& certificate,
-                   const std::string& policy);
 
 }  // namespace tacit

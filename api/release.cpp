@@ -10,9 +10,9 @@
 
 #include "api/backend.h"
 #include "api/certificate.h"
+#include "api/json_forms.h"
 #include "api/world.h"
 #include "core/stop_scope.h"
-#include "host/base/files.h"
 #include "host/base/limits.h"
 #include "host/base/parallel.h"
 #include "host/base/progress.h"
@@ -20,6 +20,7 @@
 #include "host/input/csv.h"
 #include "host/input/name_order.h"
 #include "host/input/policy_file.h"
+#include "host/input/release_folder.h"
 #include "irl/chance.h"
 #include "privacy/gaussian.h"
 #include "privacy/secret_noise.h"
@@ -189,9 +190,12 @@ ReleaseResult release(const ReleaseRequest& request, const Context& context) {
   const StopScope stop_scope(context);
   const Settings settings = settings_for(request.world, request.settings);
   ReleaseResult result{certify(request, settings), {}};
-  if (request.out) require_empty_folder("--out", *request.out);
+  if (request.out) require_room_for_release(*request.out);
   check_backend(context);
   const WorldSource& given = request.world.contents().source;
+  if (given.file) {
+    for (const std::string& warning : given.file->warnings) notify(context, warning);
+  }
   notify(context, coverage(result.certificate, given));
   context.stop.throw_if_requested();
 
@@ -210,8 +214,9 @@ ReleaseResult release(const ReleaseRequest& request, const Context& context) {
     written.push_back(given.written_action(state, order.actions[policy[place]]));
     result.policy[state] = written.back();
   }
-  if (request.out)
-    write_release(*request.out, result.certificate, format_policy(written, sorted_names));
+  const std::string text = format_policy(written, sorted_names);
+  result.certificate.policy_crc32 = policy_checksum(text);
+  if (request.out) write_release(*request.out, as_json(result.certificate), text);
   return result;
 }
 

@@ -5,9 +5,9 @@
 
 #include "api/backend.h"
 #include "api/certificate.h"
+#include "api/json_forms.h"
 #include "api/values.h"
 #include "core/stop_scope.h"
-#include "host/base/files.h"
 #include "host/base/limits.h"
 #include "host/base/progress.h"
 #include "host/base/text.h"
@@ -15,6 +15,7 @@
 #include "host/input/csv.h"
 #include "host/input/log_file.h"
 #include "host/input/policy_file.h"
+#include "host/input/release_folder.h"
 #include "host/logs/cautious_policy.h"
 #include "host/reward/world_source.h"
 
@@ -83,7 +84,7 @@ LogReleaseResult release_from_logs(const LogReleaseRequest& request, const Conte
   const Settings settings = log_settings(request.settings);
   LogReleaseResult result{certify_logs(request, settings)};
   Certificate& certificate = result.certificate;
-  if (request.out) require_empty_folder("--out", *request.out);
+  if (request.out) require_room_for_release(*request.out);
   check_backend(context);
 
   const auto* file = std::get_if<std::string>(&request.logs);
@@ -118,8 +119,9 @@ LogReleaseResult release_from_logs(const LogReleaseRequest& request, const Conte
   }
   result.states = planned.names.states;
   for (const int action : planned.policy) result.actions.push_back(planned.names.actions[action]);
-  if (request.out)
-    write_release(*request.out, certificate, format_policy(planned.policy, planned.names));
+  const std::string text = format_policy(planned.policy, planned.names);
+  result.certificate.policy_crc32 = policy_checksum(text);
+  if (request.out) write_release(*request.out, as_json(result.certificate), text);
   return result;
 }
 

@@ -6,7 +6,9 @@
 #include <functional>
 #include <string>
 
+#include "host/base/files.h"
 #include "host/base/text_file.h"
+#include "host/input/release_folder.h"
 #include "tacit/context.h"
 
 namespace tacit {
@@ -21,6 +23,9 @@ inline void check_target(const std::string& flag, const std::filesystem::path& f
   if (file.has_parent_path() && !is_directory(file.parent_path(), ignored)) {
     throw InputError(place, "its folder does not exist");
   }
+  // A link, a pipe or a device is written through.
+  if (const auto status = symlink_status(file, ignored); !exists(status) || is_regular_file(status))
+    require_writable(place, file.parent_path());
   if (!is_regular_file(file, ignored) || is_empty(file, ignored) || is_of_kind()) return;
   throw InputError(place, "this file exists and is not " + kind);
 }
@@ -29,6 +34,10 @@ inline void check_target(const std::string& flag, const std::filesystem::path& f
 inline void check_table_target(const std::string& flag, const std::filesystem::path& file,
                                const std::string& kind,
                                std::initializer_list<std::string_view> beginnings) {
+  if (is_release(file.parent_path())) {
+    throw InputError(flag + " " + file.string(),
+                     "its folder is a release, whose certificate would not cover this file");
+  }
   check_target(flag, file, kind, [&] {
     const std::string text = read_text(file, kMaxTableBytes);
     return std::any_of(beginnings.begin(), beginnings.end(),

@@ -13,6 +13,7 @@
 #include "host/input/arrays.h"
 #include "host/input/map_parser.h"
 #include "host/input/maps.h"
+#include "host/input/mdp_remarks.h"
 #include "host/input/policy_input.h"
 #include "host/reward/world_list.h"
 
@@ -65,6 +66,11 @@ World World::from_arrays(const MdpArrays& arrays, const Overrides& settings) {
 }
 
 std::string World::name() const { return contents_->source.name(); }
+std::string World::summary() const {
+  const WorldSource& source = contents_->source;
+  return source.map ? summary_of({name(), contents_->mdp(), source.names()})
+                    : summary_of(*source.file);
+}
 std::vector<std::string> World::states() const { return contents_->source.names().states; }
 std::vector<std::string> World::actions() const { return contents_->source.names().actions; }
 double World::discount() const { return contents_->settings.real("discount"); }

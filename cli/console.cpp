@@ -68,6 +68,8 @@ void on_signal(int number) {
 void catch_interrupts() {
   interrupt();  // A handler must not be the one to make it.
   for (const int number : {SIGINT, SIGTERM}) static_cast<void>(std::signal(number, on_signal));
+  // A write past a limit on the size of files then fails, and is reported like any other.
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
 }
 
 Context console_context() {

@@ -88,7 +88,11 @@ Overrides overrides_of(const WorldFlags& flags, const PrivacyFlags& privacy) {
 
 World world_of(const WorldFlags& flags, const PrivacyFlags& privacy) {
   const Overrides settings = overrides_of(flags, privacy);
-  if (flags.mdp) return World::from_mdp(*flags.mdp, settings);
+  if (flags.mdp) {
+    World world = World::from_mdp(*flags.mdp, settings);
+    print_error("Read " + world.summary());
+    return world;
+  }
   if (flags.map) return World::from_map(*flags.map, settings);
   throw InputError("--map or --mdp", "one of them must name the world");
 }

@@ -1,13 +1,16 @@
 #include "host/base/csv_writer.h"
 
+#include <cmath>
+
 #include "host/base/text.h"
 
 namespace tacit {
 namespace {
 
-// A spreadsheet would run such a name. It shows one that begins with an apostrophe as text.
+// A spreadsheet would run such a name. It shows one that begins with an apostrophe as text. A name
+// that looks guarded already gets another, or it would lose its own when it is read.
 bool reads_as_formula(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(" \t\r\n");
+  const std::size_t first = text.find_first_not_of("' \t\r\n");
   return first != std::string::npos && text != "-inf" &&
          std::string_view("=+-@").find(text[first]) != std::string_view::npos;
 }
@@ -23,7 +26,8 @@ std::string csv_cell(const std::string& text) {
 }
 
 std::string csv_name(const std::string& name) {
-  return csv_cell(reads_as_formula(name) && !parse_number(name) ? "'" + name : name);
+  const bool is_number = std::isfinite(parse_number(name).value_or(NAN));
+  return csv_cell(reads_as_formula(name) && !is_number ? "'" + name : name);
 }
 
 std::string_view unguarded(std::string_view name) {

@@ -1,12 +1,29 @@
 #include "host/base/files.h"
 
 #include <cerrno>
+#include <cstdlib>
 #include <fstream>
 #include <sstream>
+
+#include <fcntl.h>
+#include <unistd.h>
 
 #include "host/base/error.h"
 
 namespace tacit {
+namespace {
+
+// Without this, a power cut after a rename can leave an empty file in the old one's place.
+bool sync_to_disk(const std::filesystem::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return false;
+  const int error = fsync(descriptor) == 0 ? 0 : errno;
+  close(descriptor);
+  errno = error;
+  return error == 0 || error == EINVAL;  // Not every file system can.
+}
+
+}  // namespace
 
 std::filesystem::path partial_path(const std::filesystem::path& path) {
   return path.string() + ".partial";
@@ -26,14 +43,14 @@ void replace_file(const std::filesystem::path& path,
   try {
     if (file) write(file);
     file.close();
-    if (!file) throw_write_error(path);
+    if (!file || (!in_place && !sync_to_disk(written))) throw_write_error(path);
+    if (!in_place) std::filesystem::rename(written, path);
   } catch (...) {
     // On a full disk, the half-written file is the first space to give back.
     std::error_code ignored;
     if (!in_place) std::filesystem::remove(written, ignored);
     throw;
   }
-  if (!in_place) std::filesystem::rename(written, path);
 }
 
 void write_file(const std::filesystem::path& path, const std::string& text) {
@@ -56,6 +73,19 @@ std::string read_start(const std::filesystem::path& path, std::size_t bytes) {
   return start;
 }
 
+void require_writable(const std::string& place, std::filesystem::path folder) {
+  std::error_code ignored;
+  folder = absolute(folder / ".", ignored);
+  while (!exists(folder, ignored) && folder.has_relative_path()) folder = folder.parent_path();
+  // Permissions do not show a full or read-only disk, so a file is made.
+  std::string probe = folder / ".tacit-XXXXXX";
+  const int descriptor = mkstemp(probe.data());
+  if (descriptor < 0)
+    throw InputError(place, "cannot be written: " + std::generic_category().message(errno));
+  close(descriptor);
+  unlink(probe.c_str());
+}
+
 void require_empty_folder(const std::string& flag, const std::filesystem::path& folder) {
   const std::string place = flag + " " + folder.string();
   std::error_code ignored;
@@ -65,6 +95,7 @@ void require_empty_folder(const std::string& flag, const std::filesystem::path& 
   if (exists(folder, ignored) && !is_empty(folder, ignored)) {
     throw InputError(place, "this folder is not empty; name a new one");
   }
+  require_writable(place, folder);
 }
 
 }  // namespace tacit

@@ -21,6 +21,9 @@ std::string read_bytes(const std::filesystem::path& path);
 // Its first bytes, with spaces for any that it lacks.
 std::string read_start(const std::filesystem::path& path, std::size_t bytes);
 
+// Throws InputError unless files can be made in this folder, once it is made itself.
+void require_writable(const std::string& place, std::filesystem::path folder);
+
 // It may also not exist yet. `flag` is what names it. Throws InputError.
 void require_empty_folder(const std::string& flag, const std::filesystem::path& folder);
 

@@ -4,7 +4,28 @@
 
 #include <fmt/format.h>
 
+#include "host/base/limits.h"
+
 namespace tacit {
+
+bool nests_too_deep(std::string_view json) {
+  int depth = 0;
+  bool in_text = false;
+  for (std::size_t at = 0; at < json.size() && depth <= kMaxNesting; ++at) {
+    const char letter = json[at];
+    if (letter == '\\') ++at;
+    if (letter == '"') in_text = !in_text;
+    if (!in_text && (letter == '[' || letter == '{')) ++depth;
+    if (!in_text && (letter == ']' || letter == '}')) --depth;
+  }
+  return depth > kMaxNesting;
+}
+
+std::string too_deep() { return fmt::format("JSON is nested at most {} deep", kMaxNesting); }
+
+Json parse_json(std::string_view text) {
+  return nests_too_deep(text) ? Json(Json::value_t::discarded) : Json::parse(text, nullptr, false);
+}
 
 Json json_number(double value) {
   if (std::isnan(value)) return nullptr;

@@ -3,12 +3,19 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include <nlohmann/json.hpp>
 
 namespace tacit {
 
 using Json = nlohmann::ordered_json;
+
+// Whether its brackets go deeper than kMaxNesting.
+bool nests_too_deep(std::string_view json);
+std::string too_deep();  // Says so.
+// A discarded value for such a text, and for one that is not JSON.
+Json parse_json(std::string_view text);
 
 Json json_number(double value);
 // To six digits, which are more than a curve needs and keep a folder small. Null unless finite.

@@ -15,6 +15,7 @@ constexpr std::size_t kMaxTableBytes = 256 * kMebibyte;  // An MDP, a policy or 
 constexpr std::size_t kMaxTrajectoryBytes = 1024 * kMebibyte;
 constexpr std::size_t kMaxVariables = 1024;
 constexpr double kMaxVariable = 1e100;
+constexpr int kMaxNesting = 64;  // Of JSON, and of a key of TOML. Both are walked by recursion.
 
 // Kernels work in float32, and a reward must survive that with room to add up.
 constexpr double kMaxReward = 1e9;

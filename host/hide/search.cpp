@@ -45,10 +45,10 @@ HiddenPolicy HidingSearch::at(double lambda, const HiddenPolicy* near) const {
 HiddenPolicy HidingSearch::boldest() const {
   HiddenPolicy bold = at(1e-9 * scale_);
   if (gain_kept(bold) == 0) {
-    notify(context_,
-           "note: every better policy can make a move that the reference never makes, and one such "
-           "move "
-           "gives it away. A reference that sometimes takes other actions leaves room to hide.");
+    notify(
+        context_,
+        "note: every better policy can make a move that the reference never makes, and one such "
+        "move gives it away. A reference that sometimes takes other actions leaves room to hide.");
   }
   return bold;
 }

@@ -31,7 +31,7 @@ std::vector<std::string> checked_names(int count, const std::vector<std::string>
     const std::string& name =
         names.emplace_back(given.empty() ? std::to_string(i) : valid_text(given[i]));
     if (trim(name).empty()) throw InputError(kind, fmt::format("name {} is empty", i));
-    if (const auto [other, is_new] = places.emplace(name_key(trim(name)), i); !is_new)
+    if (const auto [other, is_new] = places.emplace(spelling_of(trim(name)), i); !is_new)
       throw InputError(kind, fmt::format("a file could not tell {} from {}",
                                          quote(names[other->second]), quote(name)));
   }

@@ -12,6 +12,8 @@ struct ColumnNames {
   Renames renames = {};
   // These also go by the names that other tools give them, where tacit's own is not there.
   std::vector<std::string> with_aliases = {};
+  // Columns other than tacit's may then differ in no more than case, as actions may.
+  bool may_name_actions = false;
 
   // Gives a header, whose names are keys, tacit's names.
   void apply(std::vector<std::string>& header) const;

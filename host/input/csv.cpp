@@ -26,6 +26,11 @@ std::optional<double> typed_number(std::string_view text) {
   return parse_number(cleaned);
 }
 
+// 90% becomes 90e-2, which reads as the very number that 0.9 does.
+std::string without_percent(const std::string& cell) {
+  return std::string(trim(std::string_view(cell).substr(0, cell.size() - 1))) + "e-2";
+}
+
 // As in 1,250, where the comma may also set thousands apart.
 bool could_be_thousands(const std::string& cell) {
   const std::size_t first = cell.find_first_of("0123456789");
@@ -53,6 +58,11 @@ LineAboveNumbers line_above_numbers(std::string_view text) {
   return {};
 }
 
+std::size_t named_width(const std::vector<std::string>& header) {
+  return header.rend() -
+         std::find_if_not(header.rbegin(), header.rend(), std::mem_fn(&std::string::empty));
+}
+
 bool is_index_column(const std::string& name) {
   return name == "index" || name == "level_0" || name.starts_with("unnamed:");
 }
@@ -68,11 +78,17 @@ std::string name_key(std::string_view name) {
       (name.find(',') == std::string_view::npos || !could_be_thousands(std::string(name)))) {
     return std::to_string(static_cast<std::int64_t>(number));
   }
-  return lower_case(unguarded(name));
+  return lower_case(name);
+}
+
+std::string spelling_of(std::string_view name) {
+  if (name.find_first_of(".,") == std::string_view::npos) return std::string(name);
+  std::string key = name_key(name);
+  return key.find_first_not_of("-0123456789") == std::string::npos ? key : std::string(name);
 }
 
 std::string column_key(std::string_view name) {
-  std::string key = name_key(name);
+  std::string key = name_key(unguarded(name));
   std::replace(key.begin(), key.end(), ' ', '_');
   if (!key.empty()) std::replace(key.begin() + 1, key.end(), '-', '_');
   return key;
@@ -147,7 +163,9 @@ bool CsvReader::find_header(std::string_view text, const std::function<bool()>& 
     if (is_index_column(name)) name.clear();
   }
   std::vector<std::string> sorted = header_;
-  std::erase(sorted, "");
+  std::erase_if(sorted, [&](const std::string& name) {
+    return name.empty() || (names_.may_name_actions && !is_table_column(name));
+  });
   std::sort(sorted.begin(), sorted.end());
   const auto twice = std::adjacent_find(sorted.begin(), sorted.end());
   if (twice == sorted.end()) return true;
@@ -162,21 +180,18 @@ bool CsvReader::find_header(std::string_view text, const std::function<bool()>& 
 bool CsvReader::find_header(std::string_view text, std::string_view separators,
                             const std::function<bool()>& fits) {
   for (std::size_t number = 1; number <= kMaxTitleLines && !text.empty(); ++number) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    // NumPy writes its header as a comment.
+    const std::string_view onwards = text.substr(text.starts_with('#') ? 1 : 0);
+    text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
     for (const char separator : separators) {
       separator_ = separator;
-      // NumPy writes its header as a comment.
-      rest_ = line.substr(line.starts_with('#') ? 1 : 0);
+      rest_ = onwards;
       next_line_ = number;
       if (!read_row()) continue;
       header_.clear();
       for (const std::string& cell : cells_) header_.push_back(column_key(cell));
       names_.apply(header_);
-      if (!fits()) continue;
-      rest_ = text;
-      next_line_ = number + 1;
-      return true;
+      if (fits()) return true;
     }
   }
   return false;
@@ -219,6 +234,7 @@ bool CsvReader::read_quoted(std::string& cell) {
 bool CsvReader::read_row() {
   line_ = next_line_++;
   cells_.clear();
+  begins_with_quote_ = rest_.starts_with('"');
   for (char ending = separator_; ending == separator_;) {
     if (cells_.size() == kMaxColumns) fail(fmt::format("a row has at most {} cells", kMaxColumns));
     std::string& cell = cells_.emplace_back();
@@ -235,6 +251,28 @@ bool CsvReader::read_row() {
   return true;
 }
 
+// R's write.table begins each row with a name, for which the header has no cell. A bare decimal
+// comma also makes a row one longer, so the name must be the row's number, or in quotes.
+void CsvReader::drop_row_name() {
+  ++rows_;
+  if (rows_ > 1 && first_named_line_ == 0) return;
+  const bool is_count = cells_[0].find_first_not_of("0123456789") == std::string::npos;
+  const bool has_name = cells_.size() == header_.size() + 1 &&
+                        (cells_[0] == std::to_string(rows_) ||
+                         (begins_with_quote_ && (is_count || separator_ != ',')));
+  if (rows_ == 1 && (!has_name || cells_.back().empty())) return;
+  if (rows_ == 1) first_named_line_ = line_;
+  if (!has_name) fail_on_width(first_named_line_, header_.size() + 1);
+  cells_.erase(cells_.begin());
+}
+
+void CsvReader::fail_on_width(std::size_t line, std::size_t cells) const {
+  throw InputError(
+      at_line(file_, line),
+      fmt::format("this row has {} cells, and the header has {}{}", cells, named_width(header_),
+                  separator_ == ',' ? "; a decimal comma needs quotes or semicolons" : ""));
+}
+
 bool CsvReader::next() {
   stop_if_requested();
   for (refill(); !rest_.empty(); refill()) {
@@ -242,15 +280,10 @@ bool CsvReader::next() {
     if (stream_ != nullptr && rest_.empty()) fail("a row is at most a mebibyte long");
     // Files that were joined end to end repeat their header.
     if (cells_ == header_cells_) continue;
+    if (std::all_of(cells_.begin(), cells_.end(), std::mem_fn(&std::string::empty))) continue;
+    drop_row_name();
     while (!cells_.empty() && cells_.back().empty()) cells_.pop_back();
-    if (cells_.empty()) continue;
-    const std::size_t named =
-        header_.rend() -
-        std::find_if(header_.rbegin(), header_.rend(), [](const auto& n) { return !n.empty(); });
-    if (cells_.size() > named) {
-      fail(fmt::format("this row has {} cells, and the header has {}{}", cells_.size(), named,
-                       separator_ == ',' ? "; a decimal comma needs quotes or semicolons" : ""));
-    }
+    if (cells_.size() > named_width(header_)) fail_on_width(line_, cells_.size());
     cells_.resize(header_.size());
     return true;
   }
@@ -278,7 +311,8 @@ void CsvReader::note_decimal_mark(const std::string& cell, bool is_comma) {
 
 double CsvReader::number(std::size_t column, const char* advice) {
   const std::string& cell = cells_[column];
-  const std::optional<double> value = typed_number(cell);
+  const std::optional<double> value =
+      cell.ends_with('%') ? typed_number(without_percent(cell)) : typed_number(cell);
   if (!value || !std::isfinite(*value)) {
     fail(fmt::format("column {} needs a finite number, and {}{}", quote(header_cells_[column]),
                      cell.empty() ? "is empty" : "has " + quote(cell), cell.empty() ? "" : advice));
@@ -291,22 +325,22 @@ double CsvReader::number(std::size_t column, const char* advice) {
 
 bool CsvReader::flag(std::size_t column) const {
   const std::string word = name_key(cells_[column]);
-  if (word == "1" || word == "true" || word == "yes") return true;
-  if (word.empty() || word == "0" || word == "false" || word == "no") return false;
+  if (word == "1" || word == "true" || word == "t" || word == "yes") return true;
+  if (word.empty() || word == "0" || word == "false" || word == "f" || word == "no") return false;
   fail(fmt::format("column {} needs true, false, 1 or 0, and has {}", quote(header_cells_[column]),
                    quote(cells_[column])));
 }
 
 double CsvReader::weight(std::size_t column) {
-  if (!typed_number(cells_[column])) return flag(column) ? 1 : 0;
+  if (!typed_number(cells_[column]) && !cells_[column].ends_with('%')) return flag(column) ? 1 : 0;
   const double value = number(column);
   if (value < 0) fail("column " + quote(header_cells_[column]) + " cannot be negative");
   return value;
 }
 
-std::string CsvReader::key(std::size_t column) const {
+std::string_view CsvReader::name(std::size_t column) const {
   if (cells_[column].empty()) fail("column " + quote(header_cells_[column]) + " is empty");
-  return name_key(cells_[column]);
+  return unguarded(cells_[column]);
 }
 
 std::string CsvReader::place() const { return at_line(file_, line_); }

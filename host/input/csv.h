@@ -1,5 +1,6 @@
 // CSV as people save it: with commas, semicolons, tabs or spaces between cells, decimal commas, a
-// title above the header, empty rows, columns in any order and case, and an index column.
+// title above the header, empty rows, columns in any order and case, and an index column or R's row
+// names.
 #pragma once
 
 #include <functional>
@@ -42,8 +43,8 @@ class CsvReader {
   double number(std::size_t column, const char* advice = "");  // Finite.
   bool flag(std::size_t column) const;                         // An empty cell is false.
   double weight(std::size_t column);  // A number of at least 0, or true or false.
-  // The cell as name_key gives it. It must not be empty.
-  std::string key(std::size_t column) const;
+  // The cell without the apostrophe that guards a formula. It must not be empty.
+  std::string_view name(std::size_t column) const;
 
   std::size_t line() const { return line_; }
   std::string place() const;
@@ -68,6 +69,8 @@ class CsvReader {
                    const std::function<bool()>& fits);
   [[noreturn]] void lack_header(std::string_view text, const std::string& lacks) const;
   bool read_row();  // False if a quote is never closed.
+  void drop_row_name();
+  [[noreturn]] void fail_on_width(std::size_t line, std::size_t cells) const;
   bool read_quoted(std::string& cell);
   void note_decimal_mark(const std::string& cell, bool is_comma);
 
@@ -82,9 +85,14 @@ class CsvReader {
   std::vector<std::string> header_, header_cells_, cells_;
   Sighting point_, comma_;
   bool comma_is_sure_ = false;
+  bool begins_with_quote_ = false;
+  std::size_t rows_ = 0;
+  std::size_t first_named_line_ = 0;  // If the rows have names, and the header no cell for them.
 };
 
-// The form in which names are compared: in lower case, and 1.0 as 1.
+// What tells one name from another: all of it, except that 1.0 is 1, as pandas and NumPy write it.
+std::string spelling_of(std::string_view name);
+// The same for all names that look alike: in lower case, and 01 as 1.
 std::string name_key(std::string_view name);
 // The form of a header's names.
 std::string column_key(std::string_view name);

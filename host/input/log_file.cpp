@@ -5,7 +5,6 @@
 
 #include <fmt/format.h>
 
-#include "host/base/csv_writer.h"
 #include "host/base/error.h"
 #include "host/base/progress.h"
 #include "host/base/text.h"
@@ -15,16 +14,6 @@ namespace tacit {
 namespace {
 
 constexpr const char* kRewardLimit = "a reward is at most 1e9 in size";
-
-// Merging spellings would let one user's choose how a name is written. So only 1.0 becomes 1.
-std::string logged_name(const CsvReader& csv, std::size_t column) {
-  const std::string& typed = csv.text(column);
-  if (!typed.empty() && typed.find_first_of(".,") == std::string::npos)
-    return std::string(unguarded(typed));
-  std::string key = csv.key(column);
-  const bool is_whole = key.find_first_not_of("-0123456789") == std::string::npos;
-  return is_whole ? key : std::string(unguarded(typed));
-}
 
 // To take each episode for a user, where a column says whose it is, would overstate the guarantee.
 std::size_t user_column(const CsvReader& csv) {
@@ -72,9 +61,10 @@ CountedLog count_log(const std::string& file, const Renames& renames, double rew
     const double paid = csv.number(reward);
     if (std::abs(paid) > kMaxReward) csv.fail(kRewardLimit);
     const bool ends = terminal && csv.flag(*terminal);
-    log.histogram.add(csv.key(user), {logged_name(csv, state), logged_name(csv, action),
-                                      ends ? "" : logged_name(csv, next_state),
-                                      std::llround(paid / reward_step), ends});
+    log.histogram.add(
+        name_key(csv.name(user)),
+        {spelling_of(csv.name(state)), spelling_of(csv.name(action)),
+         ends ? "" : spelling_of(csv.name(next_state)), std::llround(paid / reward_step), ends});
     if (row % kRowsPerReport != 0) continue;
     const std::size_t before = std::exchange(reported, stream.stored_bytes_read());
     progress.advance(static_cast<double>(reported - before));

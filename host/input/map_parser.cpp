@@ -11,6 +11,9 @@
 namespace tacit {
 namespace {
 
+// What a spreadsheet or R puts between a map's cells.
+constexpr std::string_view kBetweenTiles = " \t,;|\"";
+
 struct Row {
   std::string letters;
   std::size_t line;
@@ -19,7 +22,7 @@ struct Row {
 std::string tiles_of(const Row& row, const std::string& file) {
   std::string tiles;
   for (const char letter : row.letters) {
-    if (letter == ' ' || letter == '\t') continue;
+    if (kBetweenTiles.find(letter) != std::string_view::npos) continue;
     const auto code = static_cast<unsigned char>(letter);
     const auto tile = static_cast<char>(std::toupper(code));
     if (kTiles.find(tile) == std::string_view::npos) {
@@ -165,7 +168,7 @@ std::vector<LakeMap> parse_maps(std::string_view text, const std::string& name,
   for (const std::string_view line : split(text, '\n')) {
     ++number;
     const std::string_view letters = trim(line.substr(0, line.find('#')));
-    if (letters.empty()) continue;
+    if (letters.find_first_not_of(kBetweenTiles) == std::string_view::npos) continue;
     if (rows.empty() && letters.find_first_of("[{(") != std::string_view::npos) {
       return LiteralParser(text, file).parse(name);
     }

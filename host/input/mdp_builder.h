@@ -36,6 +36,7 @@ struct MdpFile {
   // first.
   std::vector<MdpLine> unused_lines = {};
   std::vector<bool> has_rows = {};  // Per named state and action, even if the state is terminal.
+  std::vector<std::string> warnings = {};  // On how its file was read.
 
   // A terminal state's action is never taken, but a policy's file should not name one that the
   // user's state lacks. This is `action`, or else the first by name that the state has rows for.

@@ -1,18 +1,22 @@
 #include "host/input/mdp_file.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <tuple>
 #include <unordered_map>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "host/base/csv_writer.h"
 #include "host/base/error.h"
 #include "host/base/limits.h"
 #include "host/base/text.h"
+#include "host/base/text_file.h"
 #include "host/input/csv.h"
+#include "host/input/mdp_remarks.h"
 
 namespace tacit {
 namespace {
@@ -24,20 +28,20 @@ class NameList {
 
   // `leads` puts the name before all that never lead, as states with rows go before the others.
   int add(const CsvReader& csv, std::size_t column, bool leads = true) {
-    const std::string_view typed = unguarded(csv.text(column));
+    const std::string_view typed = csv.name(column);
     const auto [found, is_new] =
-        ids_.try_emplace(csv.key(column), static_cast<int>(entries_.size()));
+        ids_.try_emplace(spelling_of(typed), static_cast<int>(entries_.size()));
     if (is_new) {
       if (entries_.size() == limit_)
         csv.fail(fmt::format("an MDP has at most {} {}", limit_, kind_));
       const std::optional<double> number = parse_number(found->first);
       numbered_ = numbered_ && number && std::isfinite(*number);
-      entries_.push_back(
-          {number ? found->first : std::string(typed), number.value_or(0), number.has_value()});
+      counted_ = counted_ && numbered_ && number == std::floor(number.value_or(0));
+      entries_.push_back({std::string(typed), number.value_or(0)});
     }
     Entry& entry = entries_[found->second];
-    // Of several spellings, the one that is kept must not depend on the order of the rows.
-    if (!entry.is_number && typed < entry.name) entry.name = typed;
+    // Of 1 and 1.0, the one that is kept must not depend on the order of the rows.
+    if (typed < entry.name) entry.name = typed;
     if (leads) entry.first_line = std::min(entry.first_line, csv.line());
     return found->second;
   }
@@ -53,7 +57,7 @@ class NameList {
     std::vector<int> places(ids.size());
     for (const int id : ids) {
       places[id] = static_cast<int>(names.size());
-      names.push_back(entries_[id].name);
+      names.push_back(counted_ ? spelling_of(entries_[id].name) : entries_[id].name);
     }
     return places;
   }
@@ -62,13 +66,13 @@ class NameList {
   struct Entry {
     std::string name;
     double number;
-    bool is_number;
     std::size_t first_line = SIZE_MAX;
   };
 
   const char* kind_;
   std::size_t limit_;
   bool numbered_ = true;
+  bool counted_ = true;  // Whole numbers alone, which NumPy may have written as 1.0.
   std::unordered_map<std::string, int> ids_;
   std::vector<Entry> entries_;
 };
@@ -97,8 +101,25 @@ std::vector<std::size_t> part_columns(const CsvReader& csv, std::vector<std::str
   return columns;
 }
 
+void warn_of_ignored_columns(const CsvReader& csv, const std::string& file,
+                             std::vector<std::string>& warnings) {
+  constexpr std::array kRead = {"",       "state",    "action", "next_state", "probability",
+                                "reward", "terminal", "start"};
+  std::vector<std::string> ignored;
+  for (std::size_t column = 0; column < csv.header().size(); ++column) {
+    const std::string& key = csv.header()[column];
+    if (std::count(kRead.begin(), kRead.end(), key) == 0 && !key.starts_with(kPartPrefix))
+      ignored.push_back(quote(csv.typed_header()[column]));
+  }
+  if (ignored.empty()) return;
+  warnings.push_back(
+      fmt::format("Warning: {}: ignored the column{} {}. To use one, give --rename OURS=THEIRS.",
+                  valid_text(file), ignored.size() > 1 ? "s" : "", fmt::join(ignored, ", ")));
+}
+
 std::vector<MdpLine> read_lines(std::string_view text, const std::string& file,
-                                const Renames& renames, Names& names) {
+                                const Renames& renames, Names& names,
+                                std::vector<std::string>& warnings) {
   const std::vector<std::string> required = {"state", "action", "next_state", "probability"};
   CsvReader csv(text, file, required,
                 {renames, {"state", "action", "next_state", "probability", "reward", "terminal"}});
@@ -149,6 +170,8 @@ std::vector<MdpLine> read_lines(std::string_view text, const std::string& file,
     line.action = action_places[line.action];
     line.outcome.next = state_places[line.outcome.next];
   }
+  warnings = near_misses(lines, names, terminal.has_value(), file);
+  warn_of_ignored_columns(csv, file, warnings);
   return lines;
 }
 
@@ -188,9 +211,12 @@ bool shows_actions_in_order(const Mdp& mdp) {
 MdpFile parse_mdp(std::string_view text, const std::string& name, const std::string& file,
                   const Renames& renames) {
   Names names;
-  std::vector<MdpLine> lines = read_lines(text, file, renames, names);
+  std::vector<std::string> warnings;
+  std::vector<MdpLine> lines = read_lines(text, file, renames, names, warnings);
   std::vector<double> start = start_weights(lines, names, file);
-  return build_mdp(name, std::move(lines), std::move(names), std::move(start), file);
+  MdpFile read = build_mdp(name, std::move(lines), std::move(names), std::move(start), file);
+  read.warnings = std::move(warnings);
+  return read;
 }
 
 std::string format_mdp(const Mdp& mdp, const Names& names,

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_map>
+#include <utility>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -11,16 +11,32 @@
 #include "host/base/error.h"
 #include "host/base/text.h"
 #include "host/input/csv.h"
+#include "host/input/name_index.h"
 
 namespace tacit {
 namespace {
 
-using NameIndex = std::unordered_map<std::string, int>;
-
-NameIndex index_of(const std::vector<std::string>& names, std::string (*key)(std::string_view)) {
-  NameIndex index;
-  for (std::size_t i = 0; i < names.size(); ++i) index.emplace(key(names[i]), i);
+NameIndex index_of(const std::vector<std::string>& names,
+                   std::string (*likeness)(std::string_view)) {
+  NameIndex index(likeness);
+  for (int i = 0; i < std::ssize(names); ++i) index.add(names[i], i);
   return index;
+}
+
+// What may be an action's name in a column's, as in left, q_left, q-1, Q(up) or p0.
+std::vector<std::string_view> names_within(std::string_view column) {
+  constexpr std::string_view kJoints = "_ -([";
+  const std::string_view open =
+      column.substr(0, column.size() - (column.ends_with(')') || column.ends_with(']') ? 1 : 0));
+  const std::size_t minus = column.find('-');
+  return {unguarded(column),
+          column.substr(column.find('_') + 1),
+          column.substr(minus != std::string_view::npos && minus == column.find_first_of(kJoints)
+                            ? minus
+                            : 0),
+          open.substr(open.find_first_of(kJoints) + 1),
+          open.substr(open.find_last_of(kJoints) + 1),
+          open.substr(open.find_last_not_of("0123456789") + 1)};
 }
 
 std::string some_of(const std::vector<std::string>& names) {
@@ -30,7 +46,7 @@ std::string some_of(const std::vector<std::string>& names) {
 
 // A column such as `a` or `s` may also be named after one of the world's actions.
 ColumnNames column_names(const Names& names, TableKind kind, const Renames& renames) {
-  ColumnNames columns{renames};
+  ColumnNames columns{.renames = renames, .may_name_actions = true};
   for (const std::string column : {"state", "action"}) {
     const bool is_clear = std::none_of(
         names.actions.begin(), names.actions.end(),
@@ -58,9 +74,8 @@ class ActionTable {
         lines_(mdp.states(), 0),
         values_(static_cast<std::size_t>(mdp.states()) * mdp.actions(), 0.0),
         given_(values_.size()) {
-    for (std::size_t i = 0; i < names.action_aliases.size(); ++i) {
-      actions_.emplace(names.action_aliases[i], i);
-    }
+    for (int i = 0; i < std::ssize(names.action_aliases); ++i)
+      actions_.add(names.action_aliases[i], i);
   }
 
   // A lone `action` column stands for a probability of 1, in a policy.
@@ -115,25 +130,28 @@ class ActionTable {
   }
 
  private:
-  // Named as the action is, or with a prefix, as in q_left, p0 or Q(up). Empty unless all are
-  // there.
+  // Empty unless every action has one.
   std::vector<std::size_t> action_columns() const {
-    const std::size_t none = csv_.header().size();
-    std::vector<std::size_t> columns(mdp_.actions(), none);
+    const std::vector<std::string>& typed = csv_.typed_header();
+    // Those that tacit writes come first, since one action's name may be another's with a prefix.
+    std::vector<std::size_t> columns;
+    for (const std::string& action : names_.actions) {
+      const std::string own = "q_" + action;
+      if (std::count(typed.begin(), typed.end(), trim(own)) != 1) break;
+      columns.push_back(std::find(typed.begin(), typed.end(), trim(own)) - typed.begin());
+    }
+    if (columns.size() == names_.actions.size()) return columns;
+
+    const std::size_t none = typed.size();
+    columns.assign(mdp_.actions(), none);
     for (std::size_t column = 0; column < none; ++column) {
-      std::string name = csv_.header()[column];
-      if (name == "state") continue;
-      if (name.ends_with(')') || name.ends_with(']')) name.pop_back();
-      for (const std::string& part :
-           {csv_.header()[column], name.substr(name.find_first_of("_([") + 1),
-            name.substr(name.find_last_of("_([") + 1),
-            name.substr(name.find_last_not_of("0123456789") + 1)}) {
-        const auto found = actions_.find(part);
-        if (found == actions_.end()) continue;
-        if (columns[found->second] != none) {
-          csv_.fail("two columns stand for action " + quote(names_.actions[found->second]));
-        }
-        columns[found->second] = column;
+      const std::string& key = csv_.header()[column];
+      if (key == "state" || key.empty()) continue;
+      for (const std::string_view name : names_within(typed[column])) {
+        const std::vector<int> found = actions_.find(name);
+        if (found.size() != 1) continue;
+        if (std::exchange(columns[found[0]], column) != none)
+          csv_.fail("two columns stand for action " + quote(names_.actions[found[0]]));
         break;
       }
     }
@@ -141,9 +159,15 @@ class ActionTable {
     return columns;
   }
 
-  int look_up(const NameIndex& index, const std::string& key, const char* kind, std::size_t column,
+  int look_up(const NameIndex& index, const char* kind, std::size_t column,
               const std::vector<std::string>& known) const {
-    if (const auto found = index.find(key); found != index.end()) return found->second;
+    const std::vector<int> found = index.find(csv_.name(column));
+    if (found.size() == 1) return found[0];
+    if (!found.empty()) {
+      csv_.fail(fmt::format("{} {} may be {} or {}; spell it as the world does", kind,
+                            quote(csv_.text(column)), quote(known[found[0]]),
+                            quote(known[found[1]])));
+    }
     const bool has_aliases = &index == &actions_ && !names_.action_aliases.empty();
     csv_.fail(fmt::format("{} {} is not one of this world's, which are {}{}", kind,
                           quote(csv_.text(column)), some_of(known),
@@ -151,11 +175,10 @@ class ActionTable {
   }
 
   int state_at(std::size_t column) const {
-    return look_up(states_, csv_.key(column), "state", column, names_.states);
+    return look_up(states_, "state", column, names_.states);
   }
-
   int action_at(std::size_t column) const {
-    return look_up(actions_, column_key(csv_.key(column)), "action", column, names_.actions);
+    return look_up(actions_, "action", column, names_.actions);
   }
 
   void put(int state, int action, double value) {

@@ -12,6 +12,7 @@
 #include "host/base/text.h"
 #include "host/base/text_file.h"
 #include "host/input/policy_file.h"
+#include "host/input/release_folder.h"
 
 namespace tacit {
 namespace {
@@ -162,10 +163,11 @@ Observation load_policy(const PolicyInput& input, const Mdp& mdp, const Names& n
                                given.path, renames);
           if (lower_case(given.path).ends_with(".npz"))
             throw InputError(given.path, "this is an archive; save the one array with numpy.save");
-          return lower_case(given.path).ends_with(".npy")
-                     ? from_npy(read_npy(given.path), kind, mdp, names, given.path)
-                     : parse_table(read_text(given.path, kMaxTableBytes), kind, mdp, names,
-                                   given.path, renames);
+          if (lower_case(given.path).ends_with(".npy"))
+            return from_npy(read_npy(given.path), kind, mdp, names, given.path);
+          const std::string text = read_text(given.path, kMaxTableBytes);
+          check_if_released(given.path, text);
+          return parse_table(text, kind, mdp, names, given.path, renames);
         }
       },
       input);

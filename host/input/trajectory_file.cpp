@@ -119,8 +119,8 @@ Trajectories parse_trajectories(std::string_view text, const std::string& file,
     const bool is_next_group = has_changed(group_column, last_cells[0]);
     if (has_changed(episode_column, last_cells[1]) || is_next_group || rows.empty()) {
       const auto [found, is_new] =
-          numbers.try_emplace({group_column ? csv.key(*group_column) : "",
-                               episode_column ? csv.key(*episode_column) : "0"},
+          numbers.try_emplace({group_column ? spelling_of(csv.name(*group_column)) : "",
+                               episode_column ? spelling_of(csv.name(*episode_column)) : "0"},
                               numbers.size());
       if (is_new) read.episodes.push_back({found->first.second, {}, found->first.first});
       episode = found->second;

@@ -7,7 +7,7 @@ namespace tacit {
 
 Frame parse_published(std::string_view text, const std::string& file, const Renames& renames) {
   CsvReader csv(text, file, {"size", "method", "epsilon"}, {renames});
-  const auto word = [&](const char* column) { return csv.key(*csv.find(column)); };
+  const auto word = [&](const char* column) { return name_key(csv.name(*csv.find(column))); };
   Frame frame;
   bool any_figure = false;
   while (csv.next()) {

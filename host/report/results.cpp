@@ -83,8 +83,10 @@ Results::Results(const std::filesystem::path& folder, Average average, const Con
     offset += static_cast<std::streamoff>(bytes);
   };
   try {
-    each_record(folder / "runs.jsonl", on_record, thread_count(context),
-                experiment->side_tables().empty() ? parse_rows : parse_record);
+    const std::filesystem::path journal = folder / "runs.jsonl";
+    each_record(
+        journal, manifest["complete"] == true ? refusing_repeats(journal, on_record) : on_record,
+        thread_count(context), experiment->side_tables().empty() ? parse_rows : parse_record);
     each_record(folder / "frontier.jsonl", [&](const Json& record, std::size_t /*bytes*/) {
       Json row = record["rows"].at(0);
       row.update(record["run"]);

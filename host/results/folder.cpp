@@ -1,13 +1,8 @@
 #include "host/results/folder.h"
 
-#include <cerrno>
-#include <fstream>
 #include <set>
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include "host/base/error.h"
 #include "host/base/files.h"
@@ -64,19 +59,25 @@ std::string added_parameter(const Json& stored, const Json& asked) {
   return {};
 }
 
-// A trainer that failed before it gave a row may be mended, or left out.
-Json without_idle_trainers(Json manifest, const fs::path& folder) {
-  Json& axes = manifest["study"]["axes"];
-  if (!axes.contains("trainers")) return manifest;
+// An unfinished sweep may have been a slip, such as far too many seeds, or a trainer that fails. So
+// its lists may shrink, and a world or a trainer binds the folder only once it has a row.
+Json held_to_its_rows(Json manifest, const fs::path& folder) {
+  if (manifest["complete"] == true) return manifest;
   std::set<Json> used;
   each_record(
       folder / "runs.jsonl",
       [&](const Json& record, std::size_t /*bytes*/) {
-        used.insert(record["run"].value("method", Json()));
+        for (const char* key : {"map", "env", "method"})
+          used.insert(record["run"].value(key, Json()));
       },
       1, parse_rows);
-  std::erase_if(axes["trainers"].get_ref<Json::array_t&>(),
-                [&](const Json& trainer) { return !used.contains(trainer.at("name")); });
+  for (const auto& axis : manifest["study"]["axes"].items()) {
+    // An identity study's one world is that of all its rows, which do not name it.
+    if (!axis.value().is_array() || (axis.key() == "env" && !used.empty())) continue;
+    std::erase_if(axis.value().get_ref<Json::array_t&>(), [&](const Json& value) {
+      return !value.is_object() || !used.contains(value.at("name"));
+    });
+  }
   return manifest;
 }
 
@@ -106,10 +107,12 @@ std::string manifest_difference(const Json& stored, const Json& asked) {
 
 Json read_manifest(const fs::path& folder) {
   const fs::path path = folder / "manifest.json";
-  std::ifstream file(path);
-  if (!file) throw InputError(folder, "this is no result folder: it has no manifest.json");
+  if (std::error_code ignored; !is_regular_file(path, ignored))
+    throw InputError(folder, "this is no result folder: it has no manifest.json");
+  const std::string text = read_bytes(path);
+  if (nests_too_deep(text)) throw InputError(path, too_deep());
   try {
-    Json manifest = Json::parse(file);
+    Json manifest = Json::parse(text);
     if (manifest.at("format_version").get<int>() > kFormatVersion) {
       throw InputError(path, fmt::format("its format version is {}, and this tacit reads up to {}",
                                          to_text(manifest["format_version"]), kFormatVersion));
@@ -125,33 +128,21 @@ Json read_manifest(const fs::path& folder) {
   }
 }
 
-ResultFolder::Lock::Lock(const fs::path& folder) {
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error) throw InputError(folder, "cannot be made a folder: " + error.message());
-  descriptor_ = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (descriptor_ < 0) {
-    throw InputError(folder, "cannot be opened: " + std::generic_category().message(errno));
-  }
-  // Any other failure means a file system without locks, which is no reason to stop.
-  if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    close(descriptor_);
-    throw InputError(folder, "another sweep is writing to this folder");
-  }
-}
-
-ResultFolder::Lock::~Lock() { close(descriptor_); }
-
 ResultFolder::ResultFolder(fs::path path, Json manifest, bool mix_builds)
-    : path_(std::move(path)), lock_(path_), manifest_(std::move(manifest)) {
+    : path_(std::move(path)), lock_(path_, "sweep"), manifest_(std::move(manifest)) {
   manifest_["complete"] = false;
   manifest_["timings"] = Json::array();
   if (exists(manifest_path())) {
     const Json stored = read_manifest(path_);
-    const std::string found = manifest_difference(without_idle_trainers(stored, path_), manifest_);
+    const std::string found = manifest_difference(held_to_its_rows(stored, path_), manifest_);
     if (!found.empty()) {
       throw InputError(path_, "this folder holds other results: " + found +
-                                  ". Choose another --out, or delete the folder");
+                                  ". Give what it has, or choose another --out");
+    }
+    if (stored["complete"] == true) {
+      const fs::path journal = path_ / "runs.jsonl";
+      each_record(journal, refusing_repeats(journal, [](const Json&, std::size_t) {}), 1,
+                  parse_rows);
     }
     if (const std::string other = build_difference(stored, manifest_);
         !other.empty() && !mix_builds) {

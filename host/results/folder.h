@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "host/base/folder_lock.h"
 #include "host/base/json.h"
 
 namespace tacit {
@@ -20,8 +21,8 @@ class ResultFolder {
  public:
   // Creates the folder or takes it up again, and locks it. Throws InputError, and changes nothing,
   // if it is in use, holds other files, or holds results that `manifest` would not include.
-  // Its "backend", "device", "shard" and "study" must match, but the study's "axes" may grow. So
-  // must its "numerics", unless `mix_builds`.
+  // Its "backend", "device", "shard" and "study" must match, and so must its "numerics", unless
+  // `mix_builds`. The study's "axes" may grow, and in an unfinished folder shrink.
   ResultFolder(std::filesystem::path path, Json manifest, bool mix_builds);
 
   const Json& manifest() const { return manifest_; }
@@ -31,22 +32,11 @@ class ResultFolder {
   void add_timing(const Json& timing);
 
  private:
-  class Lock {
-   public:
-    explicit Lock(const std::filesystem::path& folder);
-    ~Lock();
-    Lock(const Lock&) = delete;
-    Lock& operator=(const Lock&) = delete;
-
-   private:
-    int descriptor_;
-  };
-
   std::filesystem::path manifest_path() const { return path_ / "manifest.json"; }
   void write_manifest() const;
 
   std::filesystem::path path_;
-  Lock lock_;
+  FolderLock lock_;
   Json manifest_;
 };
 

@@ -1,5 +1,8 @@
 #include "host/results/journal.h"
 
+#include <algorithm>
+#include <map>
+
 #include "host/base/error.h"
 #include "host/base/files.h"
 #include "host/base/parallel.h"
@@ -9,12 +12,13 @@ namespace {
 
 bool is_record(const Json& record) {
   return record.contains("run") && record["run"].is_object() && record.contains("rows") &&
-         record["rows"].is_array();
+         record["rows"].is_array() && !record["rows"].empty() &&
+         std::all_of(record["rows"].begin(), record["rows"].end(), std::mem_fn(&Json::is_object));
 }
 
 }  // namespace
 
-Json parse_record(std::string_view line) { return Json::parse(line, nullptr, false); }
+Json parse_record(std::string_view line) { return parse_json(line); }
 
 Json parse_rows(std::string_view line) {
   const std::size_t rows_end = line.find("}],\"");
@@ -53,12 +57,29 @@ void each_record(const std::filesystem::path& path, const OnRecord& on_record, i
         [&](std::size_t i, const Json& record) {
           ++number;
           if (!is_record(record)) {
-            throw InputError(at_line(path, number),
-                             "this record is damaged; delete the line to run it again");
+            const std::string cause = nests_too_deep(lines[i]) ? " (" + too_deep() + ")"
+                                      : record.contains("run") ? " (it has no rows)"
+                                                               : "";
+            throw InputError(at_line(path, number), "this record is damaged" + cause +
+                                                        "; delete the line to run it again");
           }
           on_record(record, lines[i].size() + 1);
         });
   }
+}
+
+OnRecord refusing_repeats(const std::filesystem::path& path, OnRecord on_record) {
+  return [path, on_record = std::move(on_record),
+          lines = std::unordered_map<std::string, std::size_t>()](const Json& record,
+                                                                  std::size_t bytes) mutable {
+    const std::size_t line = lines.size() + 1;
+    if (const auto [first, is_new] = lines.emplace(run_label(record["run"]), line); !is_new) {
+      throw InputError(at_line(path, line), "this record repeats the run of line " +
+                                                std::to_string(first->second) +
+                                                "; delete one of the two");
+    }
+    on_record(record, bytes);
+  };
 }
 
 Journal::Journal(std::filesystem::path path) : path_(std::move(path)) {
@@ -72,6 +93,14 @@ Journal::Journal(std::filesystem::path path) : path_(std::move(path)) {
 }
 
 bool Journal::contains(const std::string& label) const { return offsets_.contains(label); }
+
+std::vector<std::string> Journal::labels() const {
+  std::map<std::streamoff, std::string> in_order;
+  for (const auto& [label, offset] : offsets_) in_order[offset] = label;
+  std::vector<std::string> labels;
+  for (auto& [offset, label] : in_order) labels.push_back(std::move(label));
+  return labels;
+}
 
 std::string Journal::line(const std::string& label) {
   const std::lock_guard lock(mutex_);

@@ -27,6 +27,9 @@ using OnRecord = std::function<void(const Json& record, std::size_t bytes)>;
 void each_record(const std::filesystem::path& path, const OnRecord& on_record, int threads = 1,
                  Json (*parse)(std::string_view) = parse_record);
 
+// For the journal of a finished sweep. Until then, a run that was trained again has two records.
+OnRecord refusing_repeats(const std::filesystem::path& path, OnRecord on_record);
+
 class Journal {
  public:
   // Drops a last line that was cut short.
@@ -34,6 +37,8 @@ class Journal {
 
   // A label is that of the record's member "run".
   bool contains(const std::string& label) const;
+  std::size_t size() const { return offsets_.size(); }
+  std::vector<std::string> labels() const;
   Json read(const std::string& label) { return parse_record(line(label)); }
   // These two are safe on any thread.
   std::string line(const std::string& label);

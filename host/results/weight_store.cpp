@@ -1,9 +1,11 @@
 #include "host/results/weight_store.h"
 
+#include <algorithm>
 #include <map>
 
 #include <fmt/format.h>
 
+#include "host/base/checksum.h"
 #include "host/base/error.h"
 #include "host/base/files.h"
 #include "host/base/parallel.h"
@@ -21,6 +23,12 @@ std::size_t bytes_in(const Json& layout) {
 }
 
 }  // namespace
+
+std::string checksum_of(const std::vector<Tensor>& tensors) {
+  Checksum checksum;
+  for (const Tensor& tensor : tensors) checksum.add(std::as_bytes(std::span(tensor.values)));
+  return checksum.text();
+}
 
 WeightStore::WeightStore(std::filesystem::path folder) : folder_(std::move(folder)) {
   const auto index = [&](int file) {
@@ -50,6 +58,7 @@ void WeightStore::index_file(int file) {
   stream.read(reinterpret_cast<char*>(&length), sizeof(length));
   std::string text(std::min<std::uint64_t>(length, size), ' ');
   stream.read(text.data(), static_cast<std::streamsize>(text.size()));
+  if (nests_too_deep(text)) throw std::length_error("too deep");
   // Unlike Json, this kind finds a key without a search through all the others.
   const auto header = nlohmann::json::parse(text);
   std::map<std::uint64_t, const std::string*> by_offset;
@@ -79,7 +88,7 @@ void WeightStore::index_spool() {
   const auto size = static_cast<std::streamoff>(file_size(path_of(kSpool)));
   std::ifstream stream(path_of(kSpool), std::ios::binary);
   for (std::string line; std::getline(stream.seekg(spool_size_), line) && !stream.eof();) {
-    const Json head = Json::parse(line);
+    const Json head = parse_json(line);
     const std::streamoff values = spool_size_ + static_cast<std::streamoff>(line.size()) + 1;
     const std::streamoff end = values + static_cast<std::streamoff>(bytes_in(head.at(1)));
     if (end > size) return;
@@ -88,7 +97,7 @@ void WeightStore::index_spool() {
   }
 }
 
-std::vector<Tensor> WeightStore::read(const std::string& label) const {
+std::vector<Tensor> WeightStore::read(const std::string& label, const std::string& checksum) const {
   const Entry& entry = entries_.at(label);
   std::ifstream file(path_of(entry.file), std::ios::binary);
   file.seekg(entry.offset);
@@ -101,6 +110,11 @@ std::vector<Tensor> WeightStore::read(const std::string& label) const {
               static_cast<std::streamsize>(sizeof(float) * tensor.values.size()));
   }
   if (!file) throw std::runtime_error("cannot read " + path_of(entry.file).string());
+  if (!checksum.empty() && checksum != checksum_of(tensors)) {
+    throw InputError(
+        path_of(entry.file),
+        "the weights of " + label + " were altered; delete this file to train its runs again");
+  }
   return tensors;
 }
 
@@ -143,10 +157,14 @@ void WeightStore::write_file_of(int file, std::span<const std::string> labels) c
 }
 
 void WeightStore::settle(const std::vector<std::string>& labels, const Context& context) {
-  if (labels != filed_) {
+  // A run that was trained again keeps its place in the files, with other weights.
+  const auto is_spooled = [&](const std::string& label) {
+    return entries_.at(label).file == kSpool;
+  };
+  if (labels != filed_ || std::any_of(labels.begin(), labels.end(), is_spooled)) {
     // Runs may move from one file to another, so none is replaced before the spool has them all.
     for (const std::string& label : labels) {
-      if (entries_.at(label).file != kSpool) append(label, read(label));
+      if (!is_spooled(label)) append(label, read(label));
     }
     run_parallel(
         divide_up(labels.size(), kRunsPerFile), thread_count(context), [&](std::size_t file) {
@@ -155,6 +173,11 @@ void WeightStore::settle(const std::vector<std::string>& labels, const Context& 
           write_file_of(static_cast<int>(file), rest.first(std::min(kRunsPerFile, rest.size())));
         });
   }
+  // A study that shrank may need fewer files.
+  const auto files = static_cast<int>(divide_up(labels.size(), kRunsPerFile));
+  int end = files;
+  while (exists(path_of(end))) ++end;
+  while (end > files) std::filesystem::remove(path_of(--end));
   spool_.close();
   std::filesystem::remove(path_of(kSpool));
 }

@@ -16,13 +16,18 @@
 
 namespace tacit {
 
+// The member of a record that has it. The first release wrote none.
+constexpr const char* kWeightsChecksum = "weights_crc32";
+std::string checksum_of(const std::vector<Tensor>& tensors);
+
 class WeightStore {
  public:
   // Changes nothing in the folder. Throws InputError for a damaged file.
   explicit WeightStore(std::filesystem::path folder);
 
   bool contains(const std::string& label) const { return entries_.contains(label); }
-  std::vector<Tensor> read(const std::string& label) const;
+  // Throws InputError if they do not have this checksum, unless that is empty.
+  std::vector<Tensor> read(const std::string& label, const std::string& checksum = "") const;
   void append(const std::string& label, const std::vector<Tensor>& tensors);  // On any thread.
 
   // Leaves the files holding these runs, in this order.

@@ -89,6 +89,7 @@ std::vector<std::string> FiniteWorld::warnings() const {
     reached_endings += reached[state] ? 1 : 0;
   }
   std::vector<std::string> all;
+  if (source.file) all = source.file->warnings;
   if (endings > 0 && reached_endings == 0) {
     all.push_back(opening + "the start cannot reach " + (has_goal ? "the goal" : "any ending") +
                   ", whatever the agent does.");

@@ -25,7 +25,7 @@ File read_stored(const std::filesystem::path& folder, const std::string& name) {
 void copy_runs(const std::filesystem::path& shard, const Json& manifest, RunStore& store,
                const StopToken& stop) {
   const WeightStore weights(shard);
-  each_record(shard / "runs.jsonl", [&](const Json& record, std::size_t /*bytes*/) {
+  const auto copy = [&](const Json& record, std::size_t /*bytes*/) {
     stop.throw_if_requested();
     if (store.has(record["run"])) return;
     FinishedRun finished{record};
@@ -35,13 +35,14 @@ void copy_runs(const std::filesystem::path& shard, const Json& manifest, RunStor
       if (!weights.contains(label)) {
         throw InputError(shard, "the weights of " + label + " are missing; run this shard again");
       }
-      finished.weights = weights.read(label);
+      finished.weights = weights.read(label, record.value(kWeightsChecksum, ""));
     }
     for (const Json& name : record.value("files", Json::array())) {
       finished.files.push_back(read_stored(shard, to_text(name)));
     }
     store.add(record["run"], finished);
-  });
+  };
+  each_record(shard / "runs.jsonl", refusing_repeats(shard / "runs.jsonl", copy));
 }
 
 std::string listed(const std::vector<std::size_t>& indices, std::size_t count) {

@@ -1,10 +1,14 @@
 #include "host/schedule/run_store.h"
 
 #include <algorithm>
+#include <unordered_set>
+
+#include <fmt/format.h>
 
 #include "host/base/csv_writer.h"
 #include "host/base/files.h"
 #include "host/base/parallel.h"
+#include "host/base/text_file.h"
 
 namespace tacit {
 namespace {
@@ -22,6 +26,14 @@ std::string side_rows(const std::vector<std::string>& columns, const std::string
   return csv;
 }
 
+constexpr const char* kAside = "set-aside";
+
+void copy_run(const std::string& label, Journal& journal, const WeightStore& weights,
+              Journal& to_journal, WeightStore& to_weights) {
+  if (weights.contains(label)) to_weights.append(label, weights.read(label));
+  to_journal.append(journal.read(label));
+}
+
 }  // namespace
 
 RunStore::RunStore(const Experiment& experiment, const Destination& destination,
@@ -33,12 +45,40 @@ RunStore::RunStore(const Experiment& experiment, const Destination& destination,
       journal_(folder_.path() / "runs.jsonl"),
       weights_(folder_.path()) {
   for (const File& file : experiment.inputs()) write_file(folder_.path() / file.path, file.text);
+  if (exists(folder_.path() / kAside)) aside_.emplace(folder_.path() / kAside);
+}
+
+void RunStore::set_aside_other_runs() {
+  std::size_t own = 0;
+  for (std::size_t run = 0; run < experiment_.runs(); ++run)
+    own += journal_.contains(run_label(experiment_.coordinates(run))) ? 1 : 0;
+  if (own == journal_.size()) return;
+  std::unordered_set<std::string> wanted;
+  for (std::size_t run = 0; run < experiment_.runs(); ++run)
+    wanted.insert(run_label(experiment_.coordinates(run)));
+  const std::filesystem::path place = folder_.path() / kAside;
+  create_directories(place);
+  Aside& aside = aside_ ? *aside_ : aside_.emplace(place);
+  for (const std::string& label : journal_.labels()) {
+    context_.stop.throw_if_requested();
+    if (!wanted.contains(label) && !aside.journal.contains(label))
+      copy_run(label, journal_, weights_, aside.journal, aside.weights);
+  }
+  notify(context_,
+         fmt::format(
+             "{} finished runs are not of this study. They are kept in {}, and come back when a "
+             "sweep here asks for them.",
+             journal_.size() - own, valid_text(place)));
 }
 
 bool RunStore::has(const Json& run) {
   const std::string label = run_label(run);
+  if (aside_ && !journal_.contains(label) && aside_->journal.contains(label))
+    copy_run(label, aside_->journal, aside_->weights, journal_, weights_);
   if (!journal_.contains(label)) return false;
   const Json record = journal_.read(label);
+  if (record.contains(kWeightsChecksum) && weights_.contains(label))
+    weights_.read(label, to_text(record[kWeightsChecksum]));  // It throws if they were altered.
   const Json files = record.value("files", Json::array());
   return (!record.contains("weights") || weights_.contains(label)) &&
          std::all_of(files.begin(), files.end(),
@@ -53,6 +93,9 @@ void RunStore::add(const Json& run, const FinishedRun& finished) {
       run.value("results.weights", experiment_.study().settings.at("results.weights"));
   if (wanted == true && !finished.weights.empty()) {
     record["weights"] = run_label(run);
+    // A merged record stays as its shard wrote it.
+    if (!finished.record.contains("weights"))
+      record[kWeightsChecksum] = checksum_of(finished.weights);
     weights_.append(run_label(run), finished.weights);
   }
   if (!finished.files.empty()) record["files"] = Json::array();
@@ -95,6 +138,7 @@ void RunStore::write_side_table(const SideTable& table) {
 }
 
 SweepOutcome RunStore::settle() {
+  set_aside_other_runs();
   for (const SideTable& table : experiment_.side_tables()) write_side_table(table);
 
   std::vector<std::string> columns = experiment_.columns();

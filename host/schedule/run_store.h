@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 
 #include "host/results/folder.h"
 #include "host/results/journal.h"
@@ -53,6 +54,15 @@ class RunStore {
     std::string csv = {};
   };
 
+  // Runs of an unfinished sweep that the study no longer has.
+  struct Aside {
+    explicit Aside(const std::filesystem::path& folder)
+        : journal(folder / "runs.jsonl"), weights(folder) {}
+    Journal journal;
+    WeightStore weights;
+  };
+
+  void set_aside_other_runs();
   StoredRun stored(std::size_t number);
   void write_side_table(const SideTable& table);
 
@@ -63,6 +73,7 @@ class RunStore {
   ResultFolder folder_;
   Journal journal_;
   WeightStore weights_;
+  std::optional<Aside> aside_;
 };
 
 }  // namespace tacit

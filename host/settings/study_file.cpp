@@ -24,7 +24,33 @@ struct Entry : Assignment {
 // So each byte b beyond ASCII is handed to it as the private character U+F0000 + b.
 constexpr std::string_view kMask = "\xF3\xB0";
 
+// toml++ limits how deep brackets go, but not how many parts a dotted key has.
+void refuse_deep_keys(std::string_view text) {
+  toml::source_index number = 0;
+  for (const std::string_view line : split(text, '\n')) {
+    ++number;
+    int parts = 1;
+    char open_quote = 0;
+    for (std::size_t at = 0; at < line.size() && (open_quote != 0 || line[at] != '#'); ++at) {
+      const char letter = line[at];
+      if (open_quote == '"' && letter == '\\') ++at;
+      if (open_quote != 0) {
+        if (letter == open_quote) open_quote = 0;
+      } else if (letter == '"' || letter == '\'') {
+        open_quote = letter;
+      } else if (letter == ',') {
+        parts = 1;
+      } else if (letter == '.' && ++parts > kMaxNesting) {
+        const std::string cause =
+            "keys are nested at most " + std::to_string(kMaxNesting) + " deep";
+        throw toml::parse_error(cause.c_str(), toml::source_position{number, 1});
+      }
+    }
+  }
+}
+
 toml::table parse_masked(std::string_view text) {
+  refuse_deep_keys(text);
   std::string masked;
   for (const unsigned char byte : text) {
     if (byte >= 0x80) (masked += kMask) += static_cast<char>(0x80U | (byte >> 6U));

@@ -40,6 +40,7 @@ struct Certificate {
   // Only for a release from logs.
   double threshold = kUndefined;
   double reward_step = kUndefined;
+  std::string policy_crc32 = {};  // Of policy.csv, as eight hexadecimal digits.
 };
 
 struct ReleaseResult {

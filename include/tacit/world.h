@@ -46,6 +46,7 @@ class World {
   static World from_arrays(const MdpArrays& arrays, const Overrides& settings = {});
 
   std::string name() const;
+  std::string summary() const;  // How many states, actions and endings it has, in words.
   std::vector<std::string> states() const;
   std::vector<std::string> actions() const;
   std::vector<bool> terminal() const;

@@ -1,6 +1,6 @@
 // Preloaded into tacit, it spoils the call numbered TACIT_FAULT_AT among those that change a file:
 // half of a write gets through. Then the process is killed, or with TACIT_FAULT=full the disk
-// stays full.
+// stays full. With TACIT_FAULT=once, that call alone fails.
 #include <atomic>
 #include <cerrno>
 #include <csignal>
@@ -16,15 +16,19 @@ namespace {
 std::atomic<long> calls = 0;
 
 long fault_at() { return std::strtol(std::getenv("TACIT_FAULT_AT"), nullptr, 10); }
-bool kills() { return std::strcmp(std::getenv("TACIT_FAULT"), "full") != 0; }
+bool fault_is(const char* kind) { return std::strcmp(std::getenv("TACIT_FAULT"), kind) == 0; }
+bool kills() { return fault_is("kill"); }
 
 template <class Function>
 Function* real(const char* name) {
   return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
 }
 
-void before_change() {
-  if (++calls == fault_at() && kills()) raise(SIGKILL);
+bool fails() {
+  if (++calls != fault_at()) return false;
+  if (kills()) raise(SIGKILL);
+  errno = ENOSPC;
+  return true;
 }
 
 }  // namespace
@@ -33,7 +37,8 @@ extern "C" ssize_t write(int file, const void* bytes, size_t count) {
   auto* const next = real<ssize_t(int, const void*, size_t)>("write");
   if (file <= STDERR_FILENO) return next(file, bytes, count);
   const long number = ++calls;
-  if (number < fault_at()) return next(file, bytes, count);
+  if (number < fault_at() || (number > fault_at() && fault_is("once")))
+    return next(file, bytes, count);
   if (number == fault_at()) next(file, bytes, count / 2);
   if (kills()) raise(SIGKILL);
   errno = ENOSPC;
@@ -51,11 +56,11 @@ extern "C" ssize_t writev(int file, const iovec* parts, int count) {
 }
 
 extern "C" int rename(const char* from, const char* to) {
-  before_change();
-  return real<int(const char*, const char*)>("rename")(from, to);
+  return fails() ? -1 : real<int(const char*, const char*)>("rename")(from, to);
 }
 
+extern "C" int fsync(int /*file*/) { return fails() ? -1 : 0; }
+
 extern "C" int remove(const char* path) {
-  before_change();
-  return real<int(const char*)>("remove")(path);
+  return fails() ? -1 : real<int(const char*)>("remove")(path);
 }

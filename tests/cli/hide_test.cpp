@@ -94,7 +94,7 @@ TEST_CASE_FIXTURE(Terminal,
   refuses(hide + "--lambda 1 --out w.csv", "is not a policy");
   write("usual.csv", "state,action\nu,tails\n");
   refuses(hide + "--lambda 1 --out usual.csv", "this is the reference");
-  CHECK(says(run(hide).err, "Every better policy can make a move"));
+  CHECK(says(run(hide).err, "every better policy can make a move"));
 }
 
 TEST_CASE_FIXTURE(Terminal, "what the eavesdropper cannot see is free at any lambda") {

@@ -184,7 +184,7 @@ TEST_CASE_FIXTURE(Terminal,
   CHECK(read("with/policy.csv") == "state,action\n'=home,walk\n");
   write("log.csv", as_csv(steps));
   const Finished without = run(release + "log.csv --out without");
-  CHECK(read("with/certificate.json") == read("without/certificate.json"));
+  CHECK(terms_of("with") == terms_of("without"));
   CHECK(replaced(without.out, "without\n", "with\n") == with.out);
   CHECK(Json::parse(read("with/certificate.json"))["privacy_unit"] == "user");
   write("w.csv", "s,a,s_next,p,r\n=home,rest,bed,1,0\n=home,walk,bed,1,1\n");

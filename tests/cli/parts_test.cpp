@@ -103,7 +103,7 @@ TEST_CASE_FIXTURE(Terminal, "--protect hides the named weights, and no others") 
   CHECK(to_double(certificate["sigma"]) == doctest::Approx(3.7306).epsilon(1e-4));
   CHECK(certificate["protect"] == Json({{"peak", 0.05}, {"day", 0.1}}));
   answer(release + ",day=0.1 --out two" + tariff("1e9"));
-  CHECK(read("one/certificate.json") == read("two/certificate.json"));
+  CHECK(terms_of("one") == terms_of("two"));
   refuses(release + " --sensitivity 1 --out r" + tariff(), "excludes");
   refuses(release + ",day=0 --out r" + tariff(), "an amount is above 0");
   refuses(release + " --out r --map 5x5-ring", "has no named parts");

@@ -55,6 +55,11 @@ class Terminal : public ScratchFolder {
     CHECK(finished.out.empty());
   }
 
+  // What does not depend on the noise.
+  std::string terms_of(const std::string& release) const {
+    return run("grep -v policy_crc32 " + release + "/certificate.json").out;
+  }
+
   // For results without quoted cells.
   std::vector<CsvRow> rows(const std::string& folder) const {
     const std::string text = read(folder + "/results.csv");

@@ -20,7 +20,7 @@ TEST_CASE_FIXTURE(Terminal,
   answer(release + "three");
   CHECK(run("ls -A one").out == "certificate.json\npolicy.csv\n");
   CHECK(read("one/policy.csv") != read("three/policy.csv"));
-  CHECK(read("one/certificate.json") == read("two/certificate.json"));
+  CHECK(terms_of("one") == terms_of("two"));
   CHECK(to_double(Json::parse(read("one/certificate.json"))["sigma"]) ==
         doctest::Approx(3.7306).epsilon(1e-4));
   answer("tacit release --map 10x10-rooms --epsilon 10 --sensitivity 1e-6 --out sharp");
@@ -45,9 +45,9 @@ TEST_CASE_FIXTURE(Terminal,
 
 TEST_CASE_FIXTURE(Terminal, "nothing of a release follows the order of the file's rows") {
   // No start is given, one name has two spellings, and episodes only ever end in dock.
-  std::vector<std::string> lines = {"yard,wait,yard,1,-9,false", "Yard,go,mill,1,2,false",
+  std::vector<std::string> lines = {"7,wait,7,1,-9,false",       "7.0,go,mill,1,2,false",
                                     "mill,wait,mill,1,-7,false", "mill,go,dock,0.5,8,true",
-                                    "mill,go,sea,0.5,6,false",   "dock,wait,yard,1,50,false",
+                                    "mill,go,sea,0.5,6,false",   "dock,wait,7,1,50,false",
                                     "dock,go,mill,1,-50,false"};
   std::mt19937 random(1);
   for (int trial = 0; trial < 12; ++trial) {
@@ -55,7 +55,7 @@ TEST_CASE_FIXTURE(Terminal, "nothing of a release follows the order of the file'
     write("w.csv", fmt::format("state,action,next_state,probability,reward,terminal\n{}\n",
                                fmt::join(lines, "\n")));
     answer("rm -rf r; tacit release --mdp w.csv --epsilon 10 --sensitivity 1e-3 --out r");
-    CHECK(read("r/policy.csv") == "state,action\nYard,go\ndock,wait\nmill,go\nsea,go\n");
+    CHECK(read("r/policy.csv") == "state,action\n7,go\ndock,wait\nmill,go\nsea,go\n");
   }
 }
 

@@ -54,8 +54,8 @@ def test_the_message_is_the_commands(lake, command, call, line):
         (lambda: tacit.World.from_arrays(P, np.where(R == 3, np.nan, R)), r"R\[1, 1\]: .* not nan"),
         (lambda: tacit.World.from_arrays(P * 2, R), "sum to 2, not 1"),
         (
-            lambda: tacit.World.from_arrays(P, R, states=["a", "b", "A"]),
-            "could not tell 'a' from 'A'",
+            lambda: tacit.World.from_arrays(P, R, states=["1", "b", "1.0"]),
+            "could not tell '1' from '1.0'",
         ),
         (lambda: tacit.World.from_arrays(P + 0j, R), "P: it must be an array of real numbers"),
         (lambda: LAKE.with_rewards([1, 2, np.nan, 4]), "rewards, state 2: .* not nan"),

@@ -1,0 +1,20 @@
+#include "host/input/name_index.h"
+
+#include "host/base/text.h"
+#include "host/input/csv.h"
+
+namespace tacit {
+
+void NameIndex::add(std::string_view name, int id) {
+  if (exact_.emplace(spelling_of(trim(name)), id).second)
+    alike_[likeness_(trim(name))].push_back(id);
+}
+
+std::vector<int> NameIndex::find(std::string_view name) const {
+  if (const auto found = exact_.find(spelling_of(name)); found != exact_.end())
+    return {found->second};
+  const auto found = alike_.find(likeness_(name));
+  return found == alike_.end() ? std::vector<int>() : found->second;
+}
+
+}  // namespace tacit
