@@ -77,12 +77,11 @@ const char* default_attack(const FiniteWorld& world, const PolicyInput& input,
 
 // Before any planning, so that it is quick.
 void require_practical(const AttackRequest& request, const Settings& settings) {
-  constexpr double kLongestLp = 20;
   if (request.force || !request.attack) return;
   const Attack& asked = find_named(attacks(), *request.attack, "attack", "--attack");
   if (asked.sees != Attack::Sees::kActions) return;
   const Mdp mdp = request.world.contents().source.mdp(world_rules(settings));
-  if (AttackCosts(mdp).lp_seconds() <= kLongestLp) return;
+  if (!AttackCosts(mdp).is_past_lp_limit()) return;
   throw InputError("--attack " + *request.attack,
                    "this world is past the limit of the linear programs, and might take hours. Use "
                    "--attack maxent, or add --force");

@@ -1,7 +1,9 @@
 #include "cli/console.h"
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
+#include <condition_variable>
 #include <csignal>
 #include <iostream>
 #include <mutex>
@@ -33,15 +35,42 @@ class ProgressBar {
         format_duration(report.seconds * (1 - report.share) / report.share));
     std::cerr << (on_terminal_ ? "\r" + line + "\x1b[K" : line + "\n");
     is_shown_ = on_terminal_;
+    changed_ = Clock::now();
   }
 
+  // For work that cannot say how far it is, such as planning. It returns once it is stopped.
+  void show_time_taken(const std::stop_token& stop) {
+    using std::chrono_literals::operator""s;
+    const Clock::time_point started = Clock::now();
+    std::condition_variable_any never;
+    std::unique_lock lock(mutex_);
+    while (!never.wait_for(lock, stop, 0.5s, [&] { return stop.stop_requested(); })) {
+      const std::chrono::duration<double> taken = Clock::now() - started;
+      if (has_answered_ || taken < 2s || (is_shown_ && Clock::now() - changed_ < 10s)) continue;
+      std::cerr << fmt::format("\rworking for {}\x1b[K", format_duration(taken.count()));
+      is_shown_ = true;
+      changed_ = {};
+    }
+  }
+
+  // After an answer, a pager may have the terminal.
   void erase() {
     const std::lock_guard lock(mutex_);
+    has_answered_ = true;
     if (std::exchange(is_shown_, false)) std::cerr << "\r\x1b[K";
   }
 
+  void print_line(const std::string& text) {
+    const std::lock_guard lock(mutex_);
+    std::cerr << (std::exchange(is_shown_, false) ? "\r\x1b[K" : "") + text + "\n";
+  }
+
  private:
+  using Clock = std::chrono::steady_clock;
+
   std::mutex mutex_;
+  Clock::time_point changed_;
+  bool has_answered_ = false;
   bool on_terminal_ = isatty(STDERR_FILENO) == 1;
   bool is_shown_ = false;
   std::string task_;
@@ -72,6 +101,11 @@ void catch_interrupts() {
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
 }
 
+std::jthread show_time_taken() {
+  if (isatty(STDERR_FILENO) != 1) return {};
+  return std::jthread([](const std::stop_token& stop) { progress_bar().show_time_taken(stop); });
+}
+
 Context console_context() {
   // A path stays on one line, since a script may look for it.
   const auto notice = [](const std::string& text) {
@@ -93,9 +127,6 @@ void show(const Answer& answer, bool as_json) {
   as_json ? print_json(answer.fields) : print(answer.text);
 }
 
-void print_error(const std::string& text) {
-  progress_bar().erase();
-  std::cerr << text + "\n";
-}
+void print_error(const std::string& text) { progress_bar().print_line(text); }
 
 }  // namespace tacit

@@ -1,12 +1,17 @@
 // Standard output and error, and Ctrl-C.
 #pragma once
 
+#include <thread>
+
 #include "answers/answers.h"
 
 namespace tacit {
 
 // From now on, the first SIGINT or SIGTERM stops the call, and a second ends the program.
 void catch_interrupts();
+
+// On a terminal, until the thread is destroyed: the time so far, whenever no bar is shown.
+std::jthread show_time_taken();
 
 // It draws progress and prints notices on standard error, and is stopped by those signals.
 Context console_context();

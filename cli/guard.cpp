@@ -14,6 +14,7 @@ int run_guarded(const char* program, const std::function<int()>& body) noexcept 
     catch_interrupts();
     const Context context = console_context();
     const StopScope stop_scope(context);  // For reading a world, which takes no context.
+    const std::jthread clock = show_time_taken();
     return body();
   } catch (const InputError& error) {
     return report(error.what(), 2);

@@ -19,6 +19,7 @@ class AttackCosts {
   // Roughly what one linear program takes. The simplex method's pivots grow with the constraints,
   // and each costs more as the basis fills in.
   double lp_seconds() const { return 4e-8 * (rows_ * rows_ + factor_work_); }
+  bool is_past_lp_limit() const { return lp_seconds() > 20; }
 
  private:
   // Of such a step: products of the rows of each state, and then the factors.

@@ -2,7 +2,6 @@
 
 #include <cerrno>
 #include <cstdlib>
-#include <fstream>
 #include <sstream>
 
 #include <fcntl.h>
@@ -56,6 +55,12 @@ void replace_file(const std::filesystem::path& path,
 void write_file(const std::filesystem::path& path, const std::string& text) {
   if (path.has_parent_path()) create_directories(path.parent_path());
   replace_file(path, [&](std::ostream& file) { file << text; });
+}
+
+void open_to_append(std::ofstream& file, const std::filesystem::path& path) {
+  file.rdbuf()->pubsetbuf(nullptr, 0);
+  file.open(path, std::ios::binary | std::ios::app);
+  if (!file) throw_write_error(path);
 }
 
 std::string read_bytes(const std::filesystem::path& path) {

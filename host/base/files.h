@@ -2,8 +2,8 @@
 #pragma once
 
 #include <filesystem>
+#include <fstream>
 #include <functional>
-#include <ostream>
 #include <string>
 
 namespace tacit {
@@ -14,6 +14,9 @@ void replace_file(const std::filesystem::path& path,
 
 // The same for a text, into a folder that is made if need be.
 void write_file(const std::filesystem::path& path, const std::string& text);
+
+// It has no buffer, which after a failed write would be written again as the file is closed.
+void open_to_append(std::ofstream& file, const std::filesystem::path& path);
 
 // Throws std::system_error.
 std::string read_bytes(const std::filesystem::path& path);

@@ -13,6 +13,15 @@
 namespace tacit {
 namespace {
 
+// For a message, where a slip of case may have split one name's rows.
+std::string other_spelling(const std::vector<std::string>& names, std::size_t own) {
+  for (const std::string& name : names) {
+    if (name != names[own] && lower_case(name) == lower_case(names[own]))
+      return fmt::format("; {} and {} are two names", quote(names[own]), quote(name));
+  }
+  return {};
+}
+
 // The possible outcomes of each state and action. A state lacks an action that has none.
 std::vector<std::vector<const MdpLine*>> checked_rows(std::vector<MdpLine>& lines,
                                                       const Names& names, const std::string& file) {
@@ -39,10 +48,12 @@ std::vector<std::vector<const MdpLine*>> checked_rows(std::vector<MdpLine>& line
   }
   for (std::size_t row = 0; row < rows.size(); ++row) {
     if (rows[row].empty() || std::abs(sums[row] - 1) <= kSumTolerance) continue;
-    throw InputError(at_line(file, rows[row].front()->line),
-                     fmt::format("the probabilities of state {} and action {} sum to {:.6g}, not 1",
-                                 quote(names.states[row / actions]),
-                                 quote(names.actions[row % actions]), sums[row]));
+    throw InputError(
+        at_line(file, rows[row].front()->line),
+        fmt::format("the probabilities of state {} and action {} sum to {:.6g}, not 1{}{}",
+                    quote(names.states[row / actions]), quote(names.actions[row % actions]),
+                    sums[row], other_spelling(names.states, row / actions),
+                    other_spelling(names.actions, row % actions)));
   }
   for (MdpLine& line : lines) {
     const double sum = sums[line.state * actions + line.action];

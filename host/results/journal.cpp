@@ -88,7 +88,8 @@ Journal::Journal(std::filesystem::path path) : path_(std::move(path)) {
     size_ += static_cast<std::streamoff>(bytes);
   });
   if (exists(path_)) std::filesystem::resize_file(path_, size_);
-  file_.open(path_, std::ios::binary | std::ios::in | std::ios::app);
+  open_to_append(end_, path_);
+  file_.open(path_, std::ios::binary);
   if (!file_) throw_write_error(path_);
 }
 
@@ -113,7 +114,7 @@ void Journal::append(const Json& record) {
   const std::string line = record.dump() + '\n';
   const std::lock_guard lock(mutex_);
   // A failed stream stays failed, so nothing can follow a line that a full disk cut short.
-  if (!(file_.seekp(0, std::ios::end) << line << std::flush)) throw_write_error(path_);
+  if (!(end_ << line)) throw_write_error(path_);
   offsets_[run_label(record["run"])] = size_;
   size_ += static_cast<std::streamoff>(line.size());
 }

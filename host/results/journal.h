@@ -46,7 +46,8 @@ class Journal {
 
  private:
   std::filesystem::path path_;
-  std::fstream file_;
+  std::ofstream end_;
+  std::ifstream file_;
   std::streamoff size_ = 0;
   std::unordered_map<std::string, std::streamoff> offsets_;
   std::mutex mutex_;

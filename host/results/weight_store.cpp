@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <sstream>
 
 #include <fmt/format.h>
 
@@ -122,15 +123,16 @@ void WeightStore::append(const std::string& label, const std::vector<Tensor>& te
   Json layout = Json::array();
   for (const Tensor& tensor : tensors) layout.push_back(Json::array({tensor.name, tensor.shape}));
   const std::string line = Json::array({label, layout}).dump() + '\n';
+  std::ostringstream entry;
+  write_values(entry << line, tensors);
   const std::lock_guard lock(mutex_);
   const std::filesystem::path path = path_of(kSpool);
   if (!spool_.is_open()) {
     create_directories(path.parent_path());
     if (exists(path)) resize_file(path, spool_size_);
-    spool_.open(path, std::ios::binary | std::ios::app);
+    open_to_append(spool_, path);
   }
-  write_values(spool_ << line, tensors);
-  if (!spool_.flush()) throw_write_error(path);
+  if (!(spool_ << entry.view())) throw_write_error(path);
   spool_size_ += static_cast<std::streamoff>(line.size());
   add(label, kSpool, spool_size_, layout);
   spool_size_ += static_cast<std::streamoff>(bytes_in(layout));

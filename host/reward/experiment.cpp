@@ -12,6 +12,7 @@
 #include "host/reward/records.h"
 #include "host/reward/training.h"
 #include "host/reward/world_list.h"
+#include "irl/attack_cost.h"
 
 namespace tacit {
 namespace {
@@ -279,6 +280,15 @@ class RewardExperiment final : public Experiment {
   void warn_once(const FiniteWorld& world, const Context& context) {
     warned_.get(world.source.name(), [&] {
       for (const std::string& warning : world.warnings()) notify(context, warning);
+      const Json& names = study().settings.at("attacks");
+      const auto is_lp = [](const Json& name) { return to_text(name).starts_with("lp"); };
+      if (std::any_of(names.begin(), names.end(), is_lp) &&
+          AttackCosts(world.mdp).is_past_lp_limit()) {
+        notify(context,
+               "Warning: " + world.source.name() +
+                   " is past the limit of the linear programs, so each run may take hours. "
+                   "The attack maxent has no such limit.");
+      }
       return true;
     });
   }

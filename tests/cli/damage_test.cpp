@@ -63,7 +63,7 @@ TEST_CASE_FIXTURE(Folders, "of several releases at once, one is made") {
   for (const std::string before : {"true", "mkdir r"}) {
     const std::string all =
         "; for i in 1 2 3 4 5 6; do (" + release + "r >/dev/null && echo made) & done; wait";
-    CHECK(run("rm -rf r; " + before + all).out == "made\n");
+    CHECK(run(fmt::format("rm -rf r; {}{}", before, all)).out == "made\n");
     answer("tacit attack --map 5x5-ring --shuffles 1 --policy r/policy.csv");
   }
 }
@@ -113,9 +113,11 @@ TEST_CASE_FIXTURE(Folders, "damage to a result folder is named") {
                                             "tacit report s"};
   for (const std::string& reader : readers) {
     const std::string fresh = "rm -rf s m; cp -r whole s; ";
-    refuses(fresh + "sed -i 2p s/runs.jsonl; " + reader,
-            "runs.jsonl:3: this record repeats the run of line 2");
-    refuses(fresh + R"(sed -i '2s/"rows":/"rows":[],"was":/' s/runs.jsonl; )" + reader,
+    const auto after = [&](const char* edit) {
+      return fmt::format("{}sed -i '{}' s/runs.jsonl; {}", fresh, edit, reader);
+    };
+    refuses(after("2p"), "runs.jsonl:3: this record repeats the run of line 2");
+    refuses(after(R"(2s/"rows":/"rows":[],"was":/)"),
             "runs.jsonl:2: this record is damaged (it has no rows)");
     if (reader == readers.back()) continue;
     run(fresh);

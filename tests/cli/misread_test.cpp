@@ -75,6 +75,10 @@ TEST_CASE_FIXTURE(Reader, "names are kept as they were typed") {
   CHECK(return_of(train("two-cases.csv")) == doctest::Approx(10));
   remarks(train("two-cases.csv"), "Did you mean 'a'?");
 
+  refuses("sed '3s/go/GO/'" + case_file("town.csv") +
+              " >split.csv; tacit train --method vi --mdp split.csv",
+          "sum to 0.9, not 1; 'GO' and 'go' are two names");
+
   answer(train("bit-states.csv") + " --out bits.csv");
   CHECK(says(read("bits.csv"), "\n00,"));
   CHECK(says(read("bits.csv"), "\n01,"));
@@ -111,6 +115,10 @@ TEST_CASE_FIXTURE(Reader, "in a large and well connected world, the attacks iter
   CHECK(worst < 1e-4);
   CHECK(answer(attack + "--policy p.csv")["attack"] == "maxent");
   refuses(attack + "--policy p.csv --attack lp", "Use --attack maxent, or add --force");
+  const std::string sweep =
+      "tacit sweep reward --out s --set 'maps=[]' --set 'mdps=[large.csv]' --set 'methods=[vi]' "
+      "--set 'attacks=[lp]'";
+  CHECK(says(run("timeout 3 " + sweep).err, "large is past the limit"));
   CHECK(run("timeout 1 " + attack + "--policy p.csv --attack lp-soft --force").status == 124);
 }
 

@@ -55,8 +55,8 @@ dqn = {updates = 5, batch = 8, hidden = [4]}
                  sweep + "cut";
       const Finished spoilt = run(command);
       if (spoilt.status == 0) break;
-      REQUIRE(spoilt.status == (fault == "full" ? 1 : 137));
-      if (fault == "full") CHECK(spoilt.err.find("No space left on device") != std::string::npos);
+      REQUIRE(spoilt.status == (fault == "kill" ? 137 : 1));
+      if (fault != "kill") CHECK(spoilt.err.find("No space left on device") != std::string::npos);
       const std::string journal = read("cut/runs.jsonl");
       CHECK(answer(sweep + "cut")["resumed_runs"] ==
             std::count(journal.begin(), journal.end(), '\n'));
@@ -80,7 +80,8 @@ TEST_CASE_FIXTURE(SmallStudies, "a sweep that is killed at any point resumes to 
 }
 
 TEST_CASE_FIXTURE(SmallStudies, "a sweep whose disk fills at any point resumes to the same bytes") {
-  survive("reward", "full", "true", 1);
+  SUBCASE("and stays full") { survive("reward", "full", "true", 1); }
+  SUBCASE("for one write, rename or sync") { survive("reward", "once", "true", 1); }
 }
 
 TEST_CASE_FIXTURE(SmallStudies, "shards merge to the bytes of one sweep, and can then be resumed") {

@@ -1,5 +1,7 @@
 """Progress, Ctrl-C and the GIL. Each call here would take minutes if it were not stopped."""
 
+import os
+import select
 import signal
 import subprocess
 import sys
@@ -38,7 +40,10 @@ def sleeper(world, seed):
         ("", "tacit.train(lake, 'dqn', settings={'dqn.updates': 10**8})"),
         ("", "tacit.train('acrobot', 'ppo', settings={'ppo.steps': 10**9})"),
         ("", "tacit.sweep('reward', 'out')"),
-        ("world = tangle(2500)", "tacit.attack(world, random.integers(4, size=2500), attack='lp', force=True)"),
+        (
+            "world = tangle(2500)",
+            "tacit.attack(world, random.integers(4, size=2500), attack='lp', force=True)",
+        ),
         ("", "tacit.audit(sleeper, lake)"),
         ("", "tacit.audit(sleeper, lake, processes=2)"),
     ],
@@ -100,3 +105,16 @@ def test_the_packages_command_is_the_program(command):
         [sys.executable, "-m", "tacit", *line.split()], capture_output=True, text=True
     )
     assert ours.stdout == command.run(line).stdout != ""
+
+
+def test_the_program_shows_on_a_terminal_that_it_is_working():
+    # Reading a pipe that stays empty stands for work that cannot say how far it is.
+    os.mkfifo("slow.csv")
+    screen, terminal = os.openpty()
+    command = [os.environ["TACIT_PROGRAM"], "train", "--method", "vi", "--mdp", "slow.csv"]
+    with subprocess.Popen(command, stderr=terminal) as program:
+        try:
+            assert select.select([screen], [], [], 60)[0]
+            assert b"working for" in os.read(screen, 100)
+        finally:
+            program.kill()
