@@ -6,6 +6,7 @@ from typing import Any
 import gymnax
 import jax
 import jax.numpy as jnp
+import optax
 import rejax
 from rejax.evaluate import evaluate
 from work import Job, Settings
@@ -40,6 +41,7 @@ def ppo(settings: Settings) -> Any:
 def dqn(settings: Settings) -> Any:
     """Its net is always 64 by 64, and its exploration falls linearly."""
     fall = math.log(settings["dqn.exploration_floor"]) / math.log(settings["dqn.exploration_decay"])
+    updates = settings["dqn.steps"] // settings["dqn.envs"]
     return rejax.DQN.create(
         env="CartPole-v1",
         agent_kwargs={"activation": settings["dqn.activation"]},
@@ -52,7 +54,7 @@ def dqn(settings: Settings) -> Any:
         target_update_freq=settings["dqn.target_period"] * settings["dqn.envs"],
         polyak=0.0,
         ddqn=False,
-        learning_rate=settings["dqn.rate"],
+        learning_rate=optax.linear_schedule(settings["dqn.rate"], 0, updates),
         gamma=settings["discount"],
         eps_end=settings["dqn.exploration_floor"],
         exploration_fraction=fall / settings["dqn.exploration_decays"],
