@@ -72,8 +72,6 @@ class SimdTeam {
 
   bool claim(float& flag) const { return std::exchange(flag, 1.0F) == 0.0F; }
 
-  int take_number(std::int32_t& next) const { return next++; }
-
   void add_normals(float* values, int count, float deviation, const Stream& stream) const {
     int i = 0;
     for (; i + kNormalsPerGroup <= count; i += kNormalsPerGroup) {

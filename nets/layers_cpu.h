@@ -316,7 +316,7 @@ void take_tanh(SimdTeam<Lanes> team, const Matrix values, int rows) {
 template <int Lanes>
 void dense_backward(SimdTeam<Lanes> /*team*/, const Layer& layer, const float* parameters,
                     const Matrix& delta, const Matrix& input, const Matrix& input_delta,
-                    Activation activation) {
+                    Activation activation, simd::LiveLayer& live) {
   const auto multiply = [&]<Activation Fixed, class List>(
                             std::integral_constant<Activation, Fixed> /*fixed*/, List inputs,
                             List outputs) TACIT_INLINE_LAMBDA {
@@ -333,15 +333,13 @@ void dense_backward(SimdTeam<Lanes> /*team*/, const Layer& layer, const float* p
     return multiply(std::integral_constant<Activation, Activation::kTanh>{}, all_inputs,
                     all_outputs);
   constexpr std::integral_constant<Activation, Activation::kRelu> kRelu;
-  simd::LiveRows inputs(input, layer.inputs);
-  simd::LiveRows outputs(delta, layer.outputs);
-  if (!simd::lists_pay(inputs, outputs)) return multiply(kRelu, all_inputs, all_outputs);
+  if (!live.lists_pay()) return multiply(kRelu, all_inputs, all_outputs);
   // In place, the deltas of a unit that is all zero are there already.
   if (input_delta.data != input.data) {
     for (int row = 0; row < layer.inputs; ++row)
       std::memset(input_delta.at(row), 0, sizeof(float) * delta.columns);
   }
-  multiply(kRelu, inputs.listed(), outputs.listed());
+  multiply(kRelu, live.inputs.listed(), live.outputs.listed());
 }
 
 template <int Lanes>
@@ -367,15 +365,13 @@ __attribute__((noinline)) void bias_gradient(SimdTeam<Lanes> /*team*/, const Lay
 template <int Lanes>
 __attribute__((noinline)) void dense_gradient(SimdTeam<Lanes> team, const Layer layer,
                                               const Matrix input, const Matrix delta,
-                                              float* gradient, Write write) {
+                                              float* gradient, Write write, simd::LiveLayer& live) {
   float* const weights = gradient + layer.weights;
-  simd::LiveRows inputs(input, layer.inputs);
-  simd::LiveRows outputs(delta, layer.outputs);
-  if (simd::lists_pay(inputs, outputs)) {
+  if (live.lists_pay()) {
     if (write == Write::kReplace)
       std::memset(weights, 0, sizeof(float) * layer.inputs * layer.stride);
-    const simd::SomeRows to = outputs.listed();
-    simd::gradient_tiles(input, delta, inputs.listed(), to, 0,
+    const simd::SomeRows to = live.outputs.listed();
+    simd::gradient_tiles(input, delta, live.inputs.listed(), to, 0,
                          [&](std::ptrdiff_t from, std::ptrdiff_t first, int count, FloatQuad sums)
                              TACIT_INLINE_LAMBDA {
                                TACIT_UNROLL
@@ -397,6 +393,32 @@ __attribute__((noinline)) void dense_gradient(SimdTeam<Lanes> team, const Layer 
                              simd::write_quad(weights + from * layer.stride + first, sums, write);
                            });
   bias_gradient(team, layer, delta, gradient, write, done);
+}
+
+template <int Lanes>
+void dense_backward(SimdTeam<Lanes> team, const Layer& layer, const float* parameters,
+                    const Matrix& delta, const Matrix& input, const Matrix& input_delta,
+                    Activation activation) {
+  simd::LiveLayer live{{input, layer.inputs}, {delta, layer.outputs}};
+  dense_backward(team, layer, parameters, delta, input, input_delta, activation, live);
+}
+
+template <int Lanes>
+void dense_gradient(SimdTeam<Lanes> team, const Layer& layer, const Matrix& input,
+                    const Matrix& delta, float* gradient, Write write) {
+  simd::LiveLayer live{{input, layer.inputs}, {delta, layer.outputs}};
+  dense_gradient(team, layer, input, delta, gradient, write, live);
+}
+
+// One search for live rows serves both products.
+template <int Lanes>
+void dense_gradient_and_backward(SimdTeam<Lanes> team, const Layer& layer, const float* parameters,
+                                 const Matrix& delta, const Matrix& input,
+                                 const Matrix& input_delta, Activation activation, float* gradient,
+                                 Write write) {
+  simd::LiveLayer live{{input, layer.inputs}, {delta, layer.outputs}};
+  dense_gradient(team, layer, input, delta, gradient, write, live);
+  dense_backward(team, layer, parameters, delta, input, input_delta, activation, live);
 }
 
 }  // namespace tacit

@@ -65,9 +65,14 @@ class LiveRows {
 // Going through lists is a little slower, so it must save at least this much.
 constexpr float kLargestListedShare = 0.88F;
 
-TACIT_INLINE bool lists_pay(const LiveRows& inputs, const LiveRows& outputs) {
-  return inputs.share() * outputs.share() <= kLargestListedShare && inputs.can_list() &&
-         outputs.can_list();
-}
+// A layer's inputs, and the deltas of its outputs.
+struct LiveLayer {
+  LiveRows inputs, outputs;
+
+  TACIT_INLINE bool lists_pay() const {
+    return inputs.share() * outputs.share() <= kLargestListedShare && inputs.can_list() &&
+           outputs.can_list();
+  }
+};
 
 }  // namespace tacit::simd

@@ -69,11 +69,11 @@ TACIT_TEAM float* forward_one(Team team, const Mlp& net, const float* parameters
 
 // Call it after forward, with the outputs replaced by their deltas. Each layer's deltas then
 // overwrite its activations, so the pass needs no memory but the summed gradient. A one-hot net
-// takes only Write::kReplace.
+// takes only Write::kReplace, and may find its first layer's deltas in `gradient` already.
 template <class Team>
 TACIT_TEAM void backward(Team team, const Mlp& net, const float* parameters, const Matrix& input,
-                         const Matrix& activations, float* gradient,
-                         Write write = Write::kReplace) {
+                         const Matrix& activations, float* gradient, Write write = Write::kReplace,
+                         bool has_first_deltas = false) {
   // A one-hot layer's deltas are the gradient of its weights, so they go straight there.
   const auto deltas_of = [&](int index) {
     const Layer& layer = net.layers[index];
@@ -86,9 +86,17 @@ TACIT_TEAM void backward(Team team, const Mlp& net, const float* parameters, con
     if (net.is_one_hot(index)) return bias_gradient(team, layer, deltas_of(0), gradient, write);
     const Matrix delta = activations.from_row(layer.row);
     const Matrix below = inputs_of(net, index, input, activations);
+    const bool goes_on = index > (has_first_deltas ? 1 : 0);
+    if constexpr (kLanesOf < typename Team::Real >> 1) {
+      if (goes_on) {
+        dense_gradient_and_backward(team, layer, parameters, delta, below, deltas_of(index - 1),
+                                    net.activation, gradient, write);
+        continue;
+      }
+    }
     dense_gradient(team, layer, below, delta, gradient, write);
-    if (index == 0) return;
-    dense_backward(team, layer, parameters, delta, below, deltas_of(index - 1), net.activation);
+    if (goes_on)
+      dense_backward(team, layer, parameters, delta, below, deltas_of(index - 1), net.activation);
   }
 }
 

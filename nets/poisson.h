@@ -15,10 +15,11 @@ constexpr int kPoissonPositions = kPoissonChunksAtOnce * kPoissonChunk;
 constexpr int kMaxPoissonRecords = 10'000'000;
 
 // Calls visit(record) for each chosen record, in any order. A batch of any size is worked through
-// in chunks and never cut short. `positions` holds kPoissonPositions integers.
+// in chunks and never cut short. `buffer` holds kPoissonPositions integers. Returns whether they
+// took the whole batch; a second pass over that batch may then say that it `is_drawn`.
 template <class Team, class Visit>
-TACIT_TEAM void each_poisson_sample(Team team, const Stream& stream, int records, int expected,
-                                    std::int32_t* positions, Visit visit) {
+TACIT_TEAM bool each_poisson_sample(Team team, const Stream& stream, int records, int expected,
+                                    std::int32_t* buffer, Visit visit, bool is_drawn = false) {
   using Real = typename Team::Real;
   static_assert(Team::kScanGroup == kPoissonChunk);
   constexpr int kDraws = kPoissonChunk / 4;
@@ -27,20 +28,25 @@ TACIT_TEAM void each_poisson_sample(Team team, const Stream& stream, int records
       kLanesOf<Real> > 1 ? 1 : minimum((expected + 32) / kPoissonChunk + 1, kPoissonChunksAtOnce);
   const float gap_scale =
       expected < records ? 1.0F / log1pf(-to_real(expected) / to_real(records)) : 0.0F;
-  for (int last = -1, first_draw = 0; last + 1 < records; first_draw += chunks * kDraws) {
-    team.each_lane(chunks * kDraws, [&](int i) {
-      const auto draw = stream.draw(count_from<typename Team::Int>(first_draw + i));
-      const auto put_gap = [&](int part, auto word) {
-        const Real skipped = natural_log(unit_uniform(word)) * gap_scale;
-        store(&positions[i / kDraws * kPoissonChunk + part * kDraws + i % kDraws],
-              to_int(minimum(skipped, splat<Real>(to_real(records)))) + 1);
-      };
-      put_gap(0, draw.x);
-      put_gap(1, draw.y);
-      put_gap(2, draw.z);
-      put_gap(3, draw.w);
-    });
-    team.scan(positions, chunks);
+  int done = 0;  // Chunks.
+  for (int last = -1; last + 1 < records; done += chunks) {
+    std::int32_t* const positions =
+        buffer + (done + chunks <= kPoissonChunksAtOnce ? done * kPoissonChunk : 0);
+    if (!is_drawn) {
+      team.each_lane(chunks * kDraws, [&](int i) {
+        const auto draw = stream.draw(count_from<typename Team::Int>(done * kDraws + i));
+        const auto put_gap = [&](int part, auto word) {
+          const Real skipped = natural_log(unit_uniform(word)) * gap_scale;
+          store(&positions[i / kDraws * kPoissonChunk + part * kDraws + i % kDraws],
+                to_int(minimum(skipped, splat<Real>(to_real(records)))) + 1);
+        };
+        put_gap(0, draw.x);
+        put_gap(1, draw.y);
+        put_gap(2, draw.z);
+        put_gap(3, draw.w);
+      });
+      team.scan(positions, chunks);
+    }
     const auto start_of = [&](int chunk) {
       int start = last;
       TACIT_UNROLL
@@ -57,6 +63,7 @@ TACIT_TEAM void each_poisson_sample(Team team, const Stream& stream, int records
     });
     last = reach;
   }
+  return done <= kPoissonChunksAtOnce;
 }
 
 }  // namespace tacit

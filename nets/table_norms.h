@@ -11,24 +11,28 @@
 
 namespace tacit {
 
-template <class Real, int Directions, bool Crossed>
+// The dot products of each direction's gradient with itself, and with those from `Crossed` on.
+template <class Real, int Directions, int Crossed>
 struct GradientProducts {
-  Real squares[Directions] = {};
-  Real crossed[Directions] = {};  // With the last direction's gradient, if `Crossed`.
+  Real of[Directions][Directions] = {};  // [a][b], for a <= b.
 
   TACIT_INLINE void add(const Real (&deltas)[Directions]) {
-    TACIT_UNROLL
-    for (int d = 0; d < Directions; ++d) {
-      squares[d] += deltas[d] * deltas[d];
-      if (Crossed && d + 1 < Directions) crossed[d] += deltas[d] * deltas[Directions - 1];
-    }
+    each_pair([&](int a, int b) TACIT_INLINE_LAMBDA { of[a][b] += deltas[a] * deltas[b]; });
   }
 
   TACIT_INLINE void add_scaled(Real factor, const GradientProducts& other) {
+    each_pair([&](int a, int b) TACIT_INLINE_LAMBDA { of[a][b] += factor * other.of[a][b]; });
+  }
+
+ private:
+  template <class Body>
+  TACIT_INLINE static void each_pair(Body body) {
     TACIT_UNROLL
-    for (int d = 0; d < Directions; ++d) {
-      squares[d] += factor * other.squares[d];
-      if (Crossed && d + 1 < Directions) crossed[d] += factor * other.crossed[d];
+    for (int a = 0; a < Directions; ++a) {
+      TACIT_UNROLL
+      for (int b = a; b < Directions; ++b) {
+        if (a == b || b >= Crossed) body(a, b);
+      }
     }
   }
 };
@@ -70,7 +74,7 @@ TACIT_INLINE int add_quads(float (&sums)[Rows][Directions], const float* (&weigh
 
 // Carries delta(direction, output) back through one layer. Adds the layer's share to `total`, and
 // replaces `own`, the products of its deltas, by those of the layer below.
-template <class Real, int Directions, bool Crossed, class Unit, class Delta>
+template <class Real, int Directions, int Crossed, class Unit, class Delta>
 TACIT_INLINE void step_down(const Mlp& net, int index, const float* parameters, Unit unit,
                             const Matrix& work, int column, Delta delta,
                             GradientProducts<Real, Directions, Crossed>& own,
@@ -146,7 +150,7 @@ TACIT_INLINE void step_down(const Mlp& net, int index, const float* parameters, 
 
 // unit(row) gives the lanes' activations, and direction(d, output) their output deltas. It uses
 // only the lanes' own columns of `work`, from `column` on, so it needs no barrier.
-template <class Real, int Directions, bool Crossed, class Unit, class Direction>
+template <class Real, int Directions, int Crossed, class Unit, class Direction>
 TACIT_INLINE GradientProducts<Real, Directions, Crossed> gradient_products(
     const Mlp& net, const float* parameters, Unit unit, const Matrix& work, int column,
     Direction direction) {

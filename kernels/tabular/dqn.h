@@ -77,8 +77,8 @@ struct TabularDqn {
         : TableScratch(arena, settings.net,
                        {1, settings.sizes.actions, settings.sizes.actions, kCellsAtOnce}),
           words(arena.take<std::uint32_t>(TabularPlayer::kWords)),
-          cell_states(arena.take<std::int32_t>(settings.cells())),
-          cell_actions(arena.take<std::int32_t>(settings.cells())),
+          cell_states(arena.take<std::int32_t>(settings.cells() + 1)),
+          cell_actions(arena.take<std::int32_t>(settings.cells() + 1)),
           cell_count(arena.take<std::int32_t>(1)) {}
   };
 
@@ -117,8 +117,8 @@ struct TabularDqn {
         learner.play(step);
       }
       if (update < 0) continue;
-      if (settings.privacy.clips()) learner.measure_gradients(update);
-      learner.sum_clipped_errors(update);
+      const bool is_drawn = settings.privacy.clips() && learner.measure_gradients(update);
+      learner.sum_clipped_errors(update, is_drawn);
       descend_privately(team, net, settings.optimizer, settings.privacy, settings.batch,
                         {settings.key, Purpose::kGradientNoise, update}, scratch,
                         memory.net.moments);
@@ -232,14 +232,19 @@ struct TabularDqn {
     }
 
     template <class Visit>
-    TACIT_TEAM void each_example(int update, Visit visit) const {
-      each_poisson_sample(team, {settings.key, Purpose::kBatch, update}, settings.ring,
-                          settings.batch, scratch.positions,
-                          [&](int record) { visit(memory.player.ring[record]); });
+    TACIT_TEAM bool each_example(int update, bool is_drawn, Visit visit) const {
+      return each_poisson_sample(
+          team, {settings.key, Purpose::kBatch, update}, settings.ring, settings.batch,
+          scratch.positions, [&](int record) { visit(memory.player.ring[record]); }, is_drawn);
     }
 
-    // Returns their number. A large batch has nearly all cells, so it is not drawn for this.
-    TACIT_TEAM int list_cells(int update) const {
+    struct CellList {
+      int count;
+      bool is_drawn;  // Whether the scratch holds the batch.
+    };
+
+    // A large batch has nearly all cells, so it is not drawn for this.
+    TACIT_TEAM CellList list_cells(int update) const {
       const auto put = [&](int place, int state, int action) {
         scratch.cell_states[place] = state;
         scratch.cell_actions[place] = action;
@@ -247,53 +252,61 @@ struct TabularDqn {
       const int states = settings.sizes.states;
       if (settings.batch > 8 * settings.cells()) {
         team.each(settings.cells(), [&](int cell) { put(cell, cell % states, cell / states); });
-        return settings.cells();
+        return {settings.cells(), false};
       }
       team.each_cell(settings.sizes.actions, scratch.norms.columns,
                      [&]<class Wide>(int action, int state, Wide /*lanes*/) {
                        store(scratch.norms.at(action, state), Wide{});
                        if (action + state == 0) *scratch.cell_count = 0;
                      });
-      each_example(update, [&](LakeTransition taken) {
-        if (team.claim(*scratch.norms.at(taken.action, taken.state))) {
+      const bool is_drawn = each_example(update, false, [&](LakeTransition taken) {
+        const bool is_new = team.claim(*scratch.norms.at(taken.action, taken.state));
+        if constexpr (kLanesOf < Real >> 1) {
+          // A CPU cannot predict that branch, so it writes one place beyond the list instead.
+          put(*scratch.cell_count, taken.state, taken.action);
+          *scratch.cell_count += is_new ? 1 : 0;
+        } else if (is_new) {
           put(team.take_number(*scratch.cell_count), taken.state, taken.action);
         }
       });
-      return *scratch.cell_count;
+      return {*scratch.cell_count, is_drawn};
     }
 
-    // A lane measures one cell of the batch. The order of the list changes no norm.
-    TACIT_TEAM void measure_gradients(int update) const {
+    // A lane measures one cell of the batch. The order of the list changes no norm. Returns whether
+    // the scratch holds the batch.
+    TACIT_TEAM bool measure_gradients(int update) const {
       using Int = typename Team::Int;
       constexpr int kCount = kLanesOf<Real>;
-      const int cells = list_cells(update);
+      const CellList list = list_cells(update);
+      const int cells = list.count;
       for (int first = 0; first < cells; first += scratch.work.columns) {
         team.each_lane(minimum(cells - first, scratch.work.columns), [&](int column) {
           const Int place = minimum(count_from<Int>(first + column), splat<Int>(cells - 1));
           const Int state = gather(scratch.cell_states, place);
           const Int action = gather(scratch.cell_actions, place);
-          const auto products = gradient_products<Real, 1, false>(
+          const auto products = gradient_products<Real, 1, 0>(
               settings.net, scratch.parameters,
               [&](int row) { return gather(scratch.activations.at(row, 0), state); }, scratch.work,
               column,
               [&](int /*d*/, int output) { return action == output ? splat<Real>(1.0F) : Real{}; });
           float norms[kCount];
-          store(norms, square_root(products.squares[0]));
+          store(norms, square_root(products.of[0][0]));
           for (int lane = 0, i = first + column; lane < kCount && i < cells; ++lane, ++i) {
             *scratch.norms.at(scratch.cell_actions[i], scratch.cell_states[i]) = norms[lane];
           }
         });
       }
+      return list.is_drawn;
     }
 
     // Replaces each Q-value by its delta: the batch's mean of its clipped TD errors.
-    TACIT_TEAM void sum_clipped_errors(int update) const {
+    TACIT_TEAM void sum_clipped_errors(int update, bool is_drawn) const {
       const Matrix values = q_values();
       const Privacy privacy = settings.privacy;
       const BatchSums<Team> errors(team, scratch, settings.sizes.actions,
                                    minimum(settings.error_scale, privacy.clip), settings.batch,
                                    memory.overflows);
-      each_example(update, [&](LakeTransition taken) {
+      each_example(update, is_drawn, [&](LakeTransition taken) {
         const float future = taken.next < 0 ? 0.0F : memory.target_values[taken.next];
         float error = *values.at(taken.action, taken.state) -
                       (settings.reward_scale * taken.reward + settings.discount * future);

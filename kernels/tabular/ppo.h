@@ -9,6 +9,7 @@
 #pragma once
 
 #include "kernels/kernel.h"
+#include "kernels/tabular/four_action_norms.h"
 #include "kernels/tabular/ppo_rounds.h"
 #include "kernels/tabular/table_learner.h"
 #include "nets/initialize.h"
@@ -71,10 +72,11 @@ struct TabularPpo {
     Matrix entropy_slopes;  // h, as [action][state].
 
     TACIT_INLINE Scratch(Arena& arena, const Settings& settings)
-        : TableScratch(
-              arena, settings.parts[kActor].net,
-              {kActionGroup + 1, 2 * settings.sizes.actions + 1, settings.sizes.actions + 1,
-               round_up(settings.sizes.states, kLaneMultiple)}),
+        : TableScratch(arena, settings.parts[kActor].net,
+                       {kActionGroup + 1,
+                        maximum(2 * settings.sizes.actions, settings.parts[kCritic].net.depth) + 1,
+                        settings.sizes.actions + 1, round_up(settings.sizes.states, kLaneMultiple),
+                        settings.parts[kCritic].net.rows}),
           entropy_slopes(arena.matrix(settings.sizes.actions, activations.columns)) {}
   };
 
@@ -168,7 +170,8 @@ struct TabularPpo {
         }
         const Purpose noise = role == kActor ? Purpose::kGradientNoise : Purpose::kCriticNoise;
         descend_privately(team, part.net, part.optimizer, part.privacy, settings.batch,
-                          {settings.key, noise, update}, scratch, memory.moments.from(offset));
+                          {settings.key, noise, update}, scratch, memory.moments.from(offset),
+                          role == kCritic && part.privacy.clips());
       }
       team.copy(memory.parameters + offset, scratch.parameters, part.net.parameters);
       team.each_cell(part.net.last().outputs, outputs.columns,
@@ -208,30 +211,38 @@ struct TabularPpo {
     TACIT_TEAM void measure_actor(const Matrix& policy) const {
       const int actions = settings.sizes.actions;
       team.each_wide(policy.columns, [&]<class Wide>(int state, Wide /*lanes*/) {
+        if (actions == FourActionNorms<Wide>::kActions) {
+          return FourActionNorms<Wide>(policy, scratch.entropy_slopes, state)
+              .measure(settings.parts[kActor].net, scratch);
+        }
         for (int first = 0; first < actions; first += kActionGroup) {
-          const auto products = scratch.products<Wide, kActionGroup + 1, true>(
+          const auto products = scratch.products<Wide, kActionGroup + 1, kActionGroup>(
               settings.parts[kActor].net, state, [&](int d, int output) {
                 if (d == kActionGroup) return load<Wide>(scratch.entropy_slopes.at(output, state));
                 return (first + d == output ? 1.0F : 0.0F) - load<Wide>(policy.at(output, state));
               });
-          store(scratch.norms.at(actions, state), square_root(products.squares[kActionGroup]));
+          store(scratch.norms.at(actions, state),
+                square_root(products.of[kActionGroup][kActionGroup]));
           TACIT_UNROLL
           for (int d = 0; d < kActionGroup; ++d) {
             if (first + d >= actions) break;
-            store(scratch.norms.at(first + d, state), square_root(products.squares[d]));
-            store(scratch.norms.at(actions + 1 + first + d, state), products.crossed[d]);
+            store(scratch.norms.at(first + d, state), square_root(products.of[d][d]));
+            store(scratch.norms.at(actions + 1 + first + d, state), products.of[d][kActionGroup]);
           }
         }
       });
     }
 
+    // It leaves the first layer's deltas for an error of 1, in the place of that layer's gradient.
     TACIT_TEAM void measure_critic() const {
-      team.each_wide(scratch.norms.columns, [&]<class Wide>(int state, Wide /*lanes*/) {
-        const auto products =
-            scratch.products<Wide, 1>(settings.parts[kCritic].net, state,
-                                      [](int /*d*/, int /*output*/) { return splat<Wide>(1.0F); });
-        store(scratch.norms.at(0, state), square_root(products.squares[0]));
+      const Mlp& net = settings.parts[kCritic].net;
+      const Matrix input_norms = scratch.norms.from_row(1);
+      team.each_lane(scratch.work.columns, [&](int state) {
+        store(scratch.work.at(net.last().row, state), splat<Real>(1.0F));
       });
+      measure_inputs(team, net, scratch.no_input(), scratch.activations, input_norms);
+      gradient_norms(team, net, scratch.parameters, scratch.activations, input_norms, scratch.work,
+                     scratch.norms.data);
     }
 
     TACIT_TEAM BatchSums<Team> empty_sums(int rows, const Privacy& privacy) const {
@@ -310,6 +321,13 @@ struct TabularPpo {
       });
       team.each_lane(values.columns,
                      [&](int state) { store(values.at(0, state), errors.mean(0, state)); });
+      if (!privacy.clips()) return;
+      team.each_cell(
+          settings.parts[kCritic].net.layers[0].outputs, values.columns,
+          [work = scratch.work, values]<class Wide>(int unit, int state, Wide /*lanes*/) {
+            store(work.at(unit, state),
+                  load<Wide>(work.at(unit, state)) * load<Wide>(values.at(0, state)));
+          });
     }
   };
 };

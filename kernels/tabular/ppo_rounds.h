@@ -94,10 +94,12 @@ struct PpoRound {
  private:
   TACIT_INLINE int sample_action(int state, std::uint32_t word) const {
     float left = unit_uniform(word);
+    int passed = 0;  // Counted, since a branch here cannot be predicted.
     for (int action = 0; action < mdp.sizes.actions; ++action) {
       left -= *policy.at(action, state);
-      if (left <= 0) return action;
+      passed += left > 0 ? 1 : 0;
     }
+    if (left <= 0) return passed;
     // Rounding left a gap. The last action may have no probability, and so no ratio.
     return greedy<float>(policy.at(0, state), policy.stride, mdp.sizes.actions).action;
   }

@@ -16,6 +16,7 @@ struct TableScratch {
   struct Sizes {
     int directions, norms, sums;
     int work_columns;  // How many gradients are measured side by side.
+    int least_work_rows = 0;
   };
 
   float* parameters;
@@ -29,14 +30,15 @@ struct TableScratch {
   TACIT_INLINE TableScratch(Arena& arena, const Mlp& net, Sizes sizes)
       : parameters(arena.take<float>(net.parameters)),
         activations(arena.matrix(net.rows, net.layers[0].stride)),
-        gradient(arena.take<float>(
-            maximum(net.parameters, table_norm_rows(net, sizes.directions) * sizes.work_columns))),
+        gradient(arena.take<float>(maximum(
+            net.parameters, maximum(table_norm_rows(net, sizes.directions), sizes.least_work_rows) *
+                                sizes.work_columns))),
         work{gradient, sizes.work_columns, sizes.work_columns},
         norms(arena.matrix(sizes.norms, activations.columns)),
         sums(arena.take<std::int64_t>(std::size_t{1} * sizes.sums * activations.columns)),
         positions(arena.take<std::int32_t>(kPoissonPositions)) {}
 
-  template <class Real, int Directions, bool Crossed = false, class Direction>
+  template <class Real, int Directions, int Crossed = 0, class Direction>
   TACIT_INLINE auto products(const Mlp& net, int state, Direction direction) const {
     const auto unit = [&](int row) { return load<Real>(activations.at(row, state)); };
     return gradient_products<Real, Directions, Crossed>(net, parameters, unit, work, state,
@@ -92,9 +94,10 @@ class BatchSums {
 template <class Team>
 TACIT_TEAM void descend_privately(Team team, const Mlp& net, const Optimizer& optimizer,
                                   const Privacy& privacy, int expected_batch, const Stream& noise,
-                                  const TableScratch& scratch, const Moments& moments) {
-  backward(team, net, scratch.parameters, scratch.no_input(), scratch.activations,
-           scratch.gradient);
+                                  const TableScratch& scratch, const Moments& moments,
+                                  bool has_first_deltas = false) {
+  backward(team, net, scratch.parameters, scratch.no_input(), scratch.activations, scratch.gradient,
+           Write::kReplace, has_first_deltas);
   add_gradient_noise(team, privacy, expected_batch, noise, scratch.gradient, net.parameters);
   descend(team, optimizer, noise.step, scratch.parameters, scratch.gradient, moments,
           net.parameters);

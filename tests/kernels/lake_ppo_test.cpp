@@ -49,6 +49,13 @@ TEST_CASE("lake-ppo matches per-example DP-SGD in float64") {
     const Mdp gappy = with_gaps(random_mdp(7, 5, 1), 1);
     CHECK(check_ppo(small_lake_ppo(PackedMdp(gappy), {9, 6}), gappy).clipped > 3);
   }
+  SUBCASE("where states lack some of four actions, under a policy that is nearly certain") {
+    const Mdp gappy = with_gaps(random_mdp(7, 4, 1), 1);
+    settings = small_lake_ppo(PackedMdp(gappy), {9, 6});
+    settings.parts[TabularPpo::kActor].weights.last_gain = 15;
+    settings.parts[TabularPpo::kActor].privacy = {1e-3F, 0};
+    CHECK(check_ppo(settings, gappy).clipped > 3);
+  }
   SUBCASE("ppo-dp-adam, with one hidden layer, a tiny clip and noise on the actor alone") {
     settings = small_lake_ppo(PackedMdp(mdp), {12});
     settings.rounds = 1;

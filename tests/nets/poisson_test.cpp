@@ -33,3 +33,21 @@ TEST_CASE("a Poisson batch takes each record independently, at the stated rate")
     CHECK(std::abs(squares / kRounds / (records * rate * (1 - rate)) - 1) < 0.05);
   }
 }
+
+TEST_CASE("a second pass has the same batch, whether the first could keep it or not") {
+  int kept = 0;
+  for (int expected = 1; expected < 700; ++expected) {
+    std::int32_t positions[kPoissonPositions];
+    std::vector<int> batches[2];
+    bool is_drawn = false;
+    for (std::vector<int>& batch : batches) {
+      is_drawn = each_poisson_sample(
+          CpuTeam{}, {{1, 2}, Purpose::kBatch, expected}, 5000, expected, positions,
+          [&](int record) { batch.push_back(record); }, is_drawn);
+    }
+    CHECK(batches[0] == batches[1]);
+    kept += is_drawn ? 1 : 0;
+  }
+  CHECK(kept > 300);
+  CHECK(kept < 450);
+}
