@@ -35,7 +35,7 @@ PRESET_SECONDS = {
 }
 # A's best speed is 0.6, and B' without privacy has 0.06. On the lake, one seed's return hangs on a
 # few states, so the share of optimal actions is taken; noise alone gets about 0.37.
-LEARNT = {"dqn": 0.55, "ppdqn": 0.5, "dp-dqn": 0.6, "cartpole-ppo": 450, "cartpole-dqn": 150}
+LEARNT = {"dqn": 0.55, "ppdqn": 0.5, "dp-dqn": 0.6, "cartpole-ppo": 450, "cartpole-dqn": 450}
 
 
 @contextmanager

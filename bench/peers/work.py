@@ -23,9 +23,11 @@ CONTROL: Settings = {
     "ppo.minibatches": 4,
     "ppo.rate": 0.001,
     "dqn.steps": 16_000,
+    "dqn.ring": 16_000,
+    "dqn.target_period": 25,  # rejax scales neither observations nor rewards, and needs it short.
 }
 # Learning takes more steps than timing.
-CONTROL_LEARNING: Settings = CONTROL | {"ppo.steps": 131_072, "dqn.steps": 240_000}
+CONTROL_LEARNING: Settings = CONTROL | {"ppo.steps": 131_072, "dqn.steps": 160_000}
 LEARNING_SEEDS = 8
 
 
