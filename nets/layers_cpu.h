@@ -2,6 +2,7 @@
 // With their operands, a tile's 12 sums fill AVX2's 16 registers, and 24 fill AVX-512's 32.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <type_traits>
 
@@ -395,30 +396,26 @@ __attribute__((noinline)) void dense_gradient(SimdTeam<Lanes> team, const Layer 
   bias_gradient(team, layer, delta, gradient, write, done);
 }
 
+// A team that is derived from this one may have products of its own, so it does not get this.
+template <std::same_as<CpuTeam> Team>
+TACIT_INLINE simd::LiveLayer live_layer(Team /*team*/, const Layer& layer, const Matrix& input,
+                                        const Matrix& delta) {
+  return {{input, layer.inputs}, {delta, layer.outputs}};
+}
+
 template <int Lanes>
 void dense_backward(SimdTeam<Lanes> team, const Layer& layer, const float* parameters,
                     const Matrix& delta, const Matrix& input, const Matrix& input_delta,
                     Activation activation) {
-  simd::LiveLayer live{{input, layer.inputs}, {delta, layer.outputs}};
+  simd::LiveLayer live = live_layer(team, layer, input, delta);
   dense_backward(team, layer, parameters, delta, input, input_delta, activation, live);
 }
 
 template <int Lanes>
 void dense_gradient(SimdTeam<Lanes> team, const Layer& layer, const Matrix& input,
                     const Matrix& delta, float* gradient, Write write) {
-  simd::LiveLayer live{{input, layer.inputs}, {delta, layer.outputs}};
+  simd::LiveLayer live = live_layer(team, layer, input, delta);
   dense_gradient(team, layer, input, delta, gradient, write, live);
-}
-
-// One search for live rows serves both products.
-template <int Lanes>
-void dense_gradient_and_backward(SimdTeam<Lanes> team, const Layer& layer, const float* parameters,
-                                 const Matrix& delta, const Matrix& input,
-                                 const Matrix& input_delta, Activation activation, float* gradient,
-                                 Write write) {
-  simd::LiveLayer live{{input, layer.inputs}, {delta, layer.outputs}};
-  dense_gradient(team, layer, input, delta, gradient, write, live);
-  dense_backward(team, layer, parameters, delta, input, input_delta, activation, live);
 }
 
 }  // namespace tacit

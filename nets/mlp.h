@@ -87,18 +87,25 @@ TACIT_TEAM void backward(Team team, const Mlp& net, const float* parameters, con
     const Matrix delta = activations.from_row(layer.row);
     const Matrix below = inputs_of(net, index, input, activations);
     const bool goes_on = index > (has_first_deltas ? 1 : 0);
-    if constexpr (kLanesOf < typename Team::Real >> 1) {
-      if (goes_on) {
-        dense_gradient_and_backward(team, layer, parameters, delta, below, deltas_of(index - 1),
-                                    net.activation, gradient, write);
-        continue;
-      }
+    if constexpr (requires { live_layer(team, layer, below, delta); }) {
+      // One search for rows of zeros serves both products.
+      auto live = live_layer(team, layer, below, delta);
+      dense_gradient(team, layer, below, delta, gradient, write, live);
+      if (goes_on)
+        dense_backward(team, layer, parameters, delta, below, deltas_of(index - 1), net.activation,
+                       live);
+    } else {
+      dense_gradient(team, layer, below, delta, gradient, write);
+      if (goes_on)
+        dense_backward(team, layer, parameters, delta, below, deltas_of(index - 1), net.activation);
     }
-    dense_gradient(team, layer, below, delta, gradient, write);
-    if (goes_on)
-      dense_backward(team, layer, parameters, delta, below, deltas_of(index - 1), net.activation);
   }
 }
+
+// After the last update. A team whose products round the weights has fitted that net, and not the
+// one of its master weights, so it rounds them for good.
+template <class Team>
+TACIT_TEAM void settle_weights(Team /*team*/, const Mlp& /*net*/, float* /*parameters*/) {}
 
 template <class Real>
 struct Greedy {

@@ -327,4 +327,13 @@ TACIT_TEAM void backward(Bf16Team /*team*/, const Mlp& net, const float* /*param
   }
 }
 
+TACIT_TEAM void settle_weights(Bf16Team team, const Mlp& net, float* parameters) {
+  TACIT_UNROLL_NEVER
+  for (int index = 0; index < net.depth; ++index) {
+    float* const weights = parameters + net.layers[index].weights;
+    team.each(net.layers[index].inputs * net.layers[index].stride,
+              [&](int i) { weights[i] = same_bits<float>(bf16::pack_pair(0, weights[i])); });
+  }
+}
+
 }  // namespace tacit

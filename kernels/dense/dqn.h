@@ -88,6 +88,8 @@ struct Dqn {
       }
       learner.add_to_curve_if_due(step);
     }
+    if (slice.end == settings.agent.steps())
+      settle_weights(team, settings.agent.net, scratch.parameters);
     learner.suspend();
     Penalty::suspend(run);
   }

@@ -54,6 +54,7 @@ TEST_CASE("lake-ppo matches per-example DP-SGD in float64") {
     settings = small_lake_ppo(PackedMdp(gappy), {9, 6});
     settings.parts[TabularPpo::kActor].weights.last_gain = 15;
     settings.parts[TabularPpo::kActor].privacy = {1e-3F, 0};
+    settings.parts[TabularPpo::kActor].optimizer.rate = 30;  // Smaller steps are lost to float32.
     CHECK(check_ppo(settings, gappy).clipped > 3);
   }
   SUBCASE("ppo-dp-adam, with one hidden layer, a tiny clip and noise on the actor alone") {

@@ -69,6 +69,14 @@ void dense_gradient(RoundingTeam /*team*/, const Layer& layer, const Matrix& inp
   bias_gradient(CpuTeam{}, layer, delta, gradient, write);
 }
 
+void settle_weights(RoundingTeam /*team*/, const Mlp& net, float* parameters) {
+  if (!in_bf16) return;
+  for (const Layer& layer : std::span(net.layers, net.depth)) {
+    std::copy_n(rounded_weights(layer, parameters) + layer.weights, layer.inputs * layer.stride,
+                parameters + layer.weights);
+  }
+}
+
 template <class Kernel>
 void advance_rounding(std::byte* memory, std::byte* scratch, Slice slice) {
   advance_job<Kernel>(RoundingTeam{}, memory, scratch, slice);
@@ -84,6 +92,7 @@ TrainedDqn train_rounding(Precision precision, const DqnTask<PaperCar>& task) {
 }
 
 template TrainedDqn train_rounding<CarDqn>(Precision, const DqnTask<PaperCar>&);
+template TrainedDqn train_rounding<CarExact>(Precision, const DqnTask<PaperCar>&);
 template TrainedDqn train_rounding<Ppdqn>(Precision, const DqnTask<PaperCar>&);
 
 }  // namespace tacit::test

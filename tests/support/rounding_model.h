@@ -7,7 +7,7 @@
 
 namespace tacit::test {
 
-// For CarDqn and Ppdqn, in TF32 or BF16.
+// For the car's three learners, in TF32 or BF16.
 template <class Kernel>
 TrainedDqn train_rounding(Precision precision, const DqnTask<PaperCar>& task);
 
