@@ -14,7 +14,9 @@ AttackCosts::AttackCosts(const Mdp& mdp)
   factor_work_ = factor_work(mixing_matrix(mdp, Eigen::VectorXd::Ones(moves.rows())) * moves);
 }
 
-bool AttackCosts::suits_factors() const { return step_work() <= 1e5 * states_; }
+bool AttackCosts::suits_factors() const {
+  return !is_well_connected(factor_work_, states_) && step_work() <= 1e5 * states_;
+}
 
 bool AttackCosts::is_quick(const Attack& attack) const {
   if (attack.name == "preference") return true;

@@ -17,6 +17,14 @@ using RowMatrix = Eigen::SparseMatrix<double, Eigen::RowMajor>;
 // Roughly the operations that factorising a matrix of this pattern takes.
 double factor_work(const RowMatrix& matrix);
 
+// Up to here, factors are quick in any world.
+constexpr int kFewStates = 200;
+
+// Where most states lie a few moves apart, the factors are dense and iteration ends at once.
+inline bool is_well_connected(double work, double states) {
+  return states > kFewStates && work > states * states * states / 50;
+}
+
 class BellmanSolver {
  public:
   explicit BellmanSolver(const RowMatrix& matrix);

@@ -68,12 +68,14 @@ std::vector<double> solve(const Solver& solver, const Eigen::VectorXd& right) {
   return {solution.begin(), solution.end()};
 }
 
-// Factors fill in where a large world is well connected, and there iteration converges at once.
+// Factors fill in where a world is well connected, and there iteration converges at once.
 std::vector<double> solve(const BellmanSystem& system) {
   constexpr int kLarge = 1500;
   constexpr int kManyMoves = 20'000;
   stop_if_requested();
-  if (system.rewards.size() > kLarge || system.matrix.nonZeros() > kManyMoves) {
+  const auto states = static_cast<double>(system.rewards.size());
+  if (states > kLarge || system.matrix.nonZeros() > kManyMoves ||
+      (states > kFewStates && is_well_connected(factor_work(system.matrix), states))) {
     Eigen::BiCGSTAB<Eigen::SparseMatrix<double>> iteration(system.matrix);
     Eigen::VectorXd values =
         iteration.setMaxIterations(400).setTolerance(1e-15).solve(system.rewards);
