@@ -1,4 +1,5 @@
 #include "answers/answers.h"
+#include "answers/names.h"
 #include "answers/table.h"
 
 namespace tacit {
@@ -14,8 +15,8 @@ Answer answer_of(const AccountRequest& request, const AccountResult& result) {
   // In full: a sigma that was rounded down for display would overspend.
   Json shown = fields;
   for (const char* name : {"sample_rate", "sigma", "epsilon"}) shown[name] = to_text(shown[name]);
+  fields["fallback"] = text_or_null(result.fallback);
   const bool fell_back = !result.fallback.empty();
-  fields["fallback"] = fell_back ? Json(result.fallback) : Json();
   return {
       fields,
       format_fields(shown) +

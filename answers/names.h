@@ -26,4 +26,6 @@ inline Json json_paths(const std::vector<std::string>& paths) {
   return names;
 }
 
+inline Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
 }  // namespace tacit

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "answers/answers.h"
+#include "answers/names.h"
 #include "answers/table.h"
 #include "api/values.h"
 #include "host/base/text_file.h"
@@ -25,7 +26,8 @@ Json sweep_fields(const SweepResult& result) {
           {"failed_runs", result.failed_runs},
           {"seconds", result.seconds},
           {"summary", as_rows(result.summary)},
-          {"findings", result.findings}};
+          {"findings", result.findings},
+          {"fallback", text_or_null(result.fallback)}};
 }
 
 // The last one counts the runs, as runs_in_words does.

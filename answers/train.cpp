@@ -25,17 +25,23 @@ std::string draw_policy(const World& world, const std::vector<int>& policy) {
   return text + "\n";
 }
 
+// `world` is the first field, which the two kinds of training name differently.
+template <class Request, class Result>
+Json run_fields(Json world, const Request& request, const Result& result) {
+  world.update({{"method", request.method},
+                {"seed", request.seed},
+                {"epsilon", json_number(result.epsilon)},
+                {"delta", result.delta},
+                {"privacy_unit", result.privacy_unit},
+                {"sigma", result.sigma},
+                {"status", result.diverged ? "diverged" : "ok"}});
+  return world;
+}
+
 Json training_fields(const TrainRequest& request, const TrainResult& result) {
-  Json answer = {{"map", request.world.name()},
-                 {"method", request.method},
-                 {"seed", request.seed},
-                 {"epsilon", json_number(result.epsilon)},
-                 {"delta", result.delta},
-                 {"privacy_unit", result.privacy_unit},
-                 {"sigma", result.sigma},
-                 {"status", result.diverged ? "diverged" : "ok"},
-                 {"return", json_number(result.expected_return)},
-                 {"normalized_return", json_number(result.normalized_return)}};
+  Json answer = run_fields({{"map", request.world.name()}}, request, result);
+  answer["return"] = json_number(result.expected_return);
+  answer["normalized_return"] = json_number(result.normalized_return);
   if (!result.diverged) {
     answer["optimal_actions"] = result.optimal_actions;
     answer["test_return"] = json_number(result.test_return);
@@ -59,22 +65,16 @@ Answer answer_of(const TrainRequest& request, const TrainResult& result) {
   Json& policy = fields["policy"];
   for (const int action : result.policy) policy.push_back(names[action]);
   add_state_names(fields, request.world);
+  fields["fallback"] = text_or_null(result.fallback);
   fields["note"] = result.note;
   return {std::move(fields), text};
 }
 
 Answer answer_of(const ControlRequest& request, const ControlResult& result) {
-  Json fields = {{"env", result.env},
-                 {"method", request.method},
-                 {"seed", request.seed},
-                 {"epsilon", json_number(result.epsilon)},
-                 {"delta", result.delta},
-                 {"privacy_unit", result.privacy_unit},
-                 {"sigma", result.sigma},
-                 {"status", result.diverged ? "diverged" : "ok"},
-                 {"return", json_number(result.mean_return)},
-                 {"random_return", json_number(result.random_return)},
-                 {"steps", result.steps}};
+  Json fields = run_fields({{"env", result.env}}, request, result);
+  fields["return"] = json_number(result.mean_return);
+  fields["random_return"] = json_number(result.random_return);
+  fields["steps"] = result.steps;
   if (result.users > 0) fields["users"] = result.users;
   for (const auto& [name, value] : result.measures) fields["measure." + name] = json_number(value);
   const std::string text =

@@ -9,7 +9,6 @@
 #include "core/stop_scope.h"
 #include "host/base/error.h"
 #include "privacy/accountant.h"
-#include "privacy/rdp.h"
 
 namespace tacit {
 namespace {
@@ -53,10 +52,8 @@ AccountResult account(const AccountRequest& request, const Context& context) {
                            ? *request.sigma
                            : sigma_for(sampling, *request.epsilon, request.delta, accountant);
   if (sigma == 0) return {0, HUGE_VAL, "none"};
-  const double epsilon = accountant.epsilon(sampling, sigma, request.delta);
-  const bool fell_back = accountant.name != "rdp" && epsilon > 0 &&
-                         epsilon == rdp_epsilon(sampling, sigma, request.delta);
-  return {sigma, epsilon, "record", fell_back ? "rdp" : ""};
+  return {sigma, accountant.epsilon(sampling, sigma, request.delta), "record",
+          fallback_of(accountant, sampling, sigma, request.delta)};
 }
 
 double gaussian_noise(double epsilon, double delta, double sensitivity) {

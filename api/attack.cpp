@@ -83,8 +83,7 @@ void require_practical(const AttackRequest& request, const Settings& settings) {
   const Mdp mdp = request.world.contents().source.mdp(world_rules(settings));
   if (!AttackCosts(mdp).is_past_lp_limit()) return;
   throw InputError("--attack " + *request.attack,
-                   "this world is past the limit of the linear programs, and might take hours. Use "
-                   "--attack maxent, or add --force");
+                   request.world.name() + kPastLpLimit + "Use --attack maxent, or add --force");
 }
 
 // By the user's own states: a terminal copy's reward is that for ending in the state it stands for.

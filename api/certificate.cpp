@@ -57,4 +57,10 @@ Json as_json(const LearnerCertificate& certificate) {
   return json;
 }
 
+void certify_policy(Certificate& certificate, const std::string& policy,
+                    const std::optional<std::string>& out) {
+  certificate.policy_crc32 = policy_checksum(policy);
+  if (out) write_release(*out, as_json(certificate), policy);
+}
+
 }  // namespace tacit

@@ -12,4 +12,8 @@ Certificate begin_certificate(double epsilon, const Settings& settings);
 // The Gaussian mechanism's noise for a sensitivity of 1. Throws InputError.
 double unit_sigma(double epsilon, double delta);
 
+// Adds the checksum of the policy's text, and writes both to `out` if there is one.
+void certify_policy(Certificate& certificate, const std::string& policy,
+                    const std::optional<std::string>& out);
+
 }  // namespace tacit

@@ -1,5 +1,7 @@
 #include "tacit/check.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "api/backend.h"
@@ -14,6 +16,7 @@
 #include "host/report/check_page.h"
 #include "host/report/page.h"
 #include "host/reward/leak.h"
+#include "irl/attack_cost.h"
 
 namespace tacit {
 namespace {
@@ -34,6 +37,18 @@ std::optional<WeightRanges> ranges_of(const CheckRequest& request, const FiniteW
     ranges.high[part] = high;
   }
   return ranges;
+}
+
+// To name an attack is to ask for it however slow it is.
+void warn_of_slow_programs(const std::vector<PlannedAttack>& planned, const FiniteWorld& world,
+                           const Context& context) {
+  const auto runs_lp = [](const PlannedAttack& plan) {
+    return !plan.is_left_out && plan.attack->sees == Attack::Sees::kActions;
+  };
+  if (std::none_of(planned.begin(), planned.end(), runs_lp) ||
+      !AttackCosts(world.mdp).is_past_lp_limit())
+    return;
+  notify(context, "Warning: " + world.source.name() + kPastLpLimit + "maxent has no such limit.");
 }
 
 const char* what_decoys_vary(const Decoys& decoys) {
@@ -68,6 +83,7 @@ CheckResult check(const CheckRequest& request, const Context& context) {
   const Mdp& mdp = world->mdp;
   const Observation seen = policy_in(*world, request.policy, settings, context);
   const std::vector<PlannedAttack> planned = plan_attacks(mdp, seen, request.attacks);
+  warn_of_slow_programs(planned, *world, context);
   const std::optional<WeightRanges> ranges = ranges_of(request, *world);
   check_backend(context);
   if (!ranges && !world->weights.empty()) {

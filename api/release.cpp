@@ -214,9 +214,7 @@ ReleaseResult release(const ReleaseRequest& request, const Context& context) {
     written.push_back(given.written_action(state, order.actions[policy[place]]));
     result.policy[state] = written.back();
   }
-  const std::string text = format_policy(written, sorted_names);
-  result.certificate.policy_crc32 = policy_checksum(text);
-  if (request.out) write_release(*request.out, as_json(result.certificate), text);
+  certify_policy(result.certificate, format_policy(written, sorted_names), request.out);
   return result;
 }
 

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <map>
 
 #include <fmt/format.h>
 
@@ -12,8 +11,8 @@
 #include "host/base/progress.h"
 #include "host/base/text.h"
 #include "host/base/text_file.h"
-#include "host/input/csv.h"
 #include "host/input/log_file.h"
+#include "host/input/name_index.h"
 #include "host/input/policy_file.h"
 #include "host/input/release_folder.h"
 #include "host/logs/cautious_policy.h"
@@ -67,16 +66,6 @@ std::string log_coverage(const Certificate& certificate, const CountedLog& log) 
                           "acted is taken for an ending.");
 }
 
-void warn_of_spellings(const std::vector<std::string>& names, const Context& context) {
-  std::map<std::string, std::string> spellings;
-  for (const std::string& name : names) {
-    const auto [other, is_new] = spellings.emplace(name_key(name), name);
-    if (is_new) continue;
-    return notify(context, fmt::format("Warning: {} and {} were taken for two names.",
-                                       quote(other->second), quote(name)));
-  }
-}
-
 }  // namespace
 
 LogReleaseResult release_from_logs(const LogReleaseRequest& request, const Context& context) {
@@ -103,7 +92,8 @@ LogReleaseResult release_from_logs(const LogReleaseRequest& request, const Conte
       cells, {request.reward_step, certificate.discount, certificate.threshold, log.marks_endings});
   for (std::vector<std::string>* names : {&planned.names.states, &planned.names.actions}) {
     for (std::string& name : *names) name = valid_text(name);
-    warn_of_spellings(*names, context);
+    if (const auto alike = alike_names(*names, "names"))
+      notify(context, "Warning: " + *alike + ".");
   }
   if (cells.empty()) {
     notify(context,
@@ -119,9 +109,7 @@ LogReleaseResult release_from_logs(const LogReleaseRequest& request, const Conte
   }
   result.states = planned.names.states;
   for (const int action : planned.policy) result.actions.push_back(planned.names.actions[action]);
-  const std::string text = format_policy(planned.policy, planned.names);
-  result.certificate.policy_crc32 = policy_checksum(text);
-  if (request.out) write_release(*request.out, as_json(result.certificate), text);
+  certify_policy(certificate, format_policy(planned.policy, planned.names), request.out);
   return result;
 }
 

@@ -68,7 +68,8 @@ SweepResult result_of(const Experiment& experiment, const SweepOutcome& outcome,
           .seconds = outcome.seconds,
           .summary = as_table(outcome.summary),
           .legend = experiment.summary_plan().legend,
-          .findings = report.findings};
+          .findings = report.findings,
+          .fallback = experiment.fallback()};
 }
 
 void check_precision(const Context& context, const Settings& settings) {
@@ -101,6 +102,7 @@ SweepResult sweep(const SweepRequest& request, const Context& context) {
   if (request.out.empty()) throw InputError("sweep", "--out is required");
   const auto experiment = experiment_of(request, context);
   check_precision(context, experiment->study().settings);
+  if (!request.force) experiment->require_practical();
   return sweep_on(*choose_backend(context), *experiment, request, context);
 }
 

@@ -54,7 +54,9 @@ TrainResult train(const TrainRequest& request, const Context& context) {
                      .note = std::string(trim(kSeededWarning)),
                      .optimal_return = world->optimal_return,
                      .random_return = world->random_return,
-                     .diverged = trained.diverged};
+                     .diverged = trained.diverged,
+                     .fallback = accountant_fallback(method, settings, epsilon)};
+  if (!result.fallback.empty()) result.guarantee += std::string(" The noise was ") + kFallbackNote;
   if (trained.diverged) return result;
   for (int state = 0; state < std::ssize(world->names.states); ++state)
     trained.policy[state] = world->source.written_action(state, trained.policy[state]);

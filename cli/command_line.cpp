@@ -92,6 +92,10 @@ class CommandLine {
               "The weight of each column reward:NAME");
   }
 
+  static void add_force(CLI::App& command, bool& force) {
+    command.add_flag("--force", force, "Run a linear program however large the world is");
+  }
+
   static void add_mix_builds(CLI::App& command, bool& mix_builds) {
     command.add_flag("--mix-builds", mix_builds,
                      "Keep the runs of a build that may give other numbers");
@@ -157,6 +161,7 @@ class CommandLine {
     add_renames(command, sweep_.renames);
     add_overrides(command, sweep_.overrides);
     add_mix_builds(command, sweep_.mix_builds);
+    add_force(command, sweep_.force);
     add_compute(command, sweep_.compute);
   }
 
@@ -239,7 +244,7 @@ class CommandLine {
     add_number(command, "--l1-weight", attack_.l1_weight, "The price on the reward's size [0.1]");
     add_number(command, "--shuffles", attack_.shuffles,
                "Shuffles behind the chance level [99; over 10,000 states, 19]");
-    command.add_flag("--force", attack_.force, "Run a linear program however large the world is");
+    add_force(command, attack_.force);
     add_compute(command, attack_.compute);
   }
 

@@ -39,6 +39,7 @@ struct SweepFlags {
   Given shard;
   bool dry_run = false;
   bool mix_builds = false;
+  bool force = false;
 };
 
 struct ReportFlags {

@@ -9,6 +9,7 @@
 #include <mutex>
 
 #include <fmt/format.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 #include "answers/table.h"
@@ -87,8 +88,19 @@ const StopToken& interrupt() {
   return token;
 }
 
+// Some steps cannot look for a stop, such as a library's factorisation or a read from a pipe.
+// Whatever tacit writes survives a kill, so it does not wait for them.
+void stop_waiting(int /*number*/) {
+  constexpr std::string_view kMessage = "\ntacit: interrupted\n";
+  [[maybe_unused]] const auto written = write(STDERR_FILENO, kMessage.data(), kMessage.size());
+  _exit(130);
+}
+
 void on_signal(int number) {
   interrupt().request_stop();
+  static_cast<void>(std::signal(SIGALRM, stop_waiting));
+  const itimerval patience{{}, {0, 800'000}};
+  setitimer(ITIMER_REAL, &patience, nullptr);
   static_cast<void>(std::signal(number, SIG_DFL));
 }
 

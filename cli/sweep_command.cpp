@@ -23,13 +23,14 @@ void show_part_of_demo(const SweepResult& result) {
 }  // namespace
 
 void run_sweep_command(const SweepFlags& flags) {
-  const SweepRequest request{flags.study, flags.out,
-                             overrides_of({.map = {},
-                                           .overrides = flags.overrides,
-                                           .weights = flags.weights,
-                                           .renames = flags.renames},
-                                          {}),
-                             parse_shard(flags.shard), flags.mix_builds};
+  SweepRequest request{flags.study, flags.out,
+                       overrides_of({.map = {},
+                                     .overrides = flags.overrides,
+                                     .weights = flags.weights,
+                                     .renames = flags.renames},
+                                    {}),
+                       parse_shard(flags.shard), flags.mix_builds};
+  request.force = flags.force;
   const Context context = context_of(flags.compute);
   show(flags.dry_run ? answer_of(dry_run(request, context)) : answer_of(sweep(request, context)),
        flags.compute.json);

@@ -6,6 +6,10 @@
 
 namespace tacit {
 
+// It follows a world's name.
+constexpr const char* kPastLpLimit =
+    " is past the limit of the linear programs, and might take hours. ";
+
 class AttackCosts {
  public:
   explicit AttackCosts(const Mdp& mdp);

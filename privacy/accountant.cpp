@@ -21,6 +21,13 @@ std::span<const Accountant> accountants() {
   return kAccountants;
 }
 
+std::string fallback_of(const Accountant& accountant, const Sampling& sampling, double sigma,
+                        double delta) {
+  if (accountant.name == "rdp" || sigma == 0) return {};
+  const double renyi = rdp_epsilon(sampling, sigma, delta);
+  return renyi > 0 && accountant.epsilon(sampling, sigma, delta) == renyi ? "rdp" : "";
+}
+
 double least_sigma(const std::function<double(double)>& overspent, double guess) {
   double low = guess;
   double high = guess;

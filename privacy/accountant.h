@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace tacit {
@@ -24,6 +25,10 @@ struct Accountant {
 
 // The default comes first.
 std::span<const Accountant> accountants();
+
+// "rdp" where another accountant could show no smaller epsilon, and so gave that one's. Else empty.
+std::string fallback_of(const Accountant& accountant, const Sampling& sampling, double sigma,
+                        double delta);
 
 // The least sigma, to 1e-7 of itself, at which overspent(sigma) is at most 0. It never overspends.
 // Throws std::domain_error where no sigma between 1e-4 and 1e8 will do.

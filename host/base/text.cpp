@@ -4,6 +4,8 @@
 #include <cctype>
 #include <charconv>
 
+#include <unicode/normalizer2.h>
+
 namespace tacit {
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
@@ -51,6 +53,15 @@ std::string lower_case(std::string_view text) {
     lowered += static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   }
   return lowered;
+}
+
+std::string folded(std::string_view text) {
+  if (std::all_of(text.begin(), text.end(), [](unsigned char byte) { return byte < 0x80; }))
+    return lower_case(text);
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::UnicodeString letters = icu::UnicodeString::fromUTF8(text).foldCase();
+  std::string result;
+  return icu::Normalizer2::getNFCInstance(status)->normalize(letters, status).toUTF8String(result);
 }
 
 std::size_t count_letters(std::string_view text) {

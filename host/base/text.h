@@ -12,7 +12,9 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 // No-break spaces too.
 std::string_view trim(std::string_view text);
 std::string replaced(std::string text, std::string_view part, std::string_view by);
-std::string lower_case(std::string_view text);
+std::string lower_case(std::string_view text);  // Of ASCII letters alone.
+// The same for text that differs only in case, or in how Unicode composes its letters.
+std::string folded(std::string_view text);
 
 // Nothing unless the whole text is a number.
 std::optional<double> parse_number(std::string_view text);

@@ -78,7 +78,7 @@ std::string name_key(std::string_view name) {
       (name.find(',') == std::string_view::npos || !could_be_thousands(std::string(name)))) {
     return std::to_string(static_cast<std::int64_t>(number));
   }
-  return lower_case(name);
+  return folded(name);
 }
 
 std::string spelling_of(std::string_view name) {

@@ -92,7 +92,7 @@ class CsvReader {
 
 // What tells one name from another: all of it, except that 1.0 is 1, as pandas and NumPy write it.
 std::string spelling_of(std::string_view name);
-// The same for all names that look alike: in lower case, and 01 as 1.
+// The same for all names that look alike: in lower case, with composed letters, and 01 as 1.
 std::string name_key(std::string_view name);
 // The form of a header's names.
 std::string column_key(std::string_view name);

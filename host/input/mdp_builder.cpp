@@ -9,17 +9,16 @@
 #include "host/base/error.h"
 #include "host/base/limits.h"
 #include "host/base/text.h"
+#include "host/input/name_index.h"
 
 namespace tacit {
 namespace {
 
 // For a message, where a slip of case may have split one name's rows.
-std::string other_spelling(const std::vector<std::string>& names, std::size_t own) {
-  for (const std::string& name : names) {
-    if (name != names[own] && lower_case(name) == lower_case(names[own]))
-      return fmt::format("; {} and {} are two names", quote(names[own]), quote(name));
-  }
-  return {};
+std::string hint_at_alike(const Names& names) {
+  const auto states = alike_names(names.states, "states");
+  const auto alike = states ? states : alike_names(names.actions, "actions");
+  return alike ? "; " + *alike : "";
 }
 
 // The possible outcomes of each state and action. A state lacks an action that has none.
@@ -50,10 +49,9 @@ std::vector<std::vector<const MdpLine*>> checked_rows(std::vector<MdpLine>& line
     if (rows[row].empty() || std::abs(sums[row] - 1) <= kSumTolerance) continue;
     throw InputError(
         at_line(file, rows[row].front()->line),
-        fmt::format("the probabilities of state {} and action {} sum to {:.6g}, not 1{}{}",
+        fmt::format("the probabilities of state {} and action {} sum to {:.6g}, not 1{}",
                     quote(names.states[row / actions]), quote(names.actions[row % actions]),
-                    sums[row], other_spelling(names.states, row / actions),
-                    other_spelling(names.actions, row % actions)));
+                    sums[row], hint_at_alike(names)));
   }
   for (MdpLine& line : lines) {
     const double sum = sums[line.state * actions + line.action];

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <optional>
-#include <unordered_map>
 
 #include <fmt/format.h>
 
@@ -10,6 +9,7 @@
 #include "host/base/text.h"
 #include "host/base/text_file.h"
 #include "host/input/csv.h"
+#include "host/input/name_index.h"
 
 namespace tacit {
 namespace {
@@ -29,18 +29,6 @@ bool is_slip(std::string_view one, std::string_view other) {
   };
   return (is_swap || std::max(one.size(), other.size()) == 1) && !has_digit(one) &&
          !has_digit(other);
-}
-
-std::optional<std::string> alike_names(const std::vector<std::string>& names, const char* kind,
-                                       const std::string& file) {
-  std::unordered_map<std::string, const std::string*> spellings;
-  for (const std::string& name : names) {
-    const auto [other, is_new] = spellings.emplace(lower_case(name), &name);
-    if (is_new) continue;
-    return fmt::format("Warning: {}: {} and {} were taken for two {}.", file, quote(*other->second),
-                       quote(name), kind);
-  }
-  return {};
 }
 
 std::optional<std::string> doubtful_ending(const std::vector<MdpLine>& lines, const Names& names,
@@ -67,12 +55,13 @@ std::optional<std::string> doubtful_ending(const std::vector<MdpLine>& lines, co
                        entries.size() > 1 ? fmt::format(" So do {} more.", entries.size() - 1) : "",
                        advice);
   };
+  std::vector<std::string> keys;
+  std::transform(names.states.begin(), names.states.end(), std::back_inserter(keys), name_key);
   for (const MdpLine* line : std::span(entries).first(std::min(entries.size(), kMostCompared))) {
     const std::string& name = names.states[line->outcome.next];
-    const std::string key = name_key(name);
     for (std::size_t state = 0; state < has_rows.size(); ++state) {
       const std::string& other = names.states[state];
-      if (has_rows[state] && (is_slip(name, other) || name_key(other) == key))
+      if (has_rows[state] && (is_slip(name, other) || keys[state] == keys[line->outcome.next]))
         return warning(*line, fmt::format("Did you mean {}?", quote(other)));
     }
   }
@@ -95,10 +84,11 @@ std::string counted(std::size_t count, const char* noun) {
 std::vector<std::string> near_misses(const std::vector<MdpLine>& lines, const Names& names,
                                      bool marks_endings, const std::string& file) {
   std::vector<std::string> warnings;
-  for (const auto& found :
-       {doubtful_ending(lines, names, marks_endings, file),
-        alike_names(names.states, "states", file), alike_names(names.actions, "actions", file)}) {
-    if (found) warnings.push_back(valid_text(*found));
+  if (const auto ending = doubtful_ending(lines, names, marks_endings, file))
+    warnings.push_back(valid_text(*ending));
+  for (const auto& alike :
+       {alike_names(names.states, "states"), alike_names(names.actions, "actions")}) {
+    if (alike) warnings.push_back(valid_text(fmt::format("Warning: {}: {}.", file, *alike)));
   }
   return warnings;
 }

@@ -1,6 +1,8 @@
 // Finds the name that a cell stands for: the one of its own spelling, or else the only one like it.
 #pragma once
 
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -22,5 +24,8 @@ class NameIndex {
   std::unordered_map<std::string, int> exact_;
   std::unordered_map<std::string, std::vector<int>> alike_;
 };
+
+// Says of the first two names that differ only in case or composition that they are two `kind`.
+std::optional<std::string> alike_names(std::span<const std::string> names, std::string_view kind);
 
 }  // namespace tacit

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <set>
 
+#include <fmt/ranges.h>
+
 #include "host/base/error.h"
 #include "host/base/parallel.h"
 #include "host/base/text.h"
@@ -48,6 +50,10 @@ class RewardExperiment final : public Experiment {
         stop.throw_if_requested();
         if (arm.method == nullptr) continue;
         noise_multiplier(*arm.method, settings, arm.epsilon, settings.place({"epsilons"}));
+        const std::string other = accountant_fallback(*arm.method, settings, arm.epsilon);
+        if (other.empty()) continue;
+        fallback_ = other;
+        fallen_back_.insert(fmt::format("{} at ε = {:g}", arm.name(), arm.epsilon));
       }
     }
   }
@@ -87,6 +93,23 @@ class RewardExperiment final : public Experiment {
   }
 
   std::size_t alike_runs() const override { return seeds_.size(); }
+  std::string fallback() const override { return fallback_; }
+
+  void require_practical() const override {
+    const Settings& settings = study().settings;
+    const Json& names = settings.at("attacks");
+    const auto is_lp = [](const Json& name) {
+      return find_named(attacks(), to_text(name), "attack", "attacks").sees ==
+             Attack::Sees::kActions;
+    };
+    if (std::none_of(names.begin(), names.end(), is_lp)) return;
+    for (const WorldSource& source : sources_) {
+      if (!AttackCosts(source.mdp(world_rules(*settings_at(0)))).is_past_lp_limit()) continue;
+      throw InputError(
+          settings.place({"attacks"}),
+          source.name() + kPastLpLimit + "Set attacks to maxent alone, or add --force");
+    }
+  }
 
   void execute(std::span<const std::size_t> numbers, const Workers& workers,
                const Finish& finish) override {
@@ -126,6 +149,9 @@ class RewardExperiment final : public Experiment {
       if (trainer.takes_epsilon)
         legend += "The ε of " + trainer.name + " is its author's claim, which an audit can test.\n";
     }
+    if (!fallen_back_.empty())
+      legend +=
+          fmt::format("The noise of {} was {}\n", fmt::join(fallen_back_, ", "), kFallbackNote);
     return {{"size", "method", "epsilon", "privacy_unit", "attack"},
             {"degenerate"},
             {"return", "optimal_return", "normalized_return", "optimal_actions", "correlation",
@@ -280,15 +306,6 @@ class RewardExperiment final : public Experiment {
   void warn_once(const FiniteWorld& world, const Context& context) {
     warned_.get(world.source.name(), [&] {
       for (const std::string& warning : world.warnings()) notify(context, warning);
-      const Json& names = study().settings.at("attacks");
-      const auto is_lp = [](const Json& name) { return to_text(name).starts_with("lp"); };
-      if (std::any_of(names.begin(), names.end(), is_lp) &&
-          AttackCosts(world.mdp).is_past_lp_limit()) {
-        notify(context,
-               "Warning: " + world.source.name() +
-                   " is past the limit of the linear programs, so each run may take hours. "
-                   "The attack maxent has no such limit.");
-      }
       return true;
     });
   }
@@ -311,6 +328,8 @@ class RewardExperiment final : public Experiment {
   const Json& seeds_;
   std::vector<Arm> arms_;
   std::size_t runs_ = 0;
+  std::string fallback_;
+  std::set<std::string> fallen_back_;  // The arms that it concerns.
   Memo<std::pair<std::size_t, WorldRules>, FiniteWorld> worlds_{32};
   Memo<std::string, bool> warned_{SIZE_MAX};
 };

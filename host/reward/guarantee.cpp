@@ -19,6 +19,10 @@ std::string voided_by(const Method& method, const Settings& settings) {
   return method.has_epsilon() && find != nullptr ? find(settings) : "";
 }
 
+const Accountant& accountant_of(const Settings& settings) {
+  return find_named(accountants(), to_text(settings.at("accountant")), "accountant", "settings");
+}
+
 }  // namespace
 
 std::string privacy_unit(const Method& method) {
@@ -62,12 +66,18 @@ double noise_multiplier(const Method& method, const Settings& settings, double e
   const double delta = settings.real("delta");
   try {
     if (method.mechanism != Mechanism::kGradient) return gaussian_sigma(epsilon, delta);
-    return calibrate_sigma(
-        family_of(method).sampling(settings), epsilon, delta,
-        find_named(accountants(), to_text(settings.at("accountant")), "accountant", place));
+    return calibrate_sigma(family_of(method).sampling(settings), epsilon, delta,
+                           accountant_of(settings));
   } catch (const std::domain_error& error) {
     throw InputError(place, fmt::format("ε = {}: {}", epsilon, error.what()));
   }
+}
+
+std::string accountant_fallback(const Method& method, const Settings& settings, double epsilon) {
+  if (method.mechanism != Mechanism::kGradient) return {};
+  return fallback_of(accountant_of(settings), family_of(method).sampling(settings),
+                     noise_multiplier(method, settings, epsilon, "epsilon"),
+                     settings.real("delta"));
 }
 
 // K Gaussian mechanisms compose exactly to one with sqrt(K) times their sensitivity. DP-SGD's

@@ -23,7 +23,12 @@ std::string explain_guarantee(const Method& method, const Settings& settings, do
 double noise_multiplier(const Method& method, const Settings& settings, double epsilon,
                         const std::string& place);
 
-// What turns that into the run's sigma.
+// The accountant that set that noise in place of the one that was asked for, or nothing.
+std::string accountant_fallback(const Method& method, const Settings& settings, double epsilon);
+constexpr const char* kFallbackNote =
+    "set by the Rényi bound (rdp), since pld could show no smaller ε.";
+
+// What turns the multiplier into the run's sigma.
 double noise_scale(const Method& method, const Settings& settings, const FiniteWorld& world);
 
 }  // namespace tacit

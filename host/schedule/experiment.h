@@ -72,6 +72,11 @@ class Experiment {
   // Runs come in blocks of this many that have one footprint.
   virtual std::size_t alike_runs() const { return 1; }
 
+  // Throws InputError if a run would take impractically long.
+  virtual void require_practical() const {}
+  // The accountant that set some runs' noise in place of the study's own, or nothing.
+  virtual std::string fallback() const { return {}; }
+
   // Work that is no run's, done once per result folder. It keeps its own files there.
   virtual void prepare(const std::filesystem::path& /*folder*/, Backend& /*backend*/,
                        const Context& /*context*/) {}

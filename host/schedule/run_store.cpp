@@ -50,8 +50,10 @@ RunStore::RunStore(const Experiment& experiment, const Destination& destination,
 
 void RunStore::set_aside_other_runs() {
   std::size_t own = 0;
-  for (std::size_t run = 0; run < experiment_.runs(); ++run)
+  for (std::size_t run = 0; run < experiment_.runs(); ++run) {
+    context_.stop.throw_if_requested();
     own += journal_.contains(run_label(experiment_.coordinates(run))) ? 1 : 0;
+  }
   if (own == journal_.size()) return;
   std::unordered_set<std::string> wanted;
   for (std::size_t run = 0; run < experiment_.runs(); ++run)

@@ -28,6 +28,7 @@ struct SweepRequest {
   // They take the place of its maps and MDP files, unless `settings` name those too. They bring
   // their settings, in which they must agree.
   std::vector<World> worlds = {};
+  bool force = false;  // Runs a linear program in worlds that are past its limit.
 };
 
 struct SweepResult {
@@ -41,6 +42,8 @@ struct SweepResult {
   Table summary = {};
   std::string legend = {};                 // How to read the summary.
   std::vector<std::string> findings = {};  // Those of its report.
+  // "rdp" if the accountant pld could show no smaller epsilon for some runs. The legend names them.
+  std::string fallback = {};
 };
 
 SweepResult sweep(const SweepRequest& request, const Context& context = {});

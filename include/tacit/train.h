@@ -38,6 +38,9 @@ struct TrainResult {
   double test_return = kUndefined;        // From sampled episodes.
   std::vector<int> policy = {};
   std::vector<double> q_values = {};  // PPO has none.
+
+  // "rdp" where the accountant pld could show no smaller epsilon, even if the run diverged.
+  std::string fallback = {};
 };
 
 TrainResult train(const TrainRequest& request, const Context& context = {});

@@ -91,6 +91,7 @@ SweepRequest sweep_request(const Arguments& given, Call& call) {
                        given.settings(),
                        {},
                        given.maybe<bool>("mix_builds").value_or(false)};
+  request.force = given.maybe<bool>("force").value_or(false);
   if (given.has("shard")) {
     const std::vector<double> shard = given.list<double>("shard");
     if (shard.size() != 2) throw InputError("--shard", "write (I, N) for part I of N");

@@ -137,6 +137,8 @@ class Run(_Returns, _Privacy):
     """0 for random play, and 1 for the optimum."""
     optimal_actions: float
     test_return: float
+    fallback: str | None = None
+    """It is "rdp" where that accountant set the noise, since pld could do no better."""
     guarantee: str
     note: str
 

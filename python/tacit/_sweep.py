@@ -64,6 +64,9 @@ def read_results(folder: Path) -> DataFrame:
         keep_default_na=False,
         na_values=[""],
     )
+    for column in table.columns.intersection(list(names)):
+        # Without the apostrophe that keeps a spreadsheet from running a name.
+        table[column] = table[column].str.replace(r"^'(?=['\s]*[=+\-@])", "", regex=True)
     table.attrs["out"] = str(folder)
     return table
 
@@ -83,6 +86,7 @@ def sweep(
     processes: int = 1,
     shard: tuple[int, int] | None = None,
     mix_builds: bool = False,
+    force: bool = False,
     **options: Unpack[Options],
 ) -> DataFrame:
     """Runs a study into the folder `out`, or resumes it there, and returns its results.csv.
@@ -98,11 +102,12 @@ def sweep(
     processes: how many run them, or -1 for every core.
 
     `shard=(i, n)` runs only part i of n, for `merge`. `mix_builds` keeps the runs of a build that
-    may give other numbers.
+    may give other numbers. `force` runs a linear program in worlds that are past its limit.
     """
     _pandas()
     with _study(study, worlds, trainers, processes) as given:
-        answer = call(_core.sweep, options, out=out, shard=shard, mix_builds=mix_builds, **given)
+        given.update(out=out, shard=shard, mix_builds=mix_builds, force=force)
+        answer = call(_core.sweep, options, **given)
     return _table_of(Result(*answer), out)
 
 

@@ -107,6 +107,14 @@ TEST_CASE_FIXTURE(Folders, "a sweep that was a slip locks nothing, and its runs 
   refuses(sweep + "s", "seeds has 3 there, and not here");
 }
 
+TEST_CASE_FIXTURE(Folders, "a step that cannot look for a stop does not hold one up") {
+  // Nothing is ever written to the pipe, and opening it shows that tacit is reading.
+  const Finished finished = run(
+      "mkfifo w.csv; tacit train --mdp w.csv --method vi & exec 3>w.csv; kill -TERM $!; wait $!");
+  CHECK(finished.status == 130);
+  CHECK(says(finished.err, "interrupted"));
+}
+
 TEST_CASE_FIXTURE(Folders, "damage to a result folder is named") {
   answer(sweep + "whole --shard 0/1");
   const std::vector<std::string> readers = {sweep + "s --shard 0/1", "tacit merge s --out m",

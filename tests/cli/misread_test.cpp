@@ -77,7 +77,7 @@ TEST_CASE_FIXTURE(Reader, "names are kept as they were typed") {
 
   refuses("sed '3s/go/GO/'" + case_file("town.csv") +
               " >split.csv; tacit train --method vi --mdp split.csv",
-          "sum to 0.9, not 1; 'GO' and 'go' are two names");
+          "sum to 0.9, not 1; 'GO' and 'go' were taken for two actions");
 
   answer(train("bit-states.csv") + " --out bits.csv");
   CHECK(says(read("bits.csv"), "\n00,"));
@@ -118,7 +118,11 @@ TEST_CASE_FIXTURE(Reader, "in a large and well connected world, the attacks iter
   const std::string sweep =
       "tacit sweep reward --out s --set 'maps=[]' --set 'mdps=[large.csv]' --set 'methods=[vi]' "
       "--set 'attacks=[lp]'";
-  CHECK(says(run("timeout 3 " + sweep).err, "large is past the limit"));
+  refuses(sweep, "large is past the limit");
+  CHECK_FALSE(exists(path() / "s"));
+  CHECK(run("timeout 1 " + sweep + " --force").status == 124);
+  CHECK(says(run("timeout 3 tacit check --mdp large.csv --policy p.csv --attacks lp").err,
+             "large is past the limit"));
   CHECK(run("timeout 1 " + attack + "--policy p.csv --attack lp-soft --force").status == 124);
 }
 
@@ -128,6 +132,35 @@ TEST_CASE_FIXTURE(Reader, "a fallback of the accountant is named") {
   CHECK(answer(account + "1e-12").at("fallback").is_null());
   CHECK(answer(account + "1e-25").at("fallback") == "rdp");
   CHECK(says(run(account + "1e-25").out, "This is the Rényi bound"));
+
+  const std::string flags = " --set accountant=pld --set dqn.updates=10 --set delta=";
+  const std::string train = "tacit train --map 5x5-ring --method dqn-dp-sgd --epsilon 5" + flags;
+  const std::string sweep =
+      "tacit sweep reward --set 'maps=[5x5-ring]' --set 'methods=[dqn-dp-sgd]' --set seeds=1 "
+      "--set 'epsilons=[5,inf]'" +
+      flags;
+  CHECK(answer(train + "1e-5").at("fallback").is_null());
+  CHECK(answer(train + "1e-25").at("fallback") == "rdp");
+  CHECK(says(run(train + "1e-25").out, "(rdp)"));
+  CHECK(answer(sweep + "1e-5 --out usual").at("fallback").is_null());
+  CHECK(answer(sweep + "1e-25 --out tiny").at("fallback") == "rdp");
+  CHECK(says(run(sweep + "1e-25 --out tiny").out, "The noise of dqn-dp-sgd at ε = 5 was set by"));
+}
+
+TEST_CASE_FIXTURE(Reader, "accents match in any case and composition, and never merge two names") {
+  const std::string header = "state,action,next_state,probability,reward\n";
+  write("w.csv", header + "caf\u00e9,\u00e9t\u00e9,end,1,3\ncaf\u00e9,go,end,1,1\n");
+  write("p.csv", "state,action\nCAFE\u0301,\u00c9T\u00c9\n");
+  CHECK(return_of("tacit attack --mdp w.csv --policy p.csv --shuffles 1") == 3);
+  write("two.csv", header + "caf\u00e9,go,cafe\u0301,1,3\ncafe\u0301,go,end,1,0\n");
+  remarks("tacit train --method vi --mdp two.csv", "were taken for two states");
+
+  std::string text = "episode,x\n";
+  for (int row = 0; row < 400; ++row)
+    text += fmt::format("{}{},{}\n", row == 7 ? "E" : "e", row / 20, row * row % 17);
+  write("t.csv", text + "E0,1\n");
+  CHECK(says(answer("tacit eavesdrop t.csv t.csv")["notes"],
+             "'e0' and 'E0' were taken for two episodes"));
 }
 
 TEST_CASE_FIXTURE(Reader, "nesting past the limit is refused") {

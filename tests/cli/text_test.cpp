@@ -27,6 +27,16 @@ TEST_CASE_FIXTURE(Terminal, "Windows-1252 names stay apart, and all that is writ
             .status == 0);
 }
 
+TEST_CASE_FIXTURE(Terminal, "figures are well-formed XML, whatever a name holds") {
+  run("mkdir maps");
+  write("maps/<a>&\x07\uFFFF]]>.txt", "SFF\nFHG\n");
+  answer("tacit sweep reward --set 'maps=[maps]' --set 'methods=[vi]' --set seeds=1 --out r");
+  CHECK(says(read("r/figures/reward-maps.svg"), "&#60;a&#62;&#38;  ]]&#62;"));
+  CHECK(run("python3 -c 'import sys, xml.dom.minidom as x; [x.parse(f) for f in sys.argv[1:]]' "
+            "r/figures/*.svg")
+            .status == 0);
+}
+
 TEST_CASE_FIXTURE(Terminal, "a letter that straddles two blocks of a large file survives") {
   for (int padding = 16'380; padding < 16'386; ++padding) {
     const std::string spaces(padding, ' ');

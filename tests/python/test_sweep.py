@@ -59,3 +59,10 @@ def test_a_stored_folder_opens():
     folder = Path(__file__).parents[1] / "stored/format-1/reward"
     assert len(tacit.read_results(folder)) == 24
     assert tacit.report(folder, out="page.html").findings
+
+
+def test_a_name_that_looks_like_a_formula_comes_back_as_typed():
+    Path("=pond.txt").write_text("SFF\nFHG\n")
+    world = tacit.World.from_map("=pond.txt")
+    assert set(tacit.sweep(STUDY, "out", worlds=[world])["map"]) == {"=pond"}
+    assert "\n'=pond," in Path("out/results.csv").read_text()
