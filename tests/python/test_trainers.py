@@ -141,7 +141,7 @@ def test_trainers_without_noise_stochastic_ones_and_those_that_diverge(lake):
         "=fails": lambda world, seed: None,
     }
     table = tacit.sweep({**STUDY, "methods": []}, "out", trainers=trainers)
-    uniform, failed = table[table.method == "uniform"], table[table.method == "'=fails"]
+    uniform, failed = table[table.method == "uniform"], table[table.method == "=fails"]
     assert (
         len(uniform) == 3
         and set(uniform.epsilon) == {np.inf}
