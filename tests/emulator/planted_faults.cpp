@@ -7,29 +7,32 @@
 
 namespace {
 
-enum class Fault { kNone, kRace, kOverrun, kMisaligned };
-
-void reverse(Fault fault, float* output) {
+void reverse(std::string_view fault, float* output) {
   using tacit::CudaTeam;
   tacit::Arena arena(tacit::dynamic_shared_memory());
   auto* first = arena.take<float>(tacit::kBlockThreads);
   auto* second = arena.take<float>(tacit::kBlockThreads);
   const int thread = CudaTeam::thread();
+  volatile float own[2] = {};
   second[thread] = 0;
-  first[thread + (fault == Fault::kOverrun ? 1 : 0)] = static_cast<float>(thread);
-  if (fault != Fault::kRace) __syncthreads();
+  first[thread + (fault == "overrun" ? 1 : 0)] = static_cast<float>(thread);
+  if (fault != "race") __syncthreads();
   output[thread] = first[tacit::kBlockThreads - 1 - thread];
-  if (fault == Fault::kMisaligned) output[thread] = tacit::load_quad(second + 1).lane[0];
+  if (fault == "early-reuse" && thread == 0) first[0] = 0;
+  if (fault == "warp-race") {
+    __syncwarp();
+    if (thread == 0) first[0] = 0;
+  }
+  __syncthreads();
+  own[fault == "stack-overrun" ? thread % 3 : 0] = own[1];
+  if (fault == "misaligned") output[thread] = tacit::load_quad(second + 1).lane[0];
+  if (fault == "lone-barrier" && thread == 0) __syncthreads();
 }
 
 }  // namespace
 
 int main(int count, char** arguments) {
-  const std::string_view name = count > 1 ? arguments[1] : "none";
-  Fault fault = Fault::kNone;
-  if (name == "race") fault = Fault::kRace;
-  if (name == "overrun") fault = Fault::kOverrun;
-  if (name == "misaligned") fault = Fault::kMisaligned;
+  const std::string_view fault = count > 1 ? arguments[1] : "none";
   float values[tacit::kBlockThreads] = {};
   tacit::emulator::launch(nullptr, dim3(1), dim3(tacit::kBlockThreads), 2048,
                           [&] { reverse(fault, values); });

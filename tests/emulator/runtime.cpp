@@ -8,33 +8,19 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <thread>
 #include <utility>
 #include <vector>
 
 #include <cuda_runtime.h>
-#include <pthread.h>
 #include <sanitizer/asan_interface.h>
 
 #include "tests/emulator/device.h"
+#include "tests/emulator/fibers.h"
 
 namespace tacit::emulator {
 namespace {
 
 constexpr unsigned kWarp = 32;
-
-class Barrier {
- public:
-  explicit Barrier(unsigned threads) { pthread_barrier_init(&barrier_, nullptr, threads); }
-  ~Barrier() { pthread_barrier_destroy(&barrier_); }
-  Barrier(const Barrier&) = delete;
-  Barrier& operator=(const Barrier&) = delete;
-
-  void wait() { pthread_barrier_wait(&barrier_); }
-
- private:
-  pthread_barrier_t barrier_{};
-};
 
 // Exactly `bytes` long, so that AddressSanitizer sees the first byte beyond.
 std::byte* allocate_nan(std::size_t bytes) {
@@ -50,7 +36,10 @@ struct Tiles {
 
 struct Block {
   Block(unsigned threads, std::size_t shared_bytes)
-      : barrier(threads), exchange(threads), shared(allocate_nan(shared_bytes), std::free) {
+      : barrier(threads),
+        exchange(threads),
+        turns(threads),
+        shared(allocate_nan(shared_bytes), std::free) {
     for (unsigned first = 0; first < threads; first += kWarp) warps.emplace_back(kWarp);
     tiles.resize(2 * warps.size());
   }
@@ -58,16 +47,19 @@ struct Block {
   Barrier barrier;
   std::deque<Barrier> warps;
   std::vector<int> exchange;
+  std::vector<unsigned> turns;
   std::vector<Tiles> tiles;
   std::unique_ptr<std::byte, void (*)(void*)> shared;
 };
 
-thread_local Block* own_block = nullptr;
+std::deque<Block> blocks;  // Of the launch that is running.
+
+Block& own_block() { return blocks[blockIdx.x]; }
 
 // A warp's two sets take turns, so that one barrier for each instruction is enough.
 Tiles& next_tiles() {
-  static thread_local unsigned turn = 0;
-  return own_block->tiles[2 * (threadIdx.x / kWarp) + turn++ % 2];
+  Block& block = own_block();
+  return block.tiles[2 * (threadIdx.x / kWarp) + block.turns[threadIdx.x]++ % 2];
 }
 
 std::map<const std::byte*, std::size_t> allocations;
@@ -121,19 +113,9 @@ cudaError_t launch(const void* kernel, dim3 grid, dim3 block, std::size_t shared
     pending_error = cudaErrorLaunchFailure;
     return cudaSuccess;  // A real fault shows only at the next synchronisation, too.
   }
-  std::deque<Block> blocks;
   for (unsigned index = 0; index < grid.x; ++index) blocks.emplace_back(block.x, shared_bytes);
-  std::vector<std::jthread> threads;
-  for (unsigned index = 0; index < block.x; ++index) {
-    threads.emplace_back([&, index] {
-      threadIdx.x = index;
-      blockDim = block;
-      for (blockIdx.x = 0; blockIdx.x < grid.x; ++blockIdx.x) {
-        own_block = &blocks[blockIdx.x];
-        thread();
-      }
-    });
-  }
+  run_threads(grid.x, block.x, thread);
+  blocks.clear();
   return cudaSuccess;
 }
 
@@ -141,7 +123,7 @@ cudaError_t launch(const void* kernel, dim3 grid, dim3 block, std::size_t shared
 
 namespace emulator = tacit::emulator;
 
-std::byte* tacit::dynamic_shared_memory() { return emulator::own_block->shared.get(); }
+std::byte* tacit::dynamic_shared_memory() { return emulator::own_block().shared.get(); }
 
 unsigned tacit::tensor::to_tf32(float value) {
   return (std::bit_cast<unsigned>(value) + (std::isfinite(value) ? 0x1000U : 0U)) & 0xFFFFE000U;
@@ -214,17 +196,13 @@ void tacit::bf16::multiply_add(float (&sums)[4], const unsigned (&left)[4], unsi
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 
-thread_local dim3 threadIdx;
-thread_local dim3 blockIdx;
-thread_local dim3 blockDim;
+void __syncthreads() { emulator::own_block().barrier.wait(); }
 
-void __syncthreads() { emulator::own_block->barrier.wait(); }
-
-void __syncwarp() { emulator::own_block->warps[threadIdx.x / emulator::kWarp].wait(); }
+void __syncwarp() { emulator::own_block().warps[threadIdx.x / emulator::kWarp].wait(); }
 
 float __shfl_xor_sync(unsigned mask, float value, int distance) {
   emulator::assume(mask == 0xFFFFFFFFU);
-  std::vector<int>& exchange = emulator::own_block->exchange;
+  std::vector<int>& exchange = emulator::own_block().exchange;
   exchange[threadIdx.x] = std::bit_cast<int>(value);
   __syncwarp();
   value = std::bit_cast<float>(exchange[threadIdx.x ^ distance]);
@@ -234,7 +212,7 @@ float __shfl_xor_sync(unsigned mask, float value, int distance) {
 
 int __shfl_up_sync(unsigned mask, int value, int distance) {
   emulator::assume(mask == 0xFFFFFFFFU);
-  emulator::Block& block = *emulator::own_block;
+  emulator::Block& block = emulator::own_block();
   emulator::Barrier& warp = block.warps[threadIdx.x / emulator::kWarp];
   block.exchange[threadIdx.x] = value;
   warp.wait();
