@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <optional>
 #include <stdexcept>
 
 #include <Eigen/IterativeLinearSolvers>
@@ -18,8 +19,6 @@
 namespace tacit {
 namespace {
 
-using Solver = Eigen::SparseLU<Eigen::SparseMatrix<double>>;
-
 // A discount for the states from which a policy can never end.
 constexpr double kAlmostOne = 1 - 1e-9;
 
@@ -34,14 +33,13 @@ StateSet states_that_can_end(const Mdp& mdp, const std::vector<double>& chances)
 
 // (I - discount P) v = r, for the chances of [state][action].
 struct BellmanSystem {
-  Eigen::SparseMatrix<double> matrix;
+  RowMatrix matrix;
   Eigen::VectorXd rewards;
 
   BellmanSystem(const Mdp& mdp, const std::vector<double>& chances)
-      : rewards(Eigen::VectorXd::Zero(mdp.states())) {
+      : matrix(mdp.states(), mdp.states()), rewards(Eigen::VectorXd::Zero(mdp.states())) {
     const StateSet ends =
         mdp.discount() < 1 ? StateSet(mdp.states(), true) : states_that_can_end(mdp, chances);
-    RowMatrix rows(mdp.states(), mdp.states());
     SparseSum sum(mdp.states());
     for (int state = 0; state < mdp.states(); ++state) {
       const double discount = ends[state] ? mdp.discount() : kAlmostOne;
@@ -54,39 +52,52 @@ struct BellmanSystem {
           rewards[state] += weight * outcome.probability * outcome.reward;
         }
       }
-      rows.startVec(state);
-      sum.drain([&](int next, double value) { rows.insertBack(state, next) = value; });
+      matrix.startVec(state);
+      sum.drain([&](int next, double value) { matrix.insertBack(state, next) = value; });
     }
-    rows.finalize();
-    matrix = rows;
+    matrix.finalize();
   }
 };
 
-std::vector<double> solve(const Solver& solver, const Eigen::VectorXd& right) {
-  if (solver.info() != Eigen::Success) throw std::runtime_error("policy evaluation is singular");
-  const Eigen::VectorXd solution = solver.solve(right);
-  return {solution.begin(), solution.end()};
-}
-
 // Factors fill in where a world is well connected, and there iteration converges at once.
-std::vector<double> solve(const BellmanSystem& system) {
-  constexpr int kLarge = 1500;
-  constexpr int kManyMoves = 20'000;
-  stop_if_requested();
-  const auto states = static_cast<double>(system.rewards.size());
-  if (states > kLarge || system.matrix.nonZeros() > kManyMoves ||
-      (states > kFewStates && is_well_connected(factor_work(system.matrix), states))) {
-    Eigen::BiCGSTAB<Eigen::SparseMatrix<double>> iteration(system.matrix);
-    Eigen::VectorXd values =
-        iteration.setMaxIterations(400).setTolerance(1e-15).solve(system.rewards);
-    const auto is_within = [&](double share) {
-      return (system.matrix * values - system.rewards).norm() <= share * values.norm();
-    };
-    if (is_within(2e-15)) return {values.begin(), values.end()};
-    values = BellmanSolver(system.matrix).solve(system.rewards, 1e-15);
-    if (is_within(1e-13)) return {values.begin(), values.end()};
+class ExactSolver {
+ public:
+  explicit ExactSolver(const RowMatrix& matrix) : matrix_(matrix) {
+    constexpr int kLarge = 1500;
+    constexpr int kManyMoves = 20'000;
+    const auto states = static_cast<double>(matrix.rows());
+    iterates_ = states > kLarge || matrix.nonZeros() > kManyMoves ||
+                (states > kFewStates && is_well_connected(factor_work(matrix), states));
   }
-  return solve(Solver(system.matrix), system.rewards);
+
+  std::vector<double> solve(const Eigen::VectorXd& right) {
+    stop_if_requested();
+    Eigen::VectorXd values;
+    const auto is_within = [&](double share) {
+      return (matrix_ * values - right).norm() <= share * values.norm();
+    };
+    if (iterates_ && !factors_) {
+      Eigen::BiCGSTAB<RowMatrix> iteration(matrix_);
+      values = iteration.setMaxIterations(400).setTolerance(1e-15).solve(right);
+      if (is_within(2e-15)) return {values.begin(), values.end()};
+      values = BellmanSolver(matrix_).solve(right, 1e-15);
+      if (is_within(1e-13)) return {values.begin(), values.end()};
+    }
+    if (!factors_) factors_.emplace(Eigen::SparseMatrix<double>(matrix_));
+    if (factors_->info() != Eigen::Success)
+      throw std::runtime_error("policy evaluation is singular");
+    values = factors_->solve(right);
+    return {values.begin(), values.end()};
+  }
+
+ private:
+  const RowMatrix& matrix_;
+  bool iterates_;
+  std::optional<Eigen::SparseLU<Eigen::SparseMatrix<double>>> factors_;
+};
+
+std::vector<double> solve(const BellmanSystem& system) {
+  return ExactSolver(system.matrix).solve(system.rewards);
 }
 
 double best_value(const Mdp& mdp, const std::vector<double>& values, int state) {
@@ -178,12 +189,12 @@ double expected_return(const Mdp& mdp, const std::vector<double>& chances) {
 
 std::vector<std::vector<double>> discounted_visits(const Mdp& mdp, const Policy& policy,
                                                    const std::vector<std::vector<double>>& starts) {
-  const BellmanSystem system(mdp, sure_chances(mdp, policy));
-  const Solver solver(Eigen::SparseMatrix<double>(system.matrix.transpose()));
+  const RowMatrix backwards = BellmanSystem(mdp, sure_chances(mdp, policy)).matrix.transpose();
+  ExactSolver solver(backwards);
   std::vector<std::vector<double>> visits;
   visits.reserve(starts.size());
   for (const std::vector<double>& start : starts) {
-    visits.push_back(solve(solver, Eigen::Map<const Eigen::VectorXd>(start.data(), mdp.states())));
+    visits.push_back(solver.solve(Eigen::Map<const Eigen::VectorXd>(start.data(), mdp.states())));
   }
   return visits;
 }

@@ -99,3 +99,25 @@ TEST_CASE("a large world whose moves are almost sure is solved to the Bellman eq
     worst = std::max(worst, std::abs(values[state] - action_value(mdp, values, state, 0)));
   CHECK(worst < 1e-10);
 }
+
+TEST_CASE("discounted visits are those of following the policy, in worlds too large for factors") {
+  std::mt19937 random(3);
+  for (const int states : {12, 20'000}) {
+    const Mdp mdp = test::random_mdp(states, 2, states).with_discount(0.5);
+    const Policy policy = test::random_policy(random, mdp);
+    std::vector<double> here(states);
+    here[0] = 1;
+    here[5] = -0.5;
+    std::vector<double> missing = discounted_visits(mdp, policy, {here}).front();
+    for (int step = 0; step < 50; ++step) {
+      std::vector<double> next(states);
+      for (int state = 0; state < states; ++state) {
+        missing[state] -= here[state];
+        for (const Successor& outcome : mdp.outcomes(state, policy[state]))
+          next[outcome.next] += 0.5 * outcome.probability * here[state];
+      }
+      here = std::move(next);
+    }
+    CHECK(std::inner_product(missing.begin(), missing.end(), missing.begin(), 0.0) < 1e-24);
+  }
+}
