@@ -4,7 +4,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -45,14 +44,14 @@ struct Block {
   }
 
   Barrier barrier;
-  std::deque<Barrier> warps;
+  std::vector<Barrier> warps;
   std::vector<int> exchange;
   std::vector<unsigned> turns;
   std::vector<Tiles> tiles;
   std::unique_ptr<std::byte, void (*)(void*)> shared;
 };
 
-std::deque<Block> blocks;  // Of the launch that is running.
+std::vector<Block> blocks;  // Of the launch that is running.
 
 Block& own_block() { return blocks[blockIdx.x]; }
 
