@@ -40,11 +40,13 @@ std::optional<double> parse_number(std::string_view text) {
   return value;
 }
 
-std::string replaced(std::string text, std::string_view part, std::string_view by) {
-  for (std::size_t at = text.find(part); at != std::string::npos;
-       at = text.find(part, at + by.size()))
-    text.replace(at, part.size(), by);
-  return text;
+std::string replaced(std::string_view text, std::string_view part, std::string_view by) {
+  std::string result;
+  for (std::size_t at = 0; !part.empty() && (at = text.find(part)) != std::string_view::npos;) {
+    result.append(text.substr(0, at)).append(by);
+    text.remove_prefix(at + part.size());
+  }
+  return result.append(text);
 }
 
 std::string lower_case(std::string_view text) {

@@ -21,7 +21,7 @@ std::string point_list(const std::vector<Canvas::Point>& points) {
 std::string escaped(std::string_view text) {
   std::string safe;
   // XML forbids most control characters, and U+FFFE and U+FFFF.
-  for (const char letter : replaced(replaced(std::string(text), "\uFFFE", " "), "\uFFFF", " ")) {
+  for (const char letter : replaced(replaced(text, "\uFFFE", " "), "\uFFFF", " ")) {
     if (std::string_view("&<>\"'").find(letter) != std::string_view::npos) {
       safe += fmt::format("&#{};", static_cast<int>(letter));
     } else {

@@ -22,13 +22,6 @@ std::string as_read(const std::string& bytes) {
   return read_text(folder.path("f"));
 }
 
-std::string replaced(std::string text, const std::string& from, const std::string& to) {
-  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
-    text.replace(at, from.size(), to);
-  }
-  return text;
-}
-
 std::string in_utf16(const std::string& ascii, bool big_endian) {
   std::string bytes = big_endian ? "\xFE\xFF" : "\xFF\xFE";
   for (const char letter : ascii)
@@ -130,6 +123,12 @@ TEST_CASE("a lake written as an MDP file has the same returns and LP optimum") {
             doctest::Approx(attack.run(map.mdp, {map.optimum.policy}, {}).objective));
     }
   }
+}
+
+TEST_CASE("a part is replaced wherever it stands, and not in what replaced it") {
+  CHECK(replaced("a,b,,c,", ",", ", ") == "a, b, , c, ");
+  CHECK(replaced("aaa", "aa", "") == "a");
+  CHECK(replaced("abc", "", "x") == "abc");
 }
 
 TEST_CASE("every kind of table reads the same in each form") {
