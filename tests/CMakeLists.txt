@@ -129,6 +129,13 @@ endforeach()
 
 # A CPU team is one thread, so it has no races to find, but its overruns matter as much.
 tacit_add_cpu_backend(address_cpu -fsanitize=address -O1 -g1)
+# Code that this machine cannot run is linked as it is, and not compiled a second time.
+file(STRINGS /proc/cpuinfo has_avx512 REGEX avx512dq LIMIT_COUNT 1)
+if(NOT has_avx512)
+  get_target_property(sources address_cpu SOURCES)
+  list(TRANSFORM sources REPLACE address_cpu_avx512 tacit_cpu_avx512)
+  set_target_properties(address_cpu PROPERTIES SOURCES "${sources}")
+endif()
 target_link_libraries(tacit-emulated-address PRIVATE test_sweeps address_cpu)
 target_link_libraries(tacit-emulated-thread PRIVATE tacit_cpu)
 target_sources(tacit-emulated-thread PRIVATE
