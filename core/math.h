@@ -59,6 +59,12 @@ TACIT_INLINE Real quick_divide(Real numerator, Real denominator) {
 #endif
 }
 
+// For a value that is not negative. Only AVX-512 has a quicker way, which is a few units off.
+template <class Real>
+TACIT_INLINE Real quick_root(Real value) {
+  return square_root(value);
+}
+
 // The error is absolute, about 3e-7. A vector has no instruction for the exponential, and a
 // quotient of two polynomials, fitted on [0, 8], takes it half the time.
 template <class Real>

@@ -139,7 +139,7 @@ TACIT_INLINE auto normal_radius(Word word) {
 #ifdef TACIT_DEVICE_INTRINSICS
   return sqrtf(fmaxf(-2.0F * __logf(unit_uniform(word)), 0.0F));
 #else
-  return square_root(-2.0F * natural_log(unit_uniform(word)));
+  return quick_root(-2.0F * natural_log(unit_uniform(word)));
 #endif
 }
 

@@ -54,6 +54,14 @@ TACIT_INLINE WideFloats minimum(WideFloats value, WideFloats ceiling) {
   return _mm512_maskz_min_ps(kAllLanes, ceiling, value);
 }
 
+// The divider is no wider than AVX2's, so an estimate and one step of Newton's method are quicker.
+TACIT_INLINE WideFloats quick_root(WideFloats value) {
+  const WideFloats normal =
+      minimum(maximum(value, WideFloats{} + 0x1p-126F), WideFloats{} + 0x1p127F);
+  const WideFloats inverse = _mm512_maskz_rsqrt14_ps(kAllLanes, normal);
+  return value * inverse * (1.5F - 0.5F * inverse * (normal * inverse));
+}
+
 TACIT_INLINE WideWords multiply_wide(WideWords value, std::uint32_t factor, WideWords& low) {
   constexpr __mmask16 kEven = 0x5555;
   constexpr __mmask16 kOdd = 0xAAAA;

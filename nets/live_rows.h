@@ -22,24 +22,35 @@ struct SomeRows {
   TACIT_INLINE std::ptrdiff_t operator[](std::ptrdiff_t i) const { return rows[i]; }
 };
 
-// Those that are not all zero. A NaN counts, so that a diverged run stays visible.
+// A NaN counts, so that a diverged run stays visible.
+TACIT_INLINE bool is_live(const float* values, int columns) {
+#ifdef TACIT_AVX512
+  // So few vectors are read sooner than a branch on the first is mispredicted.
+  if (columns == 4 * kWideLanes) {
+    const auto bits = [&](std::ptrdiff_t vector) TACIT_INLINE_LAMBDA {
+      return same_bits<WideInts>(load<WideFloats>(values + vector * kWideLanes));
+    };
+    return any(same_bits<WideFloats>(bits(0) | bits(1) | bits(2) | bits(3)) != 0.0F);
+  }
+#endif
+  if (any(load<FloatLanes>(values) != 0.0F)) return true;
+  IntLanes found{};
+  for (int column = kLanes; column < columns; column += kLanes)
+    found |= load<FloatLanes>(values + column) != 0.0F;
+  return any(found);
+}
+
+// Those that are not all zero.
 class LiveRows {
  public:
   TACIT_INLINE LiveRows(const Matrix& matrix, int rows) : all_(rows) {
     if (rows < kFewest || rows > kMost) return;
-    count_ = 0;
+    int count = 0;
     for (int row = 0; row < rows; ++row) {
-      const float* values = matrix.at(row);
-      bool is_live = any(load<FloatLanes>(values) != 0.0F);
-      if (!is_live) {
-        IntLanes found{};
-        for (int column = kLanes; column < matrix.columns; column += kLanes)
-          found |= load<FloatLanes>(values + column) != 0.0F;
-        is_live = any(found);
-      }
-      rows_[count_] = row;
-      count_ += is_live ? 1 : 0;
+      rows_[count] = row;
+      count += is_live(matrix.at(row), matrix.columns) ? 1 : 0;
     }
+    count_ = count;
   }
 
   // Of all the rows. It is 1 for a matrix that was not searched.

@@ -60,7 +60,7 @@ TACIT_TEAM void descend(Team team, const Optimizer& optimizer, int update, float
       [=](auto& weight, auto& first, auto& second, auto slope) {
         first = 0.9F * first + 0.1F * slope;
         second = 0.999F * second + 0.001F * slope * slope;
-        weight -= step * quick_divide(first, square_root(second) + epsilon);
+        weight -= step * quick_divide(first, quick_root(second) + epsilon);
       },
       parameters, Streamed<float>{moments.first}, Streamed<float>{moments.second}, gradient);
 }

@@ -1,0 +1,119 @@
+// A matrix product in SIMD registers, which the CPU's dense layers are made of.
+// With their operands, a tile's 12 sums fill AVX2's 16 registers, and 24 fill AVX-512's 32.
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+
+#include "core/arena.h"
+#include "core/lanes.h"
+#include "nets/activation.h"
+
+namespace tacit::simd {
+
+// Calls body(size, first) over `count` items, in groups of `Size` and then one smaller group.
+// The size is a compile-time constant, so that no tile has a bound to check.
+template <int Size, class Body>
+TACIT_INLINE void in_groups(std::ptrdiff_t count, const Body& body, std::ptrdiff_t first = 0) {
+  for (; first + Size <= count; first += Size) body(std::integral_constant<int, Size>{}, first);
+  if constexpr (Size > 1) in_groups<Size - 1>(count, body, first);
+}
+
+// Weights as the left operand of a product, which reads them plainly or transposed.
+template <class RowList, class DepthList>
+struct Left {
+  const float* data;
+  RowList rows;
+  DepthList depth;
+  std::ptrdiff_t row_step, depth_step;
+};
+
+// The columns of a product that are done together: whole vectors from `first` on, and one that
+// starts `last` columns later. That one may overlap its neighbour, to end where the rows do.
+struct Panel {
+  std::ptrdiff_t first, last;
+};
+
+// finish(sum, row, offset) gives each result; `offset` is its place in a matrix like `result`.
+// A `finish` that has take_row(row, sums) stores them itself.
+template <class Real, int Rows, int Vectors, class Weights, class Finish>
+TACIT_INLINE void product_tile(const Weights& left, const Matrix& right, const Matrix& result,
+                               std::ptrdiff_t row, Panel panel, const Finish& finish) {
+  const auto start = [&](std::ptrdiff_t v) TACIT_INLINE_LAMBDA {
+    return v + 1 < Vectors || sizeof(Real) == sizeof(FloatLanes) ? v * kLanesOf<Real> : panel.last;
+  };
+  Real sums[Rows][Vectors] = {};
+  const float* weights[Rows];
+  TACIT_UNROLL
+  for (int r = 0; r < Rows; ++r) weights[r] = left.data + left.rows[row + r] * left.row_step;
+  const std::ptrdiff_t depth = left.depth.count;
+  TACIT_UNROLL_BY_4
+  for (std::ptrdiff_t k = 0; k < depth; ++k) {
+    const float* source = right.data + panel.first + left.depth[k] * right.stride;
+    Real operands[Vectors];
+    TACIT_UNROLL
+    for (std::ptrdiff_t v = 0; v < Vectors; ++v) operands[v] = load<Real>(source + start(v));
+    TACIT_UNROLL
+    for (int r = 0; r < Rows; ++r) {
+      const auto weight = splat<Real>(weights[r][left.depth[k] * left.depth_step]);
+      TACIT_UNROLL
+      for (int v = 0; v < Vectors; ++v) sums[r][v] += weight * operands[v];
+    }
+  }
+  TACIT_UNROLL
+  for (int r = 0; r < Rows; ++r) {
+    if constexpr (requires { finish.take_row(row, sums[r]); }) {
+      finish.take_row(left.rows[row + r], sums[r]);
+    } else {
+      // A row is finished before it is stored, since `finish` may read what the result replaces.
+      const std::ptrdiff_t offset = left.rows[row + r] * result.stride + panel.first;
+      TACIT_UNROLL
+      for (std::ptrdiff_t v = 0; v < Vectors; ++v) {
+        sums[r][v] = finish(sums[r][v], left.rows[row + r], offset + start(v));
+      }
+      TACIT_UNROLL
+      for (std::ptrdiff_t v = 0; v < Vectors; ++v)
+        store(result.data + offset + start(v), sums[r][v]);
+    }
+  }
+}
+
+// Each panel is a function of its own: inlined together, their loops run out of registers.
+template <class Real, int Rows, int Vectors, class Weights, class Finish>
+__attribute__((noinline)) void product_panel(const Weights left, const Matrix right,
+                                             const Matrix result, const Panel panel,
+                                             const Finish finish) {
+  in_groups<Rows>(left.rows.count, [&](auto rows, std::ptrdiff_t row) TACIT_INLINE_LAMBDA {
+    product_tile<Real, rows, Vectors>(left, right, result, row, panel, finish);
+  });
+}
+
+// One vector alone cannot hide the FMA's latency, so none is left over for a panel of its own.
+template <class Weights, class Finish>
+TACIT_INLINE void product(const Weights& left, const Matrix& right, const Matrix& result,
+                          const Finish& finish) {
+  if (right.columns == kLanes)
+    return product_panel<FloatLanes, 8, 1>(left, right, result, {}, finish);
+  for (int column = 0; column < right.columns;) {
+    const int remaining = divide_up(right.columns - column, kWideLanes);
+#ifdef TACIT_AVX512
+    const int vectors = remaining == 5 ? 3 : minimum(remaining, 4);
+    const Panel panel{column, minimum(vectors * kWideLanes, right.columns - column) - kWideLanes};
+    if (vectors == 4) product_panel<WideFloats, 6, 4>(left, right, result, panel, finish);
+    if (vectors == 3) product_panel<WideFloats, 6, 3>(left, right, result, panel, finish);
+    if (vectors == 2) product_panel<WideFloats, 6, 2>(left, right, result, panel, finish);
+    if (vectors == 1) product_panel<WideFloats, 8, 1>(left, right, result, panel, finish);
+#else
+    const int vectors = remaining % 2 == 0 ? 2 : 3;
+    if (vectors == 3) product_panel<FloatLanes, 4, 3>(left, right, result, {column, 0}, finish);
+    if (vectors == 2) product_panel<FloatLanes, 6, 2>(left, right, result, {column, 0}, finish);
+#endif
+    column += vectors * kWideLanes;
+  }
+}
+
+TACIT_INLINE void write_quad(float* target, FloatQuad sums, Write write) {
+  store(target, write == Write::kAdd ? load<FloatQuad>(target) + sums : sums);
+}
+
+}  // namespace tacit::simd
