@@ -90,6 +90,16 @@ TACIT_INLINE FloatLanes sum_halves(WideFloats value) {
          __builtin_shufflevector(value, value, 8, 9, 10, 11, 12, 13, 14, 15);
 }
 
+// Eight floats from each of two places, and back.
+TACIT_INLINE WideFloats load_halves(const float* low, const float* high) {
+  return _mm512_mask_broadcast_f32x8(_mm512_maskz_broadcast_f32x8(kAllLanes, _mm256_loadu_ps(low)),
+                                     0xFF00, _mm256_loadu_ps(high));
+}
+TACIT_INLINE void store_halves(float* low, float* high, WideFloats value) {
+  _mm256_storeu_ps(low, __builtin_shufflevector(value, value, 0, 1, 2, 3, 4, 5, 6, 7));
+  _mm256_storeu_ps(high, __builtin_shufflevector(value, value, 8, 9, 10, 11, 12, 13, 14, 15));
+}
+
 // Four floats from each of four places.
 TACIT_INLINE WideFloats load_quads(const float* a, const float* b, const float* c, const float* d) {
   __m512 quads = _mm512_maskz_broadcast_f32x4(kAllLanes, _mm_loadu_ps(a));

@@ -101,21 +101,78 @@ TACIT_INLINE int forward_vectors(const Layer& layer, const float* parameters, co
   return first + static_cast<int>(count * kWidth);
 }
 
+#ifdef TACIT_AVX512
+// A batch of 8 would fill half a vector, so here the lanes are outputs. Returns how many are done.
+template <int Lanes>
+__attribute__((noinline)) int forward_eight(SimdTeam<Lanes> /*team*/, const Layer layer,
+                                            const float* parameters, const Matrix input,
+                                            const Matrix output, float floor) {
+  const int count = layer.outputs / kWideLanes;
+  in_groups<2>(count, [&](auto vectors, std::ptrdiff_t done) TACIT_INLINE_LAMBDA {
+    constexpr int kVectors = decltype(vectors)::value;
+    const std::ptrdiff_t first = done * kWideLanes;
+    WideFloats sums[kVectors][2][4] = {};
+    const float* weights = parameters + layer.weights + first;
+    for (int from = 0; from < layer.inputs; ++from, weights += layer.stride) {
+      TACIT_UNROLL
+      for (int column = 0; column < kLanes; ++column) {
+        TACIT_UNROLL
+        for (std::ptrdiff_t v = 0; v < kVectors; ++v)
+          sums[v][column / 4][column % 4] +=
+              input.at(from)[column] * load<WideFloats>(weights + v * kWideLanes);
+      }
+    }
+    TACIT_UNROLL
+    for (std::ptrdiff_t v = 0; v < kVectors; ++v) {
+      const std::ptrdiff_t to = first + v * kWideLanes;
+      const auto biases = load<WideFloats>(parameters + layer.biases + to);
+      TACIT_UNROLL
+      for (auto& half : sums[v]) {
+        TACIT_UNROLL
+        for (WideFloats& sum : half) sum = maximum(sum + biases, splat<WideFloats>(floor));
+        transpose_quads(half);
+      }
+      const std::ptrdiff_t stride = output.stride;
+      TACIT_UNROLL
+      for (int r = 0; r < 4; ++r) {
+        float* const row = output.data + (to + r) * stride;
+        const WideFloats low = sums[v][0][r], high = sums[v][1][r];
+        store_halves(row, row + 4 * stride,
+                     __builtin_shufflevector(low, high, 0, 1, 2, 3, 16, 17, 18, 19, 4, 5, 6, 7, 20,
+                                             21, 22, 23));
+        store_halves(row + 8 * stride, row + 12 * stride,
+                     __builtin_shufflevector(low, high, 8, 9, 10, 11, 24, 25, 26, 27, 12, 13, 14,
+                                             15, 28, 29, 30, 31));
+      }
+    }
+  });
+  return count * kWideLanes;
+}
+#endif
+
 }  // namespace simd
 
 template <int Lanes>
-void dense_forward(SimdTeam<Lanes> /*team*/, const Layer& layer, const float* parameters,
-                   const Matrix& input, const Matrix& output, float floor) {
-  const float* biases = parameters + layer.biases;
+void dense_forward([[maybe_unused]] SimdTeam<Lanes> team, const Layer& layer,
+                   const float* parameters, const Matrix& input, const Matrix& output,
+                   float floor) {
+  int done = 0;
+#ifdef TACIT_AVX512
+  if (input.columns == kLanes)
+    done = simd::forward_eight(team, layer, parameters, input, output, floor);
+  if (done == layer.outputs) return;
+#endif
+  const float* biases = parameters + layer.biases + done;
   const auto multiply = [&]<class List>(List inputs) TACIT_INLINE_LAMBDA {
     simd::product(
         simd::Left<simd::AllRows, List>{
-            parameters + layer.weights, {layer.outputs}, inputs, 1, layer.stride},
-        input, output, [=](auto sum, std::ptrdiff_t row, std::ptrdiff_t /*offset*/) {
+            parameters + layer.weights + done, {layer.outputs - done}, inputs, 1, layer.stride},
+        input, output.from_row(done), [=](auto sum, std::ptrdiff_t row, std::ptrdiff_t /*offset*/) {
           return maximum(sum + biases[row], splat<decltype(sum)>(floor));
         });
   };
-  simd::LiveRows inputs(input, layer.inputs);
+  // The search pays only before a ReLU layer, since a net's last layer is narrow.
+  simd::LiveRows inputs(input, layer.inputs, floor == 0);
   inputs.share() > simd::kLargestListedShare ? multiply(simd::AllRows{layer.inputs})
                                              : multiply(inputs.listed());
 }
@@ -142,7 +199,12 @@ void one_hot_forward(SimdTeam<Lanes> team, const Layer layer, const float* param
 }
 
 template <int Lanes>
-void take_tanh(SimdTeam<Lanes> team, const Matrix values, int rows) {
+void take_tanh(SimdTeam<Lanes> team, Matrix values, int rows) {
+#ifdef TACIT_AVX512
+  for (; values.columns == kLanes && rows >= 2; rows -= 2, values = values.from_row(2))
+    store_halves(values.at(0), values.at(1),
+                 hyperbolic_tangent(load_halves(values.at(0), values.at(1))));
+#endif
   team.each_cell(rows, values.columns, [=]<class Wide>(int row, int column, Wide /*lanes*/) {
     store(values.at(row, column), hyperbolic_tangent(load<Wide>(values.at(row, column))));
   });
@@ -241,22 +303,23 @@ __attribute__((noinline)) void dense_gradient(SimdTeam<Lanes> team, const Layer 
 // A team that is derived from this one may have products of its own, so it does not get this.
 template <std::same_as<CpuTeam> Team>
 TACIT_INLINE simd::LiveLayer live_layer(Team /*team*/, const Layer& layer, const Matrix& input,
-                                        const Matrix& delta) {
-  return {{input, layer.inputs}, {delta, layer.outputs}};
+                                        const Matrix& delta, Activation activation) {
+  const bool has_zeros = activation == Activation::kRelu;
+  return {{input, layer.inputs, has_zeros}, {delta, layer.outputs, has_zeros}};
 }
 
 template <int Lanes>
 void dense_backward(SimdTeam<Lanes> team, const Layer& layer, const float* parameters,
                     const Matrix& delta, const Matrix& input, const Matrix& input_delta,
                     Activation activation) {
-  simd::LiveLayer live = live_layer(team, layer, input, delta);
+  simd::LiveLayer live = live_layer(team, layer, input, delta, activation);
   dense_backward(team, layer, parameters, delta, input, input_delta, activation, live);
 }
 
 template <int Lanes>
 void dense_gradient(SimdTeam<Lanes> team, const Layer& layer, const Matrix& input,
                     const Matrix& delta, float* gradient, Write write) {
-  simd::LiveLayer live = live_layer(team, layer, input, delta);
+  simd::LiveLayer live = live_layer(team, layer, input, delta, Activation::kRelu);
   dense_gradient(team, layer, input, delta, gradient, write, live);
 }
 

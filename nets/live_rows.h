@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "core/arena.h"
 #include "core/lanes.h"
@@ -26,11 +27,15 @@ struct SomeRows {
 TACIT_INLINE bool is_live(const float* values, int columns) {
 #ifdef TACIT_AVX512
   // So few vectors are read sooner than a branch on the first is mispredicted.
-  if (columns == 4 * kWideLanes) {
-    const auto bits = [&](std::ptrdiff_t vector) TACIT_INLINE_LAMBDA {
-      return same_bits<WideInts>(load<WideFloats>(values + vector * kWideLanes));
+  if (columns == 64 || columns == 128) {
+    const auto bits = [](const float* from) TACIT_INLINE_LAMBDA {
+      const auto vector = [&](std::ptrdiff_t v) TACIT_INLINE_LAMBDA {
+        return same_bits<WideInts>(load<WideFloats>(from + v * kWideLanes));
+      };
+      return vector(0) | vector(1) | vector(2) | vector(3);
     };
-    return any(same_bits<WideFloats>(bits(0) | bits(1) | bits(2) | bits(3)) != 0.0F);
+    const WideInts found = columns == 64 ? bits(values) : bits(values) | bits(values + 64);
+    return _mm512_test_epi32_mask(same_bits<__m512i>(found), _mm512_set1_epi32(INT32_MAX)) != 0;
   }
 #endif
   if (any(load<FloatLanes>(values) != 0.0F)) return true;
@@ -43,12 +48,15 @@ TACIT_INLINE bool is_live(const float* values, int columns) {
 // Those that are not all zero.
 class LiveRows {
  public:
-  TACIT_INLINE LiveRows(const Matrix& matrix, int rows) : all_(rows) {
-    if (rows < kFewest || rows > kMost) return;
+  TACIT_INLINE LiveRows(const Matrix& matrix, int rows, bool searches) : all_(rows) {
+    if (!searches || rows < kFewest || rows > kMost) return;
     int count = 0;
-    for (int row = 0; row < rows; ++row) {
-      rows_[count] = row;
-      count += is_live(matrix.at(row), matrix.columns) ? 1 : 0;
+    // Bits come first, since a load may have to wait for the address of every earlier store.
+    for (int first = 0; first < rows; first += 64) {
+      std::uint64_t live = 0;
+      for (int row = minimum(first + 64, rows) - 1; row >= first; --row)
+        live = 2 * live + (is_live(matrix.at(row), matrix.columns) ? 1 : 0);
+      for (; live != 0; live &= live - 1) rows_[count++] = first + __builtin_ctzll(live);
     }
     count_ = count;
   }

@@ -87,9 +87,9 @@ TACIT_TEAM void backward(Team team, const Mlp& net, const float* parameters, con
     const Matrix delta = activations.from_row(layer.row);
     const Matrix below = inputs_of(net, index, input, activations);
     const bool goes_on = index > (has_first_deltas ? 1 : 0);
-    if constexpr (requires { live_layer(team, layer, below, delta); }) {
+    if constexpr (requires { live_layer(team, layer, below, delta, net.activation); }) {
       // One search for rows of zeros serves both products.
-      auto live = live_layer(team, layer, below, delta);
+      auto live = live_layer(team, layer, below, delta, net.activation);
       dense_gradient(team, layer, below, delta, gradient, write, live);
       if (goes_on)
         dense_backward(team, layer, parameters, delta, below, deltas_of(index - 1), net.activation,

@@ -19,11 +19,14 @@ struct TransposedDeltas {
 
   alignas(Arena::kAlignment) float data[kExamples * kOutputs];
   float totals[kOutputs];  // Over the examples, which is the gradient of the biases.
+  int stride;              // No wider than it must be, so that all of the cache's sets are used.
 
   // Outputs past the last of `rows` are zero, and so fill the padding of the gradient's rows.
   template <class List>
   TACIT_INLINE void fill(const Matrix& deltas, List rows) {
     static constexpr float kZeros[kExamples] = {};
+    stride = round_up(static_cast<int>(rows.count), kWideLanes);
+    const std::ptrdiff_t step = stride;
     for (int first = 0; first < rows.count; first += kWideLanes) {
       const float* from[kWideLanes];
       TACIT_UNROLL
@@ -39,7 +42,7 @@ struct TransposedDeltas {
         }
         transpose_quads(quads);
         TACIT_UNROLL
-        for (int e = 0; e < 4; ++e) store(&data[(at + e) * kOutputs + first], quads[e]);
+        for (int e = 0; e < 4; ++e) store(&data[(at + e) * step + first], quads[e]);
         total += (quads[0] + quads[1]) + (quads[2] + quads[3]);
       }
       store(totals + first, total);
@@ -67,7 +70,7 @@ int transposed_gradient(SimdTeam<Lanes> /*team*/, const Layer& layer, const Matr
       }
       product(
           Left<AllRows, AllRows>{input.data + first, {layer.inputs}, {examples}, delta.stride, 1},
-          {block.data, outputs, Block::kOutputs}, result,
+          {block.data, outputs, block.stride}, result,
           [totals = result.data, adds = own == Write::kAdd](auto sum, std::ptrdiff_t /*row*/,
                                                             std::ptrdiff_t offset) {
             return adds ? load<decltype(sum)>(totals + offset) + sum : sum;
@@ -147,8 +150,8 @@ void add_listed_gradient(SimdTeam<Lanes> /*team*/, const Layer& layer, const Mat
                      WideFloats totals[vectors];
                      std::memcpy(totals, block.totals, sizeof(totals));
                      spread.add_to(gradient + layer.biases + done, totals);
-                     product_panel<WideFloats, 6, vectors>(
-                         left, {block.data, vectors * Lanes, Block::kOutputs}, {},
+                     product_panel<WideFloats, vectors <= 2 ? 8 : 6, vectors>(
+                         left, {block.data, vectors * Lanes, block.stride}, {},
                          {0, (vectors - 1) * Lanes}, spread);
                    });
     }

@@ -104,8 +104,10 @@ std::vector<Problem> many_shapes(std::mt19937& random) {
   add(7, {131}, 9, 30);
   add(2, {3}, 2, 700);
   add(2, {4, 5, 6, 7, 8, 9, 10}, 3, 17);
+  add(4, {64, 51}, 16, 8);
+  add(4, {33, 48}, 2, 4);
   const auto up_to = [&](unsigned most) { return static_cast<int>(1 + random() % most); };
-  while (problems.size() < 20) {
+  while (problems.size() < 22) {
     std::vector<int> hidden(up_to(3));
     for (int& width : hidden) width = up_to(40);
     const int inputs = up_to(9);
@@ -123,9 +125,9 @@ TEST_CASE("units that are zero for a whole batch change no result") {
   std::mt19937 random(9);
   std::vector<Problem> problems;
   // Of every four units, so many are dead. Clipping finds deltas apart from the activations.
-  for (const auto& [dead, clip] : {std::pair(1U, kInfinity), {3U, kInfinity}, {2U, 0.5F}}) {
-    const Mlp net(3, std::vector{37, 22}, 17, Activation::kRelu);
-    Problem& problem = problems.emplace_back(random, net, 20);
+  const auto add = [&](const std::vector<int>& hidden, int batch, unsigned dead, float clip) {
+    const Mlp net(3, hidden, 17, Activation::kRelu);
+    Problem& problem = problems.emplace_back(random, net, batch);
     problem.settings.updates = 2;
     problem.settings.privacy.clip = clip;
     for (const Layer& layer : std::span(net.layers, 2)) {
@@ -133,7 +135,16 @@ TEST_CASE("units that are zero for a whole batch change no result") {
         if (random() % 4 < dead) problem.parameters[layer.biases + unit] = -100;
       }
     }
-  }
+  };
+  add({37, 22}, 20, 1, kInfinity);
+  add({37, 22}, 20, 3, kInfinity);
+  add({37, 22}, 20, 2, 0.5F);
+  add({37, 22}, 8, 4, kInfinity);
+  // AVX-512 takes 64 outputs and 128 examples at a time, and searches these batches in one go.
+  add({20, 135}, 64, 1, kInfinity);
+  add({70, 18}, 128, 2, kInfinity);
+  add({18, 64}, 150, 0, kInfinity);
+  add({18, 64}, 150, 1, kInfinity);
   CHECK(check_against_reference(problems) > 0);
 }
 
