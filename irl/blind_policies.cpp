@@ -148,27 +148,38 @@ std::vector<double> BlindPolicies::scores(const std::vector<double>& chances,
 }
 
 std::vector<double> BlindPolicies::planned_chances(const std::vector<double>& rewards) const {
-  const WorldOrder& order = decoys_.order();
-  std::vector<double> values(mdp_.states());
-  std::vector<double> backed_up(mdp_.states());
-  Policy policy(mdp_.states());
-  for (int sweep = 0; sweep < sweeps_; ++sweep) {
-    for (const int state : order.states) {
-      double best = mdp_.is_terminal(state) ? 0 : -HUGE_VAL;
-      for (const int action : order.actions) {
-        if (!mdp_.offers(state, action)) continue;
-        const int row = state * mdp_.actions() + action;
-        double later = 0;
-        for (int i = rows_.row_starts[row]; i < rows_.row_starts[row + 1]; ++i)
-          later += rows_.probabilities[i] * values[rows_.next[i]];
-        if (const double value = rewards[row] + mdp_.damped_discount() * later; value > best) {
-          best = value;
-          policy[state] = action;
-        }
-      }
-      backed_up[state] = best;
+  const int states = mdp_.states();
+  const int actions = mdp_.actions();
+  const double discount = mdp_.damped_discount();
+  std::vector<double> values(states);
+  std::vector<double> backed_up(states);
+  const auto q_value = [&](int row) {
+    const int end = rows_.row_starts[row + 1];
+    if (rows_.row_starts[row] == end) return -HUGE_VAL;
+    double later = 0;
+    for (int i = rows_.row_starts[row]; i < end; ++i)
+      later += rows_.probabilities[i] * values[rows_.next[i]];
+    return rewards[row] + discount * later;
+  };
+  // Only the last sweep asks which action is best, since that branch cannot be predicted.
+  for (int sweep = 1; sweep < sweeps_; ++sweep) {
+    for (int state = 0; state < states; ++state) {
+      double best = -HUGE_VAL;
+      for (int action = 0; action < actions; ++action)
+        best = std::max(best, q_value(state * actions + action));
+      backed_up[state] = best > -HUGE_VAL ? best : 0;
     }
     values.swap(backed_up);
+  }
+  Policy policy(states);
+  for (int state = 0; state < states; ++state) {
+    double best = -HUGE_VAL;
+    for (const int action : decoys_.order().actions) {
+      if (const double value = q_value(state * actions + action); value > best) {
+        best = value;
+        policy[state] = action;
+      }
+    }
   }
   return sure_chances(mdp_, policy);
 }
