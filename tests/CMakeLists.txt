@@ -36,6 +36,9 @@ target_compile_definitions(test_host PRIVATE TACIT_PROGRAMS="${PROJECT_BINARY_DI
 add_executable(tacit-tests)
 target_link_libraries(tacit-tests PRIVATE
   test_main test_support test_kernels test_dense test_sweeps test_host tacit_api)
+# The linker keeps its first copy of a template, which must be the product's optimised one.
+target_link_options(tacit-tests PRIVATE
+  "LINKER:--whole-archive,$<TARGET_FILE:tacit_model>,$<TARGET_FILE:tacit_host>,--no-whole-archive")
 add_custom_target(tacit-all-tests DEPENDS tacit-tests fault_shim tacit_library)
 
 function(tacit_test name)
@@ -127,8 +130,14 @@ foreach(sanitizer thread address)
   tacit_test(harness.${sanitizer}-clean planted-${sanitizer} none)
 endforeach()
 
+# As calls, AddressSanitizer's checks compile much sooner than inline.
+set(checks_as_calls $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
+foreach(target address_cuda address_dense planted-address)
+  target_compile_options(${target} PRIVATE ${checks_as_calls})
+endforeach()
+
 # A CPU team is one thread, so it has no races to find, but its overruns matter as much.
-tacit_add_cpu_backend(address_cpu -fsanitize=address -O1 -g1)
+tacit_add_cpu_backend(address_cpu -fsanitize=address -O1 -g1 ${checks_as_calls})
 # Code that this machine cannot run is linked as it is, and not compiled a second time.
 file(STRINGS /proc/cpuinfo has_avx512 REGEX avx512dq LIMIT_COUNT 1)
 if(NOT has_avx512)
