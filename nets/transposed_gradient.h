@@ -82,6 +82,8 @@ int transposed_gradient(SimdTeam<Lanes> /*team*/, const Layer& layer, const Matr
 }
 
 // Adds the sums of some of a block's outputs, which lie side by side, to their places in a row.
+// The team gives its products symbols of their own.
+template <class Team>
 class SpreadSums {
  public:
   // `listed` are the outputs, and the block is the `width` from `first` on.
@@ -140,7 +142,8 @@ void add_listed_gradient(SimdTeam<Lanes> /*team*/, const Layer& layer, const Mat
            listed[listed.count] < done + Block::kOutputs)
       ++listed.count;
     const int width = minimum(Block::kOutputs, layer.outputs - done);
-    const SpreadSums spread(listed, done, width, gradient + layer.weights, layer.stride);
+    const SpreadSums<SimdTeam<Lanes>> spread(listed, done, width, gradient + layer.weights,
+                                             layer.stride);
     for (int first = 0; first < delta.columns; first += Block::kExamples) {
       const int examples = minimum(Block::kExamples, delta.columns - first);
       block.fill({delta.at(0, first), examples, delta.stride}, listed);
