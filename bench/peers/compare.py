@@ -29,6 +29,7 @@ RATIO_TARGETS: dict[str, dict[tuple[str, str], float]] = {
              ("cartpole-ppo", "rejax"): 10, ("cartpole-steps", "rejax"): 3,
              ("acrobot-steps", "rejax"): 3},
 }  # fmt: skip
+AVX512_TARGETS = {("dqn", "jax"): 3.3, ("ppdqn", "jax"): 3.3}
 PRESET_SECONDS = {
     "cpu": {"reward-paper": 300, "reward": 730},
     "cuda": {"reward-paper": 60, "reward": 20},
@@ -162,9 +163,10 @@ def compare_on(device: str, hardware: str, options: argparse.Namespace) -> Row:
         ]
         rows = [row for work in options.works for row in time_work(work, sides, options, skipped)]
     ratios = {(row["work"], row["side"]): row["ratio"] for row in rows}
+    wanted = RATIO_TARGETS[device] | (AVX512_TARGETS if "AVX-512" in hardware else {})
     targets = [
         target(f"{work}, over {side}", ratios[work, side], least)
-        for (work, side), least in RATIO_TARGETS[device].items()
+        for (work, side), least in wanted.items()
         if (work, side) in ratios
     ]
     targets += [
