@@ -27,18 +27,17 @@ TACIT_INLINE Real squared_column_norm(const Matrix& matrix, int rows, int column
   return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
-// Fills a row of `input_norms` per layer with |input|^2 + 1. Call it after forward.
+// Fills a row of `input_norms` per layer with |input|^2 + 1. Call it after a dense net's forward
+// pass.
 template <class Team>
 TACIT_TEAM void measure_inputs(Team team, const Mlp& net, const Matrix& input,
                                const Matrix& activations, const Matrix& input_norms) {
-  team.each_cell(
-      net.depth, activations.columns, [&]<class Wide>(int layer, int column, Wide /*lanes*/) {
-        const Wide norm = net.is_one_hot(layer)
-                              ? splat<Wide>(1.0F)
-                              : squared_column_norm<Wide>(inputs_of(net, layer, input, activations),
-                                                          net.layers[layer].inputs, column);
-        store(input_norms.at(layer, column), norm + 1.0F);
-      });
+  team.each_cell(net.depth, activations.columns,
+                 [&]<class Wide>(int layer, int column, Wide /*lanes*/) {
+                   const Wide norm = squared_column_norm<Wide>(
+                       inputs_of(net, layer, input, activations), net.layers[layer].inputs, column);
+                   store(input_norms.at(layer, column), norm + 1.0F);
+                 });
 }
 
 // The norm of each column's gradient. `deltas` is shaped like `activations`, with the output deltas

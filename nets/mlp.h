@@ -16,6 +16,11 @@
 
 namespace tacit {
 
+template <class Team>
+TACIT_TEAM void zero_rows(Team team, const Matrix& matrix, int first_row, int rows) {
+  team.each(rows * matrix.stride, [&](int i) { *matrix.at(first_row, i) = 0.0F; });
+}
+
 TACIT_INLINE Matrix outputs_of(const Mlp& net, const Matrix& activations) {
   return activations.from_row(net.last().row);
 }
@@ -69,11 +74,11 @@ TACIT_TEAM float* forward_one(Team team, const Mlp& net, const float* parameters
 
 // Call it after forward, with the outputs replaced by their deltas. Each layer's deltas then
 // overwrite its activations, so the pass needs no memory but the summed gradient. A one-hot net
-// takes only Write::kReplace, and may find its first layer's deltas in `gradient` already.
+// takes only Write::kReplace.
 template <class Team>
 TACIT_TEAM void backward(Team team, const Mlp& net, const float* parameters, const Matrix& input,
-                         const Matrix& activations, float* gradient, Write write = Write::kReplace,
-                         bool has_first_deltas = false) {
+                         const Matrix& activations, float* gradient,
+                         Write write = Write::kReplace) {
   // A one-hot layer's deltas are the gradient of its weights, so they go straight there.
   const auto deltas_of = [&](int index) {
     const Layer& layer = net.layers[index];
@@ -86,7 +91,7 @@ TACIT_TEAM void backward(Team team, const Mlp& net, const float* parameters, con
     if (net.is_one_hot(index)) return bias_gradient(team, layer, deltas_of(0), gradient, write);
     const Matrix delta = activations.from_row(layer.row);
     const Matrix below = inputs_of(net, index, input, activations);
-    const bool goes_on = index > (has_first_deltas ? 1 : 0);
+    const bool goes_on = index > 0;
     if constexpr (requires { live_layer(team, layer, below, delta, net.activation); }) {
       // One search for rows of zeros serves both products.
       auto live = live_layer(team, layer, below, delta, net.activation);

@@ -66,7 +66,7 @@ struct ActorCritic {
                                  const Scratch& scratch, Slice slice) {
     const UserSettings& learner = settings.learner;
     if (slice.begin == 0) learner.pair.initialize(team, learner.key, memory.nets);
-    team.copy(scratch.parameters, memory.nets, learner.pair.parameters());
+    scratch.resume(team, learner.pair, memory.nets);
     for (int update = slice.begin; update < slice.end; ++update) {
       const int users = learner.users_in(update);
       for (int first = 0; first < users; first += kUserColumns) {

@@ -16,11 +16,6 @@ struct CurvePoint {
   float ended, ended_returns;
 };
 
-template <class Team>
-TACIT_TEAM void zero_rows(Team team, const Matrix& matrix, int first_row, int rows) {
-  team.each(rows * matrix.stride, [&](int i) { *matrix.at(first_row, i) = 0.0F; });
-}
-
 // On one member of a team.
 TACIT_INLINE float sum_in_order(const float* values, int count) {
   float total = 0;

@@ -30,20 +30,32 @@ struct NetPair {
   }
 };
 
-// Where the two nets take turns on a batch of up to so many columns.
+// Where the two nets take turns on a batch of up to so many columns. Both gradients would not fit
+// beside the activations in the shared memory of a GeForce card.
 struct PairScratch {
-  float *parameters, *gradient;
+  float* parameters;
   Matrix batch;  // The nets' inputs, and then the rows that a learner adds.
-  Matrix activations;
   Summer summer;
+  float* both_gradients;  // Over the two arrays below, for use once the passes are done.
+  float* gradient;        // Of one net.
+  Matrix activations;
 
   TACIT_INLINE PairScratch(Arena& arena, const NetPair& pair, int added_rows, int columns)
       : parameters(arena.take<float>(pair.parameters())),
-        gradient(arena.take<float>(pair.parameters())),
         batch(arena.matrix(pair.observations() + added_rows, columns)),
+        summer(arena),
+        both_gradients(arena.overlay<float>(pair.parameters())),
+        gradient(arena.take<float>(
+            maximum(pair.nets[kActor].parameters, pair.nets[kCritic].parameters))),
         activations(
-            arena.matrix(maximum(pair.nets[kActor].rows, pair.nets[kCritic].rows), columns)),
-        summer(arena) {}
+            arena.matrix(maximum(pair.nets[kActor].rows, pair.nets[kCritic].rows), columns)) {}
+
+  // Begins a slice. The nets also run on the columns that pad a group of players.
+  template <class Team>
+  TACIT_TEAM void resume(Team team, const NetPair& pair, const float* stored) const {
+    team.copy(parameters, stored, pair.parameters());
+    zero_rows(team, batch, 0, pair.observations());
+  }
 
   // Both take the first `count` columns, and those that pad them.
   template <class Team>
@@ -57,7 +69,7 @@ struct PairScratch {
   TACIT_TEAM void find_gradient(Team team, const NetPair& pair, int role, int count,
                                 Write write) const {
     backward(team, pair.nets[role], parameters + pair.offset(role), narrowed(batch, count),
-             narrowed(activations, count), gradient + pair.offset(role), write);
+             narrowed(activations, count), gradient, write);
   }
 
  private:

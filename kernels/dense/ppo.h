@@ -45,7 +45,7 @@ struct Ppo {
       clear(team, memory.nets.moments, parameters);
       memory.episodes.clear(team);
     }
-    team.copy(scratch.parameters, memory.nets.parameters, parameters);
+    scratch.resume(team, settings.pair, memory.nets.parameters);
     const PpoPlayer<Team, Env> player{team, settings, memory, scratch};
     for (int tick = slice.begin; tick < slice.end; ++tick) {
       const int round = tick / phases(settings);
@@ -72,11 +72,33 @@ struct Ppo {
   }
 
  private:
-  // One step of both nets on a minibatch. An epoch deals the round's transitions out to its
-  // minibatches like cards.
+  // One step of both nets on a minibatch.
   template <class Team>
   TACIT_TEAM static void learn(Team team, const Settings& settings, const Memory& memory,
                                const Scratch& scratch, int update) {
+    const NetPair& pair = settings.pair;
+    const int critic_floats = pair.nets[kCritic].parameters;
+    TACIT_UNROLL_NEVER
+    for (int role = kCritic; role >= kActor; --role) {
+      find_gradient(team, settings, memory, scratch, update, role);
+      if (role == kCritic) team.copy(memory.critic_gradient, scratch.gradient, critic_floats);
+    }
+    float* const both = scratch.both_gradients;
+    team.copy(both + pair.offset(kCritic), memory.critic_gradient, critic_floats);
+    const float norm = scratch.summer.norm(team, both, pair.parameters());
+    if (norm > settings.gradient_clip) {
+      const float factor = settings.gradient_clip / norm;
+      team.map(
+          pair.parameters(), [=](auto& slope) { slope *= factor; }, both);
+    }
+    descend(team, settings.optimizer, update, scratch.parameters, both, memory.nets.moments,
+            pair.parameters());
+  }
+
+  // An epoch deals the round's transitions out to its minibatches like cards.
+  template <class Team>
+  TACIT_TEAM static void find_gradient(Team team, const Settings& settings, const Memory& memory,
+                                       const Scratch& scratch, int update, int role) {
     const NetPair& pair = settings.pair;
     const int minibatch = update % settings.minibatches;
     const int size = divide_up(settings.transitions() - minibatch, settings.minibatches);
@@ -86,24 +108,17 @@ struct Ppo {
                           settings.transitions());
       team.each(round_up(count, kLaneMultiple), [&](int i) {
         const int chosen = order(minimum(first + i, size - 1) * settings.minibatches + minibatch);
-        for (int row = 0; row < pair.observations() + PpoField::kGoesOn; ++row)
+        const auto fetch = [&](int row) {
           *scratch.batch.at(row, i) = *memory.round.at(row, chosen);
+        };
+        for (int row = 0; row < pair.observations(); ++row) fetch(row);
+        if (role == kCritic) return fetch(pair.observations() + PpoField::kTarget);
+        for (int field = 0; field < PpoField::kTarget; ++field) fetch(pair.observations() + field);
       });
-      TACIT_UNROLL_NEVER
-      for (int role = 0; role < kRoles; ++role) {
-        store_deltas(team, settings, scratch.batch.from_row(pair.observations()),
-                     scratch.run(team, pair, role, count), role, count, 1 / to_real(size));
-        scratch.find_gradient(team, pair, role, count, first == 0 ? Write::kReplace : Write::kAdd);
-      }
+      store_deltas(team, settings, scratch.batch.from_row(pair.observations()),
+                   scratch.run(team, pair, role, count), role, count, 1 / to_real(size));
+      scratch.find_gradient(team, pair, role, count, first == 0 ? Write::kReplace : Write::kAdd);
     }
-    const float norm = scratch.summer.norm(team, scratch.gradient, pair.parameters());
-    if (norm > settings.gradient_clip) {
-      const float factor = settings.gradient_clip / norm;
-      team.map(
-          pair.parameters(), [=](auto& slope) { slope *= factor; }, scratch.gradient);
-    }
-    descend(team, settings.optimizer, update, scratch.parameters, scratch.gradient,
-            memory.nets.moments, pair.parameters());
   }
 
   // Of the clipped objective with its entropy bonus, or of half the critic's squared error.

@@ -52,6 +52,7 @@ struct PpoField {
 template <class Env>
 struct PpoMemory {
   TrainableNet nets;
+  float* critic_gradient;  // It waits here while the scratch holds the actor's.
   EpisodeBook<Env> episodes;
   Matrix round;  // Its column is time * envs + instance.
   CurvePoint* curve;
@@ -59,6 +60,7 @@ struct PpoMemory {
 
   TACIT_INLINE PpoMemory(Arena& arena, const PpoSettings<Env>& settings)
       : nets(arena, settings.pair.parameters()),
+        critic_gradient(arena.take<float>(settings.pair.nets[kCritic].parameters)),
         episodes(arena, settings.env, settings.envs),
         round(arena.matrix(settings.pair.observations() + PpoField::kCount,
                            round_up(settings.transitions(), kLaneMultiple))),

@@ -34,6 +34,8 @@ struct QLearner {
   // resume and suspend bracket every slice.
   TACIT_TEAM void resume() const {
     team.copy(scratch.parameters, memory.net.parameters, settings.net.parameters);
+    // The net also runs on the columns that pad a group of instances.
+    zero_rows(team, scratch.batch, 0, fields().count);
   }
   TACIT_TEAM void suspend() const {
     team.copy(memory.net.parameters, scratch.parameters, settings.net.parameters);

@@ -54,7 +54,7 @@ struct UserEpisodes {
   TACIT_INLINE float* field(int user, int row) const { return of(user).at(observations + row); }
 };
 
-// Its `gradient` is one user's.
+// Its `gradient` is one user's, for one net.
 struct UserScratch : PairScratch {
   float* sum;
 
@@ -113,12 +113,13 @@ struct UserLearner {
   // Brings so many rows of a user's steps into the batch, and fills its padding with zeros.
   TACIT_TEAM void fetch(int user, int rows, int first, int count) const {
     const Matrix steps = episodes.of(user);
-    team.each_cell(rows, round_up(count, kLaneMultiple),
-                   [&]<class Wide>(int row, int column, Wide /*lanes*/) {
-                     const Wide given = load<Wide>(steps.at(row, first + column));
-                     store(scratch.batch.at(row, column),
-                           count_from<IntOf<Wide>>(column) < count ? given : Wide{});
-                   });
+    team.each_cell(
+        rows, round_up(count, kLaneMultiple), [&]<class Wide>(int row, int column, Wide /*lanes*/) {
+          // A thread past the episode's end would read memory that was never written.
+          const Wide given = column < count ? load<Wide>(steps.at(row, first + column)) : Wide{};
+          store(scratch.batch.at(row, column),
+                count_from<IntOf<Wide>>(column) < count ? given : Wide{});
+        });
   }
 
   // Generalised advantage estimation, inside each episode.
@@ -164,7 +165,7 @@ struct UserLearner {
       });
       scratch.find_gradient(team, pair, role, count, first == 0 ? Write::kReplace : Write::kAdd);
     }
-    const float* gradient = scratch.gradient + pair.offset(role);
+    const float* gradient = scratch.gradient;
     const float norm = scratch.summer.norm(team, gradient, pair.nets[role].parameters);
     if (!is_finite(norm)) return;
     // The shares are the roots of 0.8 and 0.2, less a thousandth for rounding.

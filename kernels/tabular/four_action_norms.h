@@ -13,6 +13,7 @@ template <class Real>
 class FourActionNorms {
  public:
   static constexpr int kActions = 4;
+  static constexpr int kOthers = kActions - 1;  // The directions that are measured.
 
   TACIT_INLINE FourActionNorms(const Matrix& policy, const Matrix& entropy_slopes, int state)
       : state_(state) {
@@ -71,7 +72,6 @@ class FourActionNorms {
 
  private:
   using Int = IntOf<Real>;
-  static constexpr int kOthers = kActions - 1;
 
   TACIT_INLINE Int other(int d) const { return best_ > d ? splat<Int>(d) : splat<Int>(d + 1); }
 

@@ -72,12 +72,16 @@ struct TabularPpo {
     Matrix entropy_slopes;  // h, as [action][state].
 
     TACIT_INLINE Scratch(Arena& arena, const Settings& settings)
-        : TableScratch(arena, settings.parts[kActor].net,
-                       {kActionGroup + 1,
-                        maximum(2 * settings.sizes.actions, settings.parts[kCritic].net.depth) + 1,
-                        settings.sizes.actions + 1, round_up(settings.sizes.states, kLaneMultiple),
-                        settings.parts[kCritic].net.rows}),
+        : TableScratch(
+              arena, settings.parts[kActor].net,
+              {directions(settings.sizes.actions), 2 * settings.sizes.actions + 1,
+               settings.sizes.actions + 1, round_up(settings.sizes.states, kLaneMultiple)}),
           entropy_slopes(arena.matrix(settings.sizes.actions, activations.columns)) {}
+
+    TACIT_INLINE static int directions(int actions) {
+      using Four = FourActionNorms<float>;
+      return actions == Four::kActions ? Four::kOthers : kActionGroup + 1;
+    }
   };
 
   struct Result {
@@ -170,8 +174,7 @@ struct TabularPpo {
         }
         const Purpose noise = role == kActor ? Purpose::kGradientNoise : Purpose::kCriticNoise;
         descend_privately(team, part.net, part.optimizer, part.privacy, settings.batch,
-                          {settings.key, noise, update}, scratch, memory.moments.from(offset),
-                          role == kCritic && part.privacy.clips());
+                          {settings.key, noise, update}, scratch, memory.moments.from(offset));
       }
       team.copy(memory.parameters + offset, scratch.parameters, part.net.parameters);
       team.each_cell(part.net.last().outputs, outputs.columns,
@@ -233,16 +236,13 @@ struct TabularPpo {
       });
     }
 
-    // It leaves the first layer's deltas for an error of 1, in the place of that layer's gradient.
     TACIT_TEAM void measure_critic() const {
-      const Mlp& net = settings.parts[kCritic].net;
-      const Matrix input_norms = scratch.norms.from_row(1);
-      team.each_lane(scratch.work.columns, [&](int state) {
-        store(scratch.work.at(net.last().row, state), splat<Real>(1.0F));
+      team.each_wide(scratch.work.columns, [&]<class Wide>(int state, Wide /*lanes*/) {
+        const auto products =
+            scratch.products<Wide, 1>(settings.parts[kCritic].net, state,
+                                      [](int /*d*/, int /*output*/) { return splat<Wide>(1.0F); });
+        store(scratch.norms.at(0, state), square_root(products.of[0][0]));
       });
-      measure_inputs(team, net, scratch.no_input(), scratch.activations, input_norms);
-      gradient_norms(team, net, scratch.parameters, scratch.activations, input_norms, scratch.work,
-                     scratch.norms.data);
     }
 
     TACIT_TEAM BatchSums<Team> empty_sums(int rows, const Privacy& privacy) const {
@@ -321,13 +321,6 @@ struct TabularPpo {
       });
       team.each_lane(values.columns,
                      [&](int state) { store(values.at(0, state), errors.mean(0, state)); });
-      if (!privacy.clips()) return;
-      team.each_cell(
-          settings.parts[kCritic].net.layers[0].outputs, values.columns,
-          [work = scratch.work, values]<class Wide>(int unit, int state, Wide /*lanes*/) {
-            store(work.at(unit, state),
-                  load<Wide>(work.at(unit, state)) * load<Wide>(values.at(0, state)));
-          });
     }
   };
 };

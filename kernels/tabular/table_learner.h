@@ -12,17 +12,18 @@
 
 namespace tacit {
 
+// The gradient is written only at the end of an update, when every other table is done with. They
+// all lie in its memory, so that a 10 x 10 map fits the shared memory of a GeForce card.
 struct TableScratch {
   struct Sizes {
     int directions, norms, sums;
     int work_columns;  // How many gradients are measured side by side.
-    int least_work_rows = 0;
   };
 
   float* parameters;
   Matrix activations;
   float* gradient;
-  Matrix work;  // For the norms. Done with before the gradient is written, so the two share memory.
+  Matrix work;  // For the norms.
   Matrix norms;
   std::int64_t* sums;  // [row][state], in fixed point.
   std::int32_t* positions;
@@ -30,10 +31,10 @@ struct TableScratch {
   TACIT_INLINE TableScratch(Arena& arena, const Mlp& net, Sizes sizes)
       : parameters(arena.take<float>(net.parameters)),
         activations(arena.matrix(net.rows, net.layers[0].stride)),
-        gradient(arena.take<float>(maximum(
-            net.parameters, maximum(table_norm_rows(net, sizes.directions), sizes.least_work_rows) *
-                                sizes.work_columns))),
-        work{gradient, sizes.work_columns, sizes.work_columns},
+        gradient(arena.overlay<float>(net.parameters)),
+        work{arena.take<float>(std::size_t{1} * table_norm_rows(net, sizes.directions) *
+                               sizes.work_columns),
+             sizes.work_columns, sizes.work_columns},
         norms(arena.matrix(sizes.norms, activations.columns)),
         sums(arena.take<std::int64_t>(std::size_t{1} * sizes.sums * activations.columns)),
         positions(arena.take<std::int32_t>(kPoissonPositions)) {}
@@ -94,10 +95,9 @@ class BatchSums {
 template <class Team>
 TACIT_TEAM void descend_privately(Team team, const Mlp& net, const Optimizer& optimizer,
                                   const Privacy& privacy, int expected_batch, const Stream& noise,
-                                  const TableScratch& scratch, const Moments& moments,
-                                  bool has_first_deltas = false) {
-  backward(team, net, scratch.parameters, scratch.no_input(), scratch.activations, scratch.gradient,
-           Write::kReplace, has_first_deltas);
+                                  const TableScratch& scratch, const Moments& moments) {
+  backward(team, net, scratch.parameters, scratch.no_input(), scratch.activations,
+           scratch.gradient);
   add_gradient_noise(team, privacy, expected_batch, noise, scratch.gradient, net.parameters);
   descend(team, optimizer, noise.step, scratch.parameters, scratch.gradient, moments,
           net.parameters);
