@@ -205,14 +205,17 @@ AuditResult audit(const AuditRequest& request, const Context& context) {
       choices_for(request.pair, *world, settings, request.trials,
                   method.learner == Learner::kVi ? model.sigma : 0, context);
   const std::string unit = privacy_unit(method, settings, claimed);
-  AuditResult result = judge_trials(
-      request.pair, *world, run_trials(model, choices, *choose_backend(context), context),
-      {claimed, choices.delta, unit, unit == "reward",
-       choices.distance / settings.real("sensitivity")},
-      request.noise_scale == 1
-          ? ""
-          : fmt::format("A fault was planted: σ is {:g} times what the claim needs.\n",
-                        request.noise_scale));
+  const std::size_t runs = std::size_t{2} * choices.trials;
+  const auto backend = choose_backend(
+      context, {runs, static_cast<double>(runs) * training_work(method, settings, world->source)});
+  AuditResult result =
+      judge_trials(request.pair, *world, run_trials(model, choices, *backend, context),
+                   {claimed, choices.delta, unit, unit == "reward",
+                    choices.distance / settings.real("sensitivity")},
+                   request.noise_scale == 1
+                       ? ""
+                       : fmt::format("A fault was planted: σ is {:g} times what the claim needs.\n",
+                                     request.noise_scale));
   result.sigma = model.sigma;
   return result;
 }

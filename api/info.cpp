@@ -31,7 +31,7 @@ Json backends() {
        {"device", fmt::format("{}, {} threads", make_cpu_backend()->device(), thread_count({}))}});
   try {
     rows.push_back(
-        {{"name", "cuda"}, {"available", true}, {"device", make_cuda_backend()->device()}});
+        {{"name", "cuda"}, {"available", true}, {"device", kept_cuda_backend()->device()}});
   } catch (const NoGpu& cause) {
     rows.push_back({{"name", "cuda"}, {"available", false}, {"device", cause.what()}});
   }

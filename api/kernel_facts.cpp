@@ -55,10 +55,11 @@ std::vector<KernelSize> default_sizes() {
   add_kernel<TabularRollout>(all, {});
   add_kernel<TabularSteps>(all, {});
 
-  const ControlWorld cartpole("cartpole", {}, "", {});
+  // Of the built-in worlds, this one makes the largest nets.
+  const ControlWorld acrobot("acrobot", {}, "", {});
   const auto control = std::make_shared<const Settings>(StudyKind::kControl);
   const auto run_of = [&](const char* method) {
-    return ControlRun{&cartpole, &find_named(control_methods(), method, "method", ""), control};
+    return ControlRun{&acrobot, &find_named(control_methods(), method, "method", ""), control};
   };
   const auto agent = control_dqn_task(run_of("dqn"), {}).settings.agent;
   add_kernel<ControlDqn>(all, {agent});
@@ -67,7 +68,7 @@ std::vector<KernelSize> default_sizes() {
                          {"b", "transition", 1}));
   add_kernel<ControlPpo>(all, control_ppo_task(run_of("ppo"), {}).settings);
   add_kernel<ControlActorCritic>(all, actor_critic_task(run_of("actor-critic"), {}).settings);
-  add_kernel<ControlRollout>(all, games_of(cartpole, agent.env, {agent.net, {}}, {}, 1).settings);
+  add_kernel<ControlRollout>(all, games_of(acrobot, agent.env, {agent.net, {}}, {}, 1).settings);
   add_kernel<CartPoleSteps>(all, {});
   add_kernel<AcrobotSteps>(all, {});
 
@@ -90,7 +91,7 @@ Occupancy on_an_h100(int registers, std::size_t shared_bytes) {
 Json kernel_facts() {
   std::unique_ptr<Backend> device;
   try {
-    device = make_cuda_backend();
+    device = kept_cuda_backend();
   } catch (const NoGpu&) {
     // The build's own figures stand in.
   }

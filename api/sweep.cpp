@@ -78,6 +78,23 @@ void check_precision(const Context& context, const Settings& settings) {
     check_precision(context, find_named(known, to_text(name), "method", "methods"));
 }
 
+std::string backend_of_folder(const std::filesystem::path& folder) {
+  std::error_code ignored;
+  if (folder.empty() || !is_regular_file(folder / "manifest.json", ignored)) return {};
+  return to_text(read_manifest(folder).at("backend"));
+}
+
+// Of the whole study, so that all its shards choose one backend.
+Work work_of(const Experiment& experiment, const SweepRequest& request, const Context& context) {
+  Work work{experiment.runs(), 0, backend_of_folder(request.out)};
+  const std::size_t alike = experiment.alike_runs();
+  for (std::size_t run = 0; run < work.runs && !work.is_large(); run += alike) {
+    context.stop.throw_if_requested();
+    work.flops += static_cast<double>(alike) * experiment.kernel_work(run);
+  }
+  return work;
+}
+
 SweepResult sweep_on(Backend& backend, Experiment& experiment, const SweepRequest& request,
                      const Context& context) {
   ReportResult report;
@@ -103,13 +120,16 @@ SweepResult sweep(const SweepRequest& request, const Context& context) {
   const auto experiment = experiment_of(request, context);
   check_precision(context, experiment->study().settings);
   if (!request.force) experiment->require_practical();
-  return sweep_on(*choose_backend(context), *experiment, request, context);
+  const auto backend = choose_backend(context, work_of(*experiment, request, context));
+  return sweep_on(*backend, *experiment, request, context);
 }
 
 SweepSize dry_run(const SweepRequest& request, const Context& context) {
   const StopScope stop_scope(context);
   const auto experiment = experiment_of(request, context);
-  return size_sweep(*experiment, *choose_backend(context), context, request.shard);
+  check_precision(context, experiment->study().settings);
+  const auto backend = choose_backend_to_size(context, work_of(*experiment, request, context));
+  return size_sweep(*experiment, *backend, context, request.shard);
 }
 
 SweepResult merge(const MergeRequest& request, const Context& context) {
@@ -128,7 +148,9 @@ DemoResult demo(const DemoRequest& request, const Context& context) {
   const StopScope stop_scope(context);
   const std::filesystem::path out = request.out;
   check_precision(context, load_study("reward-demo", {}).settings);
-  const auto backend = choose_backend(context);
+  Work work = large_work();
+  work.folder_backend = backend_of_folder(out / "identity");
+  const auto backend = choose_backend(context, work);
   DemoResult result{{}, out / "report.html"};
   std::vector<std::filesystem::path> folders;
   for (const std::string kind : {"identity", "reward", "control"}) {

@@ -165,7 +165,7 @@ int run_benchmarks(const BenchFlags& flags) {
   } else if (has_kernels) {
     const std::string backend = flags.backend == "all" ? "auto" : flags.backend;
     const Context context = context_of({.backend = backend, .precision = flags.precision});
-    add(measure(*choose_backend(context), flags));
+    add(measure(*choose_backend(context, large_work()), flags));
   }
   const Json attack_rows =
       flags.sweeps.empty() || !has_kernels ? time_attacks(flags) : Json::array();

@@ -112,7 +112,7 @@ if(EXISTS ${TACIT_DEPS_DIR}/lib/libstdc++.so)
   add_link_options(-L${TACIT_DEPS_DIR}/lib)
 endif()
 
-# Thrust with no device: for the CPU backend, and for the CUDA launcher under the emulator.
+# Thrust with no device, for the CPU backend.
 add_library(tacit_host_thrust INTERFACE)
 target_link_libraries(tacit_host_thrust INTERFACE tacit_thrust)
 target_compile_definitions(tacit_host_thrust INTERFACE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)

@@ -20,16 +20,8 @@ tacit=$(realpath "$(command -v "${TACIT:-tacit}")")
 read -ra flags <<<"${SBATCH_FLAGS:-}"
 read -ra merge_flags <<<"${MERGE_FLAGS-${SBATCH_FLAGS:-}}"
 
-# Bad input is found here, and not in the queue. A login node may have no GPU, so it is told none.
-checked=()
-for ((i = 1; i <= $#; i++)); do
-  case ${!i} in
-    --backend) i=$((i + 1)) ;;
-    --backend=*) ;;
-    *) checked+=("${!i}") ;;
-  esac
-done
-"$tacit" sweep "${checked[@]}" --backend cpu --dry-run >&2
+# Bad input is found here, and not in the queue. A dry run needs no GPU, which a login node may lack.
+"$tacit" sweep "$@" --dry-run >&2
 mkdir -p "$out.shards/logs"
 
 array=$(sbatch --parsable --job-name tacit --array "0-$((shards - 1))" \

@@ -72,9 +72,14 @@ class RewardExperiment final : public Experiment {
 
   double work(std::size_t number) const override {
     const Run run = decode(number);
-    const WorldSource& source = sources_[run.world];
-    if (run.arm.method == nullptr) return kOwnTrainingWork + host_work(source);
-    return training_work(*run.arm.method, *settings_at(run.point), source) + host_work(source);
+    return (run.arm.method == nullptr ? kOwnTrainingWork : kernel_work(number)) +
+           host_work(sources_[run.world]);
+  }
+
+  double kernel_work(std::size_t number) const override {
+    const Run run = decode(number);
+    if (run.arm.method == nullptr) return 0;
+    return training_work(*run.arm.method, *settings_at(run.point), sources_[run.world]);
   }
 
   Footprint footprint(std::size_t number) override {

@@ -68,8 +68,10 @@ class Experiment {
   virtual Json coordinates(std::size_t run) const = 0;
   // About proportional to its time. Executing the run advances the progress by this much.
   virtual double work(std::size_t run) const = 0;
+  // The floating-point operations that a GPU could take over.
+  virtual double kernel_work(std::size_t run) const { return work(run); }
   virtual Footprint footprint(std::size_t run) = 0;
-  // Runs come in blocks of this many that have one footprint.
+  // Runs come in blocks of this many that have one footprint, and the same work.
   virtual std::size_t alike_runs() const { return 1; }
 
   // Throws InputError if a run would take impractically long.

@@ -1,5 +1,4 @@
-// Where a call runs, how it reports, and how it is stopped. Calls share nothing else, so any number
-// may run at once.
+// Where a call runs, how it reports, and how it is stopped. Any number of calls may run at once.
 #pragma once
 
 #include <atomic>
@@ -48,6 +47,7 @@ struct ProgressReport {
   double seconds = 0;  // Since the task began.
 };
 
+// kAuto takes a GPU for many runs, and the CPU for one run or little work.
 enum class BackendChoice { kAuto, kCpu, kCuda };
 
 // TF32 and BF16 are for the car's learners, on tensor cores. Others stay in FP32, and a private

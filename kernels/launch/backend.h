@@ -3,12 +3,12 @@
 
 #include <functional>
 #include <memory>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <type_traits>
 
 #include "kernels/launch/cpu_entries.h"
+#include "kernels/launch/no_gpu.h"
 #include "tacit/context.h"
 
 namespace tacit {
@@ -33,6 +33,7 @@ struct LaunchLimits {
   std::size_t wave_bytes = 0;
   std::size_t shared_bytes = 0;
   int block_threads = 0;
+  int wave_size = 0;  // Of a card; at least 2.
 };
 
 struct Occupancy {
@@ -90,18 +91,17 @@ InstructionSet best_instruction_set();
 std::unique_ptr<Backend> make_cpu_backend(InstructionSet instructions = best_instruction_set(),
                                           const LaunchLimits& limits = {});
 
-// Its message names the cause: a build without CUDA, no driver, no device, or one too old.
-class NoGpu : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
-
 // Hears, once each, why the card will be slower than it could be.
 using OnNotice = std::function<void(const std::string& notice)>;
 
 // Throws NoGpu.
 std::unique_ptr<Backend> make_cuda_backend(const LaunchLimits& limits = {},
                                            Precision precision = Precision::kFp32,
+                                           const OnNotice& on_notice = {});
+
+// As make_cuda_backend, but all such backends of a process share their buffers and loaded kernels,
+// so only the first pays for opening the card.
+std::unique_ptr<Backend> kept_cuda_backend(Precision precision = Precision::kFp32,
                                            const OnNotice& on_notice = {});
 
 template <class Kernel>

@@ -4,26 +4,29 @@
 #include <cstring>
 
 #include <thrust/execution_policy.h>
+#include <thrust/sort.h>
 
 #include "core/cpu_team.h"
 #include "kernels/launch/backend.h"
 #include "kernels/launch/plan.h"
-#include "kernels/launch/reductions.h"
 
 namespace tacit {
 namespace {
 
 class HostPort final : public Port {
  public:
+  // Sorts, then counts repeats. A dense histogram would mostly hold zeros.
   Histogram histogram(std::int32_t* keys, std::size_t count, std::int32_t /*bins*/) override {
-    std::vector<std::int32_t> bins;
-    const auto allocate = [&](std::size_t size) {
-      bins.resize(size);
-      return bins.data();
-    };
-    return histogram_with(
-        thrust::host, keys, count, allocate,
-        [&](const std::int32_t* first, std::size_t size) { return read(first, size); });
+    thrust::sort(thrust::host, keys, keys + count);
+    Histogram found;
+    for (const std::int32_t key : std::span(keys, count)) {
+      if (found.keys.empty() || found.keys.back() != key) {
+        found.keys.push_back(key);
+        found.counts.push_back(0);
+      }
+      ++found.counts.back();
+    }
+    return found;
   }
 
  private:

@@ -8,14 +8,11 @@
 #include "kernels/launch/backend.h"
 #include "kernels/launch/cuda_device.h"
 #include "kernels/launch/cuda_entries.h"
-#include "kernels/launch/cuda_libraries.h"
 #include "kernels/launch/cuda_transfer.h"
 #include "kernels/launch/plan.h"
 
 namespace tacit {
 namespace {
-
-constexpr std::size_t kPinnedBytes = std::size_t{1} << 30U;
 
 // Names a stretch of the timeline in Nsight.
 class Range {
@@ -35,14 +32,6 @@ Products products_of(Precision precision) {
   return precision == Precision::kTf32 ? Products::kTf32 : Products::kBf16;
 }
 
-// The rest is left for Thrust's temporaries and for other programs on the card.
-std::size_t usable_bytes() {
-  std::size_t free_bytes = 0;
-  std::size_t total_bytes = 0;
-  check(cudaMemGetInfo(&free_bytes, &total_bytes), "read the free memory");
-  return free_bytes / 4 * 3;
-}
-
 std::vector<BlockWork> blocks_of(const Wave& wave, std::span<const Job> jobs, std::byte* memory) {
   std::vector<BlockWork> blocks;
   for (const Wave::Member& member : wave.members) {
@@ -59,16 +48,22 @@ std::vector<BlockWork> blocks_of(const Wave& wave, std::span<const Job> jobs, st
 
 class CudaBackend final : public Backend {
  public:
-  CudaBackend(const LaunchLimits& limits, Precision precision, OnNotice on_notice)
-      : limits_(limits),
-        on_notice_(std::move(on_notice)),
-        device_(usable_device(precision, on_notice_)),
-        products_(products_of(precision)),
-        device_memory_(MemoryKind::kDevice, usable_bytes()) {}
+  CudaBackend(std::shared_ptr<CudaDevice> device, const LaunchLimits& limits, Precision precision,
+              const OnNotice& on_notice)
+      : device_(std::move(device)),
+        card_(device_->properties),
+        limits_(limits),
+        on_notice_(on_notice ? on_notice : [](const std::string& /*notice*/) {}),
+        products_(products_of(precision)) {
+    device_->begin_call(precision, on_notice_);
+  }
+  ~CudaBackend() override { device_->end_call(); }
+  CudaBackend(const CudaBackend&) = delete;
+  CudaBackend& operator=(const CudaBackend&) = delete;
 
   std::string name() const override { return "cuda"; }
   std::string device() const override {
-    return std::string(device_.name) + ", sm_" + std::to_string(architecture_of(device_)) +
+    return std::string(card_.name) + ", sm_" + std::to_string(device_->architecture()) +
            (products_ == Products::kFp32   ? ""
             : products_ == Products::kTf32 ? ", TF32"
                                            : ", BF16");
@@ -76,7 +71,10 @@ class CudaBackend final : public Backend {
 
   // Whole rounds at 2, 3 or 4 blocks per multiprocessor, and few enough that the host attacks one
   // wave's policies while the next wave trains.
-  int wave_size() const override { return 12 * device_.multiProcessorCount; }
+  int wave_size() const override {
+    return static_cast<int>(
+        lowered(std::size_t{12} * card_.multiProcessorCount, limits_.wave_size));
+  }
 
   Occupancy occupancy(const std::string& kernel, std::size_t scratch_bytes) const override {
     const bool shared = scratch_bytes <= shared_limit();
@@ -91,7 +89,7 @@ class CudaBackend final : public Backend {
   bool packs_nets() const override { return products_ == Products::kBf16; }
 
   std::size_t shared_limit() const {
-    return lowered(device_.sharedMemPerBlockOptin - kBlockHeaderBytes, limits_.shared_bytes);
+    return lowered(card_.sharedMemPerBlockOptin - kBlockHeaderBytes, limits_.shared_bytes);
   }
 
   static int resident_blocks(CudaEntry entry, int threads, std::size_t scratch_bytes) {
@@ -111,7 +109,7 @@ class CudaBackend final : public Backend {
     const int room = resident_blocks(entry, kBlockThreads, wave.shared_bytes);
     // A small wave leaves half of each multiprocessor to the waves of other streams.
     const int wanted =
-        std::min(room, std::max(divide_up(wave.extent.teams, device_.multiProcessorCount), 2));
+        std::min(room, std::max(divide_up(wave.extent.teams, card_.multiProcessorCount), 2));
     for (const int threads : {kWidestBlock, kWidestBlock / 2}) {
       if (threads <= attributes.maxThreadsPerBlock &&
           resident_blocks(entry, threads, wave.shared_bytes) >= wanted) {
@@ -128,7 +126,7 @@ class CudaBackend final : public Backend {
   // The allowance is always the card's whole, since other threads launch the same function.
   CudaEntry prepare(const std::string& kernel, CudaEntry entry) const {
     check(cudaFuncSetAttribute(address_of(entry), cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               static_cast<int>(device_.sharedMemPerBlockOptin)),
+                               static_cast<int>(card_.sharedMemPerBlockOptin)),
           "reserve shared memory for " + kernel);
     return entry;
   }
@@ -136,13 +134,13 @@ class CudaBackend final : public Backend {
   void run_jobs(std::string_view name, const LateKernel* code, std::span<const Job> jobs,
                 const OnProgress& on_progress) override {
     const std::string kernel(name);
-    const std::size_t device_limit = lowered(device_memory_.limit(), limits_.wave_bytes);
+    const std::size_t device_limit = lowered(device_->pools.waves.limit(), limits_.wave_bytes);
     for (const Wave& wave : plan_waves(jobs, device_limit, shared_limit())) {
       const bool shared = wave.scratch_is_shared;
       if (!shared) announce_fallback(kernel, jobs[wave.members[0].job]);
-      const CudaEntry entry = code != nullptr
-                                  ? libraries_.load(code->on_gpu(architecture_of(device_), shared))
-                                  : built_in(kernel, shared);
+      const CudaEntry entry =
+          code != nullptr ? device_->libraries.load(code->on_gpu(device_->architecture(), shared))
+                          : built_in(kernel, shared);
       run_wave(kernel, prepare(kernel, entry), wave, jobs, on_progress);
     }
   }
@@ -156,7 +154,7 @@ class CudaBackend final : public Backend {
     }
     on_notice_("a run of " + kernel + " needs " +
                std::to_string(divide_up<std::size_t>(job.scratch_bytes, 1024)) +
-               " KiB of shared memory, and a block of the " + device_.name + " has " +
+               " KiB of shared memory, and a block of the " + card_.name + " has " +
                std::to_string(shared_limit() / 1024) +
                " KiB. Such runs work in global memory, which is slower" +
                (products_ != Products::kFp32 ? " and stays in FP32. " : ". ") +
@@ -169,7 +167,7 @@ class CudaBackend final : public Backend {
     const Range whole(kernel);
     const CudaStream stream;
     const BufferPool::Loan memory =
-        device_memory_.borrow(wave.device_bytes + sizeof(BlockWork) * wave.extent.teams);
+        device_->pools.waves.borrow(wave.device_bytes + sizeof(BlockWork) * wave.extent.teams);
     auto* const table = reinterpret_cast<BlockWork*>(memory.get() + wave.device_bytes);
 
     std::optional<Range> stage(std::in_place, "upload");
@@ -179,7 +177,7 @@ class CudaBackend final : public Backend {
       if (index == 0) port.write(table, blocks);
       jobs[member.job].upload(port, memory.get() + member.memory_offset);
     };
-    upload_jobs(wave.members.size(), upload, stream, pinned_memory_);
+    upload_jobs(wave.members.size(), upload, stream, device_->pools);
 
     stage.emplace("slices");
     const LaunchShape shape{blocks.size(), block_threads(entry, wave),
@@ -199,16 +197,14 @@ class CudaBackend final : public Backend {
       const Wave::Member& member = wave.members[index];
       jobs[member.job].collect(port, memory.get() + member.memory_offset);
     };
-    collect_jobs(wave.members.size(), collect, stream, pinned_memory_);
+    collect_jobs(wave.members.size(), collect, stream, device_->pools);
   }
 
+  std::shared_ptr<CudaDevice> device_;
+  const cudaDeviceProp& card_;
   LaunchLimits limits_;
   OnNotice on_notice_;
-  cudaDeviceProp device_;
   Products products_;
-  BufferPool device_memory_;
-  BufferPool pinned_memory_{MemoryKind::kPinned, kPinnedBytes};
-  CudaLibraries libraries_;
   std::mutex announced_mutex_;
   std::set<std::string> announced_;  // Kernels whose fallback has been told.
 };
@@ -217,8 +213,14 @@ class CudaBackend final : public Backend {
 
 std::unique_ptr<Backend> make_cuda_backend(const LaunchLimits& limits, Precision precision,
                                            const OnNotice& on_notice) {
-  return std::make_unique<CudaBackend>(
-      limits, precision, on_notice ? on_notice : [](const std::string& /*notice*/) {});
+  return std::make_unique<CudaBackend>(std::make_shared<CudaDevice>(), limits, precision,
+                                       on_notice);
+}
+
+std::unique_ptr<Backend> kept_cuda_backend(Precision precision, const OnNotice& on_notice) {
+  // Never destroyed, because CUDA's runtime may have ended first when the process exits.
+  static const auto& device = *new std::shared_ptr(std::make_shared<CudaDevice>());
+  return std::make_unique<CudaBackend>(device, LaunchLimits{}, precision, on_notice);
 }
 
 }  // namespace tacit

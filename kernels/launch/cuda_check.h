@@ -8,10 +8,15 @@
 
 namespace tacit {
 
+// Clears the thread's last error too, which CUB would take for the failure of a later launch.
+inline std::string take_error(cudaError_t status) {
+  static_cast<void>(cudaGetLastError());
+  return cudaGetErrorString(status);
+}
+
 inline void check(cudaError_t status, const std::string& action) {
-  if (status != cudaSuccess) {
-    throw std::runtime_error("CUDA could not " + action + ": " + cudaGetErrorString(status));
-  }
+  if (status != cudaSuccess)
+    throw std::runtime_error("CUDA could not " + action + ": " + take_error(status));
 }
 
 // The runtime names a kernel by its address.

@@ -27,12 +27,21 @@ CudaBuffer::CudaBuffer(std::size_t bytes, MemoryKind kind)
   block_.reset(block);
 }
 
+std::size_t BufferPool::bytes() {
+  const std::lock_guard lock(mutex_);
+  return total_bytes(lent_) + total_bytes(idle_);
+}
+
+void BufferPool::trim(std::size_t kept_bytes) {
+  const std::lock_guard lock(mutex_);
+  while (total_bytes(idle_) > kept_bytes) idle_.pop_back();
+}
+
 BufferPool::Loan BufferPool::borrow(std::size_t bytes) {
   // Small buffers come in few sizes, so that the next wave's will fit too.
   const std::size_t size = bytes < limit_ / 16 ? std::bit_ceil(bytes) : bytes;
   std::unique_lock lock(mutex_);
   while (true) {
-    idle_.sort([](const CudaBuffer& a, const CudaBuffer& b) { return a.bytes() < b.bytes(); });
     const auto fitting = std::find_if(idle_.begin(), idle_.end(), [&](const CudaBuffer& buffer) {
       return buffer.bytes() >= bytes;
     });
@@ -46,12 +55,13 @@ BufferPool::Loan BufferPool::borrow(std::size_t bytes) {
 
 BufferPool::Loan BufferPool::lend(Buffers::iterator idle) {
 #ifdef TACIT_EMULATOR
-  emulator::make_undefined(idle->as<void>(), idle->bytes());
+  emulator::mark_unwritten(idle->as<void>(), idle->bytes());
 #endif
   lent_.splice(lent_.end(), idle_, idle);
   return {idle->as<std::byte>(), [this, idle](std::byte* /*data*/) {
             const std::lock_guard lock(mutex_);
             idle_.splice(idle_.end(), lent_, idle);
+            idle_.sort([](const auto& a, const auto& b) { return a.bytes() < b.bytes(); });
             returned_.notify_all();
           }};
 }

@@ -1,12 +1,12 @@
 // Memory on the card, and host memory that the card can reach.
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <functional>
 #include <list>
 #include <memory>
 #include <mutex>
-#include <vector>
 
 #include "kernels/launch/cuda_check.h"
 
@@ -29,23 +29,21 @@ class CudaBuffer {
   std::size_t bytes_;
 };
 
-template <class T>
-std::vector<T> copy_from_card(const T* source, std::size_t count) {
-  std::vector<T> values(count);
-  check(cudaMemcpy(values.data(), source, sizeof(T) * count, cudaMemcpyDeviceToHost),
-        "fetch a result");
-  return values;
-}
-
 // Lends buffers to any number of threads. It keeps those that come back, because freeing one waits
 // for the kernels of every stream.
 class BufferPool {
  public:
   using Loan = std::unique_ptr<std::byte, std::function<void(std::byte*)>>;
 
-  BufferPool(MemoryKind kind, std::size_t limit) : kind_(kind), limit_(limit) {}
+  explicit BufferPool(MemoryKind kind) : kind_(kind) {}
 
   std::size_t limit() const { return limit_; }
+  void set_limit(std::size_t bytes) { limit_ = bytes; }
+
+  // Of all its buffers, lent or idle.
+  std::size_t bytes();
+  // Frees idle buffers, the largest first, until those that remain take at most so many bytes.
+  void trim(std::size_t kept_bytes);
 
   // Waits while other loans leave too little of the limit; a lone one may pass it. A thread must
   // therefore hold one loan of a pool at a time.
@@ -57,10 +55,17 @@ class BufferPool {
   Loan lend(Buffers::iterator idle);
 
   MemoryKind kind_;
-  std::size_t limit_;
+  std::atomic<std::size_t> limit_ = 0;
   std::mutex mutex_;
   std::condition_variable returned_;
-  Buffers idle_, lent_;
+  Buffers idle_, lent_;  // The idle ones rise in size.
+};
+
+// A thread borrows from these in this order, so no two threads can wait for each other.
+struct BufferPools {
+  BufferPool waves{MemoryKind::kDevice};
+  BufferPool sorting{MemoryKind::kDevice};
+  BufferPool pinned{MemoryKind::kPinned};
 };
 
 }  // namespace tacit

@@ -1,6 +1,7 @@
-// A queue of launches. Those of different streams share the card.
+// A queue of launches and copies. Those of different streams share the card.
 #pragma once
 
+#include <memory>
 #include <type_traits>
 
 #include "kernels/launch/cuda_check.h"
@@ -16,11 +17,23 @@ struct LaunchShape {
 class CudaStream {
  public:
   CudaStream() {
-    check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "create a stream");
+    cudaStream_t stream = nullptr;
+    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
+    stream_.reset(stream);
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreateWithFlags(&event, cudaEventBlockingSync | cudaEventDisableTiming),
+          "create an event");
+    ended_.reset(event);
   }
-  ~CudaStream() { static_cast<void>(cudaStreamDestroy(stream_)); }
-  CudaStream(const CudaStream&) = delete;
-  CudaStream& operator=(const CudaStream&) = delete;
+
+  cudaStream_t get() const { return stream_.get(); }
+
+  // Sleeps until the queue is empty. cudaStreamSynchronize would spin on a core that the attacks
+  // could use.
+  void finish(const std::string& name) const {
+    check(cudaEventRecord(ended_.get(), get()), "finish " + name);
+    check(cudaEventSynchronize(ended_.get()), "finish " + name);
+  }
 
   // Returns when the kernel has ended.
   template <class... Arguments>
@@ -29,13 +42,17 @@ class CudaStream {
     void* addresses[] = {static_cast<void*>(&arguments)...};
     check(cudaLaunchKernel(entry, dim3(static_cast<unsigned>(shape.blocks)),
                            dim3(static_cast<unsigned>(shape.threads)), addresses,
-                           shape.shared_bytes, stream_),
+                           shape.shared_bytes, get()),
           "launch " + name);
-    check(cudaStreamSynchronize(stream_), "finish " + name);
+    finish(name);
   }
 
  private:
-  cudaStream_t stream_ = nullptr;
+  template <class Handle>
+  using Owner = std::unique_ptr<std::remove_pointer_t<Handle>, cudaError_t (*)(Handle)>;
+
+  Owner<cudaStream_t> stream_{nullptr, cudaStreamDestroy};
+  Owner<cudaEvent_t> ended_{nullptr, cudaEventDestroy};
 };
 
 }  // namespace tacit

@@ -1,10 +1,9 @@
 #include "kernels/launch/cuda_transfer.h"
 
 #include <algorithm>
-#include <optional>
 
 #include "kernels/launch/cuda_entries.h"
-#include "kernels/launch/cuda_reductions.h"
+#include "kernels/launch/cuda_histogram.h"
 
 namespace tacit {
 namespace {
@@ -115,37 +114,70 @@ class Staging {
  public:
   enum class Direction { kToCard, kFromCard };
 
-  Staging(const Batch& batch, BufferPool& pinned)
-      : most_moves_(batch.arrays.size() + batch.key_lists.size() +
-                    (batch.array_words + batch.keys) / kWordsPerBlock),
-        memory_(pinned.borrow(sizeof(WordMove) * most_moves_ + 4 * batch.array_words)) {}
+  // The pieces have so many words in all. They are packed here, unless a place on the card is
+  // given.
+  Staging(std::span<const Piece> pieces, std::size_t words, BufferPool& pinned,
+          void* on_card = nullptr)
+      : pieces_(pieces),
+        most_moves_(pieces.size() + words / kWordsPerBlock),
+        memory_(
+            pinned.borrow(sizeof(WordMove) * most_moves_ + (on_card != nullptr ? 0 : 4 * words))),
+        packed_(as_words(on_card != nullptr ? on_card : moves() + most_moves_)) {}
 
-  std::uint32_t* packed() const { return as_words(moves() + most_moves_); }
+  std::uint32_t* packed() const { return packed_; }
 
-  void add_moves(const std::vector<Piece>& pieces, std::uint32_t* packed, Direction direction) {
-    for (const Piece& piece : pieces) {
+  void move(Direction direction, const CudaStream& stream) const {
+    std::size_t count = 0;
+    for (const Piece& piece : pieces_) {
       for (std::size_t done = 0; done < piece.words; done += kWordsPerBlock) {
         std::uint32_t* from = piece.device + done;
-        std::uint32_t* to = packed + piece.offset + done;
+        std::uint32_t* to = packed_ + piece.offset + done;
         if (direction == Direction::kToCard) std::swap(from, to);
-        moves()[count_++] = {from, to,
-                             static_cast<int>(std::min(kWordsPerBlock, piece.words - done)),
-                             static_cast<std::uint32_t>(piece.first_bin)};
+        moves()[count++] = {from, to,
+                            static_cast<int>(std::min(kWordsPerBlock, piece.words - done)),
+                            static_cast<std::uint32_t>(piece.first_bin)};
       }
     }
-  }
-
-  void move(const CudaStream& stream) const {
-    if (count_ > 0) stream.run("a transfer", move_entry(), {count_, kBlockThreads}, moves());
+    if (count > 0) stream.run("a transfer", move_entry(), {count, kBlockThreads}, moves());
   }
 
  private:
   WordMove* moves() const { return reinterpret_cast<WordMove*>(memory_.get()); }
 
+  std::span<const Piece> pieces_;
   std::size_t most_moves_;
   BufferPool::Loan memory_;
-  std::size_t count_ = 0;
+  std::uint32_t* packed_;
 };
+
+// Through pinned memory, since a copy to any other memory spins while it waits.
+std::vector<std::int32_t> fetch(const std::int32_t* source, std::size_t count,
+                                const CudaStream& stream, BufferPool& pinned) {
+  const BufferPool::Loan copy = pinned.borrow(4 * count);
+  check(cudaMemcpyAsync(copy.get(), source, 4 * count, cudaMemcpyDeviceToHost, stream.get()),
+        "fetch a histogram");
+  stream.finish("a histogram");
+  const auto* first = reinterpret_cast<const std::int32_t*>(copy.get());
+  return {first, first + count};
+}
+
+Histogram histogram_of(const Batch& batch, const CudaStream& stream, BufferPools& pools) {
+  if (batch.keys == 0) return {};
+  const auto lay_out = [&](Arena& arena) {
+    return DeviceHistogram(arena, static_cast<int>(batch.keys), batch.bins);
+  };
+  Arena measure(nullptr);
+  lay_out(measure);
+  const BufferPool::Loan memory = pools.sorting.borrow(measure.used());
+  Arena arena(memory.get());
+  const DeviceHistogram on_card = lay_out(arena);
+  Staging(batch.key_lists, batch.keys, pools.pinned, on_card.keys)
+      .move(Staging::Direction::kFromCard, stream);
+  const std::int32_t* distinct = on_card.start(stream.get());
+  const std::int32_t count = fetch(on_card.distinct_count, 1, stream, pools.pinned)[0];
+  return {fetch(distinct, count, stream, pools.pinned),
+          fetch(on_card.counts, count, stream, pools.pinned)};
+}
 
 // Calls perform(batch, first job, end) for each batch.
 template <class Perform>
@@ -160,39 +192,23 @@ void in_batches(std::size_t jobs, const JobTransfer& transfer, Perform perform) 
 }  // namespace
 
 void upload_jobs(std::size_t jobs, const JobTransfer& write, const CudaStream& stream,
-                 BufferPool& pinned) {
+                 BufferPools& pools) {
   in_batches(jobs, write, [&](const Batch& batch, std::size_t first, std::size_t end) {
-    Staging staging(batch, pinned);
+    const Staging staging(batch.arrays, batch.array_words, pools.pinned);
     PackedPort port(batch, staging.packed());
     for (std::size_t job = first; job < end; ++job) write(job, port);
-    staging.add_moves(batch.arrays, staging.packed(), Staging::Direction::kToCard);
-    staging.move(stream);
+    staging.move(Staging::Direction::kToCard, stream);
   });
 }
 
 void collect_jobs(std::size_t jobs, const JobTransfer& read, const CudaStream& stream,
-                  BufferPool& pinned) {
+                  BufferPools& pools) {
   in_batches(jobs, read, [&](const Batch& batch, std::size_t first, std::size_t end) {
-    Staging staging(batch, pinned);
+    Histogram histogram = histogram_of(batch, stream, pools);
+    const Staging staging(batch.arrays, batch.array_words, pools.pinned);
     // Under a tool that skips kernels to time the host, an earlier wave's words would be read.
     std::fill_n(staging.packed(), batch.array_words, 0);
-    staging.add_moves(batch.arrays, staging.packed(), Staging::Direction::kFromCard);
-    Histogram histogram;
-    if (batch.keys == 0) {
-      staging.move(stream);
-    } else {
-      // Sorting takes memory outside the waves' budget, so one batch sorts at a time.
-      static std::mutex sorting;
-      const std::lock_guard lock(sorting);
-      const CudaBuffer keys(4 * batch.keys);
-      staging.add_moves(batch.key_lists, keys.as<std::uint32_t>(), Staging::Direction::kFromCard);
-      staging.move(stream);
-      std::optional<CudaBuffer> bins;
-      histogram = device_histogram(
-          keys.as<std::int32_t>(), batch.keys,
-          [&](std::size_t size) { return bins.emplace(4 * size).as<std::int32_t>(); },
-          copy_from_card<std::int32_t>);
-    }
+    staging.move(Staging::Direction::kFromCard, stream);
     PackedPort port(batch, staging.packed(), std::move(histogram));
     for (std::size_t job = first; job < end; ++job) read(job, port);
   });

@@ -17,8 +17,8 @@ namespace tacit {
 using JobTransfer = std::function<void(std::size_t job, Port& port)>;
 
 void upload_jobs(std::size_t jobs, const JobTransfer& write, const CudaStream& stream,
-                 BufferPool& pinned);
+                 BufferPools& pools);
 void collect_jobs(std::size_t jobs, const JobTransfer& read, const CudaStream& stream,
-                  BufferPool& pinned);
+                  BufferPools& pools);
 
 }  // namespace tacit

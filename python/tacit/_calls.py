@@ -34,7 +34,7 @@ class Options(TypedDict, total=False):
     """The keywords that the verbs share.
 
     settings: keys of `list_settings()`, as in {"dqn.updates": 200}.
-    backend: where the kernels run. By default on a GPU, if there is one.
+    backend: where the kernels run. By default, large sweeps and audits take a GPU if there is one.
     precision: "tf32" and "bf16" train the car's nets on tensor cores.
     threads: by default, one for each core.
     progress: False hides the bar. A function is called with each Progress instead.

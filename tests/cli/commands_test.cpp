@@ -72,6 +72,11 @@ TEST_CASE_FIXTURE(Terminal, "info lists settings that are themselves valid studi
   const Json info = answer("tacit info");
   CHECK(info["maps"].size() == 24);
   CHECK(info["kernels"][0]["shared_bytes"] > 60'000);
+  // Every default must fit a block of an RTX 4090 or 5090.
+  for (const Json& kernel : info["kernels"]) {
+    INFO(to_text(kernel["name"]));
+    CHECK(kernel["shared_bytes"] <= 100'096);
+  }
   CHECK(info["backends"][1]["available"] == false);
   const std::string text = run("tacit info --settings").out;
   const std::size_t reward = text.find("study = \"reward\"");

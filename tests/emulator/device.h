@@ -11,7 +11,11 @@ struct Launch {
   std::size_t shared_bytes;
 };
 
+// With kOtherCode, the build has no code that the card can run.
+enum class State { kReady, kAbsent, kFull, kExclusive, kOtherCode };
+
 struct Device {
+  State state = State::kReady;
   int driver = 13000;
   int architecture = 90;
   std::size_t memory_bytes = std::size_t{1} << 30U;
@@ -20,7 +24,9 @@ struct Device {
   std::size_t failing_launch = 0;  // The launch with this number fails, counting from 1.
 
   std::size_t allocated_bytes = 0;
-  int blocking_copies = 0;
+  int openings = 0;
+  int allocations = 0;
+  int copies = 0;
   std::vector<Launch> launches = {};
 };
 

@@ -91,12 +91,17 @@ TEST_CASE_FIXTURE(FreshDevice, "launches and copies follow waves, not runs") {
     for (games.key.low = 0; games.key.low < runs; ++games.key.low)
       rollouts.push_back({games, {{}, policy}});
     device = {};
-    const auto results = backend()->run<CarRollout>(rollouts);
-    CHECK(device.launches.size() == 3);
-    CHECK(device.blocking_copies == 2);  // The wave's histogram.
+    const auto card = backend();
+    const auto results = card->run<CarRollout>(rollouts);
+    CHECK(device.launches.size() == 4);  // One more gathers the histogram's keys.
+    CHECK(device.copies == 3);           // The histogram's size, its keys and its counts.
     const Histogram expected = make_cpu_backend()->run<CarRollout>(rollouts).back().transitions;
     CHECK(results.back().transitions.keys == expected.keys);
     CHECK(results.back().transitions.counts == expected.counts);
+    // Freeing memory waits for every stream, so later waves must make do with what there is.
+    device.allocations = 0;
+    card->run<CarRollout>(rollouts);
+    CHECK(device.allocations == 0);
   }
 }
 
@@ -141,8 +146,51 @@ TEST_CASE_FIXTURE(FreshDevice, "an old driver is refused with both versions") {
   device.driver = 12040;
   CHECK_THROWS_WITH_AS(backend(),
                        "the NVIDIA driver runs CUDA up to 12.4, and this build is of CUDA 13, "
-                       "which needs driver 580 or later",
-                       NoGpu);
+                       "which needs driver 580 or later; update the driver, or run `make clean` "
+                       "and build with an older nvcc",
+                       UnusableGpu);
+}
+
+TEST_CASE_FIXTURE(FreshDevice, "a card that cannot be used is refused with the true cause") {
+  using doctest::Contains;
+  device.state = emulator::State::kFull;
+  CHECK_THROWS_WITH_AS(backend(), Contains("memory of the block emulator (sm_90) is full"),
+                       UnusableGpu);
+  device.state = emulator::State::kExclusive;
+  CHECK_THROWS_WITH_AS(backend(), Contains("is in exclusive use"), UnusableGpu);
+  device.state = emulator::State::kOtherCode;
+  CHECK_THROWS_WITH_AS(backend(), Contains("`TACIT_GPUS=90 pip install .`"), UnusableGpu);
+  device.architecture = 70;
+  CHECK_THROWS_WITH_AS(backend(), Contains("needs a card of sm_75 or later"), UnusableGpu);
+  device.state = emulator::State::kAbsent;
+  CHECK_THROWS_WITH_AS(backend(), Contains("no GPU was found"), NoGpu);
+}
+
+TEST_CASE_FIXTURE(FreshDevice, "kept backends share the card's small buffers, but no notices") {
+  const auto first = kept_cuda_backend()->run<TabularDqn>(tasks);
+  device.openings = device.allocations = 0;
+  CHECK(kept_cuda_backend()->run<TabularDqn>(tasks)[0].parameters == first[0].parameters);
+  CHECK(device.openings == 0);
+  CHECK(device.allocations == 0);
+
+  // The card may be taken between two calls, and be free again later.
+  device.state = emulator::State::kExclusive;
+  CHECK_THROWS_AS(kept_cuda_backend(), UnusableGpu);
+  device.state = emulator::State::kReady;
+
+  // Its scratch is too large for shared memory, and it makes the wave too large to keep.
+  tasks = {{small_lake_dqn(packed, {2000}), &packed}};
+  tasks[0].settings.ring = 5'000'000;
+  for (int call = 0; call < 2; ++call) {
+    int heard = 0;
+    const std::size_t held = device.allocated_bytes;
+    CHECK_THROWS_AS(kept_cuda_backend(Precision::kFp32, [&](const std::string&) { ++heard; })
+                        ->run<TabularDqn>(tasks, [](double) { throw Interrupted(); }),
+                    Interrupted);
+    CHECK(heard == 1);
+    CHECK(device.allocations == call + 1);
+    CHECK(device.allocated_bytes == held);
+  }
 }
 
 TEST_CASE_FIXTURE(FreshDevice, "a fault on the device is an error that names the kernel") {

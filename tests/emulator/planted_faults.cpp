@@ -14,7 +14,7 @@ void reverse(std::string_view fault, float* output) {
   auto* second = arena.take<float>(tacit::kBlockThreads);
   const int thread = CudaTeam::thread();
   volatile float own[2] = {};
-  second[thread] = 0;
+  if (fault != "unwritten" || thread != 6) second[thread] = 0;
   first[thread + (fault == "overrun" ? 1 : 0)] = static_cast<float>(thread);
   if (fault != "race") __syncthreads();
   output[thread] = first[tacit::kBlockThreads - 1 - thread];
@@ -26,6 +26,9 @@ void reverse(std::string_view fault, float* output) {
   __syncthreads();
   own[fault == "stack-overrun" ? thread % 3 : 0] = own[1];
   if (fault == "misaligned") output[thread] = tacit::load_quad(second + 1).lane[0];
+  // As with padding, the word is loaded and no result depends on it.
+  own[0] = second[thread];
+  if (fault == "unwritten-total" && thread == 0) atomicAdd(arena.take<int>(1), 1);
   if (fault == "lone-barrier" && thread == 0) __syncthreads();
 }
 

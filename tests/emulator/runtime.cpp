@@ -7,11 +7,11 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <utility>
 #include <vector>
 
 #include <cuda_runtime.h>
-#include <sanitizer/asan_interface.h>
 
 #include "tests/emulator/device.h"
 #include "tests/emulator/fibers.h"
@@ -22,10 +22,11 @@ namespace {
 constexpr unsigned kWarp = 32;
 
 // Exactly `bytes` long, so that AddressSanitizer sees the first byte beyond.
-std::byte* allocate_nan(std::size_t bytes) {
+std::byte* allocate_unwritten(std::size_t bytes) {
   void* block = nullptr;
   if (posix_memalign(&block, 256, bytes) != 0) throw std::bad_alloc();
-  return static_cast<std::byte*>(std::memset(block, 0xFF, bytes));
+  mark_unwritten(block, bytes);
+  return static_cast<std::byte*>(block);
 }
 
 struct Tiles {
@@ -38,7 +39,7 @@ struct Block {
       : barrier(threads),
         exchange(threads),
         turns(threads),
-        shared(allocate_nan(shared_bytes), std::free) {
+        shared(allocate_unwritten(shared_bytes), std::free) {
     for (unsigned first = 0; first < threads; first += kWarp) warps.emplace_back(kWarp);
     tiles.resize(2 * warps.size());
   }
@@ -62,8 +63,11 @@ Tiles& next_tiles() {
 }
 
 std::map<const std::byte*, std::size_t> allocations;
+std::set<const void*> pinned_blocks;
 std::map<const void*, std::size_t> shared_allowances;
+// Both show only once the host thread has waited for its stream.
 thread_local cudaError_t pending_error = cudaSuccess;
+thread_local std::vector<std::function<void()>> pending_copies;
 std::mutex one_call;  // Host threads take turns at the card.
 
 bool on_device(const void* pointer, std::size_t bytes) {
@@ -72,6 +76,12 @@ bool on_device(const void* pointer, std::size_t bytes) {
   if (found == allocations.begin()) return false;
   --found;
   return first + bytes <= found->first + found->second;
+}
+
+// Of a call that needs a context on the card.
+cudaError_t context_status() {
+  if (device().state == State::kFull) return cudaErrorMemoryAllocation;
+  return device().state == State::kExclusive ? cudaErrorDevicesUnavailable : cudaSuccess;
 }
 
 }  // namespace
@@ -91,11 +101,6 @@ void assume(bool condition) {
 int resident_blocks(int threads, std::size_t shared_bytes) {
   return std::min(512 / threads,
                   static_cast<int>((device().shared_bytes + 1024) / (shared_bytes + 1024)));
-}
-
-void make_undefined(void* block, std::size_t bytes) {
-  ASAN_UNPOISON_MEMORY_REGION(block, bytes);
-  std::memset(block, 0xFF, bytes);
 }
 
 // Blocks run one after another, but no barrier lies between them, so ThreadSanitizer can still
@@ -158,6 +163,7 @@ void tacit::bf16::load_squares(unsigned (&squares)[4], const unsigned short* row
   emulator::assume(reinterpret_cast<std::uintptr_t>(row) % 16 == 0);
   const unsigned lane = threadIdx.x % emulator::kWarp;
   emulator::Tiles& tiles = emulator::next_tiles();
+  emulator::require_written(row, sizeof(tiles.rows[lane]));
   std::memcpy(tiles.rows[lane], row, sizeof(tiles.rows[lane]));
   __syncwarp();
   for (unsigned square = 0; square < 4; ++square) {
@@ -237,8 +243,9 @@ void __stcg(float4* target, float4 value) {
 }
 
 const char* cudaGetErrorString(cudaError_t status) {
-  constexpr const char* kNames[] = {"no error", "invalid argument", "out of memory",
-                                    "launch failure"};
+  constexpr const char* kNames[] = {"no error",           "invalid argument", "out of memory",
+                                    "launch failure",     "no device",        "stub library",
+                                    "device unavailable", "no kernel image"};
   return kNames[status];
 }
 
@@ -248,7 +255,9 @@ cudaError_t cudaDriverGetVersion(int* version) {
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*device*/) {
-  const emulator::Device& device = emulator::device();
+  emulator::Device& device = emulator::device();
+  if (device.state == emulator::State::kAbsent) return cudaErrorNoDevice;
+  ++device.openings;
   *properties = {"block emulator", device.architecture / 10, device.architecture % 10, 1,
                  device.shared_bytes};
   return cudaSuccess;
@@ -258,7 +267,7 @@ cudaError_t cudaMemGetInfo(std::size_t* free_bytes, std::size_t* total_bytes) {
   const std::lock_guard lock(emulator::one_call);
   *total_bytes = emulator::device().memory_bytes;
   *free_bytes = *total_bytes - emulator::device().allocated_bytes;
-  return cudaSuccess;
+  return emulator::context_status();
 }
 
 cudaError_t cudaMalloc(void** block, std::size_t bytes) {
@@ -266,7 +275,8 @@ cudaError_t cudaMalloc(void** block, std::size_t bytes) {
   emulator::Device& device = emulator::device();
   if (device.allocated_bytes + bytes > device.memory_bytes) return cudaErrorMemoryAllocation;
   device.allocated_bytes += bytes;
-  *block = emulator::allocate_nan(bytes);
+  ++device.allocations;
+  *block = emulator::allocate_unwritten(bytes);
   emulator::allocations[static_cast<std::byte*>(*block)] = bytes;
   return cudaSuccess;
 }
@@ -280,21 +290,21 @@ cudaError_t cudaFree(void* block) {
   return cudaSuccess;
 }
 
-cudaError_t cudaMemcpy(void* target, const void* source, std::size_t bytes, cudaMemcpyKind kind) {
+cudaError_t cudaMemcpyAsync(void* target, const void* source, std::size_t bytes,
+                            cudaMemcpyKind /*kind*/, cudaStream_t /*stream*/) {
   const std::lock_guard lock(emulator::one_call);
-  const bool uploads = kind == cudaMemcpyHostToDevice;
-  if (emulator::on_device(target, bytes) != uploads ||
-      emulator::on_device(source, bytes) == uploads) {
+  if (!emulator::on_device(source, bytes) || !emulator::pinned_blocks.contains(target))
     return cudaErrorInvalidValue;
-  }
-  ++emulator::device().blocking_copies;
-  std::memcpy(target, source, bytes);
+  ++emulator::device().copies;
+  emulator::require_written(source, bytes);
+  emulator::pending_copies.emplace_back([=] { std::memcpy(target, source, bytes); });
   return cudaSuccess;
 }
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* /*kernel*/) {
   *attributes = {0, emulator::device().architecture, emulator::device().widest_block};
-  return cudaSuccess;
+  return emulator::device().state == emulator::State::kOtherCode ? cudaErrorNoKernelImageForDevice
+                                                                 : emulator::context_status();
 }
 
 cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute /*attribute*/, int bytes) {
@@ -306,11 +316,15 @@ cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute /*attribu
 }
 
 cudaError_t cudaMallocHost(void** block, std::size_t bytes) {
-  *block = emulator::allocate_nan(bytes);
+  const std::lock_guard lock(emulator::one_call);
+  *block = emulator::allocate_unwritten(bytes);
+  emulator::pinned_blocks.insert(*block);
   return cudaSuccess;
 }
 
 cudaError_t cudaFreeHost(void* block) {
+  const std::lock_guard lock(emulator::one_call);
+  emulator::pinned_blocks.erase(block);
   std::free(block);
   return cudaSuccess;
 }
@@ -322,7 +336,17 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* /*stream*/, unsigned /*flags
 
 cudaError_t cudaStreamDestroy(cudaStream_t /*stream*/) { return cudaSuccess; }
 
-cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) {
+// A wait for any other kind of event would spin.
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* /*event*/, unsigned flags) {
+  return (flags & cudaEventBlockingSync) != 0 ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+cudaError_t cudaEventDestroy(cudaEvent_t /*event*/) { return cudaSuccess; }
+
+cudaError_t cudaEventRecord(cudaEvent_t /*event*/, cudaStream_t /*stream*/) { return cudaSuccess; }
+
+cudaError_t cudaEventSynchronize(cudaEvent_t /*event*/) {
+  for (const auto& copy : std::exchange(emulator::pending_copies, {})) copy();
   return std::exchange(emulator::pending_error, cudaSuccess);
 }
 

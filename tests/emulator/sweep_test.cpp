@@ -3,6 +3,7 @@
 
 #include "host/settings/study_file.h"
 #include "host/studies/studies.h"
+#include "tacit/sweep.h"
 #include "tests/support/backends.h"
 #include "tests/support/scratch_folder.h"
 
@@ -15,8 +16,11 @@ void check_agreement(const std::string& study) {
   const test::ScratchFolder folder;
   const SweepOutcome cpu =
       run_sweep(*experiment, {folder.path("cpu")}, *make_cpu_backend(), {.threads = 2});
-  const SweepOutcome cuda =
-      run_sweep(*experiment, {folder.path("cuda")}, *make_cuda_backend(), {.threads = 2});
+  // Each study has more runs of a kind than this, so it takes several waves on a card of any size.
+  constexpr int kWave = 2;
+  const SweepOutcome cuda = run_sweep(*experiment, {folder.path("cuda")},
+                                      *make_cuda_backend({.wave_size = kWave}), {.threads = 2});
+  CHECK(cuda.runs > 2 * kWave);
   CHECK(cuda.failed_runs == 0);
   REQUIRE(cuda.summary.size() == cpu.summary.size());
   for (std::size_t row = 0; row < cpu.summary.size(); ++row) {
@@ -36,7 +40,7 @@ std::string tiny_control_study(const std::string& envs) {
   return "envs = " + envs + R"(
     study = "control"
     epsilons = [1]
-    seeds = 1
+    seeds = 3
     evaluation.episodes = 3
     dqn = {steps = 16, envs = 2, batch = 4, hidden = [8]}
     ppo = {steps = 12, envs = 2, horizon = 3, epochs = 1, minibatches = 2, hidden = [8]}
@@ -61,23 +65,65 @@ TEST_CASE("a reward sweep of several waves agrees with the CPU") {
     dqn = {updates = 3, ring = 40, batch = 8, hidden = [8]})");
 }
 
-TEST_CASE("an identity sweep agrees with the CPU") {
+TEST_CASE("an identity sweep of several waves agrees with the CPU") {
   check_agreement(R"(
     study = "identity"
     agents = ["b"]
     penalties = ["transition", "exact"]
     lambdas = [1]
-    seeds = 2
+    seeds = 3
     car.steps = 4
     evaluation.games = 5
     discriminator.hidden = [6]
     dqn = {updates = 3, batch = 4, hidden = [8]})");
 }
 
-TEST_CASE("a control sweep agrees with the CPU") {
+TEST_CASE("a control sweep of several waves agrees with the CPU") {
   // This force topples the pole in two steps, whatever the policy.
   check_agreement(tiny_control_study(R"(["cartpole"]
     env.force = 3000)"));
+}
+
+TEST_CASE("5000 short runs have the same bits in one sweep as in shards") {
+  const auto card = make_cuda_backend();
+  // The emulator is slow, and has one multiprocessor.
+  const std::size_t runs = test::is_emulated(*card) ? 40 : 5000;
+  REQUIRE(runs > std::size_t{2} * card->wave_size());
+  const test::ScratchFolder folder;
+  folder.write("study.toml", "seeds = " + std::to_string(runs / 2) + R"(
+    study = "reward"
+    maps = ["5x5-ring"]
+    methods = ["dqn-dp-adam", "ppo-dp-sgd"]
+    epsilons = [2]
+    attacks = ["preference"]
+    attack.shuffles = 2
+    evaluation = {episodes = 4, steps = 6}
+    ppo = {rounds = 1, round_steps = 20, batch = 8, updates_per_round = 1, hidden = [8]}
+    dqn = {updates = 2, ring = 40, batch = 8, hidden = [8]})");
+  const auto run = [&](const std::string& name, Shard shard) {
+    return sweep({.study = folder.path("study.toml"), .out = folder.path(name), .shard = shard},
+                 {.backend = BackendChoice::kCuda});
+  };
+  const SweepResult whole = run("whole", {});
+  CHECK(whole.backend == "cuda");
+  CHECK(whole.runs == runs);
+  CHECK(whole.failed_runs == 0);
+  CHECK(folder.read("whole/report.html").find("dqn-dp-adam") != std::string::npos);
+
+  constexpr std::size_t kShards = 3;
+  MergeRequest parts{{}, folder.path("merged")};
+  for (std::size_t index = 0; index < kShards; ++index)
+    parts.shards.push_back(run("shard-" + std::to_string(index), {index, kShards}).out);
+  merge(parts);
+  std::vector<std::string> files = {"results.csv", "runs.jsonl"};
+  for (const auto& file : std::filesystem::directory_iterator(folder.path("whole/weights")))
+    files.push_back("weights" / file.path().filename());
+  REQUIRE(files.size() > 2);
+  for (const std::string& file : files) {
+    CAPTURE(file);
+    const bool is_same = folder.read("whole/" + file) == folder.read("merged/" + file);
+    CHECK(is_same);
+  }
 }
 
 TEST_SUITE_END();
@@ -107,7 +153,7 @@ TACIT_ENVIRONMENT(Drift, goal))");
     study = "identity"
     penalties = ["transition", "exact"]
     lambdas = [1]
-    seeds = 1
+    seeds = 3
     rewards.b.goal = -1
     evaluation.games = 5
     eavesdropper.games = 6

@@ -12,3 +12,4 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 "$python" -m zipfile --extract "$wheel" site
 export PYTHONPATH=$work/site PYTHONDONTWRITEBYTECODE=1 TACIT_PROGRAM=$build/tacit
+export TACIT_FAKE_DRIVER=$build/tests/fake-driver

@@ -17,3 +17,17 @@ submit() {
 set -x
 [ "$(submit)" = '--account lab --gpus 1|--account lab --gpus 1' ]
 [ "$(MERGE_FLAGS='--account other' submit)" = '--account lab --gpus 1|--account other' ]
+
+# The login node has no GPU, and still finds the flags that every shard would refuse.
+status_with() {
+  rm -f "$work/calls"
+  CUDA_VISIBLE_DEVICES='' "$(dirname "$0")/../../examples/slurm/submit.sh" 2 "$work/out" "$@" >/dev/null 2>&1 &&
+    echo 0 || echo $?
+}
+[ "$(status_with identity --precision bf16)" = 0 ]
+[ "$(status_with identity --backend=cuda --precision=tf32)" = 0 ]
+[ "$(wc -l <"$work/calls")" = 2 ]
+[ "$(status_with reward --precision bf16)" = 2 ]
+[ "$(status_with identity --precision bf16 --backend cpu)" = 2 ]
+[ "$(status_with identity --backend gpu)" = 2 ]
+[ ! -e "$work/calls" ]

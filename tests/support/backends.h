@@ -22,7 +22,7 @@ inline bool has_tensor_cores() {
   return use_cuda && !make_cuda_backend()->device().ends_with("sm_75");
 }
 
-// On an emulator every barrier is a system call for each of 128 threads, so tests must stay tiny.
+// The emulator switches between 128 fibers at every barrier, so its tests must stay tiny.
 inline bool is_emulated(const Backend& backend) {
   return backend.device().starts_with("block emulator");
 }

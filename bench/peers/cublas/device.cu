@@ -74,7 +74,11 @@ Timed train_with_cublas(const Ppdqn::Settings& settings, int runs,
   training.train();
   check(cudaDeviceSynchronize(), "finish the baseline");
   const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - started;
-  return {seconds.count(), copy_from_card(training.q.parameters, settings.agent.net.parameters)};
+  std::vector<float> agent(settings.agent.net.parameters);
+  check(cudaMemcpy(agent.data(), training.q.parameters, sizeof(float) * agent.size(),
+                   cudaMemcpyDeviceToHost),
+        "fetch an agent");
+  return {seconds.count(), agent};
 }
 
 }  // namespace tacit::unfused

@@ -1,12 +1,15 @@
 // Stands in for CUDA, so that the real kernels and the real launcher compile as plain C++.
 // A CUDA thread is a host thread and __syncthreads is a barrier, so the sanitizers see the same
-// accesses and the same ordering as a GPU would. All memory starts as NaN.
+// accesses and the same ordering as a GPU would. The runtime's calls that spin while they wait are
+// left out, so a launcher that uses one does not compile.
 #pragma once
 
 #include <cmath>
 #include <cstddef>
 #include <functional>
 #include <utility>
+
+#include "tests/emulator/unwritten.h"
 
 // The names are CUDA's.
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
@@ -65,13 +68,16 @@ inline float __fdividef(float numerator, float denominator) {
 // Relaxed, so that it orders nothing else.
 template <class Integer>
 Integer atomicAdd(Integer* total, Integer term) {
-  return __atomic_fetch_add(total, term, __ATOMIC_RELAXED);
+  const Integer old = __atomic_fetch_add(total, term, __ATOMIC_RELAXED);
+  tacit::emulator::require_written(&old, sizeof(old));
+  return old;
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter)
 inline float atomicExch(float* target, float value) {
   float old = 0;
   __atomic_exchange(target, &value, &old, __ATOMIC_RELAXED);
+  tacit::emulator::require_written(&old, sizeof(old));
   return old;
 }
 
@@ -79,12 +85,19 @@ enum cudaError_t {
   cudaSuccess,
   cudaErrorInvalidValue,
   cudaErrorMemoryAllocation,
-  cudaErrorLaunchFailure
+  cudaErrorLaunchFailure,
+  cudaErrorNoDevice,
+  cudaErrorStubLibrary,
+  cudaErrorDevicesUnavailable,
+  cudaErrorNoKernelImageForDevice
 };
-enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost };
+enum cudaMemcpyKind { cudaMemcpyDeviceToHost };
 enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize };
 constexpr unsigned cudaStreamNonBlocking = 1;
+constexpr unsigned cudaEventBlockingSync = 1;
+constexpr unsigned cudaEventDisableTiming = 2;
 using cudaStream_t = struct EmulatedStream*;
+using cudaEvent_t = struct EmulatedEvent*;
 struct cudaFuncAttributes {
   int numRegs, ptxVersion, maxThreadsPerBlock;
 };
@@ -118,24 +131,27 @@ void assume(bool condition);
 cudaError_t launch(const void* kernel, dim3 grid, dim3 block, std::size_t shared_bytes,
                    const std::function<void()>& thread);
 int resident_blocks(int threads, std::size_t shared_bytes);
-// For memory that is used again: it is then as if newly allocated.
-void make_undefined(void* block, std::size_t bytes);
 
 }  // namespace emulator
 }  // namespace tacit
 
 const char* cudaGetErrorString(cudaError_t status);
+inline cudaError_t cudaGetLastError() { return cudaSuccess; }
 cudaError_t cudaDriverGetVersion(int* version);
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device);
 cudaError_t cudaMemGetInfo(std::size_t* free_bytes, std::size_t* total_bytes);
 cudaError_t cudaMalloc(void** block, std::size_t bytes);
 cudaError_t cudaFree(void* block);
-cudaError_t cudaMemcpy(void* target, const void* source, std::size_t bytes, cudaMemcpyKind kind);
+cudaError_t cudaMemcpyAsync(void* target, const void* source, std::size_t bytes,
+                            cudaMemcpyKind kind, cudaStream_t stream);
 cudaError_t cudaMallocHost(void** block, std::size_t bytes);
 cudaError_t cudaFreeHost(void* block);
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags);
 cudaError_t cudaStreamDestroy(cudaStream_t stream);
-cudaError_t cudaStreamSynchronize(cudaStream_t stream);
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags);
+cudaError_t cudaEventDestroy(cudaEvent_t event);
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream);
+cudaError_t cudaEventSynchronize(cudaEvent_t event);
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel);
 cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int bytes);
 
