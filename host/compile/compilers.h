@@ -28,7 +28,8 @@ std::vector<std::string> host_compiler();
 void compile_shared_object(const Compilation& compilation, const std::filesystem::path& output,
                            const StopToken& stop);
 
-// Needs NVRTC's library, and neither a GPU nor a driver.
+// Needs NVRTC's libraries, and neither a GPU nor a driver. Only a fault in the source is a
+// CompileError.
 std::string compile_cubin(const Compilation& compilation);
 
 }  // namespace tacit

@@ -1,23 +1,49 @@
 // NVRTC is loaded when it is first needed, so that tacit starts on a machine without it.
 #include <cstdlib>
 
+#include <fmt/format.h>
+
 #include "host/compile/compilers.h"
 #include "host/compile/shared_object.h"
 
 namespace tacit {
 namespace {
 
-// Of the toolkit that tacit was built with, since its runtime is to load the result.
-SharedObject load_nvrtc() {
-  const std::string name = "libnvrtc.so." TACIT_CUDA_MAJOR;
-  std::vector<std::string> folders = {"", TACIT_CUDA_LIBRARIES "/"};
-  if (const char* home = std::getenv("CUDA_HOME")) folders.push_back(home + std::string("/lib64/"));
-  for (const std::string& folder : folders) {
-    if (SharedObject library(folder + name); library.failure().empty()) return library;
+// NVRTC opens its built-in functions by their file's name alone, so it finds those of a folder
+// outside the loader's path only if they are loaded already.
+struct Nvrtc {
+  SharedObject compiler, builtins;
+};
+
+// Each ends in a slash, but for the empty one that stands for the loader's own path.
+std::vector<std::string> nvrtc_folders() {
+  std::vector<std::string> folders;
+  if (const char* home = std::getenv("CUDA_HOME"))
+    folders = {home + std::string("/lib64/"), home + std::string("/lib/")};
+  folders.insert(folders.end(), {"", TACIT_CUDA_LIBRARIES "/"});
+  return folders;
+}
+
+// Of the major version that tacit was built with, since its runtime is to load the result.
+Nvrtc load_nvrtc() {
+  std::string missing = "libnvrtc.so." TACIT_CUDA_MAJOR;
+  for (const std::string& folder : nvrtc_folders()) {
+    const SharedObject compiler(folder + "libnvrtc.so." TACIT_CUDA_MAJOR);
+    if (!compiler.failure().empty()) continue;
+    int major = 0;
+    int minor = 0;
+    compiler.function<int(int*, int*)>("nvrtcVersion")(&major, &minor);
+    const std::string name = fmt::format("libnvrtc-builtins.so.{}.{}", major, minor);
+    missing = compiler.folder() / name;
+    for (const std::string& place : {missing, name}) {
+      if (const SharedObject builtins(place); builtins.failure().empty())
+        return {compiler, builtins};
+    }
   }
   throw std::runtime_error(
-      "on a GPU, a world's file needs NVRTC, and " + name +
-      " was not found. Add its folder to LD_LIBRARY_PATH, set CUDA_HOME, or use --backend cpu");
+      "on a GPU, a world's file needs NVRTC, and " + missing +
+      " was not found. Set CUDA_HOME to a whole CUDA toolkit, add NVRTC's folder to "
+      "LD_LIBRARY_PATH, or use --backend cpu");
 }
 
 // Those that host/compile/device_std.h stands for.
@@ -37,7 +63,9 @@ std::vector<SourceFile> with_standard_headers(std::vector<SourceFile> headers) {
 std::string compile_cubin(const Compilation& compilation) {
   using Program = void*;
   using Texts = const char* const*;
-  static const SharedObject nvrtc = load_nvrtc();
+  constexpr int kErrorInSource = 6;  // NVRTC_ERROR_COMPILATION.
+  static const Nvrtc libraries = load_nvrtc();
+  const SharedObject& nvrtc = libraries.compiler;
 
   const std::vector<SourceFile> headers = with_standard_headers(compilation.headers);
   std::vector<const char*> names, texts, options;
@@ -63,12 +91,15 @@ std::string compile_cubin(const Compilation& compilation) {
     nvrtc.function<int(Program, char*)>(getter.c_str())(program, bytes.data());
     return bytes;
   };
-  if (nvrtc.function<int(Program, int, Texts)>("nvrtcCompileProgram")(
-          program, static_cast<int>(options.size()), options.data()) != 0) {
-    const std::string log = fetch("nvrtcGetProgramLog");
-    throw CompileError(log.substr(0, log.find('\0')));
-  }
-  return fetch("nvrtcGetCUBIN");
+  const int status = nvrtc.function<int(Program, int, Texts)>("nvrtcCompileProgram")(
+      program, static_cast<int>(options.size()), options.data());
+  if (status == 0) return fetch("nvrtcGetCUBIN");
+  std::string log = fetch("nvrtcGetProgramLog");
+  log = log.substr(0, log.find('\0'));
+  if (status == kErrorInSource) throw CompileError(log);
+  throw std::runtime_error(fmt::format(
+      "the NVRTC in {} failed, through no fault of the world: {}\n{}", nvrtc.folder().string(),
+      nvrtc.function<const char*(int)>("nvrtcGetErrorString")(status), log));
 }
 
 }  // namespace tacit

@@ -1,10 +1,12 @@
 // A library that is loaded at run time.
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <string>
 
 #include <dlfcn.h>
+#include <link.h>
 
 namespace tacit {
 
@@ -20,6 +22,13 @@ class SharedObject {
 
   // Why it did not load; empty if it did.
   const std::string& failure() const { return failure_; }
+
+  // Where the loader found it.
+  std::filesystem::path folder() const {
+    const link_map* map = nullptr;
+    dlinfo(handle_.get(), RTLD_DI_LINKMAP, static_cast<void*>(&map));
+    return std::filesystem::path(map->l_name).parent_path();
+  }
 
   template <class Function>
   Function* function(const char* name) const {

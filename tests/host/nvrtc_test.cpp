@@ -71,4 +71,11 @@ TEST_CASE(
                        Contains("other.h:2: "), InputError);
 }
 
+TEST_CASE("a fault of NVRTC's own is not blamed on the world") {
+  if (lacks_nvrtc()) return;
+  const WorldFile file({"library.h", kLibraryWorld}, {});
+  CHECK_THROWS_WITH(check_cubin(file, ControlRollout::kTemplate, 1, true),
+                    Contains("through no fault of the world: NVRTC_ERROR_INVALID_OPTION"));
+}
+
 TEST_SUITE_END();
