@@ -2,7 +2,8 @@
 BUILD ?= build
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CMAKE_FLAGS ?=
-# The cards to build for: auto, here, all, or a list such as "80 90". A build keeps its last choice.
+# The cards to build for: auto for those in this machine, all, or a list such as "80 90". A build keeps
+# its last choice.
 GPUS ?=
 ARGS ?=
 FUZZ_SECONDS ?= 60
@@ -24,7 +25,6 @@ configure:
 configure-python: configure python
 	cmake $(BUILD) -DTACIT_PYTHON=ON -DPython_EXECUTABLE=$(CURDIR)/.venv/bin/python
 
-demo: GPUS := $(or $(GPUS),$(if $(wildcard $(BUILD)/CMakeCache.txt),,here))
 demo: configure
 	$(COMPILE) tacit
 	$(BUILD)/tacit demo --out results/demo
@@ -97,13 +97,17 @@ test-fetch:
 test-pip:
 	tests/packaging/pip_test.sh
 
+# A bundle is for another machine's card, so it takes all of them where none is chosen or found.
+HAS_CARDS = $(shell grep -s '^TACIT_GPUS:.*=[0-9]' $(BUILD)/CMakeCache.txt || nvidia-smi -L 2>/dev/null | grep ^GPU)
+gpu-bundle: GPUS := $(or $(GPUS),$(if $(HAS_CARDS),,all))
 gpu-bundle: configure
 	$(COMPILE) tacit tacit-bench tacit-gpu-tests
 	tests/gpu/bundle.sh $(BUILD) gpu-bundle
 
 # A bundle that was carried to this machine is used as it is. Where there is a build, it is renewed.
+# ARGS are those of check.sh, such as second.
 gpu-check: $(if $(wildcard $(BUILD)/CMakeCache.txt),gpu-bundle,$(if $(wildcard gpu-bundle/check.sh),,gpu-bundle))
-	bash gpu-bundle/check.sh
+	bash gpu-bundle/check.sh $(ARGS)
 
 clean:
 	rm -rf $(BUILD) build-fuzz gpu-bundle

@@ -1,0 +1,21 @@
+# Which architectures a build takes, by a stand-in for nvidia-smi: cmake -Dwork=FOLDER -P this-file
+cmake_minimum_required(VERSION 3.24)
+include(${CMAKE_CURRENT_LIST_DIR}/../../cmake/cards.cmake)
+set(ENV{PATH} "${work}:$ENV{PATH}")
+
+function(expect wanted TACIT_GPUS TACIT_CUDA script)
+  file(WRITE ${work}/nvidia-smi "#!/bin/sh\n${script}\n")
+  file(CHMOD ${work}/nvidia-smi PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+  tacit_chosen_architectures(chosen)
+  if(NOT chosen STREQUAL wanted)
+    message(SEND_ERROR "GPUS=${TACIT_GPUS} beside '${script}' gives '${chosen}', and not '${wanted}'")
+  endif()
+endfunction()
+
+expect("" auto AUTO "exit 9")
+expect("" auto AUTO "echo 7.0")
+expect("89" auto AUTO "echo 8.9 && echo 8.9")
+expect("90-real;120" auto AUTO "echo 12.0 && echo 9.0")
+expect("90" 90 AUTO "exit 9")
+expect("75-real;80-real;90" all AUTO "echo 8.9")
+expect("75-real;80-real;90" auto ON "exit 9")
