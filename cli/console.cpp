@@ -26,17 +26,23 @@ class ProgressBar {
     const std::lock_guard lock(mutex_);
     if (report.task != task_) next_line_at_ = 1;
     task_ = report.task;
-    if (!on_terminal_ && report.seconds < next_line_at_) return;
-    next_line_at_ = report.seconds + 10;
-    const std::string line = fmt::format(
+    unlogged_ = fmt::format(
         "{} [{:<{}}] {:3.0f}%  {}{} left", report.task,
         std::string(static_cast<std::size_t>(report.share * kWidth), '#'), kWidth,
         std::floor(100 * report.share),
         report.runs == 0 ? "" : fmt::format("{}/{} runs  ", report.finished_runs, report.runs),
         format_duration(report.seconds * (1 - report.share) / report.share));
+    if (!on_terminal_ && report.seconds < next_line_at_) return;
+    next_line_at_ = report.seconds + 10;
+    const std::string line = std::exchange(unlogged_, {});
     std::cerr << (on_terminal_ ? "\r" + line + "\x1b[K" : line + "\n");
     is_shown_ = on_terminal_;
     changed_ = Clock::now();
+  }
+
+  void complete_log() {
+    const std::lock_guard lock(mutex_);
+    if (!unlogged_.empty()) std::cerr << std::exchange(unlogged_, {}) + "\n";
   }
 
   // For work that cannot say how far it is, such as planning. It returns once it is stopped.
@@ -75,6 +81,7 @@ class ProgressBar {
   bool on_terminal_ = isatty(STDERR_FILENO) == 1;
   bool is_shown_ = false;
   std::string task_;
+  std::string unlogged_;  // The latest line, if a log has not had it.
   double next_line_at_ = 1;
 };
 
@@ -127,6 +134,8 @@ Context console_context() {
           .on_notice = notice,
           .stop = interrupt()};
 }
+
+void log_last_progress() { progress_bar().complete_log(); }
 
 void print(const std::string& text) {
   progress_bar().erase();

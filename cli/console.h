@@ -16,6 +16,9 @@ std::jthread show_time_taken();
 // It draws progress and prints notices on standard error, and is stopped by those signals.
 Context console_context();
 
+// A log gets a line of progress only now and then. This adds how far a task that was stopped got.
+void log_last_progress();
+
 // To standard output. All throw if it cannot be written.
 void print(const std::string& text);
 void print_json(const Json& answer);

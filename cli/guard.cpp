@@ -21,6 +21,7 @@ int run_guarded(const char* program, const std::function<int()>& body) noexcept 
   } catch (const std::invalid_argument& error) {
     return report(error.what(), 2);
   } catch (const Interrupted&) {
+    log_last_progress();
     return report("interrupted", 130);
   } catch (const std::bad_alloc&) {
     return report("out of memory; try fewer threads, a smaller net or fewer games", 1);

@@ -41,6 +41,14 @@ target_link_options(tacit-tests PRIVATE
   "LINKER:--whole-archive,$<TARGET_FILE:tacit_model>,$<TARGET_FILE:tacit_host>,--no-whole-archive")
 add_custom_target(tacit-all-tests DEPENDS tacit-tests fault_shim tacit_library)
 
+# A build for the CPU alone, whichever this one is, on a machine whose driver has a card.
+add_library(fake_driver SHARED gpu/fake_driver.cpp)
+set_target_properties(fake_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY fake-driver)
+add_executable(tacit-without-cuda gpu/no_cuda_test.cpp ${TACIT_LAUNCH_DIR}/no_cuda.cpp)
+target_compile_options(tacit-without-cuda PRIVATE -O0)
+target_link_libraries(tacit-without-cuda PRIVATE test_main ${CMAKE_DL_LIBS})
+add_dependencies(tacit-all-tests tacit-without-cuda fake_driver)
+
 function(tacit_test name)
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900
@@ -69,7 +77,10 @@ tacit_test(includes ${CMAKE_COMMAND} -Dwork=${CMAKE_CURRENT_BINARY_DIR} -P struc
 tacit_test(numerics ${CMAKE_COMMAND} -Dbuild=${PROJECT_BINARY_DIR} -P structure/numerics_test.cmake)
 tacit_test(browser bash cli/browser_test.sh ${PROJECT_BINARY_DIR})
 tacit_test(slurm-flags bash slurm/flags_test.sh ${PROJECT_BINARY_DIR})
-tacit_test(gpu-check-script bash gpu/check_test.sh)
+tacit_test(gpu-check-script bash gpu/check_test.sh ${PROJECT_BINARY_DIR})
+tacit_test(cards ${CMAKE_COMMAND} -Dwork=${CMAKE_CURRENT_BINARY_DIR}/cards -P structure/cards_test.cmake)
+tacit_test(without-cuda ${CMAKE_COMMAND} -E env LD_LIBRARY_PATH=$<TARGET_FILE_DIR:fake_driver>
+  $<TARGET_FILE:tacit-without-cuda>)
 tacit_test(install bash packaging/install_test.sh ${PROJECT_BINARY_DIR})
 tacit_test(python bash python/run.sh ${PROJECT_BINARY_DIR})
 tacit_test(wheel bash -c "exec bash packaging/use_package.sh '${PROJECT_BINARY_DIR}'/wheel/*.whl")
@@ -87,17 +98,15 @@ if(TACIT_HAS_CUDA)
   target_include_directories(tacit_emulator SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
 endif()
 target_compile_definitions(tacit_emulator INTERFACE TACIT_EMULATOR)
-target_link_libraries(tacit_emulator INTERFACE tacit_options tacit_host_thrust Threads::Threads)
+target_link_libraries(tacit_emulator INTERFACE tacit_options Threads::Threads)
 
-# The real device sources, as C++. nvcc too begins each with that header. Thrust brings the real
-# runtime's types, so its file is kept apart.
+# The real device sources, as C++. nvcc too begins each with that header.
 set(lines ${TACIT_CUDA_DEVICE_SOURCES})
-list(FILTER lines EXCLUDE REGEX "/cuda_reductions\\.cu$")
 list(TRANSFORM lines REPLACE "(.+)" "#include \"\\1\"\n")
 string(JOIN "" lines ${lines})
 file(CONFIGURE OUTPUT device_sources.cpp CONTENT "#include <cuda_runtime.h>\n${lines}")
-set_source_files_properties(emulator/cuda_reductions.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-set_source_files_properties(emulator/fibers.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
+set_source_files_properties(emulator/fibers.cpp emulator/unwritten.cpp
+  PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
 
 foreach(sanitizer thread address)
   set(flags -fsanitize=${sanitizer})
@@ -105,11 +114,10 @@ foreach(sanitizer thread address)
     list(APPEND flags -fsanitize=alignment,signed-integer-overflow -fno-sanitize-recover=all)
   endif()
   set(options ${flags} -O1 -g1)
-  add_library(${sanitizer}_runtime OBJECT emulator/runtime.cpp emulator/fibers.cpp)
+  add_library(${sanitizer}_runtime OBJECT emulator/runtime.cpp emulator/fibers.cpp emulator/unwritten.cpp)
   target_compile_definitions(${sanitizer}_runtime PRIVATE TACIT_SANITIZER_${sanitizer})
   add_library(${sanitizer}_cuda OBJECT
-    ${CMAKE_CURRENT_BINARY_DIR}/device_sources.cpp
-    emulator/cuda_reductions.cpp ${TACIT_CUDA_LAUNCHER_SOURCES})
+    ${CMAKE_CURRENT_BINARY_DIR}/device_sources.cpp ${TACIT_CUDA_LAUNCHER_SOURCES})
   set_target_properties(${sanitizer}_cuda PROPERTIES UNITY_BUILD ON)
   add_executable(planted-${sanitizer} emulator/planted_faults.cpp)
   add_library(${sanitizer}_dense OBJECT dense/any_world_test.cpp)
@@ -130,10 +138,14 @@ foreach(sanitizer thread address)
   tacit_test(harness.${sanitizer}-clean planted-${sanitizer} none)
 endforeach()
 
-# As calls, AddressSanitizer's checks compile much sooner than inline.
+# As calls, AddressSanitizer's checks compile much sooner than inline, and emulator/unwritten.cpp can
+# wrap those of loads. A load must then stay where the source has it, as it does under nvcc.
 set(checks_as_calls $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
 foreach(target address_cuda address_dense planted-address)
-  target_compile_options(${target} PRIVATE ${checks_as_calls})
+  target_compile_options(${target} PRIVATE ${checks_as_calls} $<$<CXX_COMPILER_ID:GNU>:-fno-tree-sink>)
+endforeach()
+foreach(bytes 4 8 16 N)
+  target_link_options(address_runtime INTERFACE LINKER:--wrap=__asan_load${bytes})
 endforeach()
 
 # A CPU team is one thread, so it has no races to find, but its overruns matter as much.
@@ -145,6 +157,7 @@ if(NOT has_avx512)
   list(TRANSFORM sources REPLACE address_cpu_avx512 tacit_cpu_avx512)
   set_target_properties(address_cpu PROPERTIES SOURCES "${sources}")
 endif()
+target_sources(tacit-emulated-address PRIVATE emulator/choice_test.cpp $<TARGET_OBJECTS:tacit_api>)
 target_link_libraries(tacit-emulated-address PRIVATE test_sweeps address_cpu)
 target_link_libraries(tacit-emulated-thread PRIVATE tacit_cpu)
 target_sources(tacit-emulated-thread PRIVATE
@@ -161,6 +174,9 @@ tacit_planted_fault(address stack-overrun "AddressSanitizer: stack-buffer-overfl
 tacit_planted_fault(address lone-barrier "a barrier that the others never reach")
 tacit_planted_fault(address overrun "AddressSanitizer: use-after-poison")
 tacit_planted_fault(address misaligned "misaligned address")
+foreach(fault unwritten unwritten-total)
+  tacit_planted_fault(address ${fault} "a read of memory that was never written")
+endforeach()
 
 if(TARGET tacit_cpu_avx2)
   tacit_test(symbols.avx2 bash kernels/symbols_test.sh $<TARGET_OBJECTS:tacit_cpu_avx2> avx2 8)
@@ -174,6 +190,8 @@ if(TACIT_HAS_CUDA)
   tacit_test(ptxas ${CMAKE_COMMAND} "-Dreports=${TACIT_PTXAS_REPORTS}"
     -Darchitectures=${architectures} -P kernels/ptxas_test.cmake)
 
+  tacit_test(cuda-home bash host/cuda_home_test.sh $<TARGET_FILE:tacit-tests> ${CUDAToolkit_LIBRARY_DIR})
+
   add_executable(tacit-cublas-tests gpu/cublas_test.cpp)
   target_compile_options(tacit-cublas-tests PRIVATE -O0)
   target_link_libraries(tacit-cublas-tests PRIVATE test_main tacit_backends CUDA::cublas)
@@ -182,6 +200,7 @@ if(TACIT_HAS_CUDA)
   add_dependencies(tacit-all-tests tacit-cublas-tests)
 else()
   tacit_skipped_test(ptxas "this build has no CUDA")
+  tacit_skipped_test(cuda-home "this build has no CUDA")
   tacit_skipped_test(on-gpu.cublas "this build has no CUDA")
   add_custom_target(tacit-gpu-tests
     COMMAND ${CMAKE_COMMAND} -E echo "The GPU checks need a build with CUDA: put nvcc on PATH, and add GPUS=all."

@@ -17,6 +17,11 @@ from sides import LEARNERS, WORKS, Cublas, PythonPeer, Side, SkippedError, Tacit
 from work import ask
 
 Row = dict[str, Any]
+# The sides that are not written in Python.
+PROGRAMS: dict[str, Callable[[Path, str], Side]] = {
+    Cublas.name: Cublas,
+    TacitFromFile.name: TacitFromFile,
+}
 
 # How many times each peer's rate tacit should reach.
 RATIO_TARGETS: dict[str, dict[tuple[str, str], float]] = {
@@ -52,6 +57,7 @@ def on_cores(count: int | None) -> Iterator[None]:
 
 def start_peers(options: argparse.Namespace, device: str, skipped: list[str]) -> list[Side]:
     names = options.peers or [
+        TacitFromFile.name,
         "jax",
         "rejax",
         "torch" if device == "cpu" else "torch.func",
@@ -59,9 +65,7 @@ def start_peers(options: argparse.Namespace, device: str, skipped: list[str]) ->
     ]
     peers: list[Side] = []
     for name in names:
-        make: Callable[[Path, str], Side] = (
-            Cublas if name == "cublas" else partial(PythonPeer, name)
-        )
+        make = PROGRAMS.get(name, partial(PythonPeer, name))
         try:
             peers.append(make(options.programs, device))
         except SkippedError as reason:
@@ -156,11 +160,7 @@ def compare_on(device: str, hardware: str, options: argparse.Namespace) -> Row:
     skipped: list[str] = []
     tacit = Tacit(options.programs, device)
     with on_cores(1 if device == "cpu" else None):
-        sides = [
-            tacit,
-            TacitFromFile(options.programs, device),
-            *start_peers(options, device, skipped),
-        ]
+        sides = [tacit, *start_peers(options, device, skipped)]
         rows = [row for work in options.works for row in time_work(work, sides, options, skipped)]
     ratios = {(row["work"], row["side"]): row["ratio"] for row in rows}
     wanted = RATIO_TARGETS[device] | (AVX512_TARGETS if "AVX-512" in hardware else {})
@@ -180,7 +180,9 @@ def compare_on(device: str, hardware: str, options: argparse.Namespace) -> Row:
             target("dqn, as a share of the FP32 peak", statistics.median(tacit.shares), least)
         )
     with on_cores(2 if device == "cpu" else None):
-        if device == "cuda" or len(os.sched_getaffinity(0)) == 2:
+        if options.quick:
+            skipped.append("scaling: --quick leaves it out")
+        elif device == "cuda" or len(os.sched_getaffinity(0)) == 2:
             targets.append(scaling(tacit, options))
         else:
             skipped.append("scaling: it needs two cores")
@@ -211,13 +213,15 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument(
         "--peers",
         nargs="+",
-        choices=["jax", "rejax", "torch", "torch.func", "cublas"],
+        choices=["jax", "rejax", "torch", "torch.func", *PROGRAMS],
         help="in place of the device's own",
     )
     parser.add_argument("--updates", type=int, default=2000, help="of each timed run")
     parser.add_argument("--repeats", type=int, default=5, help="turns behind each median")
     parser.add_argument(
-        "--quick", action="store_true", help="search no sizes, and check no learning"
+        "--quick",
+        action="store_true",
+        help="search no sizes, and check neither learning nor scaling",
     )
     parser.add_argument("--presets", action="store_true", help="also time both reward presets")
     parser.add_argument("--keep", type=Path, help="keep the presets' results in this folder")

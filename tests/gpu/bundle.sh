@@ -16,9 +16,24 @@ ldd "$bundle"/bin/* | awk '$2 == "=>" && $3 ~ /^\// { print $3 }' | sort -u |
   grep -Ev '/lib(c|m|dl|rt|pthread|cublas|cublasLt)\.so' |
   while read -r library; do cp -Lf "$library" "$bundle/lib/"; done
 strip "$bundle"/bin/* "$bundle"/lib/*
+
+# That machine's Python is not known. Only dm-tree has compiled code, with a name for each version.
+carried=$here/../../bench/peers/carried.txt
+wheels=$build/carried-wheels/$(cksum <"$carried" | cut -d ' ' -f 1)
+download() {
+  python3 -m pip download --quiet --disable-pip-version-check --no-deps --only-binary=:all: \
+    --platform manylinux_2_28_x86_64 --platform manylinux2014_x86_64 --dest "$wheels.part" "$@"
+}
+if [ ! -d "$wheels" ]; then
+  download --python-version 3.12 --requirement "$carried"
+  for version in 3.11 3.13 3.14; do download --python-version $version dm-tree; done
+  mv "$wheels.part" "$wheels"
+fi
+for wheel in "$wheels"/*.whl; do python3 -m zipfile --extract "$wheel" "$bundle/python"; done
+
 # Each program holds the same GPU code, which a window this long stores once.
-tar -C "$bundle" -c bin lib | xz -T1 --lzma2=preset=1,dict=64MiB >"$bundle/bin.tar.xz"
-rm -r "${bundle:?}"/{bin,lib}
+tar -C "$bundle" --sort=name --mtime=2020-01-01 -c bin lib python | xz -T1 --lzma2=preset=1,dict=64MiB >"$bundle/bin.tar.xz"
+rm -r "${bundle:?}"/{bin,lib,python}
 
 megabytes=$(du -sm "$bundle" | cut -f1)
 echo "$bundle: $megabytes MB"

@@ -1,98 +1,202 @@
 #!/usr/bin/env bash
 # Everything that needs a real GPU. It runs inside the bundle, and needs no network and no build.
-# Exit status: 0 all passed, 1 something failed, 77 nothing failed but something was skipped.
-# A step counts as hung after STEP_SECONDS.
 set -uo pipefail
-cd "$(dirname "$0")" || exit 1
-PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
-export LD_LIBRARY_PATH=$PWD/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
-[ -d bin ] || tar -xf bin.tar.xz || python3 -m tarfile -e bin.tar.xz || exit 1
-report=()
-passed=0 failed=0 skipped=0
 
-skip() {
-  report+=("skipped  $1")
-  skipped=$((skipped + 1))
+# Name, pass, limit in seconds, and what the step shows. The first pass must fit eight minutes.
+steps=(
+  "kernels first 60 every kernel against float64 and the CPU"
+  "sweeps first 45 sweeps of several waves against the CPU, and 5,000 runs against their shards"
+  "worlds first 70 a user's world through NVRTC, against the CPU"
+  "benchmark first 50 the speed of each kernel"
+  "preset-reward first 15 how far the preset gets"
+  "preset-reward-paper first 15 the same"
+  "preset-identity first 15 the same"
+  "preset-identity-paper first 15 the same"
+  "preset-control first 15 the same"
+  "preset-reward-demo first 8 the same"
+  "preset-identity-demo first 8 the same"
+  "preset-control-demo first 8 the same"
+  "jax first 60 the car's DQN and the lake's private DQN beside JAX"
+  "rejax first 60 PPO on CartPole beside rejax"
+  "learning second 600 whole runs learn, and agree with the CPU in distribution"
+  "memcheck second 1800 compute-sanitizer on the kernels"
+  "initcheck second 1800 the same"
+  "synccheck second 1800 the same"
+  "racecheck second 1800 the same"
+  "cublas second 120 our products against cuBLAS"
+  "tensor-cores second 120 the speed of TF32 and BF16"
+  "peers second 1800 all work beside all peers"
+)
+
+usage() {
+  cat <<'END'
+usage: check.sh [--out FOLDER] [first | second | STEP]...
+
+Without a name it runs the first pass. A pass leaves out the steps that have passed with this bundle
+on this card, and a step that is named always runs. Each step leaves STEP.log and a line of
+summary.txt in FOLDER, which is results/gpu-check by default. STEP_SECONDS replaces every limit.
+
+Exit status: 0 all passed, 1 something failed, 2 bad usage, 77 nothing failed but something was skipped.
+
+END
+  local name pass limit purpose
+  while read -r name pass limit purpose; do
+    printf '%-22s %-6s %5s s  %s\n' "$name" "$pass" "$limit" "$purpose"
+  done < <(printf '%s\n' "${steps[@]}")
 }
 
-# step NAME COMMAND...
-step() {
-  local name=$1 limit=${STEP_SECONDS:-1800} started=$SECONDS
-  shift
-  echo "== $name"
-  if timeout "$limit" "$@"; then
-    report+=("passed   $name ($((SECONDS - started)) s)")
-    passed=$((passed + 1))
-  else
-    report+=("FAILED   $name (status $?; 124 is the limit of $limit s)")
-    failed=$((failed + 1))
-  fi
+skip() { echo "skipped, since $1" && exit 77; }
+has_tensor_cores() { [[ $card != *sm_75 ]]; }
+tests=(bin/tacit-tests --needs-gpu)
+
+beside() {
+  command -v python3 >/dev/null || skip "python3 is missing"
+  local figures=$out/$1.json
+  PYTHONPATH=$PWD/python${PYTHONPATH:+:$PYTHONPATH} python3 -B -u peers/compare.py bin --device cuda \
+    --quick --repeats 2 --updates 500 --json "$figures" "${@:2}" || return
+  local cause
+  cause=$(grep -oE '"(jax|rejax|torch.func|cublas|tacit-file)(:| on).*"' "$figures" | paste -sd ' ')
+  [ -z "$cause" ] || skip "a peer did not run: $cause"
 }
 
-finish() {
-  printf '%s\n' "" "${report[@]}" "$passed passed, $failed failed, $skipped skipped"
-  [ "$failed" -eq 0 ] || exit 1
-  [ "$skipped" -eq 0 ] || exit 77
-  exit 0
-}
-
-bin/tacit-tests --needs-gpu --count
-case $? in
-  0) ;;
-  77) skip "every check, for want of a GPU" && finish ;;
-  *) echo "the bundle does not start on this machine" && exit 1 ;;
-esac
-
-suite=(bin/tacit-tests --needs-gpu)
-suites=kernels,tensor-cores cases='car-*,control-*,ppdqn*,lake-*,classifier*,fused*,tensor*'
-if bin/tacit info | grep '^cuda .*, sm_75$' >/dev/null; then suites=kernels; fi
-step "kernels against float64 and the CPU" "${suite[@]}" --test-suite=$suites
-step "whole runs learn" "${suite[@]}" --test-suite=learning
-
-for tool in memcheck racecheck initcheck synccheck; do
-  sanitized=(compute-sanitizer --tool "$tool" --error-exitcode 1 "${suite[@]}")
-  # Counting the tests opens the card and runs no kernel, so a failure here is the tool's.
-  if ! "${sanitized[@]}" --count; then
-    skip "compute-sanitizer $tool, which is missing or does not start on this machine"
-    continue
-  fi
-  step "compute-sanitizer $tool" "${sanitized[@]}" --test-suite=$suites --test-case="$cases"
-done
-
-step "CUDA against the CPU: sweeps and distributions" "${suite[@]}" --test-suite=cuda-sweeps,gpu
-if command -v "${CXX:-c++}" >/dev/null; then
-  step "a user's world, through NVRTC" "${suite[@]}" --test-suite=cuda-worlds
-else
-  skip "a user's world, for want of a C++ compiler"
-fi
-
-if ldd bin/tacit-cublas-tests | grep -q 'not found'; then
+against_cublas() {
+  local folder
   # The toolkit's own, or the one that PyTorch brings.
   for folder in "${CUDA_HOME:-/usr/local/cuda}/lib64" \
     $(python3 -c 'import glob, nvidia; print(*(d for p in nvidia.__path__ for d in glob.glob(p + "/*/lib")))' 2>/dev/null); do
     LD_LIBRARY_PATH+=:$folder
   done
-fi
-if ldd bin/tacit-cublas-tests | grep 'not found'; then
-  skip "cuBLAS, which is not on LD_LIBRARY_PATH"
-else
-  step "cuBLAS against our products" bin/tacit-cublas-tests --needs-gpu
+  "$@"
+}
+
+# Runs in a process of its own, under the step's limit.
+do_step() {
+  local suites=kernels
+  if has_tensor_cores; then suites+=,tensor-cores; fi
+  case $1 in
+    kernels) "${tests[@]}" --test-suite=$suites ;;
+    sweeps) "${tests[@]}" --test-suite=cuda-sweeps ;;
+    worlds)
+      command -v "${CXX:-c++}" >/dev/null || skip "a C++ compiler is missing"
+      "${tests[@]}" --test-suite=cuda-worlds
+      ;;
+    benchmark) bin/tacit-bench --backend cuda --repeats 1 ;;
+    preset-*) exec bin/tacit sweep "${1#preset-}" --backend cuda --out "$work/$1" ;;
+    jax) beside jax --peers jax --works dqn dp-dqn ;;
+    rejax) beside rejax --peers rejax --works cartpole-ppo ;;
+    learning) "${tests[@]}" --test-suite=learning,gpu ;;
+    *check)
+      local sanitized=(compute-sanitizer --tool "$1" --error-exitcode 1 "${tests[@]}")
+      # Counting the tests opens the card and runs no kernel, so a failure here is the tool's.
+      "${sanitized[@]}" --count || skip "compute-sanitizer is missing, or does not start on this machine"
+      "${sanitized[@]}" --test-suite=$suites \
+        --test-case='car-*,control-*,ppdqn*,lake-*,classifier*,fused*,tensor*'
+      ;;
+    cublas)
+      if against_cublas ldd bin/tacit-cublas-tests | grep 'not found'; then
+        skip "cuBLAS is not on LD_LIBRARY_PATH"
+      fi
+      against_cublas bin/tacit-cublas-tests --needs-gpu
+      ;;
+    tensor-cores)
+      has_tensor_cores || skip "this card has none"
+      bin/tacit-bench --learner car-dqn --precision tf32 &&
+        bin/tacit-bench --learner car-dqn --precision bf16
+      ;;
+    peers) against_cublas beside peers ;;
+  esac
+}
+
+# Prints the verdict on a step from its exit status, and what its log says of the reason or the time.
+verdict() {
+  local name=$1 status=$2 limit=$3 log=$out/$1.log detail
+  if [[ $name == preset-* && $status =~ ^(0|124)$ ]]; then
+    # A preset is meant to be stopped at its limit, but must have got somewhere by then.
+    detail=$(grep -E 'runs .* left$|^[0-9]+ runs \(' "$log" | tail -n 1 | sed -E 's/.*\] +//')
+    if [ -n "$detail" ]; then echo "passed $detail" && return; fi
+  fi
+  case $status in
+    0) echo "passed" ;;
+    77) echo "skipped $(sed -n 's/^skipped, //p' "$log" | tail -n 1)" ;;
+    124 | 137) echo "FAILED stopped at its limit of $limit s; STEP_SECONDS allows more" ;;
+    *) echo "FAILED exit status $status" ;;
+  esac
+}
+
+line_of() { grep -s "^$1 " "$out/summary.txt"; }
+
+run_step() {
+  local name=$1 limit=${STEP_SECONDS:-$2} started=$SECONDS status word detail
+  echo "== $name, for $limit s at most"
+  timeout --kill-after=1 "$limit" bash "$self" --do "$name" >"$out/$name.log" 2>&1 &
+  wait $!
+  status=$?
+  tail -n 40 "$out/$name.log"
+  read -r word detail <<<"$(verdict "$name" "$status" "$limit")"
+  {
+    grep -v "^$name " "$out/summary.txt"
+    printf '%-22s %-7s %4d s  %s\n' "$name" "$word" $((SECONDS - started)) "$detail"
+  } >"$out/summary.new"
+  mv "$out/summary.new" "$out/summary.txt"
+}
+
+if [ "${1-}" = --do ]; then
+  do_step "$2"
+  exit
 fi
 
-step "benchmark" bin/tacit-bench --backend cuda --repeats 1
-if [ "$suites" = kernels ]; then
-  skip "tensor cores, which this card lacks"
-else
-  step "benchmark in TF32" bin/tacit-bench --learner car-dqn --precision tf32
-  step "benchmark in BF16" bin/tacit-bench --learner car-dqn --precision bf16
+out=results/gpu-check
+asked=()
+while [ $# -gt 0 ]; do
+  case $1 in
+    -h | --help) usage && exit ;;
+    --out) out=${2:?--out needs a folder} && shift ;;
+    *)
+      if ! printf '%s\n' first second "${steps[@]%% *}" | grep -qxF -- "$1"; then
+        echo "check.sh: '$1' is no pass and no step; --help lists them" >&2 && exit 2
+      fi
+      asked+=("$1")
+      ;;
+  esac
+  shift
+done
+is_asked() { [[ " ${asked[*]:-first} " == *" $1 "* ]]; }
+
+out=$(realpath -m "$out")
+self=$(realpath "$0")
+cd "$(dirname "$self")" || exit 1
+PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
+export LD_LIBRARY_PATH=$PWD/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+[ -d bin ] || tar -xf bin.tar.xz || python3 -m tarfile -e bin.tar.xz || exit 1
+
+opened=$("${tests[@]}" --count)
+case $? in
+  0) card=$(sed -n 's/^on the //p' <<<"$opened") ;;
+  77) echo "$opened" && exit 77 ;;
+  *) echo "$opened" && echo "the bundle does not start on this machine" && exit 1 ;;
+esac
+
+work=$(mktemp -d) || exit 1
+trap 'rm -rf "$work"' EXIT
+trap 'kill $! 2>/dev/null; wait; exit 130' INT TERM
+export card out work
+
+# Verdicts on another bundle or card say nothing of this one.
+mkdir -p "$out" || exit 1
+heading="# $card; bundle $(cksum <bin.tar.xz | cut -d ' ' -f 1)"
+if [ "$(head -n 1 "$out/summary.txt" 2>/dev/null)" != "$heading" ]; then
+  [ ! -e "$out/summary.txt" ] || mv --backup=numbered "$out/summary.txt" "$out/earlier-summary.txt"
+  echo "$heading" >"$out/summary.txt"
 fi
 
-# It takes this machine's own JAX and PyTorch, and says which peers it had to skip.
-if command -v python3 >/dev/null; then
-  step "peers" python3 -B peers/compare.py bin --device cuda --quick --repeats 2 --updates 500 \
-    --json peers.json
-  if grep -qE '"(jax|rejax|torch.func|cublas)(:| on)' peers.json 2>/dev/null; then skip "some peers: see above"; fi
-else
-  skip "the peers, for want of python3"
-fi
-finish
+report=()
+for step in "${steps[@]}"; do
+  read -r name pass limit _ <<<"$step"
+  is_asked "$name" || is_asked "$pass" || continue
+  if is_asked "$name" || [[ ! $(line_of "$name") =~ ^[^\ ]+\ +passed ]]; then run_step "$name" "$limit"; fi
+  report+=("$(line_of "$name")")
+done
+printf '%s\n' "" "$heading" "${report[@]}" "The logs are in $out."
+verdicts=$(printf '%s\n' "${report[@]}" | awk '{ print $2 }')
+[[ $verdicts != *FAILED* ]] || exit 1
+[[ $verdicts != *skipped* ]] || exit 77
