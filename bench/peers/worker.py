@@ -26,7 +26,10 @@ def start(peer: str, device: str) -> str:
         import jax
         import optax
 
-        jax.devices()
+        try:
+            jax.devices()
+        except AssertionError as error:  # JAX gives no message where it finds no card.
+            raise RuntimeError(f"JAX finds no {device} device") from error
         # Like the other sides, it must not drop to TF32 unasked.
         jax.config.update("jax_default_matmul_precision", "float32")
         if peer == "rejax":

@@ -6,7 +6,7 @@ bundle=$2
 here=$(dirname "$0")
 
 rm -rf "$bundle"
-mkdir -p "$bundle/bin" "$bundle/lib"
+mkdir -p "$bundle"/{bin,lib,python}
 cp "$build"/{tacit,tacit-bench,tacit-cublas-peer,tests/tacit-tests,tests/tacit-cublas-tests} "$bundle/bin/"
 cp -r "$here/../reference" "$here/check.sh" "$here/../../bench/profile.sh" "$bundle/"
 mkdir "$bundle/peers"
@@ -21,15 +21,20 @@ strip "$bundle"/bin/* "$bundle"/lib/*
 carried=$here/../../bench/peers/carried.txt
 wheels=$build/carried-wheels/$(cksum <"$carried" | cut -d ' ' -f 1)
 download() {
-  python3 -m pip download --quiet --disable-pip-version-check --no-deps --only-binary=:all: \
+  python3 -m pip download --quiet --disable-pip-version-check --retries 1 --no-deps --only-binary=:all: \
     --platform manylinux_2_28_x86_64 --platform manylinux2014_x86_64 --dest "$wheels.part" "$@"
 }
-if [ ! -d "$wheels" ]; then
-  download --python-version 3.12 --requirement "$carried"
-  for version in 3.11 3.13 3.14; do download --python-version $version dm-tree; done
+download_all() {
+  local version
+  download --python-version 3.12 --requirement "$carried" || return
+  for version in 3.11 3.13 3.14; do download --python-version $version dm-tree || return; done
   mv "$wheels.part" "$wheels"
+}
+if [ -d "$wheels" ] || download_all; then
+  for wheel in "$wheels"/*.whl; do python3 -m zipfile --extract "$wheel" "$bundle/python"; done
+else
+  echo "pip could not download rejax and gymnax, so this bundle needs the GPU machine's own." >&2
 fi
-for wheel in "$wheels"/*.whl; do python3 -m zipfile --extract "$wheel" "$bundle/python"; done
 
 # Each program holds the same GPU code, which a window this long stores once.
 tar -C "$bundle" --sort=name --mtime=2020-01-01 -c bin lib python | xz -T1 --lzma2=preset=1,dict=64MiB >"$bundle/bin.tar.xz"

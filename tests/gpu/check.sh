@@ -4,10 +4,10 @@ set -uo pipefail
 
 # Name, pass, limit in seconds, and what the step shows. The first pass must fit eight minutes.
 steps=(
-  "kernels first 60 every kernel against float64 and the CPU"
-  "sweeps first 45 sweeps of several waves against the CPU, and 5,000 runs against their shards"
-  "worlds first 70 a user's world through NVRTC, against the CPU"
-  "benchmark first 50 the speed of each kernel"
+  "kernels first 30 every kernel against float64 and the CPU"
+  "sweeps first 30 sweeps of several waves against the CPU, and 5,000 runs against their shards"
+  "worlds first 100 a user's world through NVRTC, against the CPU"
+  "benchmark first 60 the speed of each kernel"
   "preset-reward first 15 how far the preset gets"
   "preset-reward-paper first 15 the same"
   "preset-identity first 15 the same"
@@ -48,12 +48,14 @@ END
 skip() { echo "skipped, since $1" && exit 77; }
 has_tensor_cores() { [[ $card != *sm_75 ]]; }
 tests=(bin/tacit-tests --needs-gpu)
+unusable="the GPU cannot be used"  # The tests skip such a card, but a check of it has failed.
 
 beside() {
   command -v python3 >/dev/null || skip "python3 is missing"
   local figures=$out/$1.json
   PYTHONPATH=$PWD/python${PYTHONPATH:+:$PYTHONPATH} python3 -B -u peers/compare.py bin --device cuda \
     --quick --repeats 2 --updates 500 --json "$figures" "${@:2}" || return
+  if grep '"every side: ' "$figures"; then return 1; fi
   local cause
   cause=$(grep -oE '"(jax|rejax|torch.func|cublas|tacit-file)(:| on).*"' "$figures" | paste -sd ' ')
   [ -z "$cause" ] || skip "a peer did not run: $cause"
@@ -107,14 +109,27 @@ do_step() {
   esac
 }
 
+# A preset is meant to be stopped at its limit, but must still be moving then.
+preset_verdict() {
+  local log=$out/$1.log progress failed
+  progress=$(grep -E 'runs .* left$|^[0-9]+ runs \(' "$log" | sed -E 's/.*\] +//')
+  failed=$(grep -scP '"status":"(?!ok")[a-z-]+"' "$work/$1/runs.jsonl")
+  if [ -z "$progress" ]; then
+    echo "FAILED it made no progress"
+  elif [[ $progress != *$'\n'* ]] && ! grep -qE '^Finished runs are kept|^[0-9]+ runs \(' "$log"; then
+    echo "FAILED it hung at $progress"
+  elif [[ ${failed:-0} -gt 0 && $1 != preset-identity-paper ]]; then # That one diverges on a CPU too.
+    echo "FAILED $failed of its runs did not end well"
+  else
+    echo "passed ${progress##*$'\n'}"
+  fi
+}
+
 # Prints the verdict on a step from its exit status, and what its log says of the reason or the time.
 verdict() {
-  local name=$1 status=$2 limit=$3 log=$out/$1.log detail
-  if [[ $name == preset-* && $status =~ ^(0|124)$ ]]; then
-    # A preset is meant to be stopped at its limit, but must have got somewhere by then.
-    detail=$(grep -E 'runs .* left$|^[0-9]+ runs \(' "$log" | tail -n 1 | sed -E 's/.*\] +//')
-    if [ -n "$detail" ]; then echo "passed $detail" && return; fi
-  fi
+  local name=$1 status=$2 limit=$3 log=$out/$1.log
+  if [[ $name == preset-* && $status =~ ^(0|124)$ ]]; then preset_verdict "$name" && return; fi
+  if grep -q "$unusable" "$log"; then echo "FAILED $unusable" && return; fi
   case $status in
     0) echo "passed" ;;
     77) echo "skipped $(sed -n 's/^skipped, //p' "$log" | tail -n 1)" ;;
@@ -126,9 +141,11 @@ verdict() {
 line_of() { grep -s "^$1 " "$out/summary.txt"; }
 
 run_step() {
-  local name=$1 limit=${STEP_SECONDS:-$2} started=$SECONDS status word detail
+  local name=$1 limit=${STEP_SECONDS:-$2} started=$SECONDS status word detail alone=()
   echo "== $name, for $limit s at most"
-  timeout --kill-after=1 "$limit" bash "$self" --do "$name" >"$out/$name.log" 2>&1 &
+  # A preset is one process, and a second signal to its group would cut its last words off.
+  [[ $name != preset-* ]] || alone=(--foreground)
+  timeout "${alone[@]}" --kill-after=1 "$limit" bash "$self" --do "$name" >"$out/$name.log" 2>&1 &
   wait $!
   status=$?
   tail -n 40 "$out/$name.log"
@@ -167,12 +184,19 @@ self=$(realpath "$0")
 cd "$(dirname "$self")" || exit 1
 PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
 export LD_LIBRARY_PATH=$PWD/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
-[ -d bin ] || tar -xf bin.tar.xz || python3 -m tarfile -e bin.tar.xz || exit 1
 
-opened=$("${tests[@]}" --count)
+# A newer bundle may have been copied over one that was unpacked.
+bundle=$(cksum <bin.tar.xz | cut -d ' ' -f 1) || exit 1
+if [ "$(cat unpacked 2>/dev/null)" != "$bundle" ]; then
+  rm -rf bin lib python
+  tar -xf bin.tar.xz || python3 -m tarfile -e bin.tar.xz || exit 1
+  echo "$bundle" >unpacked
+fi
+
+opened=$(timeout 15 "${tests[@]}" --count)
 case $? in
   0) card=$(sed -n 's/^on the //p' <<<"$opened") ;;
-  77) echo "$opened" && exit 77 ;;
+  77) echo "$opened" && if [[ $opened == *"$unusable"* ]]; then exit 1; else exit 77; fi ;;
   *) echo "$opened" && echo "the bundle does not start on this machine" && exit 1 ;;
 esac
 
@@ -183,7 +207,7 @@ export card out work
 
 # Verdicts on another bundle or card say nothing of this one.
 mkdir -p "$out" || exit 1
-heading="# $card; bundle $(cksum <bin.tar.xz | cut -d ' ' -f 1)"
+heading="# $card; bundle $bundle"
 if [ "$(head -n 1 "$out/summary.txt" 2>/dev/null)" != "$heading" ]; then
   [ ! -e "$out/summary.txt" ] || mv --backup=numbered "$out/summary.txt" "$out/earlier-summary.txt"
   echo "$heading" >"$out/summary.txt"

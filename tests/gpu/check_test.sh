@@ -8,9 +8,11 @@ trap 'rm -rf "$work"' EXIT
 mkdir "$work/bin"
 cp "$(dirname "$0")/check.sh" "$work/"
 cd "$work"
-touch bin.tar.xz
 PATH=$work/bin:$PATH
 
+# The stand-ins count as unpacked from the archive.
+tar -cf bin.tar.xz bin
+cksum <bin.tar.xz | cut -d ' ' -f 1 >unpacked
 stand_in() { printf '#!/usr/bin/env bash\n%s\n' "$2" >"bin/$1" && chmod +x "bin/$1"; }
 stand_in tacit-tests 'echo "on the Card, sm_90"'
 stand_in tacit 'echo "8 runs (0 found finished, 0 failed) in 1s."'
@@ -37,7 +39,8 @@ says '^preset-control +passed .* 8 runs'
 [ "$(wc -l <benchmarks)" = 1 ]
 [ "$(status_of benchmark)" = 0 ]
 [ "$(wc -l <benchmarks)" = 2 ]
-echo other >bin.tar.xz
+tar -cf bin.tar.xz bin
+stand_in tacit-bench 'exit 1' # The earlier bundle's, which must not be left in place.
 [ "$(status_of)" = 0 ]
 [ "$(wc -l <benchmarks)" = 3 ]
 grep -q '^benchmark' results/gpu-check/earlier-summary.txt
@@ -51,15 +54,19 @@ grep -q begun results/gpu-check/benchmark.log
 stand_in tacit-bench ''
 [ "$(status_of)" = 0 ]
 
-# A preset that is stopped passes only if it has got somewhere, and one that breaks never does.
-stand_in tacit 'echo "reward [##   ]  12%  5/40 runs  7s left"; sleep 60'
-[ "$(STEP_SECONDS=1 status_of preset-reward)" = 0 ]
+# A preset that is stopped passes only if it was moving, and no run of it failed.
+line='echo "reward [##   ]  12%  5/40 runs  7s left"'
+with_preset() { stand_in tacit "$1" && STEP_SECONDS=1 status_of preset-reward; }
+[ "$(with_preset "$line; echo Finished runs are kept; exec sleep 60")" = 0 ]
 says '^preset-reward +passed .* 12%  5/40 runs  7s left$'
-stand_in tacit 'sleep 60'
-[ "$(STEP_SECONDS=1 status_of preset-reward)" = 1 ]
-stand_in tacit 'echo "reward [##   ]  12%  5/40 runs  7s left"; exit 1'
-[ "$(status_of preset-reward)" = 1 ]
+[ "$(with_preset "$line; exec sleep 60")" = 1 ]
+says '^preset-reward +FAILED .* hung at 12%'
+[ "$(with_preset 'exec sleep 60')" = 1 ]
+[ "$(with_preset "$line; $line; exit 1")" = 1 ]
+[ "$(with_preset "$line; $line; mkdir -p \$6; echo '{\"status\":\"diverged\"}' >\$6/runs.jsonl")" = 1 ]
+says '1 of its runs did not end well'
 
+[ "$(SKIPPED='"every side: the card is full"' status_of jax)" = 1 ]
 [ "$(SKIPPED='"rejax: no module"' status_of rejax)" = 77 ]
 says '^rejax +skipped .* no module'
 
@@ -70,3 +77,5 @@ with_sanitizer() { stand_in compute-sanitizer "$1" && status_of initcheck; }
 
 stand_in tacit-tests 'echo "skipped, since no GPU was found"; exit 77'
 [ "$(status_of)" = 77 ]
+stand_in tacit-tests 'echo "skipped, since the GPU cannot be used: it is full"; exit 77'
+[ "$(status_of)" = 1 ]

@@ -73,6 +73,9 @@ int main(int count, char** arguments) {
     try {
       const std::string device = tacit::make_cuda_backend()->device();
       std::cout << "on the " << device << '\n';
+    } catch (const tacit::UnusableGpu& cause) {
+      return end_with(kSkipped,
+                      std::string("skipped, since the GPU cannot be used: ") + cause.what());
     } catch (const tacit::NoGpu& cause) {
       return end_with(kSkipped, std::string("skipped, since ") + cause.what());
     }
