@@ -21,6 +21,14 @@ std::unique_ptr<Backend> cpu_since(const std::string& reason, const Context& con
   return backend;
 }
 
+bool has_usable_gpu() {
+  try {
+    return kept_cuda_backend() != nullptr;
+  } catch (const NoGpu&) {
+    return false;
+  }
+}
+
 // Throws NoGpu.
 std::unique_ptr<Backend> wanted_backend(const Context& context, const Work& work) {
   const std::string flag = flag_for_gpu(context);
@@ -28,8 +36,14 @@ std::unique_ptr<Backend> wanted_backend(const Context& context, const Work& work
     if (!flag.empty()) throw InputError(flag, "it needs --backend cuda");
     return make_cpu_backend();
   }
-  if (flag.empty() && work.folder_backend == "cpu")
+  if (flag.empty() && work.folder_backend == "cpu") {
+    if (work.is_large() && has_usable_gpu()) {
+      notify(context,
+             "note: this folder was begun on the CPU, so the sweep stays there. A new --out would "
+             "take the GPU.");
+    }
     return cpu_since("the folder was begun on the CPU", context);
+  }
   if (flag.empty() && work.folder_backend.empty() && !work.is_large())
     return cpu_since("a GPU would not speed up so little work", context);
   auto backend = kept_cuda_backend(context.precision, [context](const std::string& notice) {

@@ -159,10 +159,11 @@ TEST_CASE_FIXTURE(SweepTerminal,
     tacit $long & pid=$!
     for i in $(seq 600); do [ -s long/runs.jsonl ] && break; sleep 0.1; done
     tacit $long; echo $?
-    kill -INT $pid; wait $pid)");
+    sleep 2; kill -INT $pid; wait $pid)");
   CHECK(finished.status == 130);
   CHECK(finished.out == "2\n");
   CHECK(finished.err.find("another sweep is writing") != std::string::npos);
+  CHECK(finished.err.find(" left\ntacit: interrupted") != std::string::npos);
   CHECK(read("long/runs.jsonl").ends_with("}\n"));
   CHECK_FALSE(exists(path("long/results.csv")));
 }

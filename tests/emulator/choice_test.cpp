@@ -83,6 +83,7 @@ TEST_CASE_FIXTURE(Listener, "auto resumes a folder on the backend that began it"
   on_cpu.out = folder.path("other");
   sweep(on_cpu, context());
   CHECK_FALSE(takes_card({.study = "reward", .out = on_cpu.out}));
+  CHECK(heard("note: this folder was begun on the CPU"));
 }
 
 TEST_CASE_FIXTURE(Listener, "auto warns of a card that it cannot use") {
