@@ -77,7 +77,7 @@ lint: configure-python
 	.ci/lint $(BUILD) $(JOBS)
 
 format: python
-	git ls-files -co --exclude-standard '*.h' '*.cpp' '*.cu' ':!tests/stored' | xargs clang-format -i
+	git ls-files -co --exclude-standard '*.h' '*.cpp' '*.cu' '*.cuh' ':!tests/stored' | xargs clang-format -i
 	.venv/bin/ruff format --quiet
 
 # These four are left out of `make test`: each takes minutes, or root.
