@@ -38,7 +38,11 @@ Answer audit_answer(Json fields, const World& world, const AuditResult& result) 
                  {"confidence", result.confidence},
                  {"exceeds_claim", result.exceeds_claim},
                  {"rests_on_gaussian", result.rests_on_gaussian}});
-  const std::string text = format_without_rewards(fields) + wrapped(result.verdict + "\n");
+  const std::string note =
+      fields.contains("seed") ? "An audit's runs are seeded simulations, and protect nothing." : "";
+  const std::string text = format_without_rewards(fields) +
+                           wrapped(result.verdict + "\n" + (note.empty() ? "" : note + "\n"));
+  if (!note.empty()) fields["note"] = note;
   fields["verdict"] = result.verdict;
   return {std::move(fields), text};
 }

@@ -10,6 +10,7 @@ Answer release_answer(Json fields, const std::optional<std::string>& out) {
   if (out) fields["out"] = valid_text(*out);
   Json shown = fields;
   shown.erase("protect");  // The neighbours say it in words.
+  shown.erase("shares");
   return {std::move(fields), format_fields(shown)};
 }
 

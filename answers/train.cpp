@@ -29,7 +29,8 @@ std::string draw_policy(const World& world, const std::vector<int>& policy) {
 template <class Request, class Result>
 Json run_fields(Json world, const Request& request, const Result& result) {
   world.update({{"method", request.method},
-                {"seed", request.seed},
+                {"seed", result.seed ? Json(*result.seed) : Json()},
+                {"simulation", result.is_simulation},
                 {"epsilon", json_number(result.epsilon)},
                 {"delta", result.delta},
                 {"privacy_unit", result.privacy_unit},
@@ -52,13 +53,33 @@ Json training_fields(const TrainRequest& request, const TrainResult& result) {
   return answer;
 }
 
+// Adds the run's words to the fields, and gives all of them as text.
+template <class Result>
+std::string finish_fields(Json& fields, const Result& result) {
+  constexpr std::array kPublic = {"map",        "env",     "method",     "seed",
+                                  "simulation", "epsilon", "delta",      "privacy_unit",
+                                  "sigma",      "users",   "sensitivity"};
+  Json covered;
+  Json figures = Json::object();
+  for (const auto& [key, value] : fields.items()) {
+    if (key == "seed" && value.is_null()) continue;
+    const bool is_marked =
+        !result.is_simulation && std::count(kPublic.begin(), kPublic.end(), key) == 0;
+    (is_marked ? figures : covered)[key] = value;
+  }
+  for (const auto& [key, value] : figures.items()) fields["not_covered"].push_back(key);
+  fields.update({{"guarantee", result.guarantee}, {"note", result.note}});
+  return format_fields(covered) +
+         (figures.empty() ? "" : "\nNot covered by ε:\n" + format_fields(figures)) + "\n" +
+         wrapped(result.guarantee + "\n" + (result.sigma > 0 ? result.note + "\n" : ""));
+}
+
 }  // namespace
 
 Answer answer_of(const TrainRequest& request, const TrainResult& result) {
   Json fields = training_fields(request, result);
   const std::string text = (result.diverged ? "" : draw_policy(request.world, result.policy)) +
-                           format_fields(fields) + "\n" +
-                           wrapped(result.guarantee + "\n" + result.note + "\n");
+                           finish_fields(fields, result);
   const std::vector<std::string> actions = request.world.actions();
   std::vector<Json> names;
   std::transform(actions.begin(), actions.end(), std::back_inserter(names), json_name);
@@ -66,7 +87,6 @@ Answer answer_of(const TrainRequest& request, const TrainResult& result) {
   for (const int action : result.policy) policy.push_back(names[action]);
   add_state_names(fields, request.world);
   fields["fallback"] = text_or_null(result.fallback);
-  fields["note"] = result.note;
   return {std::move(fields), text};
 }
 
@@ -77,10 +97,7 @@ Answer answer_of(const ControlRequest& request, const ControlResult& result) {
   fields["steps"] = result.steps;
   if (result.users > 0) fields["users"] = result.users;
   for (const auto& [name, value] : result.measures) fields["measure." + name] = json_number(value);
-  const std::string text =
-      format_fields(fields) + "\n" +
-      wrapped(result.guarantee + "\n" + (result.sigma > 0 ? result.note + "\n" : ""));
-  fields["note"] = result.note;
+  const std::string text = finish_fields(fields, result);
   return {std::move(fields), text};
 }
 

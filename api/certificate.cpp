@@ -7,6 +7,7 @@
 #include "api/json_forms.h"
 #include "api/world.h"
 #include "host/base/build.h"
+#include "host/control/user_privacy.h"
 #include "host/input/release_folder.h"
 #include "privacy/gaussian.h"
 
@@ -36,6 +37,27 @@ double unit_sigma(double epsilon, double delta) {
   }
 }
 
+LearnerCertificate certify_learner(double epsilon, const Settings& settings) {
+  LearnerCertificate certificate{begin_certificate(epsilon, settings)};
+  certificate.privacy_unit = "user";
+  certificate.sensitivity = 1;
+  certificate.neighbours =
+      "the same users in the same order, with one user's episode counted or left out as zero. "
+      "Replacing an episode is two such changes";
+  certificate.public_parts = "the settings and the scales, and who had a turn and in what order";
+  certificate.mechanism = "actor-critic-dp";
+  certificate.sigma = user_sigma(settings, epsilon);
+  certificate.users = settings.integer("actor_critic.users");
+  certificate.covers =
+      "the weights at every moment, however often they are read or saved, and so the actions that "
+      "other users get";
+  certificate.does_not_cover =
+      "the actions that a user gets, which follow that user's own observations; any return or "
+      "count that is worked out from the episodes; settings that were tuned on them; errors and "
+      "timing; and the memory of this process";
+  return certificate;
+}
+
 Json as_json(const Certificate& certificate) {
   Json json = {{"epsilon", certificate.epsilon},           {"delta", certificate.delta},
                {"privacy_unit", certificate.privacy_unit}, {"sensitivity", certificate.sensitivity},
@@ -43,8 +65,13 @@ Json as_json(const Certificate& certificate) {
                {"mechanism", certificate.mechanism},       {"sigma", certificate.sigma},
                {"discount", certificate.discount},         {"version", certificate.version}};
   for (const auto& [name, amount] : certificate.protect) json["protect"][name] = amount;
-  if (!std::isnan(certificate.threshold))
-    json.update({{"threshold", certificate.threshold}, {"reward_step", certificate.reward_step}});
+  for (const auto& [name, share] : certificate.shares) json["shares"][name] = share;
+  if (certificate.visits_per_user > 0) json["visits_per_user"] = certificate.visits_per_user;
+  for (const auto& [key, value] : {std::pair("threshold", certificate.threshold),
+                                   {"rarest_loss_seen", certificate.rarest_loss_seen},
+                                   {"reward_step", certificate.reward_step}}) {
+    if (!std::isnan(value)) json[key] = value;
+  }
   if (!certificate.policy_crc32.empty()) json[kPolicyChecksum] = certificate.policy_crc32;
   return json;
 }

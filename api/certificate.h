@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/settings/settings.h"
-#include "tacit/release.h"
+#include "tacit/learner.h"
 
 namespace tacit {
 
@@ -11,6 +11,9 @@ Certificate begin_certificate(double epsilon, const Settings& settings);
 
 // The Gaussian mechanism's noise for a sensitivity of 1. Throws InputError.
 double unit_sigma(double epsilon, double delta);
+
+// Of actor-critic-dp. Throws InputError.
+LearnerCertificate certify_learner(double epsilon, const Settings& settings);
 
 // Adds the checksum of the policy's text, and writes both to `out` if there is one.
 void certify_policy(Certificate& certificate, const std::string& policy,

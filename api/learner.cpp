@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "api/certificate.h"
 #include "api/json_forms.h"
@@ -15,6 +16,7 @@
 #include "host/base/text_file.h"
 #include "host/control/runs.h"
 #include "host/control/user_privacy.h"
+#include "host/input/csv.h"
 #include "privacy/outside_learner.h"
 #include "privacy/secret_noise.h"
 
@@ -66,35 +68,13 @@ Scaling declared_scaling(const Settings& settings, int observations, const Conte
   return scaling;
 }
 
-LearnerCertificate certify_learner(const LearnerRequest& request, const Settings& settings) {
-  if (request.epsilon == HUGE_VAL)
-    throw InputError(
-        "--epsilon inf",
-        "a private learner needs a finite ε; a large one, such as 100, adds little noise");
-  LearnerCertificate certificate{begin_certificate(request.epsilon, settings)};
-  certificate.privacy_unit = "user";
-  certificate.sensitivity = 1;
-  certificate.neighbours =
-      "the same users in the same order, with one user's episode counted or left out as zero. "
-      "Replacing an episode is two such changes";
-  certificate.public_parts =
-      "the settings and the scales, and how many episodes were accepted and in what order";
-  certificate.mechanism = "actor-critic-dp";
-  certificate.sigma = user_sigma(settings, request.epsilon);
-  certificate.users = request.users;
-  certificate.covers =
-      "the weights at every moment, however often they are read or saved, and so the actions that "
-      "other users get, provided that each user gives one episode";
-  certificate.does_not_cover =
-      "the actions that a user gets, which follow that user's own observations; any return or "
-      "count that is worked out from the episodes; settings that were tuned on them; errors and "
-      "timing; and the memory of this process";
-  return certificate;
-}
-
-std::vector<float> secret_floats(int /*update*/, int count) {
-  const std::vector<double> normals = with_secret_noise(std::vector<double>(count), 1);
-  return {normals.begin(), normals.end()};
+OutsideLearner make_learner(const LearnerRequest& request, const Settings& settings,
+                            const Context& context) {
+  UserSettings learner =
+      user_settings(settings, request.observations, request.actions, request.epsilon);
+  learner.key = KeyHasher().add_integer(secret_word()).key();
+  return {learner, declared_scaling(settings, request.observations, context),
+          user_sigma(settings, request.epsilon)};
 }
 
 // A message does not quote a user's numbers.
@@ -137,6 +117,27 @@ struct PrivateLearner::State {
   OutsideLearner learner;
   std::unordered_set<std::string> named_users = {};
   std::mutex mutex = {};
+  pid_t process = getpid();
+
+  // No refusal here depends on an episode's contents.
+  std::unique_lock<std::mutex> begin_turn(const std::string& user) {
+    if (getpid() != process) {
+      throw InputError("PrivateLearner",
+                       "this is a forked copy, and copies that learn would undo each other's "
+                       "noise. Send the episodes to the process that made the learner");
+    }
+    if (trim(user).empty())
+      throw InputError("user", "each episode needs its user's name, since ε covers one per user");
+    std::unique_lock lock(mutex);
+    if (learner.users() == learner.settings().users) {
+      throw InputError("user", fmt::format("this learner was declared for {} users and has had "
+                                           "them all; its noise is not enough for more",
+                                           learner.users()));
+    }
+    if (!named_users.insert(user_key(user)).second)
+      throw InputError("user", "this one has had a turn already, and ε covers only one");
+    return lock;
+  }
 
   PlainNet policy() {
     const std::lock_guard lock(mutex);
@@ -146,14 +147,12 @@ struct PrivateLearner::State {
 
 PrivateLearner::PrivateLearner(const LearnerRequest& request, const Context& context) {
   const Settings settings = learner_settings(request);
-  const LearnerCertificate certificate = certify_learner(request, settings);
-  UserSettings learner =
-      user_settings(settings, request.observations, request.actions, request.epsilon);
-  learner.key = KeyHasher().add_integer(secret_word()).key();
-  state_ = std::make_unique<State>(
-      certificate,
-      OutsideLearner(learner, declared_scaling(settings, request.observations, context),
-                     secret_floats));
+  if (request.epsilon == HUGE_VAL)
+    throw InputError(
+        "--epsilon inf",
+        "a private learner needs a finite ε; a large one, such as 100, adds little noise");
+  const LearnerCertificate certificate = certify_learner(request.epsilon, settings);
+  state_ = std::make_unique<State>(certificate, make_learner(request, settings, context));
 }
 
 PrivateLearner::~PrivateLearner() = default;
@@ -171,18 +170,21 @@ int PrivateLearner::act(const std::vector<double>& observation, bool greedy) {
 }
 
 void PrivateLearner::add_episode(const UserEpisode& episode) {
+  const auto lock = state_->begin_turn(episode.user);
   OutsideLearner& learner = state_->learner;
-  check_episode(episode, learner.settings().pair);
-  const std::lock_guard lock(state_->mutex);
-  if (learner.users() == learner.settings().users) {
-    throw InputError("add_episode", fmt::format("this learner was declared for {} users and has "
-                                                "had them all; its noise is not enough for more",
-                                                learner.users()));
+  const int turn = learner.users();
+  try {
+    check_episode(episode, learner.settings().pair);
+    learner.add_episode(episode.observations, episode.actions, episode.rewards, episode.terminated);
+  } catch (...) {
+    if (learner.users() == turn) learner.skip_user();
+    throw;
   }
-  if (episode.user && state_->named_users.contains(*episode.user))
-    throw InputError("user", "this one has given an episode already, and ε covers only one");
-  learner.add_episode(episode.observations, episode.actions, episode.rewards, episode.terminated);
-  if (episode.user) state_->named_users.insert(*episode.user);
+}
+
+void PrivateLearner::skip(const std::string& user) {
+  const auto lock = state_->begin_turn(user);
+  state_->learner.skip_user();
 }
 
 int PrivateLearner::users_seen() const {

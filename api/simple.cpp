@@ -21,7 +21,7 @@ World world_of(const Problem& problem) {
 }  // namespace
 
 TrainedPolicy train_policy(const Problem& problem, const std::string& method, double epsilon,
-                           std::int64_t seed) {
+                           std::optional<std::int64_t> seed) {
   const TrainResult result = train({world_of(problem), method, epsilon, seed},
                                    {.backend = backend_named(problem.backend, "Problem")});
   if (result.diverged) throw std::runtime_error("training diverged; try a lower learning rate");

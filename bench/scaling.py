@@ -93,7 +93,7 @@ SCALES = [
         [1, 10, 1024],
         [
             "eavesdrop a.csv b.csv",
-            "release --logs log.csv --epsilon 1 --reward-step 1 --out release",
+            "release --logs log.csv --epsilon 1 --out release",
         ],
         write_tables,
     ),

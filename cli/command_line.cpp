@@ -197,13 +197,17 @@ class CommandLine {
 
   void add_train() {
     CLI::App& command =
-        add_command("train", "Train one policy, for study and not for release",
+        add_command("train", "Train one policy",
                     "--map 5x5-ring --method dqn-dp-adam --epsilon 1 --out policy.csv", train_,
                     run_train_command);
     add_world(command, train_.world);
     command.add_option("--method", train_.method, "A method of `tacit info`")->required();
     add_privacy(command, train_.privacy);
-    command.add_option("--seed", train_.seed, "As in a sweep")->type_name("NUMBER");
+    command
+        .add_option("--seed", train_.seed,
+                    "As in a sweep. A run with a seed protects nothing [0, or with a finite ε a "
+                    "secret one]")
+        ->type_name("NUMBER");
     command.add_option("--out", train_.out,
                        "Write the policy to this CSV file; with --env, its weights as safetensors");
     command.add_option("--q-values", train_.q_values, "Write the Q-values to this CSV file");
@@ -306,9 +310,14 @@ class CommandLine {
                                  "user,state,action,reward,next_state")
                      ->excludes("--map", "--mdp", "--wind", "--rewards", "--weights",
                                 "--sensitivity", "--protect", "--preview");
-    logs->needs(add_number(command, "--reward-step", release_.reward_step,
-                           "The log's rewards are rounded to its multiples")
-                    ->needs(logs));
+    command
+        .add_option("--user", release_.user,
+                    "The log's column that names the person, or row if nobody has two rows")
+        ->type_name("COLUMN|row")
+        ->needs(logs);
+    add_number(command, "--reward-step", release_.reward_step,
+               "First round the log's rewards to its multiples")
+        ->needs(logs);
     add_compute(command, release_.compute);
   }
 

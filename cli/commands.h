@@ -59,8 +59,7 @@ struct TrainFlags {
   WorldFlags world;
   PrivacyFlags privacy;
   std::string method;
-  Given env, out, q_values;
-  std::string seed = "0";
+  Given env, out, q_values, seed;
 };
 
 struct PolicyFlags {
@@ -102,7 +101,7 @@ struct ReleaseFlags {
   ComputeFlags compute;
   WorldFlags world;
   PrivacyFlags privacy;
-  Given out, logs, reward_step;
+  Given out, logs, user, reward_step;
   std::vector<std::string> protect;
   bool preview = false;
 };

@@ -8,10 +8,13 @@ namespace tacit {
 namespace {
 
 void release_logs(const ReleaseFlags& flags) {
-  const LogReleaseRequest request{
-      *flags.logs, *parse_epsilon(flags.privacy.epsilon),
-      number_in(*flags.reward_step, "--reward-step " + *flags.reward_step), flags.out,
-      overrides_of(flags.world, flags.privacy)};
+  LogReleaseRequest request{.logs = *flags.logs,
+                            .epsilon = *parse_epsilon(flags.privacy.epsilon),
+                            .out = flags.out,
+                            .settings = overrides_of(flags.world, flags.privacy),
+                            .user = flags.user};
+  if (flags.reward_step)
+    request.reward_step = number_in(*flags.reward_step, "--reward-step " + *flags.reward_step);
   show(answer_of(request, release_from_logs(request, context_of(flags.compute))),
        flags.compute.json);
 }

@@ -6,11 +6,15 @@
 namespace tacit {
 namespace {
 
+std::optional<std::int64_t> seed_in(const TrainFlags& flags) {
+  return flags.seed ? std::optional(parse_seed(*flags.seed)) : std::nullopt;
+}
+
 void train_in_env(const TrainFlags& flags) {
   const ControlRequest request{.env = *flags.env,
                                .method = flags.method,
                                .epsilon = parse_epsilon(flags.privacy.epsilon),
-                               .seed = parse_seed(flags.seed),
+                               .seed = seed_in(flags),
                                .settings = overrides_of(flags.world, flags.privacy),
                                .weights_file = flags.out};
   const ControlResult result = train_control(request, context_of(flags.compute));
@@ -27,7 +31,7 @@ void run_train_command(const TrainFlags& flags) {
   const TrainRequest request{.world = world_of(flags.world, flags.privacy),
                              .method = flags.method,
                              .epsilon = parse_epsilon(flags.privacy.epsilon),
-                             .seed = parse_seed(flags.seed),
+                             .seed = seed_in(flags),
                              .policy_file = flags.out,
                              .q_values_file = flags.q_values};
   const TrainResult result = train(request, context_of(flags.compute));

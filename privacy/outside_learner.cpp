@@ -1,5 +1,7 @@
 #include "privacy/outside_learner.h"
 
+#include <stdexcept>
+
 #include "core/cpu_team.h"
 #include "nets/layers_cpu.h"
 
@@ -14,13 +16,20 @@ Layout OutsideLearner::Block::lay_out(const UserSettings& settings) {
   return {arena, settings};
 }
 
-OutsideLearner::OutsideLearner(const UserSettings& settings, Scaling scaling,
-                               DrawNormals draw_normals)
+OutsideLearner::OutsideLearner(const UserSettings& settings, Scaling scaling, double unit_sigma,
+                               CorrelatedSums::DrawNoise draw_noise)
     : settings_(settings),
       scaling_(std::move(scaling)),
-      draw_normals_(std::move(draw_normals)),
+      sums_(settings.pair.parameters(), unit_sigma, settings.noise_correlation, settings.updates(),
+            std::move(draw_noise)),
       scratch_(block_.lay_out<UserScratch>(settings)) {
   settings_.pair.initialize(CpuTeam{}, settings_.key, scratch_.parameters);
+}
+
+CorrelatedSums::DrawNoise OutsideLearner::secret_draws() {
+  return [noise = std::make_shared<SecretNoise>()](std::int64_t deviation) {
+    return noise->rounded_normal(deviation);
+  };
 }
 
 float OutsideLearner::scaled(double observation, int row) const {
@@ -56,22 +65,25 @@ void OutsideLearner::add_episode(std::span<const double> observations, std::span
         static_cast<float>(rewards[time]) * scaling_.reward_factor;
   }
 
-  // The noise is drawn first, so that a failure to get it leaves the learner as it was.
+  const UserLearner<CpuTeam> learner{{}, settings_, episode, scratch_};
+  learner.clear_sum();
+  learner.add_users(1);
+  sums_.add({scratch_.sum, parameters().size()});
+  skip_user();
+}
+
+void OutsideLearner::skip_user() {
+  if (lacks_noise_) throw std::runtime_error("this learner failed to draw noise, and has stopped");
   const int update = users_ / settings_.batch;
   const bool ends_batch = users_ % settings_.batch + 1 == settings_.users_in(update);
-  std::vector<float> normals;
-  if (ends_batch) normals = draw_normals_(update, settings_.pair.parameters());
-
-  const UserLearner<CpuTeam> learner{{}, settings_, episode, scratch_};
-  learner.add_users(1);
   ++users_;
   if (!ends_batch) return;
-  learner.take_step(update, [&](int age, float deviation) {
-    const std::vector<float>& drawn = age == 0 ? normals : last_normals_;
-    for (std::size_t i = 0; i < drawn.size(); ++i) scratch_.sum[i] += deviation * drawn[i];
-  });
-  learner.clear_sum();
-  last_normals_ = std::move(normals);
+  lacks_noise_ = true;
+  sums_.release({scratch_.sum, parameters().size()});
+  lacks_noise_ = false;
+  Arena unused(nullptr);
+  const UserEpisodes no_episodes(unused, settings_);
+  UserLearner<CpuTeam>{{}, settings_, no_episodes, scratch_}.take_step(update);
 }
 
 }  // namespace tacit

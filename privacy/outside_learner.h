@@ -3,23 +3,23 @@
 // weights.
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
 
 #include "kernels/dense/intake.h"
 #include "kernels/dense/user_learner.h"
+#include "privacy/grid_noise.h"
 
 namespace tacit {
 
 class OutsideLearner {
  public:
-  // So many standard normal numbers. It is asked once for each update.
-  using DrawNormals = std::function<std::vector<float>(int update, int count)>;
-
-  // The settings' key gives the first weights, and no noise.
-  OutsideLearner(const UserSettings& settings, Scaling scaling, DrawNormals draw_normals);
+  // The settings' key gives the first weights, and no noise. `unit_sigma` is the deviation of the
+  // one Gaussian mechanism that all of training is. Throws std::domain_error.
+  OutsideLearner(const UserSettings& settings, Scaling scaling, double unit_sigma,
+                 CorrelatedSums::DrawNoise draw_noise = secret_draws());
+  static CorrelatedSums::DrawNoise secret_draws();
 
   // The action that this uniform number picks. Without one, the likeliest.
   int act(std::span<const double> observation, std::optional<float> uniform);
@@ -27,6 +27,8 @@ class OutsideLearner {
   // One user's. The caller checks the sizes and the actions, and that a user is still due.
   void add_episode(std::span<const double> observations, std::span<const int> actions,
                    std::span<const double> rewards, bool terminated);
+  // A user who counts as zero, so that all later users keep their batches.
+  void skip_user();
 
   int users() const { return users_; }
   const UserSettings& settings() const { return settings_; }
@@ -54,11 +56,11 @@ class OutsideLearner {
 
   UserSettings settings_;
   Scaling scaling_;
-  DrawNormals draw_normals_;
+  CorrelatedSums sums_;
   Block block_;
   UserScratch scratch_;
-  std::vector<float> last_normals_;
   int users_ = 0;
+  bool lacks_noise_ = false;  // A draw failed half way through a step.
 };
 
 }  // namespace tacit

@@ -63,7 +63,7 @@ def main(patients: int) -> None:
     print(f"{'the clinicians':24} {DIED:6} {survival(env, env.expert_policy):9.3f}")
     # Two releases spend ε twice. These patients are simulated, so nothing is lost by that.
     for epsilon in (1, 8):
-        released = tacit.release(logs=log, epsilon=epsilon, delta=1e-7, reward_step=1, discount=1)
+        released = tacit.release(logs=log, epsilon=epsilon, delta=1e-7, discount=1)
         share = survival(env, completed(env, released.policy))
         print(f"{f'ε = {epsilon} for each patient':24} {len(released.policy):6} {share:9.3f}")
 

@@ -8,7 +8,7 @@ int main(int count, char** arguments) {
   try {
     const auto lake = tacit::World::from_map(count > 1 ? arguments[1] : "5x5-ring");
     for (const double epsilon : {10.0, 1.0, 0.1}) {
-      const tacit::TrainResult trained = tacit::train({lake, "dqn-dp-adam", epsilon});
+      const tacit::TrainResult trained = tacit::train({lake, "dqn-dp-adam", epsilon, /*seed=*/0});
       const tacit::AttackResult found =
           tacit::attack({lake, tacit::Actions{trained.policy}, "maxent"});
       std::cout << "epsilon " << epsilon << " per " << trained.privacy_unit

@@ -6,6 +6,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "host/base/text.h"
+
 namespace tacit {
 namespace {
 
@@ -50,8 +52,13 @@ std::string unknown(std::string_view kind, std::string_view word,
       known.begin(), known.end(),
       [&](const auto& a, const auto& b) { return distance(word, a) < distance(word, b); });
   std::string message = fmt::format("unknown {} '{}'", kind, word);
-  if (known.size() > 1) message += fmt::format("; did you mean '{}'?", *nearest);
-  if (known.size() <= kShortList) message += fmt::format(" (known: {})", fmt::join(known, ", "));
+  if (known.size() > 1) message += fmt::format("; did you mean {}?", quote(*nearest));
+  // A header's cell with a stray quote takes in the rows below it.
+  const auto is_name = [](const std::string& name) {
+    return name.size() <= 60 && name.find('\n') == std::string::npos;
+  };
+  if (known.size() <= kShortList && std::all_of(known.begin(), known.end(), is_name))
+    message += fmt::format(" (known: {})", fmt::join(known, ", "));
   return message;
 }
 

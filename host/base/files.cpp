@@ -5,6 +5,9 @@
 #include <sstream>
 
 #include <fcntl.h>
+#include <linux/limits.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "host/base/error.h"
@@ -20,6 +23,30 @@ bool sync_to_disk(const std::filesystem::path& path) {
   close(descriptor);
   errno = error;
   return error == 0 || error == EINVAL;  // Not every file system can.
+}
+
+// An empty file for the owner alone. A reader who opened it before its mode was set would keep it.
+void create_closed(const std::filesystem::path& path) {
+  unlink(path.c_str());
+  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  if (descriptor < 0) throw_write_error(path);
+  close(descriptor);
+}
+
+// Lets nobody read `path` who could not read `model`. Where a file system or the user's rights do
+// not allow a change, the file stays closed.
+void copy_access(const std::filesystem::path& model, const std::filesystem::path& path) {
+  constexpr const char* kAccessList = "system.posix_acl_access";
+  struct stat old {};
+  if (stat(model.c_str(), &old) != 0) return;
+  const bool keeps_group = chown(path.c_str(), old.st_uid, old.st_gid) == 0 ||
+                           chown(path.c_str(), static_cast<uid_t>(-1), old.st_gid) == 0;
+  std::string list(XATTR_SIZE_MAX, ' ');
+  const ssize_t size = getxattr(model.c_str(), kAccessList, list.data(), list.size());
+  removexattr(path.c_str(), kAccessList);
+  const bool keeps_readers =
+      keeps_group && (size <= 0 || setxattr(path.c_str(), kAccessList, list.data(), size, 0) == 0);
+  chmod(path.c_str(), old.st_mode & (keeps_readers ? 0777U : 0700U));
 }
 
 }  // namespace
@@ -38,11 +65,14 @@ void replace_file(const std::filesystem::path& path,
   const auto status = std::filesystem::symlink_status(path);
   const bool in_place = exists(status) && !is_regular_file(status);
   const std::filesystem::path written = in_place ? path : partial_path(path);
+  const bool replaces = is_regular_file(status);
+  if (replaces) create_closed(written);
   std::ofstream file(written, std::ios::binary);
   try {
     if (file) write(file);
     file.close();
     if (!file || (!in_place && !sync_to_disk(written))) throw_write_error(path);
+    if (replaces) copy_access(path, written);
     if (!in_place) std::filesystem::rename(written, path);
   } catch (...) {
     // On a full disk, the half-written file is the first space to give back.

@@ -8,7 +8,8 @@
 
 namespace tacit {
 
-// Writes beside `path`, then renames. Throws std::system_error.
+// Writes beside `path`, then renames. A file that is replaced keeps its mode and its readers.
+// Throws std::system_error.
 void replace_file(const std::filesystem::path& path,
                   const std::function<void(std::ostream&)>& write);
 

@@ -70,9 +70,8 @@ std::size_t count_letters(std::string_view text) {
   return std::count_if(text.begin(), text.end(), begins_letter);
 }
 
-std::string quote(std::string_view text) {
-  constexpr std::size_t kLongest = 60;
-  std::size_t end = std::min(kLongest, text.size());
+std::string quote(std::string_view text, std::size_t longest) {
+  std::size_t end = std::min({longest, text.size(), text.find('\n')});
   while (end < text.size() && !begins_letter(text[end])) ++end;
   std::string shown(text.substr(0, end));
   std::replace_if(

@@ -22,6 +22,6 @@ std::optional<double> parse_number(std::string_view text);
 inline bool begins_letter(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; }
 std::size_t count_letters(std::string_view text);
 // For a message: in quotes, cut short, and without control characters.
-std::string quote(std::string_view text);
+std::string quote(std::string_view text, std::size_t longest = 60);
 
 }  // namespace tacit

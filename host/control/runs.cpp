@@ -4,6 +4,11 @@
 
 #include <fmt/format.h>
 
+#include "core/key.h"
+#include "core/stop_scope.h"
+#include "host/control/user_privacy.h"
+#include "privacy/outside_learner.h"
+
 namespace tacit {
 namespace {
 
@@ -52,16 +57,68 @@ void take_result(ControlOutcome& outcome, const ControlActorCritic::Task& task,
   take_nets(outcome, learner.pair, trained.nets, task.scaling);
 }
 
+template <class Task, class Trained>
+void take_checked(ControlOutcome& outcome, const Task& task, const Trained& trained) {
+  take_result(outcome, task, trained);
+  outcome.check(trained.fault,
+                !all_finite(outcome.policy.parameters) || !all_finite(outcome.critic.parameters));
+}
+
 template <class Kernel, class MakeTask>
 void train_wave(ControlWave& wave, std::span<const ControlRun> runs, MakeTask make_task) {
   wave.stage<Kernel>(
       1, [&](std::size_t i) { return make_task(runs[i], wave.outcomes[i].measured); },
       [&](std::size_t i, const auto& task, const auto& trained) {
-        ControlOutcome& outcome = wave.outcomes[i];
-        take_result(outcome, task, trained);
-        outcome.check(trained.fault, !all_finite(outcome.policy.parameters) ||
-                                         !all_finite(outcome.critic.parameters));
+        take_checked(wave.outcomes[i], task, trained);
       });
+}
+
+TrainedActorCritic learn_on_host(const ControlRun& run, ControlActorCritic::Task task,
+                                 Backend& backend, const OnProgress& on_progress) {
+  UserSettings all = task.settings.learner;
+  all.key = key_of(secret_word());
+  const std::size_t width = all.pair.observations();
+  // The kernel has scaled the episodes already.
+  OutsideLearner learner(all, {std::vector(width, 0.0F), std::vector(width, 1.0F)},
+                         user_sigma(run));
+  task.settings.only_plays = true;
+  task.nets = learner.parameters();
+  TrainedActorCritic trained;
+  trained.curve.resize(all.updates());
+  for (int update = 0; update < all.updates() && !trained.fault; ++update) {
+    task.settings.learner.users = all.users_in(update);
+    task.settings.learner.key = key_of(secret_word());
+    const TrainedActorCritic played = std::move(
+        run.world
+            ->run<ControlActorCritic>(backend, {task}, [&](double /*done*/) { on_progress(0); })
+            .front());
+    trained.curve[update] = played.curve.front();
+    trained.fault = played.fault;
+    for (const auto& [observations, actions, rewards, terminated] : played.episodes) {
+      stop_if_requested();
+      learner.add_episode(observations, actions, rewards, terminated);
+    }
+    on_progress(1.0 / all.updates());
+  }
+  trained.nets.assign(task.nets.begin(), task.nets.end());
+  return trained;
+}
+
+// Random play comes first, and the trained policies' games last.
+std::vector<ControlOutcome> train_between_games(std::span<const ControlRun> runs, Backend& backend,
+                                                const OnProgress& on_progress,
+                                                const std::function<void(ControlWave&)>& train) {
+  ControlWave wave{*runs.front().world, backend, on_progress,
+                   std::vector<ControlOutcome>(runs.size())};
+  const auto env_of = [&](std::size_t i) { return runs[i].world->env(*runs[i].settings); };
+  wave.play_at_random(
+      [&](std::size_t i) { return random_games(*runs[i].world, env_of(i), runs[i].seed); });
+  train(wave);
+  wave.play([&](std::size_t i) {
+    return games_of(*runs[i].world, env_of(i), wave.outcomes[i].policy, runs[i].key(),
+                    runs[i].settings->integer("evaluation.episodes"));
+  });
+  return std::move(wave.outcomes);
 }
 
 }  // namespace
@@ -77,21 +134,24 @@ void take_result(ControlOutcome& outcome, const ControlDqn::Task& task, const Tr
 
 std::vector<ControlOutcome> run_control(std::span<const ControlRun> runs, Backend& backend,
                                         const OnProgress& on_progress) {
-  ControlWave wave{*runs.front().world, backend, on_progress,
-                   std::vector<ControlOutcome>(runs.size())};
-  const auto env_of = [&](std::size_t i) { return runs[i].world->env(*runs[i].settings); };
-  wave.play_at_random(
-      [&](std::size_t i) { return random_games(*runs[i].world, env_of(i), runs[i].seed); });
-  const Learner learner = runs.front().method->learner;
-  if (learner == Learner::kDqn) train_wave<ControlDqn>(wave, runs, control_dqn_task);
-  if (learner == Learner::kPpo) train_wave<ControlPpo>(wave, runs, control_ppo_task);
-  if (learner == Learner::kActorCritic)
-    train_wave<ControlActorCritic>(wave, runs, actor_critic_task);
-  wave.play([&](std::size_t i) {
-    return games_of(*runs[i].world, env_of(i), wave.outcomes[i].policy, runs[i].key(),
-                    runs[i].settings->integer("evaluation.episodes"));
+  return train_between_games(runs, backend, on_progress, [&](ControlWave& wave) {
+    const Learner learner = runs.front().method->learner;
+    if (learner == Learner::kDqn) train_wave<ControlDqn>(wave, runs, control_dqn_task);
+    if (learner == Learner::kPpo) train_wave<ControlPpo>(wave, runs, control_ppo_task);
+    if (learner == Learner::kActorCritic)
+      train_wave<ControlActorCritic>(wave, runs, actor_critic_task);
   });
-  return std::move(wave.outcomes);
+}
+
+ControlOutcome run_privately(const ControlRun& run, Backend& backend,
+                             const OnProgress& on_progress) {
+  const auto train = [&](ControlWave& wave) {
+    ControlOutcome& outcome = wave.outcomes.front();
+    if (!outcome.is_ok()) return;
+    const ControlActorCritic::Task task = actor_critic_task(run, {});
+    take_checked(outcome, task, learn_on_host(run, task, backend, on_progress));
+  };
+  return train_between_games({&run, 1}, backend, on_progress, train).front();
 }
 
 void compile_ahead(const ControlRun& run, Backend& backend, const Context& context) {

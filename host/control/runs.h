@@ -12,6 +12,11 @@ namespace tacit {
 std::vector<ControlOutcome> run_control(std::span<const ControlRun> runs, Backend& backend,
                                         const OnProgress& on_progress);
 
+// actor-critic-dp with noise that nobody can replay. The backend plays the episodes, and the host
+// learns from them. Nothing in the weights comes from the run's seed.
+ControlOutcome run_privately(const ControlRun& run, Backend& backend,
+                             const OnProgress& on_progress);
+
 // Compiles a run's kernels side by side, so that the wait is shorter and no part of its progress.
 void compile_ahead(const ControlRun& run, Backend& backend, const Context& context);
 

@@ -10,7 +10,8 @@ constexpr const char* kUserUnit =
     "episode with another is two such changes. It covers no learning curve, step count or status.";
 
 constexpr const char* kSeededNote =
-    "Seeded runs are for study and not for release: whoever guesses the seed can undo the noise.\n";
+    "A sweep's runs are seeded simulations, and protect nothing: whoever guesses the seed can undo "
+    "the noise.\n";
 
 // "user" or "none".
 std::string user_privacy_unit(const Method& method, double epsilon);

@@ -81,6 +81,17 @@ std::string name_key(std::string_view name) {
   return folded(name);
 }
 
+std::string user_key(std::string_view name) {
+  name = trim(name);
+  const std::size_t end = std::min(name.find_first_not_of("0123456789"), name.size());
+  const bool is_whole =
+      end > 0 && (end == name.size() || (name[end] == '.' && name.find_first_not_of('0', end + 1) ==
+                                                                 std::string_view::npos));
+  if (!is_whole) return name_key(name);
+  const std::size_t first = std::min(name.find_first_not_of('0'), end - 1);
+  return std::string(name.substr(first, end - first));
+}
+
 std::string spelling_of(std::string_view name) {
   if (name.find_first_of(".,") == std::string_view::npos) return std::string(name);
   std::string key = name_key(name);
@@ -104,6 +115,7 @@ CsvReader::CsvReader(TextStream& stream, std::string file, const std::vector<std
                      ColumnNames names)
     : CsvReader(std::move(file), std::move(names)) {
   stream_ = &stream;
+  longest_quoted_ = 8;
   refill();
   require_header(rest_, required);
 }
@@ -151,7 +163,7 @@ void CsvReader::lack_header(std::string_view text, const std::string& lacks) con
   throw InputError(at_line(file_, 1),
                    fmt::format("no header has {}; {}", lacks,
                                first.empty() ? "the file is empty"
-                                             : "the file begins with " + quote(first) +
+                                             : "the file begins with " + quote_cell(first) +
                                                    ". For other names, give --rename OURS=THEIRS"));
 }
 
@@ -289,7 +301,7 @@ bool CsvReader::next() {
   }
   if (comma_.line > 0 && !comma_is_sure_ && separator_ != ';') {
     throw InputError(at_line(file_, comma_.line),
-                     quote(comma_.cell) +
+                     quote_cell(comma_.cell) +
                          " is ambiguous: its comma may mark decimals or thousands. Write it with "
                          "a decimal point, or without the comma");
   }
@@ -303,7 +315,7 @@ void CsvReader::note_decimal_mark(const std::string& cell, bool is_comma) {
     fail(
         fmt::format("{} and line {}'s {} use different decimal marks, so one may set thousands "
                     "apart; write both with a decimal point alone",
-                    quote(cell), other.line, quote(other.cell)));
+                    quote_cell(cell), other.line, quote_cell(other.cell)));
   }
   if (own.line == 0) own = {line_, cell};
   comma_is_sure_ = comma_is_sure_ || (is_comma && !could_be_thousands(cell));
@@ -315,7 +327,8 @@ double CsvReader::number(std::size_t column, const char* advice) {
       cell.ends_with('%') ? typed_number(without_percent(cell)) : typed_number(cell);
   if (!value || !std::isfinite(*value)) {
     fail(fmt::format("column {} needs a finite number, and {}{}", quote(header_cells_[column]),
-                     cell.empty() ? "is empty" : "has " + quote(cell), cell.empty() ? "" : advice));
+                     cell.empty() ? "is empty" : "has " + quote_cell(cell),
+                     cell.empty() ? "" : advice));
   }
   if (const std::size_t mark = cell.find_first_of(".,"); mark != std::string::npos) {
     note_decimal_mark(cell, cell[mark] == ',');
@@ -328,7 +341,7 @@ bool CsvReader::flag(std::size_t column) const {
   if (word == "1" || word == "true" || word == "t" || word == "yes") return true;
   if (word.empty() || word == "0" || word == "false" || word == "f" || word == "no") return false;
   fail(fmt::format("column {} needs true, false, 1 or 0, and has {}", quote(header_cells_[column]),
-                   quote(cells_[column])));
+                   quote_cell(cells_[column])));
 }
 
 double CsvReader::weight(std::size_t column) {
@@ -341,6 +354,10 @@ double CsvReader::weight(std::size_t column) {
 std::string_view CsvReader::name(std::size_t column) const {
   if (cells_[column].empty()) fail("column " + quote(header_cells_[column]) + " is empty");
   return unguarded(cells_[column]);
+}
+
+std::string CsvReader::quote_cell(std::string_view cell) const {
+  return quote(cell, longest_quoted_);
 }
 
 std::string CsvReader::place() const { return at_line(file_, line_); }

@@ -20,7 +20,8 @@ class CsvReader {
   // The header is the first line that has all the `required` columns. `text` must outlive this.
   CsvReader(std::string_view text, std::string file, const std::vector<std::string>& required,
             ColumnNames names = {});
-  // The same, with little of the file in memory at a time. A row is then at most a mebibyte.
+  // The same for users' logs, with little of the file in memory at a time. A row is then at most a
+  // mebibyte, and an error quotes only the first few letters of a cell.
   CsvReader(TextStream& stream, std::string file, const std::vector<std::string>& required,
             ColumnNames names);
   // It is the first that has any of these, or else the last above the rows of numbers.
@@ -71,12 +72,14 @@ class CsvReader {
   bool read_row();  // False if a quote is never closed.
   void drop_row_name();
   [[noreturn]] void fail_on_width(std::size_t line, std::size_t cells) const;
+  std::string quote_cell(std::string_view cell) const;
   bool read_quoted(std::string& cell);
   void note_decimal_mark(const std::string& cell, bool is_comma);
 
   std::string file_;
   ColumnNames names_;
   TextStream* stream_ = nullptr;  // Until it has ended.
+  std::size_t longest_quoted_ = 60;
   std::string window_;
   std::string_view rest_;
   char separator_ = ',';
@@ -94,6 +97,8 @@ class CsvReader {
 std::string spelling_of(std::string_view name);
 // The same for all names that look alike: in lower case, with composed letters, and 01 as 1.
 std::string name_key(std::string_view name);
+// The same for a person, whose number may be too long for a double.
+std::string user_key(std::string_view name);
 // The form of a header's names.
 std::string column_key(std::string_view name);
 

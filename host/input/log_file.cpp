@@ -1,9 +1,11 @@
 #include "host/input/log_file.h"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "host/base/error.h"
 #include "host/base/progress.h"
@@ -15,33 +17,102 @@ namespace {
 
 constexpr const char* kRewardLimit = "a reward is at most 1e9 in size";
 
-// To take each episode for a user, where a column says whose it is, would overstate the guarantee.
-std::size_t user_column(const CsvReader& csv) {
-  if (const auto named = csv.find("user")) return *named;
+// Tools often write `next_state` at another precision than `state`, or in another case.
+std::string state_likeness(std::string_view name) {
+  const auto number = parse_number(name);
+  if (number && *number != std::floor(*number))
+    return fmt::format("{}", static_cast<float>(*number));
+  return name_key(name);
+}
+
+double rounded_reward(double reward, std::optional<double> step) {
+  return step ? *step * std::round(reward / *step) : reward;
+}
+
+bool holds_name(std::initializer_list<std::string_view> names, std::string_view name) {
+  return std::find(names.begin(), names.end(), name) != names.end();
+}
+
+// Names that end as identifiers do come first.
+[[noreturn]] void lack_user(const CsvReader& csv) {
+  constexpr std::size_t kMostListed = 6;
+  std::vector<std::string> names;
+  for (const bool is_id : {true, false}) {
+    for (std::size_t column = 0; column < csv.header().size(); ++column) {
+      const std::string& typed = csv.typed_header()[column];
+      const bool is_read =
+          holds_name({"state", "action", "reward", "next_state", "terminal", "truncated"},
+                     csv.header()[column]);
+      if (!is_read && !typed.empty() && column_key(typed).ends_with("id") == is_id &&
+          names.size() < kMostListed)
+        names.push_back(quote(typed));
+    }
+  }
+  csv.fail(fmt::format(
+      "no column is known to name the user, and ε must cover all the rows of one person. Give "
+      "--user COLUMN{}, or --user row if nobody has more than one row",
+      names.empty() ? "" : fmt::format(" (it may be {})", fmt::join(names, " or "))));
+}
+
+// Nothing if each row is a user. A guess here could overstate the guarantee, so there is none.
+std::optional<std::size_t> user_column(const CsvReader& csv,
+                                       const std::optional<std::string>& given) {
+  const std::vector<std::string>& typed = csv.typed_header();
+  if (given) {
+    const auto is_given = [&](const std::string& cell) {
+      return column_key(cell) == column_key(*given);
+    };
+    const auto found = std::find_if(typed.begin(), typed.end(), is_given);
+    if (found != typed.end()) return found - typed.begin();
+    if (const auto aliased = csv.find(column_key(*given))) return aliased;
+    if (*given == "row") return std::nullopt;
+    csv.fail("--user: " + unknown("column", *given, typed));
+  }
+  if (const auto named = csv.find("user")) return named;
   std::optional<std::size_t> person;
-  for (std::size_t column = 0; column < csv.header().size(); ++column) {
+  for (std::size_t column = 0; column < typed.size(); ++column) {
     if (!names_a_person(csv.header()[column])) continue;
     if (person) {
-      csv.fail(fmt::format("both {} and {} may name the user; choose one with --rename user=NAME",
-                           quote(csv.typed_header()[*person]), quote(csv.typed_header()[column])));
+      csv.fail(fmt::format("both {} and {} may name the user; choose one with --user COLUMN",
+                           quote(typed[*person]), quote(typed[column])));
     }
     person = column;
   }
-  if (!person && !csv.find("episode")) {
-    csv.fail(
-        "the header needs the column user or episode, to say whose each row is. For another name, "
-        "give --rename user=THEIRS");
-  }
-  return person ? *person : *csv.find("episode");
+  if (!person) lack_user(csv);
+  return person;
 }
 
-}  // namespace
+class EndColumns {
+ public:
+  explicit EndColumns(const CsvReader& csv)
+      : terminal_(csv.find("terminal")),
+        truncated_(csv.find("truncated")),
+        // Gymnasium sets both of its flags where an episode truly ends on its last allowed step.
+        excludes_time_outs_(terminal_ && holds_name({"terminated", "terminations"},
+                                                    column_key(csv.typed_header()[*terminal_]))) {}
 
-CountedLog count_log(const std::string& file, const Renames& renames, double reward_step,
-                     const Context& context) {
+  bool marks_endings() const { return terminal_.has_value(); }
+
+  StepEnd of_row(const CsvReader& csv) const {
+    const bool timed_out = truncated_ && csv.flag(*truncated_);
+    if (!terminal_) return timed_out ? StepEnd::kGoesOn : StepEnd::kUnmarked;
+    return csv.flag(*terminal_) && (excludes_time_outs_ || !timed_out) ? StepEnd::kEnds
+                                                                       : StepEnd::kGoesOn;
+  }
+
+ private:
+  std::optional<std::size_t> terminal_, truncated_;
+  bool excludes_time_outs_;
+};
+
+ReadLog read_log_file(const std::string& file, const LogReleaseRequest& request,
+                      const Renames& renames, const Context& context) {
   constexpr std::size_t kRowsPerReport = 1 << 14;
-  const std::vector<std::string> read = {"state",    "action",  "reward", "next_state",
-                                         "terminal", "episode", "user"};
+  constexpr std::size_t kLongestPath = 1024;
+  if (file.size() > kLongestPath || file.find('\n') != std::string::npos)
+    throw InputError("--logs", "it takes the name of a file, and this looks like a file's text");
+  const std::vector<std::string> read = {"state",    "action",    "reward",  "next_state",
+                                         "terminal", "truncated", "episode", "user"};
   TextStream stream(file);
   CsvReader csv(stream, file, {read.begin(), read.begin() + 4}, {renames, read});
   for (const auto& [ours, theirs] : renames) csv.require_column(ours, theirs);
@@ -49,43 +120,50 @@ CountedLog count_log(const std::string& file, const Renames& renames, double rew
   const std::size_t action = *csv.find("action");
   const std::size_t reward = *csv.find("reward");
   const std::size_t next_state = *csv.find("next_state");
-  const auto terminal = csv.find("terminal");
-  const std::size_t user = user_column(csv);
-  CountedLog log{.user_column = csv.typed_header()[user],
-                 .users_are_episodes = user == csv.find("episode"),
-                 .marks_endings = terminal.has_value()};
+  const std::optional<std::size_t> user = user_column(csv, request.user);
+  const EndColumns ends(csv);
+  VisitCollector collector(state_likeness, ends.marks_endings());
 
   Progress progress(context, "logs", static_cast<double>(stream.stored_bytes()), 0);
   std::size_t reported = 0;
   for (std::size_t row = 0; csv.next(); ++row) {
     const double paid = csv.number(reward);
     if (std::abs(paid) > kMaxReward) csv.fail(kRewardLimit);
-    const bool ends = terminal && csv.flag(*terminal);
-    log.histogram.add(
-        name_key(csv.name(user)),
-        {spelling_of(csv.name(state)), spelling_of(csv.name(action)),
-         ends ? "" : spelling_of(csv.name(next_state)), std::llround(paid / reward_step), ends});
+    const StepEnd end = ends.of_row(csv);
+    collector.add({user ? user_key(csv.name(*user)) : std::to_string(row),
+                   spelling_of(csv.name(state)), spelling_of(csv.name(action)),
+                   end == StepEnd::kEnds ? "" : spelling_of(csv.name(next_state)),
+                   rounded_reward(paid, request.reward_step), end});
     if (row % kRowsPerReport != 0) continue;
     const std::size_t before = std::exchange(reported, stream.stored_bytes_read());
     progress.advance(static_cast<double>(reported - before));
   }
-  return log;
+  return {std::move(collector).finish(),
+          user ? std::optional(csv.typed_header()[*user]) : std::nullopt};
 }
 
-CountedLog count_log(const std::vector<LoggedStep>& steps, double reward_step) {
-  CountedLog log;
+}  // namespace
+
+ReadLog read_log(const LogReleaseRequest& request, const Renames& renames, const Context& context) {
+  if (const auto* file = std::get_if<std::string>(&request.logs))
+    return read_log_file(*file, request, renames, context);
+  if (request.user)
+    throw InputError("--user", "it names a file's column, and steps name their users");
+  const auto& steps = std::get<std::vector<LoggedStep>>(request.logs);
+  VisitCollector collector(state_likeness, true);
   for (const LoggedStep& step : steps) {
     const auto fail = [&](const char* cause) {
       throw InputError(at_line("logs", 1 + (&step - steps.data())), cause);
     };
     if (!(std::abs(step.reward) <= kMaxReward)) fail(kRewardLimit);
-    if (step.user.empty() || step.state.empty() || step.action.empty() ||
+    if (trim(step.user).empty() || step.state.empty() || step.action.empty() ||
         (step.next_state.empty() && !step.terminal))
       fail("a step needs a user, a state, an action and, unless it is terminal, a next state");
-    log.histogram.add(step.user, {step.state, step.action, step.next_state,
-                                  std::llround(step.reward / reward_step), step.terminal});
+    collector.add({user_key(step.user), step.state, step.action, step.next_state,
+                   rounded_reward(step.reward, request.reward_step),
+                   step.terminal ? StepEnd::kEnds : StepEnd::kGoesOn});
   }
-  return log;
+  return {std::move(collector).finish()};
 }
 
 }  // namespace tacit

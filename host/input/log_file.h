@@ -1,22 +1,17 @@
-// Users' logs, with a row per step, counted as they are read.
+// Users' logs, with a row per step, reduced to their first visits as they are read.
 #pragma once
 
-#include "privacy/user_histogram.h"
+#include "privacy/log_visits.h"
 #include "tacit/release.h"
 
 namespace tacit {
 
-struct CountedLog {
-  UserHistogram histogram = {};
-  // These follow from the header alone.
-  std::string user_column = "user";  // As it was typed.
-  bool users_are_episodes = false;
-  bool marks_endings = true;
+struct ReadLog {
+  LogVisits visits;
+  std::optional<std::string> user_column = "user";  // As it was typed. Nothing if a row is a user.
 };
 
-// Both throw InputError.
-CountedLog count_log(const std::string& file, const Renames& renames, double reward_step,
-                     const Context& context);
-CountedLog count_log(const std::vector<LoggedStep>& steps, double reward_step);
+// Throws InputError, which quotes no more than a few letters of a row.
+ReadLog read_log(const LogReleaseRequest& request, const Renames& renames, const Context& context);
 
 }  // namespace tacit

@@ -119,8 +119,8 @@ std::string averages_in_words(Average average) {
       "among seeds, or among worlds where each has one seed. With two or three seeds they are very "
       "wide: bars may run off a panel, and curves have no band. A number without one comes from a "
       "single run, or from runs that all agree. Failed runs, and attacks that found no reward, are "
-      "counted under each figure and enter no average. Seeded runs are for study and not for "
-      "release, and this page is as private as the rewards in it.",
+      "counted under each figure and enter no average. The runs are seeded simulations that "
+      "protect nothing, and this page is as private as the rewards in it.",
       average == Average::kMean ? "mean" : "interquartile mean");
 }
 

@@ -6,8 +6,8 @@
 namespace tacit {
 
 constexpr const char* kSeededWarning =
-    "Seeded runs are for study and not for release: whoever guesses the seed can undo the noise. "
-    "`tacit release` makes a policy to publish.\n";
+    "A sweep's runs are seeded simulations, and protect nothing: whoever guesses the seed can undo "
+    "the noise. `tacit release` makes a policy to publish.\n";
 
 // "reward", "transition" or "none": at the default settings, and then in one run.
 std::string privacy_unit(const Method& method);

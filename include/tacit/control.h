@@ -1,5 +1,5 @@
-// tacit train --env: one policy in a simulated world, the same that a control study trains with
-// that seed. It is seeded, and so for study and not for release.
+// tacit train --env: one policy in a simulated world. Only actor-critic-dp without a seed protects
+// its users; every other run is a simulation of its method.
 #pragma once
 
 #include <optional>
@@ -13,7 +13,9 @@ struct ControlRequest {
   std::string env;  // A built-in world, or a world's file, which is compiled and run as code.
   std::string method;
   std::optional<double> epsilon = {};  // A method with noise needs one; infinity turns it off.
-  std::int64_t seed = 0;
+  // With one, the run is the same as a sweep's, and protects nothing. Without, a finite epsilon
+  // takes a secret seed, and any other run takes 0.
+  std::optional<std::int64_t> seed = {};
   Overrides settings = {};  // Those of a control study, such as {"env.force", 5.0}.
   // A safetensors file to write. Earlier weights of tacit's are replaced, and any other is refused.
   std::optional<std::string> weights_file = {};
@@ -30,9 +32,11 @@ struct ControlResult {
   double epsilon = 0;
   double delta = 0;
   double sigma = 0;
-  std::string privacy_unit = {};  // What epsilon protects: "user" or "none".
-  std::string guarantee = {};     // The same, in words.
-  std::string note = {};          // Why this policy is not one to publish.
+  std::string privacy_unit = {};          // Of the method's epsilon: "user" or "none".
+  std::optional<std::int64_t> seed = {};  // Nothing if it was secret.
+  bool is_simulation = true;              // Then this run protects nothing, whatever the unit.
+  std::string guarantee = {};             // The same, in words.
+  std::string note = {};                  // Why this is a simulation, or else what is not covered.
   double random_return = 0;
   std::int64_t steps = 0;  // Of the world, in training.
   std::int64_t users = 0;  // 0 for a learner that has none.

@@ -21,8 +21,8 @@ struct UserEpisode {
   std::vector<double> observations;  // [step][number], with one more than there are actions.
   std::vector<int> actions;
   std::vector<double> rewards;
-  bool terminated;                       // Or else it was cut short.
-  std::optional<std::string> user = {};  // A second episode of the same one is refused.
+  bool terminated;   // Or else it was cut short.
+  std::string user;  // Required. Names that look alike, such as 7 and 7.0, are one user.
 };
 
 struct LearnerCertificate : Certificate {
@@ -30,8 +30,8 @@ struct LearnerCertificate : Certificate {
   std::string covers = {}, does_not_cover = {};
 };
 
-// Threads may share one. It cannot be copied, since a copy would use the same noise again. Bad
-// input throws InputError, and changes nothing.
+// Threads may share one. It cannot be copied, since a copy would use the same noise again. For the
+// same reason, a forked process may act with it but not teach it. Bad input throws InputError.
 class PrivateLearner {
  public:
   explicit PrivateLearner(const LearnerRequest& request, const Context& context = {});
@@ -39,8 +39,11 @@ class PrivateLearner {
 
   // It explores unless it is greedy.
   int act(const std::vector<double>& observation, bool greedy = false);
-  // All that one user gives. The weights change after every "actor_critic.batch" users.
+  // All that one user gives. The weights change after every "actor_critic.batch" users. A bad
+  // episode is refused, and still takes its user's turn, as skip does. A second turn is refused.
   void add_episode(const UserEpisode& episode);
+  // The turn of a user whose episode was abandoned. Without it, all later batches would shift.
+  void skip(const std::string& user);
 
   int users_seen() const;
   const LearnerCertificate& certificate() const;

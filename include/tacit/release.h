@@ -38,7 +38,11 @@ struct Certificate {
   // With these, the sensitivity and sigma are in units of each one's amount.
   std::vector<ProtectedWeight> protect = {};
   // Only for a release from logs.
-  double threshold = kUndefined;
+  std::vector<std::pair<std::string, double>> shares = {};  // Of the budget, by query.
+  int visits_per_user = 0;
+  double threshold = kUndefined;  // The users that a state and an action need to be named.
+  double rarest_loss_seen =
+      kUndefined;  // A loss that fewer of an action's users met may be missed.
   double reward_step = kUndefined;
   std::string policy_crc32 = {};  // Of policy.csv, as eight hexadecimal digits.
 };
@@ -72,7 +76,7 @@ struct LoggedStep {
   std::string user, state, action;
   double reward = 0;
   std::string next_state = {};
-  bool terminal = false;
+  bool terminal = false;  // Not for a time-out.
 };
 
 // A CSV file, or the steps themselves. Each user's are in the order in which they happened.
@@ -81,19 +85,22 @@ using LogInput = std::variant<std::string, std::vector<LoggedStep>>;
 struct LogReleaseRequest {
   LogInput logs;
   double epsilon;
-  double reward_step;  // Rewards are rounded to its multiples. It is public.
+  std::optional<double> reward_step = {};  // Rewards are first rounded to its multiples.
   std::optional<std::string> out = {};
   Overrides settings = {};  // "delta", "discount" and "rename.NAME".
+  // The file's column that names the person, or "row" if nobody has more than one row.
+  std::optional<std::string> user = {};
 };
 
 struct LogReleaseResult {
   Certificate certificate;
-  // The states that enough users passed through, in order of name, and the action of each.
+  // The states in which an action beats the logged behaviour, in order of name, and that action.
   std::vector<std::string> states = {}, actions = {};
 };
 
 // tacit release --logs: a policy from users' episodes, with no model given. Nothing that it returns
-// or writes depends on the logs, except through the noise. An error may quote a malformed row.
+// or writes depends on the logs, except through the noise. An error may quote a few letters of a
+// malformed cell.
 LogReleaseResult release_from_logs(const LogReleaseRequest& request, const Context& context = {});
 
 }  // namespace tacit

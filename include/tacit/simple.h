@@ -26,11 +26,11 @@ struct TrainedPolicy {
   std::string privacy_unit;  // What epsilon protects: "reward", "transition" or "none".
 };
 
-// The same run as `tacit train` makes. It is seeded, and so for study and not for release.
+// The same run as `tacit train` makes.
 // Throws if training diverges.
 TrainedPolicy train_policy(const Problem& problem, const std::string& method,
                            double epsilon = std::numeric_limits<double>::infinity(),
-                           std::int64_t seed = 0);
+                           std::optional<std::int64_t> seed = {});
 
 // The scores are NaN where they are undefined, as for a degenerate attack.
 struct AttackReport {

@@ -1,5 +1,5 @@
-// tacit train: one policy, the same that a sweep trains with that seed. It is seeded, and so for
-// study and not for release.
+// tacit train: one policy in a finite world. Only vi-reward-noise without a seed protects its
+// secret; every other run is a simulation of its method.
 #pragma once
 
 #include <optional>
@@ -13,7 +13,9 @@ struct TrainRequest {
   World world;
   std::string method;
   std::optional<double> epsilon = {};  // A method with noise needs one; infinity turns it off.
-  std::int64_t seed = 0;
+  // With one, the run is the same as a sweep's, and protects nothing. Without, a finite epsilon
+  // takes a secret seed, and any other run takes 0.
+  std::optional<std::int64_t> seed = {};
   Overrides settings = {};
   // Files to write. An earlier one of the same kind is replaced, and any other is refused.
   std::optional<std::string> policy_file = {};
@@ -25,9 +27,11 @@ struct TrainResult {
   double delta = 0;
   double sigma = 0;
   double sensitivity = 0;
-  std::string privacy_unit = {};  // What epsilon protects: "reward", "transition" or "none".
-  std::string guarantee = {};     // The same, in a sentence.
-  std::string note = {};          // Why this policy is not one to publish.
+  std::string privacy_unit = {};  // Of the method's epsilon: "reward", "transition" or "none".
+  std::optional<std::int64_t> seed = {};  // Nothing if it was secret.
+  bool is_simulation = true;              // Then this run protects nothing, whatever the unit.
+  std::string guarantee = {};             // The same, in words.
+  std::string note = {};                  // Why this is a simulation, or else what is not covered.
   double optimal_return = 0;
   double random_return = 0;
 

@@ -11,10 +11,19 @@ struct UpdateTally {
   float returns, steps;
 };
 
+// As the nets see it, with its observations and rewards scaled.
+struct PlayedEpisode {
+  std::vector<double> observations;  // [step][number], with one more than there are actions.
+  std::vector<int> actions;
+  std::vector<double> rewards;
+  bool terminated = false;
+};
+
 struct TrainedActorCritic {
   std::vector<float> nets;
   std::vector<UpdateTally> curve;
   WorldFault fault;
+  std::vector<PlayedEpisode> episodes = {};
 };
 
 template <Terminates Env>
@@ -24,11 +33,14 @@ struct ActorCritic {
   struct Settings {
     Env env;
     UserSettings learner;
+    // The users of one update play with the task's nets, and the result has their episodes.
+    bool only_plays = false;
   };
 
   struct Task {
     Settings settings;
     Scaling scaling = {};
+    std::span<const float> nets = {};
   };
 
   struct Memory {
@@ -59,13 +71,15 @@ struct ActorCritic {
 
   static void upload(Port& port, const Task& task, const Memory& memory) {
     memory.intake.upload(port, task.settings.env, task.scaling);
+    if (task.settings.only_plays) port.write(memory.nets, task.nets);
   }
 
   template <class Team>
   TACIT_TEAM static void advance(Team team, const Settings& settings, const Memory& memory,
                                  const Scratch& scratch, Slice slice) {
     const UserSettings& learner = settings.learner;
-    if (slice.begin == 0) learner.pair.initialize(team, learner.key, memory.nets);
+    if (slice.begin == 0 && !settings.only_plays)
+      learner.pair.initialize(team, learner.key, memory.nets);
     scratch.resume(team, learner.pair, memory.nets);
     for (int update = slice.begin; update < slice.end; ++update) {
       const int users = learner.users_in(update);
@@ -80,18 +94,39 @@ struct ActorCritic {
         }
         memory.curve[update] = tally;
       });
-      UserLearner<Team>{team, learner, memory.episodes, scratch}.learn(update);
+      if (!settings.only_plays)
+        UserLearner<Team>{team, learner, memory.episodes, scratch}.learn(update);
     }
     team.copy(memory.nets, scratch.parameters, learner.pair.parameters());
   }
 
   static Result collect(Port& port, const Settings& settings, const Memory& memory) {
-    return {port.read(memory.nets, settings.learner.pair.parameters()),
-            port.read(memory.curve, settings.learner.updates()),
-            memory.intake.collect(port, settings.env)};
+    Result result{port.read(memory.nets, settings.learner.pair.parameters()),
+                  port.read(memory.curve, settings.learner.updates()),
+                  memory.intake.collect(port, settings.env)};
+    for (int user = 0; settings.only_plays && user < settings.learner.users; ++user)
+      result.episodes.push_back(read_episode(port, memory.episodes, user));
+    return result;
   }
 
  private:
+  static PlayedEpisode read_episode(Port& port, const UserEpisodes& episodes, int user) {
+    const auto [length, terminated] = port.read(episodes.endings + user, 1).front();
+    const auto actions = port.read(episodes.field(user, UserEpisodes::kAction), length);
+    const auto rewards = port.read(episodes.field(user, UserEpisodes::kReward), length);
+    const std::size_t width = episodes.observations;
+    PlayedEpisode episode{std::vector<double>((length + 1) * width),
+                          {actions.begin(), actions.end()},
+                          {rewards.begin(), rewards.end()},
+                          terminated != 0};
+    for (int row = 0; row < episodes.observations; ++row) {
+      const auto values = port.read(episodes.of(user).at(row), length + 1);
+      for (int time = 0; time <= length; ++time)
+        episode.observations[time * width + row] = values[time];
+    }
+    return episode;
+  }
+
   // So many users play side by side, each with draws of their own. A length of 0 is still playing.
   template <class Team>
   TACIT_TEAM static void play(Team team, const Settings& settings, const Memory& memory,

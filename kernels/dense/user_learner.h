@@ -70,14 +70,13 @@ struct UserLearner {
   const UserEpisodes& episodes;
   const UserScratch& scratch;
 
-  // One update from a batch of episodes, with the noise that the run's key gives.
+  // One update from a batch of episodes, with the noise that the run's key gives. That
+  // noise only simulates the method.
   TACIT_TEAM void learn(int update) const {
     clear_sum();
     add_users(settings.users_in(update));
-    take_step(update, [&](int age, float deviation) {
-      team.add_normals(scratch.sum, settings.pair.parameters(), deviation,
-                       {settings.key, Purpose::kGradientNoise, update - age});
-    });
+    add_noise(update);
+    take_step(update);
   }
 
   TACIT_TEAM void clear_sum() const {
@@ -93,11 +92,9 @@ struct UserLearner {
     }
   }
 
-  // add_normals(age, deviation) adds z[update - age], times the deviation, to the sum.
-  template <class AddNormals>
-  TACIT_TEAM void take_step(int update, AddNormals add_normals) const {
+  // Moves the weights against the sum, which has its noise by now.
+  TACIT_TEAM void take_step(int update) const {
     const NetPair& pair = settings.pair;
-    add_noise(update, add_normals);
     const float remaining = to_real(settings.updates() - update) / to_real(settings.updates());
     TACIT_UNROLL_NEVER
     for (int role = 0; role < kRoles; ++role) {
@@ -177,13 +174,15 @@ struct UserLearner {
 
   // Each update takes back most of the last one's noise, so less of it builds up in the weights
   // (Choquette-Choo et al. 2023).
-  template <class AddNormals>
-  TACIT_TEAM void add_noise(int update, AddNormals add_normals) const {
+  TACIT_TEAM void add_noise(int update) const {
     if (settings.noise_deviation == 0) return;
     const int oldest = minimum(update, 1);
     TACIT_UNROLL_NEVER
-    for (int age = 0; age <= oldest; ++age)
-      add_normals(age, settings.noise_deviation * (age == 0 ? 1 : -settings.noise_correlation));
+    for (int age = 0; age <= oldest; ++age) {
+      team.add_normals(scratch.sum, settings.pair.parameters(),
+                       settings.noise_deviation * (age == 0 ? 1 : -settings.noise_correlation),
+                       {settings.key, Purpose::kGradientNoise, update - age});
+    }
   }
 };
 

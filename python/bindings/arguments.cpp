@@ -11,11 +11,13 @@ namespace tacit::python {
 namespace {
 
 [[noreturn]] void refuse(const Json& value, const std::string& place, const char* takes) {
-  const bool is_nan = value.is_number() && std::isnan(value.get<double>());
-  throw InputError(place, fmt::format("it takes {}, not {}", takes,
-                                      is_nan            ? "NaN"
-                                      : value.is_null() ? "None"
-                                                        : to_literal(value)));
+  // A value in the wrong place may be somebody's data.
+  constexpr std::size_t kLongestShown = 24;
+  std::string shown = value.is_null() ? "None" : to_literal(value);
+  if (value.is_number() && std::isnan(value.get<double>())) shown = "NaN";
+  if (shown.size() > kLongestShown)
+    shown = value.is_string() ? "a long text" : value.is_array() ? "a list" : "a mapping";
+  throw InputError(place, fmt::format("it takes {}, not {}", takes, shown));
 }
 
 // A mapping stands for each of its keys. `written` is what comes before a value on the command

@@ -15,13 +15,18 @@ std::unique_ptr<PrivateLearner> make_learner(const Arguments& given, Call& call)
 
 void add_episode(PrivateLearner& learner, const nb::dict& arguments) {
   const Arguments given(arguments);
-  UserEpisode episode{from_array<double>(given.object("observations")),
-                      from_array<int>(given.object("actions")),
-                      from_array<double>(given.object("rewards")),
-                      typed<bool>(given.json("terminated"), "terminated")};
-  if (given.has("user")) episode.user = given.get<std::string>("user");
+  const UserEpisode episode{from_array<double>(given.object("observations")),
+                            from_array<int>(given.object("actions")),
+                            from_array<double>(given.object("rewards")),
+                            given.get<bool>("terminated"), given.get<std::string>("user")};
   const nb::gil_scoped_release released;
   learner.add_episode(episode);
+}
+
+void skip_user(PrivateLearner& learner, nb::handle user) {
+  const auto name = typed<std::string>(from_python(user, "user"), "user");
+  const nb::gil_scoped_release released;
+  learner.skip(name);
 }
 
 }  // namespace
@@ -38,6 +43,7 @@ void bind_learner(nb::module_& module) {
       .def("act", [](PrivateLearner& learner, nb::handle observation,
                      bool greedy) { return learner.act(from_array<double>(observation), greedy); })
       .def("add_episode", add_episode)
+      .def("skip", skip_user)
       .def("users_seen", &PrivateLearner::users_seen)
       .def("certificate",
            [](const PrivateLearner& learner) { return reply(answer_of(learner.certificate())); })

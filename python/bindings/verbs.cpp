@@ -6,9 +6,13 @@
 namespace tacit::python {
 namespace {
 
+std::optional<std::int64_t> seed_if_given(const Arguments& given) {
+  return given.has("seed") ? std::optional(given.seed()) : std::nullopt;
+}
+
 nb::object train_verb(const Arguments& given, Call& call) {
   const TrainRequest request{given.world(),    given.get<std::string>("method"),
-                             given.epsilon(),  given.seed(),
+                             given.epsilon(),  seed_if_given(given),
                              given.settings(), given.maybe<std::string>("out")};
   const TrainResult result =
       call.run([&](const Context& context) { return train(request, context); });
@@ -16,7 +20,6 @@ nb::object train_verb(const Arguments& given, Call& call) {
   const nb::dict extras;
   extras["policy"] = to_array(result.policy);
   if (!result.q_values.empty()) extras["q_values"] = to_array(result.q_values);
-  extras["guarantee"] = to_python(result.guarantee);
   return reply(answer_of(request, result), extras);
 }
 
@@ -24,7 +27,7 @@ nb::object train_env_verb(const Arguments& given, Call& call) {
   const ControlRequest request{given.get<std::string>("env"),
                                given.get<std::string>("method"),
                                given.epsilon(),
-                               given.seed(),
+                               seed_if_given(given),
                                given.settings(),
                                given.maybe<std::string>("out")};
   const ControlResult result =
@@ -33,7 +36,6 @@ nb::object train_env_verb(const Arguments& given, Call& call) {
   const nb::dict extras;
   extras["layers"] = layers_to_python(result.layers);
   extras["activation"] = to_python(result.activation);
-  extras["guarantee"] = to_python(result.guarantee);
   return reply(answer_of(request, result), extras);
 }
 
@@ -115,9 +117,9 @@ nb::object preview_verb(const Arguments& given, Call& call) {
 }
 
 nb::object release_logs_verb(const Arguments& given, Call& call) {
-  const LogReleaseRequest request{given.get<std::string>("logs"), required_epsilon(given),
-                                  given.get<double>("reward_step"), given.maybe<std::string>("out"),
-                                  given.settings()};
+  const LogReleaseRequest request{
+      given.get<std::string>("logs"),  required_epsilon(given), given.maybe<double>("reward_step"),
+      given.maybe<std::string>("out"), given.settings(),        given.maybe<std::string>("user")};
   const LogReleaseResult result =
       call.run([&](const Context& context) { return release_from_logs(request, context); });
   const nb::dict policy;

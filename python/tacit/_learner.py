@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
+from decimal import Decimal
 from typing import Any, NamedTuple, NoReturn
+from uuid import UUID
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,12 +28,34 @@ class Episode(NamedTuple):
     terminated: bool
 
 
+def _plain(value: Any) -> Any:
+    """A scalar of NumPy's or PyTorch's as Python's own."""
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def _name_of(user: object) -> str:
+    """The same for values that are equal, such as 7, 7.0 and numpy.int64(7)."""
+    user = _plain(user)
+    if isinstance(user, bytes):
+        user = user.decode("latin-1").replace("\0", "\\0")
+    if isinstance(user, str | UUID):
+        return str(user)
+    if isinstance(user, tuple):
+        return repr([_name_of(part) for part in user])
+    if isinstance(user, int):
+        return str(int(user))
+    if isinstance(user, float | Decimal) and math.isfinite(user):
+        return str(int(user) if user == int(user) else float(user))
+    # The text of any other object may be its address, which differs between a person's visits.
+    raise ValueError("user: it takes text, a finite number, a UUID, or a tuple of those")
+
+
 class PrivateLearner:
     """An actor-critic for episodes that are played elsewhere, whose weights hide each user.
 
     Let each user play one episode with `act`, and then give it to `add_episode`. The noise comes
     from the operating system, so the weights may be published at any time. `certificate` says what
-    that covers.
+    that covers. Only the process that made it can teach it.
 
     observations: how many numbers one has.
     actions: how many there are.
@@ -80,14 +105,32 @@ class PrivateLearner:
         rewards: ArrayLike,
         terminated: bool,
         *,
-        user: object = None,
+        user: object,
     ) -> None:
         """Learns from one user's episode, and keeps nothing of it.
 
         There is one observation more than there are actions. `terminated` is False if the episode
-        was only cut short. With `user`, a second episode under the same name is refused. An episode
-        that is refused changes nothing.
+        was only cut short. `user` is a name or a number, and each user has one turn. A bad episode
+        raises ValueError, and still takes the turn, as `skip` does.
         """
+        name = _name_of(user)
+        try:
+            episode = self._checked(observations, actions, rewards, terminated)
+        except Exception:
+            self._core.skip(name)
+            raise
+        self._core.add_episode({**episode, "user": name})
+
+    def skip(self, user: object) -> None:
+        """Takes the turn of a user whose episode was abandoned, and learns nothing from it.
+
+        Without this, all later users would move up by one, and the weights could show that.
+        """
+        self._core.skip(_name_of(user))
+
+    def _checked(
+        self, observations: ArrayLike, actions: ArrayLike, rewards: ArrayLike, terminated: object
+    ) -> dict[str, Any]:
         seen = numbers(observations, "observations")
         steps: dict[str, Any] = {
             "actions": whole_numbers(actions, "actions"),
@@ -101,10 +144,10 @@ class PrivateLearner:
         needed = (steps["actions"].size + 1, self._width)
         if seen.size == needed[0] * needed[1] and seen.shape[:1] != needed[:1]:
             raise ValueError(f"observations: its shape is {seen.shape}, and it needs {needed}")
-        name = None if user is None else str(user)
-        self._core.add_episode(
-            {"observations": seen, **steps, "terminated": terminated, "user": name}
-        )
+        ended = _plain(terminated)
+        if not isinstance(ended, bool):
+            raise ValueError("terminated: it takes True or False")
+        return {"observations": seen, **steps, "terminated": ended}
 
     def play(self, env: Any, *, greedy: bool = False, seed: int | None = None) -> Episode:
         """Plays one episode of a Gymnasium environment, without learning from it.
@@ -139,7 +182,7 @@ class PrivateLearner:
 
     @property
     def users_seen(self) -> int:
-        """How many episodes it has taken. The weights change after each batch of 32."""
+        """How many users have had their turn. The weights change after each batch of 32."""
         return self._core.users_seen()
 
     @property

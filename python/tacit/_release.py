@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from . import _core
 from ._calls import Options, call
 from ._results import Preview, Release
-from ._tables import Path, Table, as_file
+from ._tables import Path, Table, as_file, is_path, is_table, with_index
 from ._world import World, core_of
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ def release(
     sensitivity: float | None = None,
     protect: Mapping[str, float] | None = None,
     logs: Path | Table | None = None,
+    user: str | None = None,
     reward_step: float | None = None,
     discount: float | None = None,
     rename: Mapping[str, str] | None = None,
@@ -35,24 +36,28 @@ def release(
     `sensitivity`, or with `protect`, a change to named weights, as in {"peak": 0.05}.
 
     From `logs`, it hides each user. They are a file or a DataFrame with the columns user, state,
-    action, reward and next_state. Rewards are rounded to multiples of `reward_step`.
+    action, reward and next_state. A named index counts as a column. `user` names another column
+    for the person, or is "row" if nobody has two rows. A state that the policy leaves out keeps
+    the logged behaviour. With `reward_step`, rewards are first rounded to its multiples.
 
     `out` is a new folder for policy.csv and certificate.json.
     """
     given = dict(epsilon=epsilon, delta=delta, discount=discount, rename=rename, out=out)
     if logs is None:
-        if reward_step is not None:
-            raise ValueError("--reward-step requires --logs")
+        if user is not None or reward_step is not None:
+            raise ValueError("--user and --reward-step require --logs")
         secret = dict(world=core_of(world), sensitivity=sensitivity, protect=protect)
         return Release(*call(_core.release, options, **secret, **given))
     if world is not None or sensitivity is not None or protect is not None:
         raise ValueError("--logs excludes a world, --sensitivity and --protect")
-    if reward_step is None:
-        raise ValueError("--logs requires --reward-step")
-    with as_file(logs, "logs") as file:
-        return Release(
-            *call(_core.release_logs, options, logs=file, reward_step=reward_step, **given)
+    if not is_path(logs) and not is_table(logs):
+        raise ValueError(
+            "--logs: it takes a file, a DataFrame or a dictionary of columns, "
+            f"not a {type(logs).__name__}"
         )
+    with as_file(with_index(logs), "logs") as file:
+        read = dict(logs=file, user=user, reward_step=reward_step)
+        return Release(*call(_core.release_logs, options, **read, **given))
 
 
 def preview_release(

@@ -120,7 +120,21 @@ class _Weights(Result):
     chance_cosine: float | None = None
 
 
-class Run(_Returns, _Privacy):
+class _Trained(_Privacy):
+    method: str
+    seed: int | None
+    """None if it was secret."""
+    simulation: bool
+    """Whether the run only simulates its method, and protects nothing."""
+    not_covered: list[str] | None = None
+    """Of a private run: the figures that come from the secret without noise."""
+    sigma: float
+    status: str
+    guarantee: str
+    note: str
+
+
+class Run(_Returns, _Trained):
     """A policy that was trained in a finite world."""
 
     policy: Ints
@@ -128,38 +142,26 @@ class Run(_Returns, _Privacy):
     q_values: Floats | None = None
     """[state, action]. PPO has none."""
     map: str
-    method: str
-    seed: int
-    sigma: float
     sensitivity: float | None = None
-    status: str
     normalized_return: float
     """0 for random play, and 1 for the optimum."""
     optimal_actions: float
     test_return: float
     fallback: str | None = None
     """It is "rdp" where that accountant set the noise, since pld could do no better."""
-    guarantee: str
-    note: str
 
 
-class EnvRun(_Privacy):
+class EnvRun(_Trained):
     """A policy that was trained in a simulated world."""
 
     weights: Weights
     """A state_dict for a torch.nn.Sequential. The action is the largest output."""
     activation: str
     env: str
-    method: str
-    seed: int
-    sigma: float
-    status: str
     expected_return: float
     random_return: float
     steps: int
     users: int | None = None
-    guarantee: str
-    note: str
 
 
 class Check(_Returns, _Weights):
@@ -280,11 +282,15 @@ class Release(_Guarantee):
     """A policy to publish, with the terms of its guarantee."""
 
     policy: Any
-    """An action per state. From logs, a dictionary of the states that many users reached."""
+    """An action per state. From logs, a dictionary of the states that have a better action."""
     certificate: dict[str, Any]
     """As in certificate.json."""
     protect: dict[str, float] | None = None
+    shares: dict[str, float] | None = None
+    visits_per_user: int | None = None
     threshold: float | None = None
+    rarest_loss_seen: float | None = None
+    """A loss that fewer of an action's users met may have been missed."""
     reward_step: float | None = None
     out: str | None = None
 

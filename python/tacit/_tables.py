@@ -29,6 +29,13 @@ def is_table(value: object) -> bool:
     return isinstance(value, dict) or hasattr(value, "columns") and hasattr(value, "items")
 
 
+def with_index(table: Any) -> Any:
+    """A DataFrame with the named levels of its index as columns, or anything else as it is."""
+    names = getattr(getattr(table, "index", None), "names", ())
+    levels = [name for name in names if name is not None and name not in table.columns]
+    return table.reset_index(levels) if levels else table
+
+
 def labelled(text: str) -> str:
     """With each table's label in place of its path."""
     if not _labels:

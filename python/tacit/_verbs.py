@@ -39,7 +39,7 @@ def train(
     method: str,
     *,
     epsilon: float | None = None,
-    seed: int = 0,
+    seed: int | None = None,
     delta: float | None = None,
     sensitivity: float | None = None,
     out: Path | None = None,
@@ -51,7 +51,7 @@ def train(
     method: str,
     *,
     epsilon: float | None = None,
-    seed: int = 0,
+    seed: int | None = None,
     delta: float | None = None,
     out: Path | None = None,
     **options: Unpack[Options],
@@ -61,7 +61,7 @@ def train(
     method: str,
     *,
     epsilon: float | None = None,
-    seed: int = 0,
+    seed: int | None = None,
     delta: float | None = None,
     sensitivity: float | None = None,
     out: Path | None = None,
@@ -73,7 +73,8 @@ def train(
     is run as code. A method with noise needs `epsilon`. `out` gets the policy as CSV, or a
     simulator's weights as safetensors. Training that diverges raises RuntimeError.
 
-    The run is seeded, and so for study. `release` and `PrivateLearner` make policies to publish.
+    With a finite `epsilon` and no `seed`, the seed is secret, and vi-reward-noise and
+    actor-critic-dp give a private policy. Every other run is a simulation, and protects nothing.
     """
     given = dict(
         method=method, epsilon=epsilon, seed=seed, delta=delta, sensitivity=sensitivity, out=out

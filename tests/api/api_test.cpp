@@ -152,7 +152,7 @@ TEST_CASE("bad arrays and values are refused by name") {
 TEST_CASE("epsilon reaches the accountant to its last bit") {
   const double epsilon = 1.0 / 3;
   const TrainResult trained =
-      train({World::from_map("5x5-ring"), "dqn-dp-shoe", epsilon}, on_cpu());
+      train({World::from_map("5x5-ring"), "dqn-dp-shoe", epsilon, 0}, on_cpu());
   CHECK(trained.epsilon == epsilon);
   CHECK(trained.sigma == account({.sample_rate = 0.0256, .steps = 500, .epsilon = epsilon}).sigma);
 }

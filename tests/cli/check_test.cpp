@@ -63,7 +63,8 @@ TEST_CASE_FIXTURE(Terminal, "few decoys give no verdict, but an exact recovery i
 TEST_CASE_FIXTURE(Terminal, "a map and its MDP file get the same answer, in any order of rows") {
   const FiniteWorld world = rooms_world();
   write("rooms.csv", format_mdp(world.mdp, world.names));
-  answer("tacit train --map 10x10-rooms --method vi-reward-noise --epsilon 0.1 --out p.csv");
+  answer(
+      "tacit train --map 10x10-rooms --method vi-reward-noise --epsilon 0.1 --seed 0 --out p.csv");
   const Json of_map = answer("tacit check --map 10x10-rooms --policy p.csv");
   const Json of_file = answer("tacit check --mdp rooms.csv --policy p.csv");
   CHECK(of_map["p_value"] > 0.01);

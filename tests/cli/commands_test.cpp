@@ -14,7 +14,7 @@ TEST_CASE_FIXTURE(Terminal, "train takes the world's flags, and states what epsi
   CHECK(exact["test_return"] == 0.5);
   CHECK(exact["normalized_return"] == 1);
   CHECK(exact["privacy_unit"] == "none");
-  const std::string noisy = "tacit train --map line.txt --method dqn-dp-shoe --epsilon 1";
+  const std::string noisy = "tacit train --map line.txt --method dqn-dp-shoe --epsilon 1 --seed 0";
   const Json trained = answer(noisy);
   CHECK(trained["privacy_unit"] == "transition");
   CHECK(trained["sigma"] ==

@@ -1,13 +1,9 @@
 // tacit release --logs.
 #include "tests/support/logs.h"
 
-#include <set>
-
 #include <fmt/format.h>
 
-#include "envs/finite/frozen_lake.h"
 #include "host/base/limits.h"
-#include "host/input/log_file.h"
 #include "tests/cli/program.h"
 #include "tests/support/tasks.h"
 
@@ -16,15 +12,57 @@ using namespace tacit::test;
 
 namespace {
 
-using Cells = std::map<std::string, double>;
+// In order, so that two logs can be compared whatever their users are called.
+std::vector<std::string> visits_of(const ReadLog& read) {
+  const LogVisits& log = read.visits;
+  std::vector<std::string> lines;
+  for (const Visit& visit : log.visits) {
+    lines.push_back(
+        fmt::format("{}|{}|{}|{}", log.states[visit.state], log.actions[visit.action], visit.reward,
+                    visit.end == StepEnd::kEnds ? "end" : log.states[visit.next_state]));
+  }
+  std::sort(lines.begin(), lines.end());
+  return lines;
+}
 
-Cells cells_of(CountedLog log) {
-  Cells cells;
-  std::move(log.histogram).each_cell([&](const TransitionKind& kind, double count) {
-    cells[fmt::format("{}|{}|{}|{}|{}", kind.state, kind.action, kind.next_state, kind.reward_steps,
-                      kind.terminal)] = count;
-  });
-  return cells;
+// Each query's counts, in its own deviations.
+struct Counts {
+  std::vector<double> names, outcomes;
+
+  explicit Counts(const NoisyLog& log) {
+    const double name_sigma = LogBudget(1, 1e-5).unit_sigma *
+                              std::sqrt(log.visits_per_user / kLogShares[kNameQuery].share);
+    const auto add = [&](const std::vector<float>& cells, double sigma) {
+      for (const float cell : cells) outcomes.push_back(cell / sigma);
+    };
+    for (const NoisyState& state : log.states) {
+      for (const auto& [name, users, cells] : state.actions) {
+        names.push_back(users / name_sigma);
+        add(cells.links, log.next_sigma);
+        add(cells.groups, log.next_sigma);
+        add({cells.unnamed}, log.next_sigma);
+        add(cells.step_rewards, log.step_reward_sigma);
+        add(cells.end_rewards, log.end_reward_sigma);
+      }
+    }
+  }
+};
+
+// As a share of the whole budget.
+double share_spent(const std::vector<double>& with, const std::vector<double>& without) {
+  REQUIRE(with.size() == without.size());
+  double squares = 0;
+  for (std::size_t i = 0; i < with.size(); ++i) squares += std::pow(with[i] - without[i], 2);
+  return squares * std::pow(LogBudget(1, 1e-5).unit_sigma, 2);
+}
+
+// Half of 2,000 users rest, and half walk, which pays.
+std::string walkers(const std::string& header, const std::string& before = "") {
+  std::string text = header + "\n";
+  for (int user = 0; user < 2000; ++user)
+    text += fmt::format("{}{},home,{},{},bed,true\n", before, user, user % 2 == 0 ? "rest" : "walk",
+                        user % 2);
+  return text;
 }
 
 std::string as_csv(const std::vector<LoggedStep>& steps) {
@@ -40,77 +78,56 @@ std::vector<LoggedStep> wandering_users(int users, int states, std::mt19937& ran
   return play_users(mdp, uniform_chances(mdp), users, 150, random);
 }
 
-// As Gymnasium's, where a move goes ahead or to either side alike.
-Mdp slippery_lake(int width, const std::string& tiles) {
-  return make_lake({"", width, tiles}, {.wind = 2.0 / 3, .tile_rewards = {0, 0, 0, 0, 0, 1}});
-}
-
-// A fall costs 100 and leads back to the start.
-Mdp slippery_cliff() {
-  const Mdp grid = slippery_lake(12, std::string(36, 'F') + "SOOOOOOOOOOG");
-  Mdp cliff(4, 0.99, grid.start());
-  for (int row = 0; row < 48 * 4; ++row) {
-    std::vector<Successor> outcomes;
-    for (const Successor& move : grid.outcomes(row / 4, row % 4)) {
-      const bool falls = move.next > 36 && move.next < 47;
-      outcomes.push_back({falls ? 36 : move.next, move.probability, falls ? -100.0 : -1.0});
-    }
-    cliff.add_row(outcomes);
-  }
-  return cliff;
-}
-
-// From the logged policy, which is optimal with this share and otherwise random, to the optimum.
-double gain_kept_from_logs(const Mdp& mdp, double share, int users) {
-  std::mt19937 random(1);
-  const Plan optimum = value_iteration(mdp);
-  std::vector<double> logged = uniform_chances(mdp);
-  std::vector<double> released = logged;
-  for (const int row : mdp.offered_rows())
-    logged[row] += share * ((optimum.policy[row / mdp.actions()] == row % mdp.actions() ? 1 : 0) -
-                            logged[row]);
-  const LogReleaseResult result =
-      release_from_logs({play_users(mdp, logged, users, 100, random), 1, 1});
-  for (std::size_t i = 0; i < result.states.size(); ++i) {
-    double* row = &released[std::stoi(result.states[i]) * mdp.actions()];
-    std::fill_n(row, mdp.actions(), 0);
-    row[std::stoi(result.actions[i])] = 1;
-  }
-  const double before = expected_return(mdp, logged);
-  return (expected_return(mdp, released) - before) / (start_value(mdp, optimum.values) - before);
-}
-
 }  // namespace
 
 // These hold large logs, which would count against the memory of any later test's commands.
 TEST_SUITE_BEGIN("logs");
 
-TEST_CASE("a user adds 1 in L2 to the counts, whatever the others did") {
-  std::mt19937 random(1);
-  const std::vector<LoggedStep> steps = wandering_users(30, 100, random);
-  const Cells all = cells_of(count_log(steps, 2));
-  std::set<std::size_t> sizes;
-  for (int user = 0; user < 30; ++user) {
-    std::vector<LoggedStep> others = steps;
-    std::erase_if(others,
-                  [&](const LoggedStep& step) { return step.user == std::to_string(user); });
-    Cells without = cells_of(count_log(others, 2));
-    double squares = 0;
-    std::size_t changed = 0;
-    for (const auto& [cell, count] : all) {
-      squares += std::pow(count - without[cell], 2);
-      changed += count != without[cell] ? 1 : 0;
-    }
-    CHECK((squares <= 1 && squares > 1 - 1e-7 && without.size() == all.size()));
-    sizes.insert(changed);
+TEST_CASE("no user moves a query by more than its share, whatever that user did") {
+  // All users pass four states, so the cap is 4 and each name and link is far from its threshold.
+  std::vector<LoggedStep> crowd;
+  for (int user = 0; user < 4000; ++user) {
+    for (int at = 0; at < 4; ++at)
+      crowd.push_back({std::to_string(user), std::to_string(at), user % 2 == 0 ? "a" : "b",
+                       1.0 + user % 4, std::to_string(at + 1), at == 3});
   }
-  CHECK((*sizes.begin() < 30 && *sizes.rbegin() == 64));
-  CHECK(cells_of(count_log(
-            {{"u", "a", "x", -2.9, "b"}, {"u", "a", "x", 7, "c"}, {"v", "a", "x", -1.1, "z", true}},
-            2)) == Cells{{"a|x|b|-1|false", 1}, {"a|x||-1|true", 1}});
+  std::mt19937 random(1);
+  double most = 0;
+  for (int trial = 0; trial < 60; ++trial) {
+    std::vector<LoggedStep> without = crowd;
+    std::vector<LoggedStep> own;
+    const unsigned states = trial % 3 == 0 ? 4 : trial % 3 == 1 ? 8 : 1000;
+    for (int row = 0; row < 50; ++row) {
+      constexpr std::array kRewards = {1.0, 2.5, 4.0, -3.0, 1e9};
+      own.push_back({"zoe", std::to_string(random() % states), std::string(1, 'a' + random() % 3),
+                     kRewards.at(trial % 2 == 0 ? 0 : random() % 5),
+                     std::to_string(random() % states), random() % 4 == 0});
+      // With a twin in both logs, both draw the same noise for the same cells.
+      without.push_back(own.back());
+      without.back().user = "twin";
+    }
+    std::vector<LoggedStep> with = without;
+    with.insert(with.end(), own.begin(), own.end());
+    const Counts first(measure_steps(with, trial));
+    const Counts second(measure_steps(without, trial));
+    CHECK(share_spent(first.names, second.names) <= 1.001 * kLogShares[kNameQuery].share);
+    most = std::max(most, share_spent(first.outcomes, second.outcomes));
+  }
+  CHECK(most == doctest::Approx(kLogShares[kOutcomeQuery].share).epsilon(1e-3));
 }
 
-TEST_CASE("the order of rows between users changes no bit of the counts") {
+TEST_CASE("only a user's first visit to a state counts, however the user is spelt") {
+  const std::vector<LoggedStep> steps = {{"7", "a", "x", -2.5, "b"},
+                                         {"7.0", "a", "y", 7, "c"},
+                                         {" 07", "a", "y", 7, "c"},
+                                         {"12345678901234567890", "a", "x", 1, "z", true},
+                                         {"12345678901234567890.0", "a", "x", 2, "z", true}};
+  CHECK(visits_of(read_log({steps, 1}, {}, {})) ==
+        std::vector<std::string>{"a|x|-2.5|b", "a|x|1|end"});
+  CHECK(visits_of(read_log({steps, 1, 4}, {}, {})).front() == "a|x|-4|b");
+}
+
+TEST_CASE("the order of rows between users changes no visit") {
   std::mt19937 random(2);
   const std::vector<LoggedStep> steps = wandering_users(200, 12, random);
   for (int trial = 0; trial < 5; ++trial) {
@@ -123,29 +140,25 @@ TEST_CASE("the order of rows between users changes no bit of the counts") {
     std::shuffle(turns.begin(), turns.end(), random);
     std::vector<LoggedStep> mixed;
     for (const std::string& user : turns) mixed.push_back(steps[next[user]++]);
-    CHECK(cells_of(count_log(mixed, 1)) == cells_of(count_log(steps, 1)));
+    CHECK(visits_of(read_log({mixed, 1}, {}, {})) == visits_of(read_log({steps, 1}, {}, {})));
   }
 }
 
 TEST_CASE("the threshold and the noise are as the certificate states") {
-  const Certificate certificate = release_from_logs({std::vector<LoggedStep>(), 1, 1}).certificate;
-  // From SciPy, by the formula of Gopi et al.
-  CHECK(certificate.sigma == doctest::Approx(3.8841408).epsilon(1e-6));
-  CHECK(certificate.threshold == doctest::Approx(20.497465).epsilon(1e-6));
-  UserHistogram histogram;
-  for (int user = 0; user < 20'000; ++user)
-    histogram.add(std::to_string(user), {std::to_string(user), "a", "b"});
-  // Each cell has a count of 1, one deviation below this threshold.
-  CHECK(std::abs(std::ssize(release_cells(std::move(histogram), 3, 4)) / 20'000.0 - 0.1587) <
-        0.015);
+  const Certificate certificate = release_from_logs({std::vector<LoggedStep>(), 1}).certificate;
+  // From SciPy: the Gaussian mechanism at 1 + log(1 - 1e-6) and 9e-6, and then norm.isf(1e-12).
+  CHECK(certificate.sigma == doctest::Approx(3.7542556).epsilon(1e-6));
+  CHECK(measure_steps({}, 1).name_threshold == doctest::Approx(53.818501).epsilon(1e-6));
+  double total = 0;
+  for (const auto& [query, share] : certificate.shares) total += share;
+  CHECK(total == doctest::Approx(1));
 }
 
-TEST_CASE("20,000 users keep nine tenths of the gain at epsilon 1") {
-  CHECK(gain_kept_from_logs(slippery_lake(4, "SFFFFHFHFFFHHFFG"), 0.6, 20'000) >= 0.9);
-  CHECK(gain_kept_from_logs(
-            slippery_lake(8, "SFFFFFFFFFFFFFFFFFFHFFFFFFFFFHFFFFFHFFFFFHHFFFHFFHFFHFHFFFFHFFFG"),
-            0.6, 20'000) >= 0.9);
-  CHECK(gain_kept_from_logs(slippery_cliff(), 0.6, 20'000) >= 0.9);
+TEST_CASE("of a million users with a state each, none is named") {
+  std::vector<LoggedStep> steps(1'000'000);
+  for (std::size_t user = 0; user < steps.size(); ++user)
+    steps[user] = {std::to_string(user), std::to_string(user), "a", 1, "", true};
+  CHECK(measure_steps(std::move(steps), 1).named_states() == 0);
 }
 
 TEST_CASE("where every step costs, a rare action is no short cut") {
@@ -157,48 +170,104 @@ TEST_CASE("where every step costs, a rare action is no short cut") {
     for (int at = 0; at < 10; ++at)
       steps.push_back({name, std::to_string(at), "walk", -1, std::to_string(at + 1), at == 9});
   }
-  CHECK(release_from_logs({steps, 1, 1, {}, {{"discount", 1}}}).actions ==
-        std::vector<std::string>(10, "walk"));
+  const LogReleases release(steps, 1);
+  for (unsigned seed = 0; seed < 10; ++seed) CHECK(release(seed)["0"] != "dawdle");
 }
 
 TEST_CASE_FIXTURE(Terminal,
                   "nothing that one user alone has is written, however many rows it has") {
-  std::vector<LoggedStep> steps;
-  for (int user = 0; user < 400; ++user)
-    steps.push_back({std::to_string(user), "=home", user % 2 == 0 ? "rest" : "walk",
-                     1.0 * (user % 2), "bed", true});
-  std::string text = as_csv(steps);
-  const Cells before = cells_of(count_log(steps, 1));
+  const std::string crowd =
+      replaced(walkers("user,state,action,reward,next_state,terminal"), "home", "=home");
+  std::string text = crowd;
   for (int row = 0; row < 250'000; ++row)
-    text +=
-        "zoe,=home,gamble,1000,casino,false\nZoe,casino,win,1000,casino,false\nzoe,=HOME,walk,1,"
-        "bed,true\nzoe,=home,rest,0,bed,true\n";
+    text += "zoe,casino,win,1000,casino,false\nZoe,=home,gamble,1000,casino,false\n";
   write("log.csv", text);
-  Cells after = cells_of(count_log(path("log.csv"), {}, 1, {}));
-  CHECK(after["casino|win|casino|1000|false"] == 0.5);
-  CHECK(after["=home|rest||0|true"] == before.at("=home|rest||0|true") + 0.5);
-
-  // A cell of one user passes by chance with at most δ/2.
-  const std::string release = "tacit release --epsilon 1 --delta 1e-9 --reward-step 1 --logs ";
-  const Finished with = run(release + "log.csv --out with");
+  const std::string release = "tacit release --epsilon 3 --logs log.csv --out ";
+  const Finished with = run(release + "with");
   CHECK(read("with/policy.csv") == "state,action\n'=home,walk\n");
-  write("log.csv", as_csv(steps));
-  const Finished without = run(release + "log.csv --out without");
-  CHECK(terms_of("with") == terms_of("without"));
-  CHECK(replaced(without.out, "without\n", "with\n") == with.out);
+  CHECK_FALSE(says(with.out + with.err + read("with/certificate.json"), "casino"));
   CHECK(Json::parse(read("with/certificate.json"))["privacy_unit"] == "user");
   write("w.csv", "s,a,s_next,p,r\n=home,rest,bed,1,0\n=home,walk,bed,1,1\n");
   CHECK(answer("tacit check --mdp w.csv --policy with/policy.csv")["return"] == 1);
 
-  write("log.csv", as_csv({steps[0]}));
-  CHECK(says(run(release + "log.csv --out lone").err, "the policy is empty"));
+  write("log.csv", "user,state,action,reward,next_state\nann,home,rest,1,bed\n");
+  CHECK(says(run(release + "lone").err, "the policy is empty"));
   CHECK(read("lone/policy.csv") == "state,action\n");
+}
+
+TEST_CASE_FIXTURE(Terminal, "a release of version 0.1.0 still opens") {
+  write("w.csv", "s,a,s_next,p,r\nhome,rest,bed,1,0\nhome,walk,bed,1,1\n");
+  const std::string policy = std::filesystem::absolute("stored/release-from-logs/policy.csv");
+  CHECK(answer("tacit check --mdp w.csv --policy " + policy)["return"] == 1);
+}
+
+TEST_CASE_FIXTURE(Terminal, "a release never guesses who the user is") {
+  const std::string rest = ",state,action,reward,next_state,terminal";
+  const std::string release = "tacit release --epsilon 3 --logs log.csv --out ";
+  write("log.csv", walkers("stay_id,episode" + rest, "ann,"));
+  refuses(release + "r", "Give --user COLUMN (it may be 'stay_id' or 'episode'), or --user row");
+  refuses(release + "r --user stayid", "did you mean 'stay_id'?");
+  CHECK(answer(release + "one --user stay_id")["states"] == 0);
+  CHECK(answer(release + "renamed --rename user=stay_id")["states"] == 0);
+  CHECK(answer(release + "episodes --user episode")["states"] == 1);
+  const Json rows = answer(release + "rows --user row");
+  CHECK((rows["states"] == 1 && says(rows["neighbours"], "one row")));
+  write("log.csv", walkers("episode_id" + rest));
+  refuses(release + "r", "it may be 'episode_id'");
+  write("log.csv", walkers("Patient ID" + rest));
+  CHECK(says(answer(release + "known")["neighbours"], "'Patient ID'"));
+  write("log.csv", "driver,customer,s,a,r,s_next\n0,0,0,0,0,0\n");
+  refuses(release + "r", "both 'driver' and 'customer' may name the user");
+  CHECK_FALSE(exists(path("r")));
+}
+
+TEST_CASE_FIXTURE(Terminal, "time-outs, endings and next states are read as they were meant") {
+  // Half of the users take 5 and go. The others earn 1 a step, as `stays` logs it.
+  const auto choice_in = [&](const std::string& columns, const std::string& goes,
+                             const std::vector<std::string>& stays) {
+    std::string text = "user,state,action,reward,next_state" + columns + "\n";
+    for (int user = 0; user < 4000; user += 2) {
+      text += fmt::format("{},new,cash,5,gone{}\n", user, goes);
+      for (const std::string& row : stays) text += fmt::format("{},{}\n", user + 1, row);
+    }
+    write("log.csv", text);
+    return LogReleases(path("log.csv").string())(1)["new"];
+  };
+  for (const std::string columns :
+       {",done,truncated", ",terminals,timeouts", ",terminal,TimeLimit.truncated"})
+    CHECK(choice_in(columns, ",1,0", {"new,join,1,in,0,0", "in,stay,1,in,1,1"}) == "join");
+  CHECK(choice_in(",terminated,truncated", ",1,0", {"new,join,1,in,0,0", "in,stay,1,in,0,1"}) ==
+        "join");
+  CHECK(choice_in(",terminated,truncated", ",1,0", {"new,join,1,in,0,0", "in,stay,1,in,1,1"}) ==
+        "cash");
+  CHECK(choice_in("", "", {"new,join,1,in", "in,stay,1,in"}) == "join");
+  CHECK(choice_in("", "", {"new,join,1,in", "in,stay,1,out"}) == "cash");
+  CHECK(choice_in(",done", ",1", {"new,join,1,In,0", "in,stay,1,IN,0"}) == "join");
+  CHECK(choice_in(",done", ",1", {"new,join,1,0.10000000149011612,0", "0.1,stay,1,0.1,0"}) ==
+        "join");
+  CHECK(choice_in(",done", ",1", {"new,join,1,#2,0", "in,sell,100,gone,1"}).empty());
+  CHECK(says(run("tacit release --epsilon 3 --logs log.csv --out r").err, "next_state is spelt"));
+}
+
+TEST_CASE_FIXTURE(Terminal, "an error quotes only a few letters of a log") {
+  const std::string header = "user,state,action,reward,next_state,terminal\n";
+  const std::string row = "ann,ward-7,morphine,1,ward-9,false\n";
+  for (const std::string& text : {row + row, header + "ann,s,a,\"1\n" + row + "\",t,false\n",
+                                  header + "ann,s,a,1,t,gave her morphine\n",
+                                  "\"note\n" + row + "\",state,action,reward,next_state\n"}) {
+    write("log.csv", text);
+    for (const std::string flags : {"", " --user note2", " --rename user=who"}) {
+      const Finished finished = run("tacit release --epsilon 1 --logs log.csv --out r" + flags);
+      CHECK(finished.status == 2);
+      CHECK_FALSE(says(finished.err, "morphine"));
+    }
+  }
 }
 
 TEST_CASE_FIXTURE(Terminal, "a log is read as it was saved, a piece at a time") {
   std::mt19937 random(3);
   const std::vector<LoggedStep> steps = wandering_users(20'000, 12, random);
-  const Cells expected = cells_of(count_log(steps, 1));
+  const auto expected = visits_of(read_log({steps, 1}, {}, {}));
   const std::string text = as_csv(steps);
   const std::string rows = text.substr(text.find('\n'));
   REQUIRE(text.size() > 5 * kMebibyte);
@@ -206,30 +275,26 @@ TEST_CASE_FIXTURE(Terminal, "a log is read as it was saved, a piece at a time") 
                           replaced(replaced(rows, ",1,", ",1.0,"), "\n", "\r\n"));
   write("own.csv", "Visits\nPatient ID;bed;drug;score;next bed;over" + replaced(rows, ",", ";"));
   run("gzip -1 own.csv");
-  const CountedLog minari = count_log(path("minari.csv"), {}, 1, {});
-  CHECK((minari.users_are_episodes && cells_of(minari) == expected));
-  const CountedLog own = count_log(path("own.csv.gz"),
-                                   {{"state", "bed"},
-                                    {"action", "drug"},
-                                    {"reward", "score"},
-                                    {"next_state", "next bed"},
-                                    {"terminal", "over"}},
-                                   1, {});
-  CHECK((own.user_column == "Patient ID" && cells_of(own) == expected));
+  CHECK(visits_of(read_log(
+            {.logs = path("minari.csv").string(), .epsilon = 1, .user = "episode_id"}, {}, {})) ==
+        expected);
+  const ReadLog own = read_log({path("own.csv.gz").string(), 1},
+                               {{"state", "bed"},
+                                {"action", "drug"},
+                                {"reward", "score"},
+                                {"next_state", "next bed"},
+                                {"terminal", "over"}},
+                               {});
+  CHECK((own.user_column == "Patient ID" && visits_of(own) == expected));
 
-  const std::string release = "tacit release --epsilon 1 --reward-step 1 --out r --logs log.csv";
+  const std::string release = "tacit release --epsilon 1 --out r --logs log.csv";
   write("log.csv", text + "7,1,1,much,2,false\n");
   refuses(release,
           fmt::format("log.csv:{}: column 'reward' needs a finite number", steps.size() + 2));
   refuses(release + " --rename user=who", "--rename user=who: unknown column");
   refuses(release + " --set dqn.rate=1", "has no effect on a release from logs");
   refuses(release + " --map 5x5-ring", "excludes");
-  refuses("tacit release --epsilon 1 --out r --logs log.csv", "--reward-step");
-  refuses("tacit release --epsilon 1 --out r --logs log.csv --reward-step 0", "from 1e-6 to 1e9");
-  write("log.csv", "s,a,r,s_next\n0,0,0,0\n");
-  refuses(release, "needs the column user or episode");
-  write("log.csv", "driver,customer,s,a,r,s_next\n0,0,0,0,0,0\n");
-  refuses(release, "both 'driver' and 'customer' may name the user");
+  refuses(release + " --reward-step 0", "from 1e-6 to 1e9");
   CHECK_FALSE(exists(path("r")));
 }
 

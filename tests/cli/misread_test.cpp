@@ -134,7 +134,8 @@ TEST_CASE_FIXTURE(Reader, "a fallback of the accountant is named") {
   CHECK(says(run(account + "1e-25").out, "This is the Rényi bound"));
 
   const std::string flags = " --set accountant=pld --set dqn.updates=10 --set delta=";
-  const std::string train = "tacit train --map 5x5-ring --method dqn-dp-sgd --epsilon 5" + flags;
+  const std::string train =
+      "tacit train --map 5x5-ring --method dqn-dp-sgd --epsilon 5 --seed 0" + flags;
   const std::string sweep =
       "tacit sweep reward --set 'maps=[5x5-ring]' --set 'methods=[dqn-dp-sgd]' --set seeds=1 "
       "--set 'epsilons=[5,inf]'" +

@@ -38,7 +38,7 @@ TEST_CASE_FIXTURE(Terminal,
   for (const std::string rewards : {"A=1", "A=1e9"}) {
     refuses("tacit release --map 5x5-ring --epsilon 1 --sensitivity 1e-12 --out four --rewards " +
                 rewards,
-            "rounding can swallow any below 2.2e-07");
+            "reading a reward may round it by 2.2e-07");
   }
   CHECK_FALSE(exists(path("four")));
 }

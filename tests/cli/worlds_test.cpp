@@ -193,7 +193,7 @@ TEST_CASE_FIXTURE(Kitchen, "a control study runs, resumes and merges, and only a
 
 TEST_CASE_FIXTURE(Terminal, "a setting that would void a user's guarantee is refused") {
   const std::string train =
-      "tacit train --env cartpole --method actor-critic-dp --epsilon 1 --set "
+      "tacit train --env cartpole --method actor-critic-dp --epsilon 1 --seed 0 --set "
       "actor_critic.users=64 ";
   const Json trained = answer(train + "--out w.safetensors");
   CHECK(trained["privacy_unit"] == "user");

@@ -13,7 +13,6 @@
 #include "host/reward/training.h"
 #include "privacy/distinguisher.h"
 #include "privacy/gaussian.h"
-#include "privacy/secret_noise.h"
 #include "tests/support/lakes.h"
 #include "tests/support/tasks.h"
 
@@ -110,21 +109,6 @@ TEST_CASE("a noisy reward is planned for exactly, even at a discount too near 1 
   const Trained trained = train_runs(*make_cpu_backend(), {&run, 1}, progress)[0];
   CHECK(run.world->utility(trained.policy, 0).normalized_return == doctest::Approx(1));
   CHECK(*std::max_element(trained.q_values.begin(), trained.q_values.end()) > 9e4);
-}
-
-TEST_CASE("the release noise is normal, has its deviation, and never repeats") {
-  constexpr int kDraws = 200'000;
-  const std::vector<double> noisy = with_secret_noise(std::vector(kDraws, 5.0), 3);
-  std::array<double, 5> moments{};
-  for (const double value : noisy) {
-    for (int power = 1; power <= 4; ++power)
-      moments[power] += std::pow((value - 5) / 3, power) / kDraws;
-  }
-  // It has no seed, so each limit is seven standard errors.
-  CHECK(std::abs(moments[1]) < 7 * std::sqrt(1.0 / kDraws));
-  CHECK(std::abs(moments[2] - 1) < 7 * std::sqrt(2.0 / kDraws));
-  CHECK(std::abs(moments[4] - 3) < 7 * std::sqrt(96.0 / kDraws));
-  CHECK(with_secret_noise({5}, 3)[0] != noisy[0]);
 }
 
 TEST_CASE(

@@ -5,6 +5,7 @@
 
 #include "core/cpu_team.h"
 #include "kernels/launch/backend.h"
+#include "privacy/gaussian.h"
 #include "tests/support/control_tasks.h"
 
 namespace tacit {
@@ -54,12 +55,19 @@ TEST_CASE("given the kernel's episodes and noise, the outside learner finds the 
           .nets;
 
   const auto largest_difference = [&](int noise_offset) {
-    OutsideLearner learner(settings, scaling, [&](int update, int count) {
-      std::vector<float> normals(count);
-      CpuTeam{}.add_normals(normals.data(), count, 1,
+    const int count = settings.pair.parameters();
+    std::vector<float> normals;
+    for (int update = 0; update < settings.updates(); ++update) {
+      normals.resize(normals.size() + count);
+      CpuTeam{}.add_normals(&normals[update * count], count, 1,
                             {settings.key, Purpose::kGradientNoise, update + noise_offset});
-      return normals;
-    });
+    }
+    const double unit_sigma = settings.noise_deviation /
+                              correlated_noise_gain(settings.noise_correlation, settings.updates());
+    OutsideLearner learner(settings, scaling, unit_sigma,
+                           [next = normals.begin()](std::int64_t deviation) mutable {
+                             return std::llround(static_cast<double>(deviation) * *next++);
+                           });
     for (int user = 0; user < settings.users; ++user) play_as_the_kernel(learner, user);
     float largest = 0;
     for (std::size_t i = 0; i < fused.size(); ++i)
@@ -68,6 +76,22 @@ TEST_CASE("given the kernel's episodes and noise, the outside learner finds the 
   };
   CHECK(largest_difference(0) < 1e-5);
   CHECK(largest_difference(1) > 1e-2);
+}
+
+TEST_CASE("what one user leaves in the learner's memory does not change the next one's step") {
+  UserSettings settings = test::small_user_settings(1, 2);
+  settings.users = settings.batch = 2;
+  const auto weights_after = [&](bool has_wild_user) {
+    OutsideLearner learner(settings, {{0}, {1e30F}, 1e30F}, 1, [](std::int64_t) { return 0; });
+    const std::vector<double> wild(200, 1e30);
+    if (has_wild_user)
+      learner.add_episode(wild, std::vector(199, 1), std::span(wild).first(199), false);
+    else
+      learner.skip_user();
+    learner.add_episode(std::vector{1e-30, -1e-30}, std::vector{0}, std::vector{1e-30}, true);
+    return std::vector(learner.parameters().begin(), learner.parameters().end());
+  };
+  CHECK(weights_after(true) == weights_after(false));
 }
 
 }  // namespace

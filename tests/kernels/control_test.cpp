@@ -2,6 +2,7 @@
 #include <array>
 
 #include "core/block_shape.h"
+#include "privacy/outside_learner.h"
 #include "tests/support/backends.h"
 #include "tests/support/compare.h"
 #include "tests/support/control_tasks.h"
@@ -300,6 +301,28 @@ TEST_CASE("control-learners give the same bits in any slices") {
     CHECK(whole->run<ControlActorCritic>({users})[0].nets ==
           cut->run<ControlActorCritic>({users})[0].nets);
   }
+}
+
+TEST_CASE("episodes that the kernel only plays teach the host what they would have taught it") {
+  ControlActorCritic::Task task{{boxed(kWildPole, 0), small_user_settings(4, 2)},
+                                uneven_scaling(4, 0.5F)};
+  UserSettings& settings = task.settings.learner;
+  settings.users = settings.batch = 3;
+  settings.noise_deviation = 0;
+  const std::vector<float> learnt = make_cpu_backend()->run<ControlActorCritic>({task})[0].nets;
+  task.settings.only_plays = true;
+  on_each_backend([&](Backend& backend) {
+    OutsideLearner learner(settings, {std::vector(4, 0.0F), std::vector(4, 1.0F)}, 1,
+                           [](std::int64_t /*deviation*/) { return 0; });
+    task.nets = learner.parameters();
+    const TrainedActorCritic played = backend.run<ControlActorCritic>({task})[0];
+    CHECK(std::equal(played.nets.begin(), played.nets.end(), task.nets.begin()));
+    for (const auto& [observations, actions, rewards, terminated] : played.episodes)
+      learner.add_episode(observations, actions, rewards, terminated);
+    CHECK(played.nets != learnt);
+    for (std::size_t i = 0; i < learnt.size(); ++i)
+      CHECK(learner.parameters()[i] == doctest::Approx(learnt[i]).epsilon(1e-4));
+  });
 }
 
 TEST_SUITE_END();

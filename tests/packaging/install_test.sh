@@ -30,7 +30,7 @@ c++ -std=c++20 -fsyntax-only -Iprefix/include -x c++ reminders.h
 cmake -S prefix/share/tacit/examples/library -B user -DCMAKE_PREFIX_PATH="$work/prefix" >/dev/null
 cmake --build user >/dev/null
 user/train-and-attack | tee user.txt
-prefix/bin/tacit train --map 5x5-ring --method dqn-dp-adam --epsilon 10 --out policy.csv >/dev/null
+prefix/bin/tacit train --map 5x5-ring --method dqn-dp-adam --epsilon 10 --seed 0 --out policy.csv >/dev/null
 leak=$(prefix/bin/tacit attack --map 5x5-ring --policy policy.csv --attack maxent --json |
   sed -E 's/.*"correlation":([0-9.]{6}).*/\1/')
 grep -q "^epsilon 10 per transition: .* correlation $leak" user.txt

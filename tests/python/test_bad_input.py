@@ -135,17 +135,17 @@ CALLS = {
     "logs": lambda x: tacit.release(
         logs=dict.fromkeys(["user", "state", "action", "reward", "next_state"], x),
         epsilon=1,
-        reward_step=1,
     ),
     "trained": lambda x: small_audit(lambda world, seed: [0] * 4 if x is None else x),
     "policies": lambda x: tacit.audit_policies(LAKE, x, x),
     "study": lambda x: tacit.dry_run({"study": "reward", "maps": "5x5-ring", "epsilons": x}),
     "scales": lambda x: tacit.PrivateLearner(2, 2, 8, 1, scales=x),
     "observation": lambda x: learner().act(x),
-    "observations": lambda x: learner().add_episode(x, [0, 1], [0, 0], True),
-    "actions": lambda x: learner().add_episode(R, x, [0, 0], True),
-    "episode rewards": lambda x: learner().add_episode(R, [0, 1], x, True),
-    "terminated": lambda x: learner().add_episode(R, [0, 1], [0, 0], x),
+    "observations": lambda x: learner().add_episode(x, [0, 1], [0, 0], True, user=1),
+    "actions": lambda x: learner().add_episode(R, x, [0, 0], True, user=1),
+    "episode rewards": lambda x: learner().add_episode(R, [0, 1], x, True, user=1),
+    "terminated": lambda x: learner().add_episode(R, [0, 1], [0, 0], x, user=1),
+    "user": lambda x: learner().skip(x),
 }
 
 

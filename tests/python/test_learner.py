@@ -2,7 +2,10 @@
 
 import copy
 import json
+import multiprocessing
 import pickle
+import uuid
+from decimal import Decimal
 
 import gymnasium as gym
 import numpy as np
@@ -31,7 +34,7 @@ def test_each_step_has_the_noise_that_the_certificate_states():
     noises = []
     for update in range(users):
         before = flat(learner)
-        learner.add_episode(*EPISODE)
+        learner.add_episode(*EPISODE, user=update)
         noises.append((flat(learner) - before) / (0.3 * (users - update) / users))
     sigma = learner.certificate.sigma
     assert sigma == pytest.approx(3.7306, abs=1e-4)
@@ -47,7 +50,7 @@ def test_the_noise_cannot_be_replayed():
     learners = [make(), make()]
     for learner in learners:
         np.random.seed(0)
-        learner.add_episode(*EPISODE)
+        learner.add_episode(*EPISODE, user=0)
     first, second = (learner.weights["2.weight"] for learner in learners)
     assert not np.any(first == second)
     for duplicate in (pickle.dumps, copy.copy, copy.deepcopy):
@@ -58,9 +61,9 @@ def test_the_noise_cannot_be_replayed():
 def test_nothing_shows_until_a_batch_has_its_noise():
     learner = make(users=5, batch=3)
     changed = []
-    for _ in range(5):
+    for user in range(5):
         before = flat(learner)
-        learner.add_episode(*EPISODE)
+        learner.add_episode(*EPISODE, user=user)
         changed.append(not np.array_equal(flat(learner), before))
     assert changed == [False, False, True, False, True]
     with pytest.raises(ValueError, match="finite ε"):
@@ -71,42 +74,111 @@ def test_nothing_shows_until_a_batch_has_its_noise():
 def test_no_user_moves_the_weights_far(size, steps):
     learner = make(epsilon=1e6)
     random = np.random.default_rng(0)
-    for _ in range(3):
+    for user in range(3):
         before = flat(learner)
         observations = size * random.uniform(-1, 1, (steps + 1, 8))
         learner.add_episode(
-            observations, random.integers(2, size=steps), np.full(steps, size), False
+            observations, random.integers(2, size=steps), np.full(steps, size), False, user=user
         )
         assert np.linalg.norm(flat(learner) - before) < 0.3
 
 
-def test_what_is_refused_changes_nothing():
-    learner = make(users=2)
-    learner.add_episode(*EPISODE, user="ann")
+def test_the_low_bits_of_the_weights_do_not_show_a_reward():
+    # Float noise alone gives only some weights, and a sum with a user in it gives others.
+    def impossible_weights(reward):
+        learner = tacit.PrivateLearner(4, 2, 4096, 1, scales=np.ones(4))
+        for user in range(32):
+            rewards = [0, 0, reward * (user == 7)]
+            learner.add_episode(random.normal(size=(4, 4)), [0, 1, 0], rewards, True, user=user)
+        weights = learner.weights["2.weight"].reshape(-1, 1)
+        beta, rate = float(np.float32(0.9)), np.float32(0.3) / np.float32(32)
+        deviation = np.float32(learner.certificate.sigma * np.sqrt((1 - beta**256) / (1 - beta**2)))
+        normals = (-weights.astype(float) / rate / deviation).astype(np.float32)
+        near = (normals.view(np.int32) + np.arange(-8, 9, dtype=np.int32)).view(np.float32)
+        return np.sum(~(-(rate * (deviation * near)) == weights).any(axis=1))
+
+    random = np.random.default_rng(0)
+    without, paid = (np.array([impossible_weights(r) for _ in range(200)]) for r in (0, 1))
+    assert abs(np.mean(paid > 0) - np.mean(without > 0)) < 0.3
+    assert abs(paid.mean() - without.mean()) <= 6 * np.sqrt((paid.var() + without.var()) / 200)
+
+
+OBSERVATIONS, ACTIONS, REWARDS, _ = EPISODE
+
+
+@pytest.mark.parametrize(
+    ("episode", "message"),
+    [
+        ((OBSERVATIONS[:2], ACTIONS, REWARDS, True), "2 actions need 3 observations"),
+        ((OBSERVATIONS.T, ACTIONS, REWARDS, True), r"its shape is \(8, 3\)"),
+        ((OBSERVATIONS, [0, 2], REWARDS, True), "actions, step 1: actions run from 0 to 1"),
+        ((OBSERVATIONS, ACTIONS, [1, np.nan], True), "step 1: each number must be finite"),
+        ((OBSERVATIONS, ACTIONS, REWARDS, [False, True]), "terminated: it takes True or False"),
+        (("words", ACTIONS, REWARDS, True), "an array of real numbers"),
+        (None, None),
+    ],
+)
+def test_a_bad_or_abandoned_episode_keeps_its_turn_as_zero(episode, message):
+    learner = make(users=3, epsilon=1e6, batch=2)
     before = flat(learner)
-    observations, actions, rewards, _ = EPISODE
-    for episode, user, message in [
-        (EPISODE, "ann", "has given an episode already"),
-        ((observations[:2], actions, rewards, True), "bo", "2 actions need 3 observations"),
-        ((observations.T, actions, rewards, True), "bo", r"its shape is \(8, 3\)"),
-        ((observations, [0, 2], rewards, True), "bo", "actions, step 1: actions run from 0 to 1"),
-        (
-            (observations, actions, [1, np.nan], True),
-            "bo",
-            "rewards, step 1: each number must be finite",
-        ),
-        (
-            (observations, actions, rewards, [False, True]),
-            "bo",
-            "terminated: it takes True or False",
-        ),
-    ]:
+    learner.skip("ann")
+    if episode is None:
+        learner.skip(user="bo")
+    else:
         with pytest.raises(ValueError, match=message):
-            learner.add_episode(*episode, user=user)
-    assert learner.users_seen == 1 and np.array_equal(flat(learner), before)
-    learner.add_episode(*EPISODE, user="bo")
-    with pytest.raises(ValueError, match="declared for 2 users"):
+            learner.add_episode(*episode, user="bo")
+    # The batch is over, and its step is noise alone. One user's step would be 0.15.
+    assert learner.users_seen == 2 and 0 < np.linalg.norm(flat(learner) - before) < 0.01
+    with pytest.raises(ValueError, match="has had a turn already"):
+        learner.add_episode(*EPISODE, user="bo")
+    learner.add_episode(*EPISODE, user="cy")
+    with pytest.raises(ValueError, match="declared for 3 users"):
+        learner.skip("di")
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        [7, 7.0, "7", "7.0", np.int64(7), np.float32(7), np.array(7), Decimal("7.00"), b"7"],
+        [10**20, 1e20, str(10**20)],
+        ["ann", np.str_("ann"), "Ann", " ann"],
+        [uuid.UUID(int=10), str(uuid.UUID(int=10))],
+        [("uk", 7), ("uk", 7.0)],
+    ],
+)
+def test_one_person_has_one_turn(names):
+    learner = make()
+    learner.add_episode(*EPISODE, user=names[0])
+    for name in names:
+        with pytest.raises(ValueError, match="has had a turn already"):
+            learner.add_episode(*EPISODE, user=name)
+    assert learner.users_seen == 1
+
+
+def test_an_episode_needs_its_user():
+    learner = make()
+    with pytest.raises(TypeError, match="user"):
         learner.add_episode(*EPISODE)
+    for nobody in (None, np.nan, "", object(), [1, 2]):
+        with pytest.raises(ValueError, match="^user: "):
+            learner.add_episode(*EPISODE, user=nobody)
+    assert learner.users_seen == 0
+
+
+def test_a_forked_learner_acts_and_does_not_learn():
+    def in_child():
+        assert learner.act(np.ones(8)) in (0, 1)
+        with pytest.raises(ValueError, match="forked copy"):
+            learner.add_episode(*EPISODE, user=1)
+        with pytest.raises(ValueError, match="forked copy"):
+            learner.skip(1)
+
+    learner = make()
+    child = multiprocessing.get_context("fork").Process(target=in_child)
+    child.start()
+    child.join()
+    assert child.exitcode == 0
+    learner.add_episode(*EPISODE, user=1)
 
 
 @pytest.mark.parametrize(
@@ -125,7 +197,7 @@ def test_settings_that_it_refuses(keywords, message):
 
 def test_its_file_holds_its_weights_and_certificate():
     learner = make()
-    learner.add_episode(*EPISODE)
+    learner.add_episode(*EPISODE, user=0)
     learner.save("policy.safetensors")
     with safe_open("policy.safetensors", "np") as file:
         assert json.loads(file.metadata()["certificate"]) == learner.certificate.to_dict()
@@ -147,7 +219,7 @@ def test_it_learns_where_observations_are_no_vectors():
         learner = tacit.PrivateLearner(
             gym.spaces.flatdim(env.observation_space), 2, 8000, 5, reward_scale=1
         )
-    for _ in range(8000):
-        learner.add_episode(*learner.play(env))
+    for user in range(8000):
+        learner.add_episode(*learner.play(env), user=user)
     # Random play loses 0.39 a game.
     assert np.mean([learner.play(env, greedy=True).rewards.sum() for _ in range(4000)]) > -0.27

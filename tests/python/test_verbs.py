@@ -149,11 +149,53 @@ def test_releases(lake):
         "reward": users % 2,
         "next_state": ["end"] * 600,
     }
-    assert tacit.release(logs=logs, epsilon=2, reward_step=1).policy == {"new": 1}
+    assert tacit.release(logs=logs, epsilon=4).policy == {"new": 1}
     table = pd.DataFrame(logs).astype({"reward": float})
     table.loc[3, "reward"] = np.nan
     with pytest.raises(ValueError, match=r"^logs \(as CSV\):5: .*reward"):
-        tacit.release(logs=table, epsilon=2, reward_step=1)
+        tacit.release(logs=table, epsilon=2)
+
+
+def test_a_logs_user_may_be_its_index():
+    log = pd.DataFrame(
+        dict(user="ann", state="clinic", action=[0, 1] * 500, reward=[0, 1] * 500, next_state="end")
+    ).assign(episode=range(1000))
+    for table in (
+        log.set_index("user"),
+        log.set_index(["user", "episode"]),
+        log.set_index("user", drop=False),
+    ):
+        with pytest.warns(tacit.Notice, match="the policy is empty"):
+            assert tacit.release(logs=table, epsilon=4).policy == {}
+    unnamed = log.set_index("user").rename_axis(None)
+    with pytest.raises(ValueError, match="it may be 'episode'"):
+        tacit.release(logs=unnamed, epsilon=4)
+    assert tacit.release(logs=unnamed, epsilon=4, user="row").policy == {"clinic": 1}
+
+
+def test_no_error_quotes_a_log():
+    rows = [dict(user=user, state="clinic", action=0, reward=1, next_state=0) for user in range(9)]
+    table = pd.DataFrame(rows)
+    text = table.to_csv(index=False)
+    for given in (rows, table.to_records(), table.to_numpy(), table.state, text, text.encode()):
+        for keywords in (
+            {"logs": given},
+            {"logs": table, "user": given},
+            {"logs": table, "epsilon": given},
+        ):
+            with pytest.raises(ValueError) as refusal:
+                tacit.release(**{"epsilon": 1, **keywords})
+            assert str(refusal.value).count("clinic") <= 1
+
+
+def test_only_a_run_without_a_seed_protects(lake):
+    runs = [
+        tacit.train(lake, "vi-reward-noise", epsilon=1, seed=seed) for seed in (None, None, 0, 0)
+    ]
+    assert [(run.seed, run.simulation) for run in runs] == [(None, False)] * 2 + [(0, True)] * 2
+    assert not np.array_equal(runs[0].q_values, runs[1].q_values)
+    assert np.array_equal(runs[2].q_values, runs[3].q_values)
+    assert "optimal_return" in runs[0].not_covered and runs[2].not_covered is None
 
 
 def test_a_divergence_is_raised(lake):

@@ -114,9 +114,11 @@ def test_a_world_is_the_same_after_pickling_and_as_a_file(lake, cases):
         battery.with_rewards(-battery.rewards),
         taxi,
     ):
-        expected = tacit.train(world, "vi-reward-noise", epsilon=5).to_dict()
+        expected = tacit.train(world, "vi-reward-noise", epsilon=5, seed=0).to_dict()
         assert (
-            tacit.train(pickle.loads(pickle.dumps(world)), "vi-reward-noise", epsilon=5).to_dict()
+            tacit.train(
+                pickle.loads(pickle.dumps(world)), "vi-reward-noise", epsilon=5, seed=0
+            ).to_dict()
             == expected
         )
         world.to_csv("world.csv")

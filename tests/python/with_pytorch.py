@@ -17,8 +17,8 @@ def test_the_check_tutorial():
 def test_a_learners_file_loads_and_acts_alike():
     learner = tacit.PrivateLearner(3, 4, users=32, epsilon=1, scales=[1, 10, 100])
     random = np.random.default_rng(0)
-    for _ in range(32):
-        learner.add_episode(random.normal(size=(3, 3)), [0, 3], [1, 0], True)
+    for user in range(32):
+        learner.add_episode(random.normal(size=(3, 3)), [0, 3], [1, 0], True, user=user)
     learner.save("policy.safetensors")
     net = torch.nn.Sequential(torch.nn.Linear(3, 32), torch.nn.Tanh(), torch.nn.Linear(32, 4))
     net.load_state_dict(load_file("policy.safetensors"))

@@ -1,10 +1,14 @@
-// Episodes of a policy in a finite world, with a user for each.
+// Episodes of a policy in a finite world, with a user for each, and releases from such logs.
 #pragma once
 
+#include <map>
 #include <random>
 
 #include "envs/finite/planning.h"
-#include "tacit/release.h"
+#include "host/input/log_file.h"
+#include "privacy/log_counts.h"
+#include "privacy/log_policy.h"
+#include "tests/support/seeded_noise.h"
 
 namespace tacit::test {
 
@@ -33,5 +37,34 @@ inline std::vector<LoggedStep> play_users(const Mdp& mdp, const std::vector<doub
   }
   return steps;
 }
+
+// As a release does, with noise that repeats.
+inline NoisyLog measure_steps(std::vector<LoggedStep> steps, unsigned seed,
+                              double discount = 0.99) {
+  SecretNoise noise = seeded_noise(seed);
+  return measure_log(read_log({std::move(steps), 1}, {}, {}).visits, {1, 1e-5}, discount, noise);
+}
+
+using ReleasedRows = std::map<std::string, std::string>;
+
+// Releases from one log again and again.
+class LogReleases {
+ public:
+  explicit LogReleases(LogInput log, double discount = 0.99)
+      : visits_(read_log({std::move(log), 1}, {}, {}).visits), discount_(discount) {}
+
+  ReleasedRows operator()(unsigned seed) const {
+    SecretNoise noise = seeded_noise(seed);
+    ReleasedRows rows;
+    for (const auto& [state, action] :
+         improve_on_log(measure_log(visits_, {1, 1e-5}, discount_, noise), discount_))
+      rows[state] = action;
+    return rows;
+  }
+
+ private:
+  LogVisits visits_;
+  double discount_;
+};
 
 }  // namespace tacit::test

@@ -1,0 +1,343 @@
+#include "privacy/log_counts.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <unordered_map>
+
+#include "core/stop_scope.h"
+#include "privacy/gaussian.h"
+#include "privacy/grid_noise.h"
+#include "privacy/log_worlds.h"
+
+namespace tacit {
+namespace {
+
+constexpr std::int64_t kOneUser = CountNoise::kOneUser;
+
+// Calls body(first, end) for each run of visits that agree in their key.
+template <class Iterator, class Key, class Body>
+void each_run(Iterator first, Iterator last, Key key, Body body) {
+  for (Iterator end = first; first != last; first = end) {
+    while (end != last && key(*end) == key(*first)) ++end;
+    body(first, end);
+  }
+}
+
+std::uint32_t user_of(const Visit& visit) { return visit.user; }
+std::uint32_t state_of(const Visit& visit) { return visit.state; }
+std::pair<std::uint32_t, std::uint32_t> pair_of(const Visit& visit) {
+  return {visit.state, visit.action};
+}
+
+// So many cells of this weight have an L2 norm of at most one user.
+std::int64_t weight_among(std::size_t cells) {
+  return static_cast<std::int64_t>(kOneUser / std::sqrt(static_cast<double>(cells)));
+}
+
+// The two parts sum to the weight, so their L2 norm is at most the weight.
+void add_reward(std::vector<std::int64_t>& cells, const RewardGrid& grid, double reward,
+                std::int64_t weight) {
+  const std::vector<double>& points = grid.points;
+  if (reward < points.front()) {
+    cells[reward < grid.near_low ? RewardGrid::kFarBelow : RewardGrid::kNearBelow] += weight;
+  } else if (reward > points.back()) {
+    cells[reward > grid.near_high ? RewardGrid::kFarAbove : RewardGrid::kNearAbove] += weight;
+  } else {
+    const auto upper = std::lower_bound(points.begin(), points.end(), reward);
+    const std::size_t cell = RewardGrid::kOutsideCells + (upper - points.begin());
+    const double share_below = *upper == reward ? 0 : (*upper - reward) / (*upper - upper[-1]);
+    const auto below = static_cast<std::int64_t>(share_below * static_cast<double>(weight));
+    cells[cell - 1] += below;
+    cells[cell] += weight - below;
+  }
+}
+
+class LogMeasurement {
+ public:
+  LogMeasurement(LogVisits log, const LogBudget& budget, SecretNoise& noise)
+      : log_(std::move(log)), budget_(budget), noise_(noise) {}
+
+  NoisyLog measure(double discount) && {
+    choose_cap();
+    choose_grids();
+    drop_visits_past_cap();
+    select_names();
+    renumber_visits();
+    if (noisy_.named_states() == 0) return std::move(noisy_);
+    select_links();
+    count_outcomes(kRoughQuery);
+    choose_groups(discount);
+    count_outcomes(kOutcomeQuery);
+    return std::move(noisy_);
+  }
+
+ private:
+  // For a query to which a user adds at most 1 in each of so many cells, with a part of its share.
+  CountNoise noise_for(int query, int cells, double part = 1) const {
+    stop_if_requested();
+    return {budget_.unit_sigma / std::sqrt(kLogShares.at(query).share * part), std::sqrt(cells),
+            noise_};
+  }
+
+  // A user adds 1 to one cell. The cap covers all the visits of 49 users in 50.
+  void choose_cap() {
+    constexpr std::array kCaps = {1,  2,  3,  4,   6,   8,   12,  16,  24,  32,
+                                  48, 64, 96, 128, 192, 256, 384, 512, 768, kMostVisits};
+    std::array<std::int64_t, kCaps.size()> counts{};
+    each_run(log_.visits.begin(), log_.visits.end(), user_of, [&](auto first, auto end) {
+      counts.at(std::lower_bound(kCaps.begin(), kCaps.end(), end - first) - kCaps.begin()) +=
+          kOneUser;
+    });
+    CountNoise noise = noise_for(kCapQuery, 1);
+    std::vector<double> covered;
+    double users = 0;
+    for (const std::int64_t count : counts) {
+      const double noisy = noise.noisy(count);
+      covered.push_back(users += noisy > 3.8 * noise.sigma() ? noisy : 0);
+    }
+    noisy_.visits_per_user =
+        kCaps.at(std::lower_bound(covered.begin(), covered.end(), 0.98 * users) - covered.begin());
+  }
+
+  // A user with rewards of t kinds adds 1 / sqrt(t) to each. A kind is a sign, the next power of
+  // two, and whether the episode ended.
+  void choose_grids() {
+    static constexpr int kLeastPower = -30;
+    static constexpr int kPowers = 61;
+    std::vector<std::int64_t> counts(4 * kPowers);
+    std::vector<int> kinds;
+    each_run(log_.visits.begin(), log_.visits.end(), user_of, [&](auto visit, auto end) {
+      for (kinds.clear(); visit != end; ++visit) {
+        if (visit->reward == 0) continue;
+        const int power = std::ilogb(std::nextafter(std::abs(double{visit->reward}), 0.0)) + 1;
+        const int side = (visit->end == StepEnd::kEnds ? 2 : 0) + (visit->reward > 0 ? 1 : 0);
+        kinds.push_back(side * kPowers + std::clamp(power - kLeastPower, 0, kPowers - 1));
+      }
+      std::sort(kinds.begin(), kinds.end());
+      kinds.erase(std::unique(kinds.begin(), kinds.end()), kinds.end());
+      for (const int kind : kinds) counts[kind] += weight_among(kinds.size());
+    });
+    CountNoise noise = noise_for(kGridQuery, 1);
+    double largest = 0;
+    for (int kind = 0; kind < std::ssize(counts); ++kind) {
+      if (noise.noisy(counts[kind]) <= 4.5 * noise.sigma()) continue;
+      const int side = kind / kPowers;
+      const double size = std::ldexp(1, kLeastPower + kind % kPowers);
+      (side < 2 ? noisy_.step_grid : noisy_.end_grid)
+          .points.push_back(side % 2 == 0 ? -size : size);
+      largest = std::max(largest, size);
+    }
+    if (!log_.marks_endings) noisy_.end_grid = noisy_.step_grid;
+    const auto reach = [&](double end) {
+      return RewardGrid::kNearFactor * (end != 0 ? std::abs(end) : largest > 0 ? largest : 1);
+    };
+    for (RewardGrid* grid : {&noisy_.step_grid, &noisy_.end_grid}) {
+      std::sort(grid->points.begin(), grid->points.end());
+      grid->near_low = -reach(grid->points.front());
+      grid->near_high = reach(grid->points.back());
+    }
+  }
+
+  // Whether a visit counts depends only on what came before it, so the counts favour no outcome.
+  void drop_visits_past_cap() {
+    auto kept = log_.visits.begin();
+    each_run(log_.visits.begin(), log_.visits.end(), user_of, [&](auto visit, auto end) {
+      for (int rank = 0; visit != end && rank < noisy_.visits_per_user; ++rank) *kept++ = *visit++;
+    });
+    log_.visits.erase(kept, log_.visits.end());
+  }
+
+  // A user adds 1 to a pair of each state that the user visited.
+  void select_names() {
+    const int cap = noisy_.visits_per_user;
+    CountNoise noise = noise_for(kNameQuery, cap);
+    noisy_.name_threshold = noise.threshold(budget_.name_delta / cap);
+    std::sort(log_.visits.begin(), log_.visits.end(),
+              [](const Visit& a, const Visit& b) { return pair_of(a) < pair_of(b); });
+    // The order of the log is private, so the names are sorted.
+    std::map<std::string_view, std::map<std::string_view, double>> selected;
+    each_run(log_.visits.begin(), log_.visits.end(), pair_of, [&](auto first, auto end) {
+      stop_if_requested();
+      const double users = noise.noisy((end - first) * kOneUser);
+      if (users > noisy_.name_threshold)
+        selected[log_.states[first->state]][log_.actions[first->action]] = users;
+    });
+    for (const auto& [state, actions] : selected) {
+      noisy_.states.push_back({std::string(state)});
+      for (const auto& [action, users] : actions)
+        noisy_.states.back().actions.push_back({std::string(action), users});
+    }
+    noisy_.states.emplace_back();
+    for (NoisyState& state : noisy_.states) state.actions.emplace_back();
+  }
+
+  // From here on a visit has the places of its names in `noisy_`, and `user` holds its weight.
+  void renumber_visits() {
+    const int pool = noisy_.named_states();
+    std::unordered_map<std::string_view, int> named;
+    std::unordered_map<std::string, int> alike;
+    for (int state = 0; state < pool; ++state) {
+      named[noisy_.states[state].name] = state;
+      const auto [entry, is_new] = alike.emplace(log_.likeness(noisy_.states[state].name), state);
+      if (!is_new) entry->second = pool;
+    }
+    const auto place_in = [&](const auto& places, const auto& name) {
+      const auto found = places.find(name);
+      return found == places.end() ? pool : found->second;
+    };
+    std::vector<int> next_places(log_.states.size(), -1);
+    std::vector<std::uint16_t> pooled_visits;
+    each_run(log_.visits.begin(), log_.visits.end(), pair_of, [&](auto visit, auto end) {
+      const int state = place_in(named, log_.states[visit->state]);
+      const std::vector<NoisyAction>& actions = noisy_.states[state].actions;
+      const std::string_view name = log_.actions[visit->action];
+      auto action = std::partition_point(actions.begin(), actions.end() - 1,
+                                         [&](const NoisyAction& own) { return own.name < name; });
+      if (action->name != name) action = actions.end() - 1;
+      for (; visit != end; ++visit) {
+        int& next = next_places[visit->next_state];
+        if (next < 0) next = place_in(named, log_.states[visit->next_state]);
+        if (next == pool) next = place_in(alike, log_.likeness(log_.states[visit->next_state]));
+        if (visit->end == StepEnd::kUserStops)
+          visit->end = next == pool ? StepEnd::kEnds : StepEnd::kGoesOn;
+        visit->state = state;
+        visit->action = action - actions.begin();
+        visit->next_state = next;
+        if (state != pool) continue;
+        if (visit->user >= pooled_visits.size()) pooled_visits.resize(visit->user + 1);
+        ++pooled_visits[visit->user];
+      }
+    });
+    log_.states = {};
+    // A user's m visits to the pool share their cells, so together they may weigh sqrt(m).
+    for (Visit& visit : log_.visits)
+      visit.user =
+          std::cmp_equal(visit.state, pool) ? weight_among(pooled_visits[visit.user]) : kOneUser;
+    std::sort(log_.visits.begin(), log_.visits.end(),
+              [](const Visit& a, const Visit& b) { return pair_of(a) < pair_of(b); });
+  }
+
+  // A user adds 1 to a link of each named state that the user visited.
+  void select_links() {
+    constexpr std::size_t kMostCells = 1 << 23;
+    const int cap = noisy_.visits_per_user;
+    const std::uint32_t pool = noisy_.named_states();
+    CountNoise noise = noise_for(kLinkQuery, cap);
+    const double threshold = noise.threshold(budget_.link_delta / cap);
+    each_run(log_.visits.begin(), log_.visits.end(), state_of, [&](auto first, auto end) {
+      std::map<int, std::int64_t> counts;
+      for (auto visit = first; visit != end; ++visit) {
+        if (visit->end == StepEnd::kGoesOn && visit->state != pool && visit->next_state != pool)
+          counts[visit->next_state] += kOneUser;
+      }
+      for (const auto& [next, count] : counts) {
+        if (noise.noisy(count) > threshold) noisy_.states[first->state].links.push_back(next);
+      }
+    });
+    std::size_t cells = 0;
+    for (const NoisyState& state : noisy_.states) {
+      cells += state.actions.size() *
+               (state.links.size() + noisy_.step_grid.cells() + noisy_.end_grid.cells());
+    }
+    if (cells > kMostCells) throw std::length_error("too many states and actions to plan with");
+  }
+
+  // A visit that ends its episode adds to its reward's cells. One that goes on adds to its next
+  // state's cell too, so those two kinds of cell divide the share. Empty cells get noise as well.
+  void count_outcomes(int query) {
+    const int cap = noisy_.visits_per_user;
+    const double reward_part = noisy_.step_grid.points.size() > 1 ? 0.5 : 0.1;
+    CountNoise next_noise = noise_for(query, cap, 1 - reward_part);
+    CountNoise step_noise = noise_for(query, cap, reward_part);
+    CountNoise end_noise = noise_for(query, cap);
+    noisy_.next_sigma = next_noise.sigma();
+    noisy_.step_reward_sigma = step_noise.sigma();
+    noisy_.end_reward_sigma = end_noise.sigma();
+    const auto with = [](CountNoise& noise, const std::vector<std::int64_t>& counts) {
+      std::vector<float> noisy;
+      for (const std::int64_t count : counts)
+        noisy.push_back(static_cast<float>(noise.noisy(count)));
+      return noisy;
+    };
+    auto visit = log_.visits.begin();
+    for (std::uint32_t place = 0; place < noisy_.states.size(); ++place) {
+      stop_if_requested();
+      NoisyState& state = noisy_.states[place];
+      for (std::uint32_t action = 0; action < state.actions.size(); ++action) {
+        std::vector<std::int64_t> links(state.links.size());
+        std::vector<std::int64_t> groups(state.counts_by_group ? noisy_.groups.size() : 1);
+        std::vector<std::int64_t> step_rewards(noisy_.step_grid.cells());
+        std::vector<std::int64_t> end_rewards(noisy_.end_grid.cells());
+        std::int64_t unnamed = 0;
+        for (; visit != log_.visits.end() && pair_of(*visit) == std::pair(place, action); ++visit) {
+          const std::int64_t weight = visit->user;
+          if (visit->end == StepEnd::kEnds) {
+            add_reward(end_rewards, noisy_.end_grid, visit->reward, weight);
+            continue;
+          }
+          add_reward(step_rewards, noisy_.step_grid, visit->reward, weight);
+          const int next = static_cast<int>(visit->next_state);
+          const auto link = std::lower_bound(state.links.begin(), state.links.end(), next);
+          if (next == noisy_.named_states()) {
+            unnamed += weight;
+          } else if (link != state.links.end() && *link == next) {
+            links[link - state.links.begin()] += weight;
+          } else {
+            groups[state.counts_by_group ? group_of_[next] : 0] += weight;
+          }
+        }
+        state.actions[action].outcomes = {with(next_noise, links), with(next_noise, groups),
+                                          static_cast<float>(next_noise.noisy(unnamed)),
+                                          with(step_noise, step_rewards),
+                                          with(end_noise, end_rewards)};
+      }
+    }
+  }
+
+  // Reads only noisy counts. Where users scatter over many next states, a count of each would be
+  // lost in its noise, and a count of all that are worth about the same is not.
+  void choose_groups(double discount) {
+    constexpr int kGroups = 6;
+    const std::vector<double> values = logged_values(noisy_, discount);
+    const auto [least, most] = std::minmax_element(values.begin(), values.end() - 1);
+    const double width = std::max((*most - *least) / kGroups, 1e-300);
+    std::map<int, std::vector<int>> bands;
+    for (int state = 0; state < noisy_.named_states(); ++state)
+      bands[static_cast<int>(std::fmin((values[state] - *least) / width, kGroups - 1))].push_back(
+          state);
+    group_of_.resize(noisy_.named_states());
+    for (const auto& [band, members] : bands) {
+      for (const int state : members) group_of_[state] = static_cast<int>(noisy_.groups.size());
+      noisy_.groups.push_back(members);
+    }
+    for (NoisyState& state : noisy_.states) {
+      double scattered = 0;
+      for (const NoisyAction& action : state.actions) scattered += action.outcomes.groups.front();
+      state.counts_by_group = scattered > 2 * noisy_.next_sigma * std::sqrt(state.actions.size());
+    }
+  }
+
+  LogVisits log_;
+  LogBudget budget_;
+  SecretNoise& noise_;
+  NoisyLog noisy_;
+  std::vector<int> group_of_;
+};
+
+}  // namespace
+
+// With the probability 1 - name_delta - link_delta, nothing that the user alone has is selected.
+// The queries are then one Gaussian mechanism, and that factor is paid for in epsilon.
+LogBudget::LogBudget(double epsilon, double delta)
+    : name_delta(std::min({1e-12, delta / 10, epsilon / 100})),
+      link_delta(std::min(delta / 10, epsilon / 100)),
+      unit_sigma(gaussian_sigma(epsilon + std::log1p(-name_delta - link_delta),
+                                delta - name_delta - link_delta)) {}
+
+NoisyLog measure_log(LogVisits log, const LogBudget& budget, double discount, SecretNoise& noise) {
+  return LogMeasurement(std::move(log), budget, noise).measure(discount);
+}
+
+}  // namespace tacit

@@ -1,0 +1,231 @@
+#include "privacy/log_worlds.h"
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include "core/normal.h"
+#include "envs/finite/bellman_solver.h"
+#include "privacy/confidence.h"
+
+namespace tacit {
+
+class WorldDrawer {
+ public:
+  WorldDrawer(const NoisyLog& log, LogWorld::Mood mood, int seed, LogWorld& world)
+      : log_(log), is_wary_(mood == LogWorld::Mood::kWary), random_(seed), world_(world) {
+    const double horizon = std::min<double>(log.visits_per_user, 1 / (1 - world.discount_));
+    worst_ = horizon * log.step_grid.points.front() + log.end_grid.points.front();
+    best_ = horizon * log.step_grid.points.back() + log.end_grid.points.back();
+  }
+
+  void draw() {
+    for (const NoisyState& state : log_.states) {
+      double named_users = 0;
+      for (const NoisyAction& action : state.actions) named_users += action.users;
+      const std::size_t first = world_.shares_.size();
+      double users = 0;
+      for (const NoisyAction& action : state.actions) {
+        typical_users_ =
+            std::max(action.users > 0 ? action.users : named_users, log_.name_threshold);
+        users += draw_row(state, action.outcomes);
+      }
+      for (double& share : std::span(world_.shares_).subspan(first)) share /= users;
+      world_.row_starts_.push_back(static_cast<int>(world_.shares_.size()));
+    }
+  }
+
+ private:
+  // Most cells are empty. Before its count is seen, a cell has `large_odds` of holding any share of
+  // the row's users, and `small_odds` of holding about as many as the noise hides. The draw also
+  // has the spread of a sample of users.
+  double draw_count(double noisy, double sigma, double large_odds, double small_odds = 0) {
+    const double deviations = noisy / sigma;
+    if (deviations < 8) {
+      const double mills =
+          std::exp(log_normal_cdf(deviations) + deviations * deviations / 2 + kLogRootTwoPi);
+      const double odds = (large_odds * sigma / typical_users_ + small_odds) * mills;
+      if (uniform() * (1 + odds) >= odds) return 0;
+    }
+    const double mean = std::max(noisy, 0.0);
+    return std::abs(mean + std::sqrt(sigma * sigma + mean) * normal_(random_));
+  }
+
+  // A reward that is rare everywhere shows in no one row, but it lifts the mean of the unclear
+  // counts.
+  std::vector<double> small_odds(std::vector<float> Outcomes::*counts, double sigma) const {
+    std::vector<double> odds((log_.states.back().actions.back().outcomes.*counts).size());
+    for (std::size_t cell = 0; cell < odds.size(); ++cell) {
+      double sum = 0;
+      double rows = 0;
+      for (const NoisyState& state : log_.states) {
+        for (const NoisyAction& action : state.actions) {
+          const double deviations = (action.outcomes.*counts)[cell] / sigma;
+          if (action.users == 0 || deviations > 5) continue;
+          sum += deviations;
+          ++rows;
+        }
+      }
+      odds[cell] = 2 * std::max(sum - 1.5 * std::sqrt(rows), 0.0) / std::max(rows, 1.0);
+    }
+    return odds;
+  }
+
+  struct Paid {
+    double users = 0, reward = 0;
+  };
+
+  Paid draw_rewards(const std::vector<float>& counts, const RewardGrid& grid, double sigma,
+                    const std::vector<double>& small_odds) {
+    Paid paid;
+    for (std::size_t cell = 0; cell < counts.size(); ++cell) {
+      const bool is_outside = cell < RewardGrid::kOutsideCells;
+      // A false gain would draw the policy towards it from afar, so a wary world needs clear ones.
+      const bool is_gain = !is_outside && grid.points[cell - RewardGrid::kOutsideCells] > 0;
+      const bool is_doubted = is_outside || (is_wary_ && is_gain && small_odds[cell] < kCommonOdds);
+      if (is_doubted && counts[cell] <= clear_deviations_ * sigma) continue;
+      const double users = draw_count(counts[cell], sigma, kCellOdds, small_odds[cell]);
+      paid.users += users;
+      paid.reward += users * (is_outside ? outside_reward(cell, grid)
+                                         : grid.points[cell - RewardGrid::kOutsideCells]);
+    }
+    return paid;
+  }
+
+  double outside_reward(std::size_t cell, const RewardGrid& grid) {
+    const double reach = is_wary_ ? uniform() : 0;
+    if (cell == RewardGrid::kNearBelow) return std::lerp(grid.points.front(), grid.near_low, reach);
+    if (cell == RewardGrid::kNearAbove) return std::lerp(grid.points.back(), grid.near_high, reach);
+    return (cell == RewardGrid::kFarBelow ? grid.near_low : grid.near_high) * std::pow(1e6, reach);
+  }
+
+  // A group's users go to a few of its members, so a group of unlike states gives unlike worlds.
+  void draw_moves(const NoisyState& state, const Outcomes& counts) {
+    const auto add = [&](int next, double users) {
+      if (users > 0) world_.moves_.push_back({next, static_cast<float>(users)});
+    };
+    const auto users_in = [&](double noisy, double odds) {
+      return is_wary_ && noisy < kClear * log_.next_sigma
+                 ? 0
+                 : draw_count(noisy, log_.next_sigma, odds);
+    };
+    for (std::size_t link = 0; link < state.links.size(); ++link)
+      add(state.links[link], users_in(counts.links[link], kLinkOdds));
+    for (std::size_t group = 0; group < counts.groups.size(); ++group) {
+      constexpr int kMembers = 4;
+      const double users = users_in(counts.groups[group], kCellOdds);
+      if (!state.counts_by_group) add(static_cast<int>(random_() % log_.named_states()), users);
+      for (int member = 0; state.counts_by_group && users > 0 && member < kMembers; ++member)
+        add(log_.groups[group][random_() % log_.groups[group].size()], users / kMembers);
+    }
+  }
+
+  // Returns the row's users, who are never quite 0.
+  double draw_row(const NoisyState& state, const Outcomes& counts) {
+    std::vector<LogWorld::Move>& moves = world_.moves_;
+    const std::size_t first = moves.size();
+    draw_moves(state, counts);
+    const double unnamed = draw_count(counts.unnamed, log_.next_sigma, kCellOdds);
+    const double doomed = !is_wary_                                   ? 0
+                          : counts.unnamed < kClear * log_.next_sigma ? unnamed
+                                                                      : unnamed * uniform();
+    if (unnamed > 0) moves.push_back({log_.named_states(), static_cast<float>(unnamed - doomed)});
+    double going_on = doomed;
+    for (const LogWorld::Move& move : std::span(moves).subspan(first)) going_on += move.probability;
+
+    const Paid steps =
+        draw_rewards(counts.step_rewards, log_.step_grid, log_.step_reward_sigma, small_step_odds_);
+    const Paid ends =
+        draw_rewards(counts.end_rewards, log_.end_grid, log_.end_reward_sigma, small_end_odds_);
+    // Where no users show, anything could follow. That keeps an empty pool from being a bad state.
+    constexpr double kNobody = 1e-9;
+    const double users = going_on + ends.users + kNobody;
+    const double reward = going_on * steps.reward / (steps.users + kNobody) + ends.reward +
+                          doomed * world_.discount_ * worst_ + kNobody * best_;
+    for (LogWorld::Move& move : std::span(moves).subspan(first))
+      move.probability = static_cast<float>(move.probability / users);
+    world_.move_starts_.push_back(static_cast<int>(moves.size()));
+    world_.rewards_.push_back(reward / users);
+    world_.shares_.push_back(users);
+    return users;
+  }
+
+  double uniform() { return static_cast<double>(random_()) * 0x1p-32; }
+
+  // A link is known to be used by some action of its state.
+  static constexpr double kCellOdds = 0.2, kLinkOdds = 3;
+  // A loop with no way out is ruinous, so a wary world lacks the moves whose counts are
+  // below so many deviations.
+  static constexpr double kClear = 3;
+  // With these odds of small counts, a reward is one that most rows pay.
+  static constexpr double kCommonOdds = 0.5;
+
+  const NoisyLog& log_;
+  bool is_wary_;
+  std::mt19937 random_;
+  std::normal_distribution<double> normal_;
+  LogWorld& world_;
+  double clear_deviations_ = clear_deviations(log_);
+  std::vector<double> small_step_odds_ =
+      small_odds(&Outcomes::step_rewards, log_.step_reward_sigma);
+  std::vector<double> small_end_odds_ = small_odds(&Outcomes::end_rewards, log_.end_reward_sigma);
+  double worst_, best_;  // Of the returns from an unnamed state.
+  double typical_users_ = 1;
+};
+
+// A discount of 1 is damped, since a drawn world may have a loop that never ends.
+LogWorld::LogWorld(const NoisyLog& log, double discount, Mood mood, int seed)
+    : discount_(std::min(discount, 0.9999)) {
+  WorldDrawer(log, mood, seed, *this).draw();
+  moves_.shrink_to_fit();
+}
+
+std::vector<double> LogWorld::values(std::span<const int> rows) const {
+  const int states = static_cast<int>(rows.size());
+  std::vector<Eigen::Triplet<double>> entries;
+  Eigen::VectorXd rewards = Eigen::VectorXd::Zero(states);
+  for (int state = 0; state < states; ++state) {
+    entries.emplace_back(state, state, 1);
+    for (int row = row_starts_[state]; row < row_starts_[state + 1]; ++row) {
+      if (rows[state] != kAsLogged && rows[state] != row) continue;
+      const double share = rows[state] == row ? 1 : shares_[row];
+      rewards[state] += share * rewards_[row];
+      for (const Move& move : moves_of(row))
+        entries.emplace_back(state, move.next, -discount_ * share * move.probability);
+    }
+  }
+  RowMatrix matrix(states, states);
+  matrix.setFromTriplets(entries.begin(), entries.end());
+  const Eigen::VectorXd solved = BellmanSolver(matrix).solve(rewards, 1e-9);
+  return {solved.begin(), solved.end()};
+}
+
+std::vector<double> LogWorld::action_values(const std::vector<double>& values) const {
+  std::vector<double> ahead = rewards_;
+  for (int row = 0; row < std::ssize(ahead); ++row) {
+    for (const Move& move : moves_of(row))
+      ahead[row] += discount_ * move.probability * values[move.next];
+  }
+  return ahead;
+}
+
+std::vector<double> logged_values(const NoisyLog& log, double discount) {
+  constexpr int kWorlds = 12;
+  const std::vector<int> as_logged(log.states.size(), LogWorld::kAsLogged);
+  std::vector<double> means(log.states.size());
+  for (int seed = 0; seed < kWorlds; ++seed) {
+    const auto values = LogWorld(log, discount, LogWorld::Mood::kPlain, seed).values(as_logged);
+    for (std::size_t state = 0; state < means.size(); ++state)
+      means[state] += values[state] / kWorlds;
+  }
+  return means;
+}
+
+double clear_deviations(const NoisyLog& log) {
+  double cells = 0;
+  for (const NoisyState& state : log.states)
+    cells += static_cast<double>(state.actions.size() * 2 * RewardGrid::kOutsideCells);
+  return -normal_quantile(0.001 / cells);
+}
+
+}  // namespace tacit

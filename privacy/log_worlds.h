@@ -1,0 +1,55 @@
+// Worlds that could have given a log's noisy counts. Their spread shows what the counts leave open.
+#pragma once
+
+#include <span>
+
+#include "privacy/noisy_log.h"
+
+namespace tacit {
+
+// A row is a state and an action of the NoisyLog, counting actions fastest.
+class LogWorld {
+ public:
+  enum class Mood {
+    // An unnamed state is worth what the pool of them is, and a reward off the grid lies near it.
+    kPlain,
+    // An unnamed state may be worth the worst, and a reward off the grid may be of any size.
+    kWary,
+  };
+
+  LogWorld(const NoisyLog& log, double discount, Mood mood, int seed);
+
+  // Per state. `rows` has the row that each state takes, or kAsLogged.
+  static constexpr int kAsLogged = -1;
+  std::vector<double> values(std::span<const int> rows) const;
+  // Per row: one step of look-ahead.
+  std::vector<double> action_values(const std::vector<double>& values) const;
+  // How often its state's users took this row.
+  double logged_share(int row) const { return shares_[row]; }
+
+ private:
+  friend class WorldDrawer;
+
+  struct Move {
+    int next;
+    float probability;
+  };
+
+  std::span<const Move> moves_of(int row) const {
+    return {moves_.data() + move_starts_[row], moves_.data() + move_starts_[row + 1]};
+  }
+
+  double discount_;
+  std::vector<int> row_starts_{0};  // Per state.
+  std::vector<int> move_starts_{0};
+  std::vector<Move> moves_;
+  std::vector<double> rewards_, shares_;
+};
+
+// Per state, under the logged behaviour.
+std::vector<double> logged_values(const NoisyLog& log, double discount);
+
+// A count off the grid is taken for noise below so many deviations.
+double clear_deviations(const NoisyLog& log);
+
+}  // namespace tacit
