@@ -8,8 +8,9 @@
 namespace tacit {
 namespace {
 
-// Each tile, and the arrow of its action.
-std::string draw_policy(const World& world, const std::vector<int>& policy) {
+// Each tile, and the arrow of its action. A tile's letter gives its reward, so a private run has
+// none.
+std::string draw_policy(const World& world, const std::vector<int>& policy, bool shows_tiles) {
   constexpr std::array kArrows = {"←", "↓", "→", "↑"};
   if (world.tiles().empty()) return {};
   const std::vector<bool> terminal = world.terminal();
@@ -17,7 +18,9 @@ std::string draw_policy(const World& world, const std::vector<int>& policy) {
   std::size_t state = 0;
   for (const std::string& row : world.tiles()) {
     for (const char tile : row) {
-      text += tile + std::string(terminal[state] ? " " : kArrows.at(policy[state])) + ' ';
+      if (shows_tiles) text += tile;
+      text += !terminal[state] ? kArrows.at(policy[state]) : shows_tiles ? " " : "·";
+      text += ' ';
       ++state;
     }
     text.back() = '\n';
@@ -78,14 +81,19 @@ std::string finish_fields(Json& fields, const Result& result) {
 
 Answer answer_of(const TrainRequest& request, const TrainResult& result) {
   Json fields = training_fields(request, result);
-  const std::string text = (result.diverged ? "" : draw_policy(request.world, result.policy)) +
-                           finish_fields(fields, result);
+  const std::string text =
+      (result.diverged ? "" : draw_policy(request.world, result.policy, result.is_simulation)) +
+      finish_fields(fields, result);
   const std::vector<std::string> actions = request.world.actions();
   std::vector<Json> names;
   std::transform(actions.begin(), actions.end(), std::back_inserter(names), json_name);
   Json& policy = fields["policy"];
   for (const int action : result.policy) policy.push_back(names[action]);
   add_state_names(fields, request.world);
+  // These are in the order of the world's file, which may follow its rewards.
+  for (const char* key : {"states", "actions"}) {
+    if (!result.is_simulation && fields.contains(key)) fields["not_covered"].push_back(key);
+  }
   fields["fallback"] = text_or_null(result.fallback);
   return {std::move(fields), text};
 }

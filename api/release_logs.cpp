@@ -9,6 +9,7 @@
 #include "api/values.h"
 #include "core/stop_scope.h"
 #include "host/base/limits.h"
+#include "host/base/parallel.h"
 #include "host/base/progress.h"
 #include "host/base/text.h"
 #include "host/base/text_file.h"
@@ -68,20 +69,17 @@ std::string log_coverage(const Certificate& certificate, const ReadLog& log) {
                       : "You have said that each row is a user of its own.",
       log.visits.marks_endings
           ? ""
-          : "\nThe log has no column terminal. A step is taken for an ending if neither its user "
-            "nor many others acted in its next state.");
+          : "\nThe log has no column terminal. A step into a state in which few users acted is "
+            "taken for an ending if its user then stops or starts again.");
 }
 
 NoisyLog measured(LogVisits visits, const Certificate& certificate) {
   try {
     SecretNoise noise;
     return measure_log(std::move(visits), budget_of(certificate), certificate.discount, noise);
-  } catch (const std::length_error& error) {
+  } catch (const UnusableLog& error) {
     throw InputError(
-        "--logs",
-        fmt::format(
-            "there are {}; make them coarser. This refusal came from noisy counts, and has spent ε",
-            error.what()));
+        "--logs", fmt::format("{}. Noisy counts showed this, so part of ε is spent", error.what()));
   } catch (const std::domain_error& error) {
     throw InputError("--epsilon", error.what());
   }
@@ -158,7 +156,10 @@ LogReleaseResult release_from_logs(const LogReleaseRequest& request, const Conte
   notify(context, log_coverage(certificate, log));
   // From here on, only noisy counts are read.
   const NoisyLog noisy = measured(std::move(log.visits), certificate);
-  const std::vector<PolicyRow> rows = improve_on_log(noisy, certificate.discount);
+  const std::vector<PolicyRow> rows =
+      improve_on_log(noisy, certificate.discount, [&](std::size_t count, const auto& body) {
+        run_parallel(count, thread_count(context), body);
+      });
   describe_limits(noisy, !rows.empty(), certificate, context);
   std::vector<std::string> named;
   for (const NoisyState& state : noisy.states) named.push_back(valid_text(state.name));

@@ -67,6 +67,9 @@ class LogMeasurement {
     renumber_visits();
     if (noisy_.named_states() == 0) return std::move(noisy_);
     select_links();
+    group_of_.resize(noisy_.named_states());
+    noisy_.groups = {group_of_};
+    std::iota(noisy_.groups.front().begin(), noisy_.groups.front().end(), 0);
     count_outcomes(kRoughQuery);
     choose_groups(discount);
     count_outcomes(kOutcomeQuery);
@@ -81,22 +84,32 @@ class LogMeasurement {
             noise_};
   }
 
-  // A user adds 1 to one cell. The cap covers all the visits of 49 users in 50.
+  // A user adds 1 to one cell, and at most 1 to the vote on the order of rows. The cap covers all
+  // the visits of 49 users in 50.
   void choose_cap() {
     constexpr std::array kCaps = {1,  2,  3,  4,   6,   8,   12,  16,  24,  32,
                                   48, 64, 96, 128, 192, 256, 384, 512, 768, kMostVisits};
     std::array<std::int64_t, kCaps.size()> counts{};
+    std::int64_t backwards = 0;
     each_run(log_.visits.begin(), log_.visits.end(), user_of, [&](auto first, auto end) {
       counts.at(std::lower_bound(kCaps.begin(), kCaps.end(), end - first) - kCaps.begin()) +=
           kOneUser;
+      backwards += kOneUser * ((first->order == RowOrder::kBackwards ? 1 : 0) -
+                               (first->order == RowOrder::kForwards ? 1 : 0));
     });
-    CountNoise noise = noise_for(kCapQuery, 1);
+    CountNoise noise = noise_for(kCapQuery, 1, 0.8);
     std::vector<double> covered;
     double users = 0;
     for (const std::int64_t count : counts) {
       const double noisy = noise.noisy(count);
-      covered.push_back(users += noisy > 3.8 * noise.sigma() ? noisy : 0);
+      // The larger a cap is, the more a false one costs.
+      const double deviations = std::min(2 + 0.3 * static_cast<double>(covered.size()), 3.8);
+      covered.push_back(users += noisy > deviations * noise.sigma() ? noisy : 0);
     }
+    // In reverse, a first visit would be the last, and so one that was picked by its outcome.
+    CountNoise vote = noise_for(kCapQuery, 1, 0.2);
+    if (vote.noisy(backwards) > 5 * std::sqrt(std::pow(vote.sigma(), 2) + users))
+      throw UnusableLog("many users' rows run from the newest to the oldest; sort them by time");
     noisy_.visits_per_user =
         kCaps.at(std::lower_bound(covered.begin(), covered.end(), 0.98 * users) - covered.begin());
   }
@@ -241,7 +254,8 @@ class LogMeasurement {
       cells += state.actions.size() *
                (state.links.size() + noisy_.step_grid.cells() + noisy_.end_grid.cells());
     }
-    if (cells > kMostCells) throw std::length_error("too many states and actions to plan with");
+    if (cells > kMostCells)
+      throw UnusableLog("there are too many states and actions to plan with; make them coarser");
   }
 
   // A visit that ends its episode adds to its reward's cells. One that goes on adds to its next
@@ -267,7 +281,7 @@ class LogMeasurement {
       NoisyState& state = noisy_.states[place];
       for (std::uint32_t action = 0; action < state.actions.size(); ++action) {
         std::vector<std::int64_t> links(state.links.size());
-        std::vector<std::int64_t> groups(state.counts_by_group ? noisy_.groups.size() : 1);
+        std::vector<std::int64_t> groups(noisy_.groups.size());
         std::vector<std::int64_t> step_rewards(noisy_.step_grid.cells());
         std::vector<std::int64_t> end_rewards(noisy_.end_grid.cells());
         std::int64_t unnamed = 0;
@@ -285,7 +299,7 @@ class LogMeasurement {
           } else if (link != state.links.end() && *link == next) {
             links[link - state.links.begin()] += weight;
           } else {
-            groups[state.counts_by_group ? group_of_[next] : 0] += weight;
+            groups[group_of_[next]] += weight;
           }
         }
         state.actions[action].outcomes = {with(next_noise, links), with(next_noise, groups),
@@ -307,15 +321,10 @@ class LogMeasurement {
     for (int state = 0; state < noisy_.named_states(); ++state)
       bands[static_cast<int>(std::fmin((values[state] - *least) / width, kGroups - 1))].push_back(
           state);
-    group_of_.resize(noisy_.named_states());
+    noisy_.groups.clear();
     for (const auto& [band, members] : bands) {
       for (const int state : members) group_of_[state] = static_cast<int>(noisy_.groups.size());
       noisy_.groups.push_back(members);
-    }
-    for (NoisyState& state : noisy_.states) {
-      double scattered = 0;
-      for (const NoisyAction& action : state.actions) scattered += action.outcomes.groups.front();
-      state.counts_by_group = scattered > 2 * noisy_.next_sigma * std::sqrt(state.actions.size());
     }
   }
 

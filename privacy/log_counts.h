@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <stdexcept>
 
 #include "privacy/log_visits.h"
 #include "privacy/noisy_log.h"
@@ -32,7 +33,12 @@ struct LogBudget {
   double unit_sigma;  // Of all the queries together.
 };
 
-// Throws std::length_error where the named states and actions are too many to plan with.
+// Found from noisy counts alone.
+struct UnusableLog : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// Throws UnusableLog.
 NoisyLog measure_log(LogVisits log, const LogBudget& budget, double discount, SecretNoise& noise);
 
 }  // namespace tacit

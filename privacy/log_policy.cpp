@@ -3,7 +3,9 @@
 #include "privacy/log_policy.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <optional>
 
 #include "privacy/confidence.h"
 #include "privacy/log_worlds.h"
@@ -15,7 +17,7 @@ constexpr int kPlainWorlds = 44;
 constexpr int kWaryWorlds = 20;
 // A row must win in so many of each.
 constexpr int kPlainWins = 34;
-constexpr int kWaryWins = 13;
+constexpr int kWaryWins = 14;
 // Of the actions that win, the one is taken whose value is highest, less so many deviations.
 constexpr double kCaution = 2;
 // Where no action is better than another, about this share of releases have a row.
@@ -55,15 +57,15 @@ struct Evidence {
 
 class Improvement {
  public:
-  Improvement(const NoisyLog& log, double discount)
-      : log_(log), rows_(log.states.size(), LogWorld::kAsLogged) {
+  Improvement(const NoisyLog& log, double discount, const ForEach& for_each)
+      : log_(log), for_each_(for_each), rows_(log.states.size(), LogWorld::kAsLogged) {
     for (const NoisyState& state : log.states)
       starts_.push_back(starts_.back() + static_cast<int>(state.actions.size()));
-    for (int seed = 0; seed < kPlainWorlds + kWaryWorlds; ++seed) {
-      worlds_.emplace_back(log, discount,
-                           seed < kPlainWorlds ? LogWorld::Mood::kPlain : LogWorld::Mood::kWary,
-                           seed);
-    }
+    for_each_(worlds_.size(), [&](std::size_t seed) {
+      worlds_[seed].emplace(log, discount,
+                            seed < kPlainWorlds ? LogWorld::Mood::kPlain : LogWorld::Mood::kWary,
+                            static_cast<int>(seed));
+    });
   }
 
   std::vector<PolicyRow> plan() {
@@ -82,9 +84,9 @@ class Improvement {
         if (row != LogWorld::kAsLogged)
           least_p_value = std::min(least_p_value, evidence[row].p_value());
       }
-      if (!has_changed) break;
+      if (!has_changed || (round > 0 && !is_telling(least_p_value))) break;
     }
-    if (least_p_value * (starts_.back() - std::ssize(log_.states)) > kFalseAlarms) return {};
+    if (!is_telling(least_p_value)) return {};
     std::vector<PolicyRow> policy;
     for (int state = 0; state < log_.named_states(); ++state) {
       const NoisyState& named = log_.states[state];
@@ -95,13 +97,21 @@ class Improvement {
   }
 
  private:
+  double named_rows() const { return starts_.back() - static_cast<double>(log_.states.size()); }
+  bool is_telling(double least_p_value) const {
+    return least_p_value * named_rows() <= kFalseAlarms;
+  }
+
   std::vector<Evidence> weigh() const {
     std::vector<Evidence> evidence(starts_.back());
     std::vector<double> mean_values(rows_.size());
+    std::vector<std::vector<double>> all_values(worlds_.size());
+    for_each_(worlds_.size(),
+              [&](std::size_t index) { all_values[index] = worlds_[index]->values(rows_); });
     for (int index = 0; index < std::ssize(worlds_); ++index) {
-      const LogWorld& world = worlds_[index];
+      const LogWorld& world = *worlds_[index];
       const bool is_plain = index < kPlainWorlds;
-      const std::vector<double> values = world.values(rows_);
+      const std::vector<double>& values = all_values[index];
       const std::vector<double> ahead = world.action_values(values);
       for (std::size_t state = 0; state < rows_.size(); ++state) {
         if (is_plain) mean_values[state] += values[state] / kPlainWorlds;
@@ -119,8 +129,8 @@ class Improvement {
         }
       }
     }
-    for (const LogWorld& world : std::span(worlds_).first(kPlainWorlds)) {
-      const std::vector<double> ahead = world.action_values(mean_values);
+    for (const auto& world : std::span(worlds_).first(kPlainWorlds)) {
+      const std::vector<double> ahead = world->action_values(mean_values);
       for (std::size_t row = 0; row < ahead.size(); ++row) evidence[row].value.add(ahead[row]);
     }
     return evidence;
@@ -164,16 +174,18 @@ class Improvement {
   }
 
   const NoisyLog& log_;
+  const ForEach& for_each_;
   std::vector<int> starts_{0};  // Each state's first row.
   std::vector<int> rows_;
-  std::vector<LogWorld> worlds_;
+  std::array<std::optional<LogWorld>, kPlainWorlds + kWaryWorlds> worlds_;
 };
 
 }  // namespace
 
-std::vector<PolicyRow> improve_on_log(const NoisyLog& log, double discount) {
+std::vector<PolicyRow> improve_on_log(const NoisyLog& log, double discount,
+                                      const ForEach& for_each) {
   if (log.named_states() == 0) return {};
-  return Improvement(log, discount).plan();
+  return Improvement(log, discount, for_each).plan();
 }
 
 }  // namespace tacit

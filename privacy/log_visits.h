@@ -10,8 +10,8 @@ constexpr int kMostVisits = 1024;  // Of one user.
 enum class StepEnd : std::uint32_t {
   kGoesOn,  // Also a time-out, after which the episode could have gone on.
   kEnds,
-  // In a log that marks no endings: until the user's next row is known, and then if that row does
-  // not start where this step led.
+  // These two are for a log that marks no endings. A step is unmarked until its user's next row is
+  // known. Then the user goes on, unless that row starts elsewhere.
   kUnmarked,
   kUserStops,
 };
@@ -23,10 +23,15 @@ struct LogRow {
   StepEnd end = StepEnd::kGoesOn;
 };
 
+// What a user's first two rows say of the order of all.
+enum class RowOrder : std::uint32_t { kUnseen, kUnclear, kForwards, kBackwards };
+
 struct Visit {
   std::uint32_t user, state, next_state;
-  std::uint32_t action : 30;
+  std::uint32_t action : 27;
   StepEnd end : 2;
+  bool starts_again : 1;  // The user's next row is in the state of the user's first.
+  RowOrder order : 2;     // Only in a user's first visit.
   float reward;
 };
 
@@ -53,10 +58,12 @@ class VisitCollector {
   // Drops the visits that do not count. Doing that now and then, in order of user, is far quicker
   // than to look each row's user up in memory.
   void prune();
+  void see_next_row(Visit& first, Visit& last, const Visit& row) const;
   bool is_same_state(std::uint32_t first, std::uint32_t second) const;
 
   LogVisits log_;
   StringIds users_;
+  std::deque<std::uint32_t> last_next_states_;  // By user, in a log that marks no endings.
   std::size_t pruned_size_ = 0;
 };
 

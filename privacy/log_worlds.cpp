@@ -14,12 +14,17 @@ class WorldDrawer {
  public:
   WorldDrawer(const NoisyLog& log, LogWorld::Mood mood, int seed, LogWorld& world)
       : log_(log), is_wary_(mood == LogWorld::Mood::kWary), random_(seed), world_(world) {
-    const double horizon = std::min<double>(log.visits_per_user, 1 / (1 - world.discount_));
+    const double horizon = 1 / (1 - world.discount_);
     worst_ = horizon * log.step_grid.points.front() + log.end_grid.points.front();
     best_ = horizon * log.step_grid.points.back() + log.end_grid.points.back();
+    measure_pool();
   }
 
   void draw() {
+    world_.states_ = static_cast<int>(log_.states.size());
+    for (const std::vector<int>& group : log_.groups)
+      sample_starts_.push_back(sample_starts_.back() +
+                               std::min<int>(std::ssize(group), kMostSamples));
     for (const NoisyState& state : log_.states) {
       double named_users = 0;
       for (const NoisyAction& action : state.actions) named_users += action.users;
@@ -28,14 +33,28 @@ class WorldDrawer {
       for (const NoisyAction& action : state.actions) {
         typical_users_ =
             std::max(action.users > 0 ? action.users : named_users, log_.name_threshold);
-        users += draw_row(state, action.outcomes);
+        users += draw_row(state, action);
       }
-      for (double& share : std::span(world_.shares_).subspan(first)) share /= users;
+      for (float& share : std::span(world_.shares_).subspan(first))
+        share = static_cast<float>(share / users);
       world_.row_starts_.push_back(static_cast<int>(world_.shares_.size()));
     }
+    draw_samples();
   }
 
  private:
+  // A group's users go to a few of its members, so a group of unlike states gives unlike worlds.
+  // Rows share such samples, which are states of their own, to keep a large world small.
+  void draw_samples() {
+    for (std::size_t group = 0; group < log_.groups.size(); ++group) {
+      const std::vector<int>& members = log_.groups[group];
+      for (int sample = sample_starts_[group]; sample < sample_starts_[group + 1]; ++sample) {
+        for (int member = 0; member < LogWorld::kSampleSize; ++member)
+          world_.samples_.push_back(members[random_() % members.size()]);
+      }
+    }
+  }
+
   // Most cells are empty. Before its count is seen, a cell has `large_odds` of holding any share of
   // the row's users, and `small_odds` of holding about as many as the noise hides. The draw also
   // has the spread of a sample of users.
@@ -76,7 +95,7 @@ class WorldDrawer {
   };
 
   Paid draw_rewards(const std::vector<float>& counts, const RewardGrid& grid, double sigma,
-                    const std::vector<double>& small_odds) {
+                    const std::vector<double>& small_odds, bool is_named) {
     Paid paid;
     for (std::size_t cell = 0; cell < counts.size(); ++cell) {
       const bool is_outside = cell < RewardGrid::kOutsideCells;
@@ -84,7 +103,8 @@ class WorldDrawer {
       const bool is_gain = !is_outside && grid.points[cell - RewardGrid::kOutsideCells] > 0;
       const bool is_doubted = is_outside || (is_wary_ && is_gain && small_odds[cell] < kCommonOdds);
       if (is_doubted && counts[cell] <= clear_deviations_ * sigma) continue;
-      const double users = draw_count(counts[cell], sigma, kCellOdds, small_odds[cell]);
+      const double users =
+          draw_count(counts[cell], sigma, kCellOdds, is_named ? small_odds[cell] : 0);
       paid.users += users;
       paid.reward += users * (is_outside ? outside_reward(cell, grid)
                                          : grid.points[cell - RewardGrid::kOutsideCells]);
@@ -99,7 +119,6 @@ class WorldDrawer {
     return (cell == RewardGrid::kFarBelow ? grid.near_low : grid.near_high) * std::pow(1e6, reach);
   }
 
-  // A group's users go to a few of its members, so a group of unlike states gives unlike worlds.
   void draw_moves(const NoisyState& state, const Outcomes& counts) {
     const auto add = [&](int next, double users) {
       if (users > 0) world_.moves_.push_back({next, static_cast<float>(users)});
@@ -112,53 +131,82 @@ class WorldDrawer {
     for (std::size_t link = 0; link < state.links.size(); ++link)
       add(state.links[link], users_in(counts.links[link], kLinkOdds));
     for (std::size_t group = 0; group < counts.groups.size(); ++group) {
-      constexpr int kMembers = 4;
-      const double users = users_in(counts.groups[group], kCellOdds);
-      if (!state.counts_by_group) add(static_cast<int>(random_() % log_.named_states()), users);
-      for (int member = 0; state.counts_by_group && users > 0 && member < kMembers; ++member)
-        add(log_.groups[group][random_() % log_.groups[group].size()], users / kMembers);
+      const int samples = sample_starts_[group + 1] - sample_starts_[group];
+      const double users = users_in(counts.groups[group], kGroupOdds);
+      if (users > 0)
+        add(world_.states_ + sample_starts_[group] + static_cast<int>(random_() % samples), users);
     }
   }
 
+  // The unnamed states that one row leads to may be unlike the pool. Gives the part of the row's
+  // unnamed users who get the worst or the best return instead.
+  Paid draw_strays(const NoisyAction& action, double unnamed) {
+    const double count = action.outcomes.unnamed;
+    if (unnamed == 0 || (!is_wary_ && uniform() * typical_users_ > count)) return {};
+    if (count < kClear * log_.next_sigma) return {unnamed, unnamed * worst_};
+    const double strays = unnamed * uniform();
+    if (uniform() < 0.5) return {strays, strays * worst_};
+    // A row that fills most of the pool cannot be much better than the pool.
+    const double own = std::min(count, pool_users_);
+    const double room = own > 0 ? std::min(1.0, std::max(pool_users_, pool_inflow_) / own - 1) : 1;
+    return {room * strays, room * strays * best_};
+  }
+
+  void measure_pool() {
+    const auto clear = [](double count, double sigma) {
+      return count > kClear * sigma ? count : 0;
+    };
+    for (const NoisyState& state : std::span(log_.states).first(log_.named_states())) {
+      for (const NoisyAction& action : state.actions)
+        pool_inflow_ += clear(action.outcomes.unnamed, log_.next_sigma);
+    }
+    const Outcomes& pool = log_.states.back().actions.back().outcomes;
+    pool_users_ = clear(pool.unnamed, log_.next_sigma);
+    for (const float count : pool.groups) pool_users_ += clear(count, log_.next_sigma);
+    for (const float count : pool.end_rewards) pool_users_ += clear(count, log_.end_reward_sigma);
+  }
+
   // Returns the row's users, who are never quite 0.
-  double draw_row(const NoisyState& state, const Outcomes& counts) {
+  double draw_row(const NoisyState& state, const NoisyAction& action) {
+    const Outcomes& counts = action.outcomes;
     std::vector<LogWorld::Move>& moves = world_.moves_;
     const std::size_t first = moves.size();
     draw_moves(state, counts);
-    const double unnamed = draw_count(counts.unnamed, log_.next_sigma, kCellOdds);
-    const double doomed = !is_wary_                                   ? 0
-                          : counts.unnamed < kClear * log_.next_sigma ? unnamed
-                                                                      : unnamed * uniform();
-    if (unnamed > 0) moves.push_back({log_.named_states(), static_cast<float>(unnamed - doomed)});
-    double going_on = doomed;
+    const double unnamed = draw_count(counts.unnamed, log_.next_sigma, kUnnamedOdds);
+    const Paid strays = draw_strays(action, unnamed);
+    if (unnamed > 0)
+      moves.push_back({log_.named_states(), static_cast<float>(unnamed - strays.users)});
+    double going_on = strays.users;
     for (const LogWorld::Move& move : std::span(moves).subspan(first)) going_on += move.probability;
 
-    const Paid steps =
-        draw_rewards(counts.step_rewards, log_.step_grid, log_.step_reward_sigma, small_step_odds_);
-    const Paid ends =
-        draw_rewards(counts.end_rewards, log_.end_grid, log_.end_reward_sigma, small_end_odds_);
-    // Where no users show, anything could follow. That keeps an empty pool from being a bad state.
+    const bool is_named = action.users > 0;
+    const Paid steps = draw_rewards(counts.step_rewards, log_.step_grid, log_.step_reward_sigma,
+                                    small_step_odds_, is_named);
+    const Paid ends = draw_rewards(counts.end_rewards, log_.end_grid, log_.end_reward_sigma,
+                                   small_end_odds_, is_named);
+    // Where no users show, as in an empty pool, the two moods take opposite extremes.
     constexpr double kNobody = 1e-9;
     const double users = going_on + ends.users + kNobody;
     const double reward = going_on * steps.reward / (steps.users + kNobody) + ends.reward +
-                          doomed * world_.discount_ * worst_ + kNobody * best_;
+                          world_.discount_ * strays.reward + kNobody * (is_wary_ ? worst_ : best_);
     for (LogWorld::Move& move : std::span(moves).subspan(first))
       move.probability = static_cast<float>(move.probability / users);
     world_.move_starts_.push_back(static_cast<int>(moves.size()));
-    world_.rewards_.push_back(reward / users);
-    world_.shares_.push_back(users);
+    world_.rewards_.push_back(static_cast<float>(reward / users));
+    world_.shares_.push_back(static_cast<float>(users));
     return users;
   }
 
   double uniform() { return static_cast<double>(random_()) * 0x1p-32; }
 
-  // A link is known to be used by some action of its state.
-  static constexpr double kCellOdds = 0.2, kLinkOdds = 3;
+  // Some action of its state is known to use a link, and most logs have few unnamed states.
+  static constexpr double kCellOdds = 0.2, kLinkOdds = 3, kGroupOdds = 0.1, kUnnamedOdds = 0.02;
   // A loop with no way out is ruinous, so a wary world lacks the moves whose counts are
   // below so many deviations.
   static constexpr double kClear = 3;
   // With these odds of small counts, a reward is one that most rows pay.
   static constexpr double kCommonOdds = 0.5;
+  static constexpr int kMostSamples = 32;  // Of one group.
 
   const NoisyLog& log_;
   bool is_wary_;
@@ -171,6 +219,8 @@ class WorldDrawer {
   std::vector<double> small_end_odds_ = small_odds(&Outcomes::end_rewards, log_.end_reward_sigma);
   double worst_, best_;  // Of the returns from an unnamed state.
   double typical_users_ = 1;
+  double pool_users_ = 0, pool_inflow_ = 0;
+  std::vector<int> sample_starts_{0};  // By group.
 };
 
 // A discount of 1 is damped, since a drawn world may have a loop that never ends.
@@ -181,11 +231,13 @@ LogWorld::LogWorld(const NoisyLog& log, double discount, Mood mood, int seed)
 }
 
 std::vector<double> LogWorld::values(std::span<const int> rows) const {
-  const int states = static_cast<int>(rows.size());
+  const int states = states_ + static_cast<int>(samples_.size()) / kSampleSize;
   std::vector<Eigen::Triplet<double>> entries;
   Eigen::VectorXd rewards = Eigen::VectorXd::Zero(states);
-  for (int state = 0; state < states; ++state) {
-    entries.emplace_back(state, state, 1);
+  for (int state = 0; state < states; ++state) entries.emplace_back(state, state, 1);
+  for (int member = 0; member < std::ssize(samples_); ++member)
+    entries.emplace_back(states_ + member / kSampleSize, samples_[member], -1.0 / kSampleSize);
+  for (int state = 0; state < states_; ++state) {
     for (int row = row_starts_[state]; row < row_starts_[state + 1]; ++row) {
       if (rows[state] != kAsLogged && rows[state] != row) continue;
       const double share = rows[state] == row ? 1 : shares_[row];
@@ -196,12 +248,15 @@ std::vector<double> LogWorld::values(std::span<const int> rows) const {
   }
   RowMatrix matrix(states, states);
   matrix.setFromTriplets(entries.begin(), entries.end());
-  const Eigen::VectorXd solved = BellmanSolver(matrix).solve(rewards, 1e-9);
-  return {solved.begin(), solved.end()};
+  const Eigen::VectorXd solved = BellmanSolver(matrix).solve(rewards, 1e-8);
+  return {solved.begin(), solved.begin() + states_};
 }
 
-std::vector<double> LogWorld::action_values(const std::vector<double>& values) const {
-  std::vector<double> ahead = rewards_;
+std::vector<double> LogWorld::action_values(std::vector<double> values) const {
+  values.resize(states_ + samples_.size() / kSampleSize);
+  for (std::size_t member = 0; member < samples_.size(); ++member)
+    values[states_ + member / kSampleSize] += values[samples_[member]] / kSampleSize;
+  std::vector<double> ahead(rewards_.begin(), rewards_.end());
   for (int row = 0; row < std::ssize(ahead); ++row) {
     for (const Move& move : moves_of(row))
       ahead[row] += discount_ * move.probability * values[move.next];

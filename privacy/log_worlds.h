@@ -11,9 +11,9 @@ namespace tacit {
 class LogWorld {
  public:
   enum class Mood {
-    // An unnamed state is worth what the pool of them is, and a reward off the grid lies near it.
+    // An unnamed state is mostly worth what their pool is, and a reward off the grid lies near it.
     kPlain,
-    // An unnamed state may be worth the worst, and a reward off the grid may be of any size.
+    // An unnamed state may be worth anything, and a reward off the grid may be of any size.
     kWary,
   };
 
@@ -23,7 +23,7 @@ class LogWorld {
   static constexpr int kAsLogged = -1;
   std::vector<double> values(std::span<const int> rows) const;
   // Per row: one step of look-ahead.
-  std::vector<double> action_values(const std::vector<double>& values) const;
+  std::vector<double> action_values(std::vector<double> values) const;
   // How often its state's users took this row.
   double logged_share(int row) const { return shares_[row]; }
 
@@ -40,10 +40,14 @@ class LogWorld {
   }
 
   double discount_;
+  int states_ = 0;
   std::vector<int> row_starts_{0};  // Per state.
   std::vector<int> move_starts_{0};
   std::vector<Move> moves_;
-  std::vector<double> rewards_, shares_;
+  std::vector<float> rewards_, shares_;
+  // A move may also lead to a sample of states. The samples are numbered after the states.
+  static constexpr int kSampleSize = 4;
+  std::vector<int> samples_;
 };
 
 // Per state, under the logged behaviour.

@@ -24,7 +24,7 @@ struct RewardGrid {
 // Noisy counts of the users who took one action in one state, by what followed.
 struct Outcomes {
   std::vector<float> links = {};   // By the state's links.
-  std::vector<float> groups = {};  // Other named states: by their group, or all in one count.
+  std::vector<float> groups = {};  // Other named states, by their group.
   float unnamed = 0;
   std::vector<float> step_rewards = {};  // Of the users above, by the cells of the grid.
   std::vector<float> end_rewards = {};   // Of the users whose episode ended.
@@ -40,7 +40,6 @@ struct NoisyState {
   std::string name;
   std::vector<NoisyAction> actions = {};  // In order of name, and then the pool.
   std::vector<int> links = {};            // The named states that many users went on to.
-  bool counts_by_group = false;
 };
 
 struct NoisyLog {

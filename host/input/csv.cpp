@@ -243,6 +243,21 @@ bool CsvReader::read_quoted(std::string& cell) {
   return true;
 }
 
+// Two stray quotes, as in free text that was not escaped, would make one cell of all the rows
+// between.
+void CsvReader::refuse_swallowed_rows(std::string_view quoted, std::string_view after) const {
+  const auto lines = split(quoted, '\n');
+  const auto is_row = [&](std::string_view line) {
+    return separator_ != ' ' && header_.size() > 2 &&
+           std::cmp_equal(std::count(line.begin(), line.end(), separator_) + 1, header_.size());
+  };
+  if (trim(after).empty() && std::none_of(lines.begin() + 1, lines.end(), is_row)) return;
+  fail(
+      fmt::format("a quote opens here and closes on line {}, so the rows between would be lost. "
+                  "Put a cell that has a quote in quotes, and double its own",
+                  next_line_ - 1));
+}
+
 bool CsvReader::read_row() {
   line_ = next_line_++;
   cells_.clear();
@@ -256,6 +271,8 @@ bool CsvReader::read_row() {
     const char* const last = end + rest_.size();
     while (end != last && *end != separator_ && *end != '\n') ++end;
     const std::string_view bare(rest_.data(), end);
+    if (!header_cells_.empty() && cell.find('\n') != std::string::npos)
+      refuse_swallowed_rows(cell, bare);
     cell = std::string(trim(cell.empty() ? bare : std::string_view(cell.append(bare))));
     ending = end == last ? '\n' : *end;
     rest_.remove_prefix(bare.size() + (end == last ? 0 : 1));

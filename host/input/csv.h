@@ -74,6 +74,7 @@ class CsvReader {
   [[noreturn]] void fail_on_width(std::size_t line, std::size_t cells) const;
   std::string quote_cell(std::string_view cell) const;
   bool read_quoted(std::string& cell);
+  void refuse_swallowed_rows(std::string_view quoted, std::string_view after) const;
   void note_decimal_mark(const std::string& cell, bool is_comma);
 
   std::string file_;

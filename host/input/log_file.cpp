@@ -54,6 +54,11 @@ bool holds_name(std::initializer_list<std::string_view> names, std::string_view 
       names.empty() ? "" : fmt::format(" (it may be {})", fmt::join(names, " or "))));
 }
 
+[[noreturn]] void refuse_both(const CsvReader& csv, std::size_t one, std::size_t other) {
+  csv.fail(fmt::format("both {} and {} may name the user; choose one with --user COLUMN",
+                       quote(csv.typed_header()[one]), quote(csv.typed_header()[other])));
+}
+
 // Nothing if each row is a user. A guess here could overstate the guarantee, so there is none.
 std::optional<std::size_t> user_column(const CsvReader& csv,
                                        const std::optional<std::string>& given) {
@@ -65,18 +70,24 @@ std::optional<std::size_t> user_column(const CsvReader& csv,
     const auto found = std::find_if(typed.begin(), typed.end(), is_given);
     if (found != typed.end()) return found - typed.begin();
     if (const auto aliased = csv.find(column_key(*given))) return aliased;
-    if (*given == "row") return std::nullopt;
-    csv.fail("--user: " + unknown("column", *given, typed));
+    if (*given != "row") csv.fail("--user: " + unknown("column", *given, typed));
   }
-  if (const auto named = csv.find("user")) return named;
-  std::optional<std::size_t> person;
-  for (std::size_t column = 0; column < typed.size(); ++column) {
+  std::optional<std::size_t> person = csv.find("user");
+  for (std::size_t column = 0; column < typed.size() && !csv.find("user"); ++column) {
     if (!names_a_person(csv.header()[column])) continue;
-    if (person) {
-      csv.fail(fmt::format("both {} and {} may name the user; choose one with --user COLUMN",
-                           quote(typed[*person]), quote(typed[column])));
-    }
+    if (person) refuse_both(csv, *person, column);
     person = column;
+  }
+  if (given && person) {
+    csv.fail(fmt::format(
+        "--user row would count a person's rows as several users, and {} names a person; "
+        "give --user with that column",
+        quote(typed[*person])));
+  }
+  if (given) return std::nullopt;
+  // These are too vague to be taken for the user, but not to rival a driver or a household.
+  for (const char* vague : {"uid", "uuid", "guid"}) {
+    if (person && !csv.find("user") && csv.find(vague)) refuse_both(csv, *csv.find(vague), *person);
   }
   if (!person) lack_user(csv);
   return person;

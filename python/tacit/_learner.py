@@ -37,7 +37,7 @@ def _name_of(user: object) -> str:
     """The same for values that are equal, such as 7, 7.0 and numpy.int64(7)."""
     user = _plain(user)
     if isinstance(user, bytes):
-        user = user.decode("latin-1").replace("\0", "\\0")
+        user = user.decode(errors="backslashreplace").replace("\0", "\\0")
     if isinstance(user, str | UUID):
         return str(user)
     if isinstance(user, tuple):

@@ -33,6 +33,11 @@ def with_index(table: Any) -> Any:
     """A DataFrame with the named levels of its index as columns, or anything else as it is."""
     names = getattr(getattr(table, "index", None), "names", ())
     levels = [name for name in names if name is not None and name not in table.columns]
+    for name in names:
+        if name is None or name in levels:
+            continue
+        if list(table.index.get_level_values(name)) != list(table[name]):
+            raise ValueError(f"logs: the index and a column are both named {name!r}, and differ")
     return table.reset_index(levels) if levels else table
 
 

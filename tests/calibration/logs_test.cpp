@@ -158,6 +158,35 @@ TEST_CASE("a policy from logs has no row where the counts cannot tell") {
                "");
 }
 
+TEST_CASE("a policy from logs does not guess what a state without a name is worth") {
+  check_choice("no row, a debt past the cap on visits",
+               log_of(20'000, 7,
+                      [](int user, auto& /*random*/, auto take) {
+                        if (user % 64 != 0) return take("start", "safe", 1, "");
+                        take("start", "promo", 5, "debt");
+                        for (int step = 1; step <= 100; ++step)
+                          take("debt", "pay", -1, step == 100 ? "" : "debt");
+                      }),
+               "");
+  check_choice("no row, rare states of unlike worth",
+               log_of(20'000, 8,
+                      [](int user, auto& /*random*/, auto take) {
+                        const bool invests = user % 2 == 0;
+                        take("start", invests ? "invest" : "cash", invests ? 0 : 20,
+                             std::to_string(user));
+                        take(std::to_string(user), "sell", invests ? 100 : 0, "");
+                      }),
+               "");
+  check_choice("no row, a state in which nobody acted",
+               log_of(20'000, 9,
+                      [](int user, auto& /*random*/, auto take) {
+                        if (user % 3 == 0) return take("elsewhere", "win", 100, "");
+                        user % 3 == 1 ? take("start", "cash", 5, "")
+                                      : take("start", "wait", -1, "limbo");
+                      }),
+               "");
+}
+
 TEST_CASE("a policy from logs is seldom anything but empty where no action is better") {
   const auto has_rows = [](int states, int steps, bool is_rare) {
     return [=](std::mt19937& /*random*/, int repeat) {

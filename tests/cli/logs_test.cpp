@@ -216,6 +216,9 @@ TEST_CASE_FIXTURE(Terminal, "a release never guesses who the user is") {
   refuses(release + "r", "it may be 'episode_id'");
   write("log.csv", walkers("Patient ID" + rest));
   CHECK(says(answer(release + "known")["neighbours"], "'Patient ID'"));
+  refuses(release + "r --user row", "'Patient ID' names a person");
+  write("log.csv", walkers("uid,driver_id" + rest, "ann,"));
+  refuses(release + "r", "both 'uid' and 'driver_id' may name the user");
   write("log.csv", "driver,customer,s,a,r,s_next\n0,0,0,0,0,0\n");
   refuses(release + "r", "both 'driver' and 'customer' may name the user");
   CHECK_FALSE(exists(path("r")));
@@ -242,11 +245,30 @@ TEST_CASE_FIXTURE(Terminal, "time-outs, endings and next states are read as they
         "cash");
   CHECK(choice_in("", "", {"new,join,1,in", "in,stay,1,in"}) == "join");
   CHECK(choice_in("", "", {"new,join,1,in", "in,stay,1,out"}) == "cash");
+  CHECK(choice_in("", "", {"new,join,9,In debt", "in_debt,pay,-100,gone"}) != "join");
+  CHECK(choice_in("", "", {"new,join,9,left", "new,cash,5,gone"}) == "join");
+  CHECK(choice_in("", "", {"new,join,9,gone", "old,cash,5,gone"}) == "join");
   CHECK(choice_in(",done", ",1", {"new,join,1,In,0", "in,stay,1,IN,0"}) == "join");
   CHECK(choice_in(",done", ",1", {"new,join,1,0.10000000149011612,0", "0.1,stay,1,0.1,0"}) ==
         "join");
   CHECK(choice_in(",done", ",1", {"new,join,1,#2,0", "in,sell,100,gone,1"}).empty());
   CHECK(says(run("tacit release --epsilon 3 --logs log.csv --out r").err, "next_state is spelt"));
+}
+
+TEST_CASE_FIXTURE(Terminal, "a log whose rows are reversed or swallowed is refused") {
+  const std::string header = "user,state,action,reward,next_state,terminal,note\n";
+  const std::string release = "tacit release --epsilon 1 --logs log.csv --out r";
+  std::string rows;
+  for (int user = 0; user < 2000; ++user)
+    rows += fmt::format("{0},s,bet,9,end,1,\n{0},s,bet,-1,s,0,\n", user);
+  write("log.csv", header + rows);
+  refuses(release, "from the newest to the oldest");
+  for (const std::string closing : {"5\" disk", "5\""}) {
+    write("log.csv", header + "zoe,s,a,0,s,0,\"hi\n" + rows + "zoe,s,a,0,s,0," + closing + "\n");
+    refuses(release, "log.csv:2: a quote opens here and closes on line 4003");
+  }
+  write("log.csv", header + "zoe,s,a,0,s,0,\"Dear all,\nwell, \"\"no\"\"\"\n");
+  CHECK(run(release).status == 0);
 }
 
 TEST_CASE_FIXTURE(Terminal, "an error quotes only a few letters of a log") {

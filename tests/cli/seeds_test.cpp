@@ -22,6 +22,7 @@ TEST_CASE_FIXTURE(Terminal, "a run with a finite epsilon and no seed cannot be r
     CHECK(secret["simulation"] == !protects);
     CHECK(secret.contains("not_covered") == protects);
     CHECK(says(run(train + "a.csv").out, "protects nothing") == !protects);
+    CHECK(run(train + "a.csv").out.starts_with("S") == !protects);
     CHECK((seeded["simulation"] == true && says(seeded["guarantee"], "protects nothing")));
   }
   CHECK(answer("tacit train --map 5x5-ring --method vi")["seed"] == 0);
@@ -42,6 +43,7 @@ TEST_CASE_FIXTURE(Terminal, "a private run's files show nothing of the order of 
   CHECK(q_values.starts_with("state,q_buy,q_wait\nhome,"));
   CHECK(std::abs(*parse_number(split(trim(q_values), ',').back()) - 900) < 30);
   CHECK(fields["policy"] == Json{"wait", "wait"});
+  CHECK(fields["not_covered"].back() == "actions");
   const std::string text = run(train).out;
   CHECK(text.find("Not covered") < text.find("optimal_return"));
   refuses(train + " --delta 0.1", "δ is the chance");

@@ -142,6 +142,7 @@ def test_a_bad_or_abandoned_episode_keeps_its_turn_as_zero(episode, message):
         [7, 7.0, "7", "7.0", np.int64(7), np.float32(7), np.array(7), Decimal("7.00"), b"7"],
         [10**20, 1e20, str(10**20)],
         ["ann", np.str_("ann"), "Ann", " ann"],
+        ["josé", "josé".encode()],
         [uuid.UUID(int=10), str(uuid.UUID(int=10))],
         [("uk", 7), ("uk", 7.0)],
     ],

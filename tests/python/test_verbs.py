@@ -167,6 +167,8 @@ def test_a_logs_user_may_be_its_index():
     ):
         with pytest.warns(tacit.Notice, match="the policy is empty"):
             assert tacit.release(logs=table, epsilon=4).policy == {}
+    with pytest.raises(ValueError, match="both named 'user', and differ"):
+        tacit.release(logs=log.set_index("user").assign(user=range(1000)), epsilon=4)
     unnamed = log.set_index("user").rename_axis(None)
     with pytest.raises(ValueError, match="it may be 'episode'"):
         tacit.release(logs=unnamed, epsilon=4)

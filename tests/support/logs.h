@@ -47,6 +47,10 @@ inline NoisyLog measure_steps(std::vector<LoggedStep> steps, unsigned seed,
 
 using ReleasedRows = std::map<std::string, std::string>;
 
+inline void in_turn(std::size_t count, const std::function<void(std::size_t)>& body) {
+  for (std::size_t i = 0; i < count; ++i) body(i);
+}
+
 // Releases from one log again and again.
 class LogReleases {
  public:
@@ -57,7 +61,7 @@ class LogReleases {
     SecretNoise noise = seeded_noise(seed);
     ReleasedRows rows;
     for (const auto& [state, action] :
-         improve_on_log(measure_log(visits_, {1, 1e-5}, discount_, noise), discount_))
+         improve_on_log(measure_log(visits_, {1, 1e-5}, discount_, noise), discount_, in_turn))
       rows[state] = action;
     return rows;
   }
