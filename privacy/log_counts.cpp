@@ -84,6 +84,14 @@ class LogMeasurement {
             noise_};
   }
 
+  void sort_by_pair() {
+    const auto key = [](const Visit& visit) {
+      return std::uint64_t{visit.state} << 32U | visit.action;
+    };
+    std::sort(log_.visits.begin(), log_.visits.end(),
+              [&](const Visit& a, const Visit& b) { return key(a) < key(b); });
+  }
+
   // A user adds 1 to one cell, and at most 1 to the vote on the order of rows. The cap covers all
   // the visits of 49 users in 50.
   void choose_cap() {
@@ -167,8 +175,7 @@ class LogMeasurement {
     const int cap = noisy_.visits_per_user;
     CountNoise noise = noise_for(kNameQuery, cap);
     noisy_.name_threshold = noise.threshold(budget_.name_delta / cap);
-    std::sort(log_.visits.begin(), log_.visits.end(),
-              [](const Visit& a, const Visit& b) { return pair_of(a) < pair_of(b); });
+    sort_by_pair();
     // The order of the log is private, so the names are sorted.
     std::map<std::string_view, std::map<std::string_view, double>> selected;
     each_run(log_.visits.begin(), log_.visits.end(), pair_of, [&](auto first, auto end) {
@@ -228,8 +235,7 @@ class LogMeasurement {
     for (Visit& visit : log_.visits)
       visit.user =
           std::cmp_equal(visit.state, pool) ? weight_among(pooled_visits[visit.user]) : kOneUser;
-    std::sort(log_.visits.begin(), log_.visits.end(),
-              [](const Visit& a, const Visit& b) { return pair_of(a) < pair_of(b); });
+    sort_by_pair();
   }
 
   // A user adds 1 to a link of each named state that the user visited.

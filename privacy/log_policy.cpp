@@ -20,7 +20,7 @@ constexpr int kPlainWins = 34;
 constexpr int kWaryWins = 14;
 // Of the actions that win, the one is taken whose value is highest, less so many deviations.
 constexpr double kCaution = 2;
-// Where no action is better than another, about this share of releases have a row.
+// The level of the test that any action matters. docs/calibration.md has the measured rates.
 constexpr double kFalseAlarms = 0.02;
 
 struct Spread {
@@ -46,12 +46,10 @@ struct Evidence {
     return plain_wins >= kPlainWins && wary_wins >= kWaryWins && advantage.mean() > 0;
   }
   double cautious_value() const { return value.mean() - kCaution * value.deviation(); }
-  // A skewed advantage, as of a long wait for rewards, may win everywhere and still vary much. That
-  // is enough in a log with up to three rows.
+  bool always_wins() const { return plain_wins + wary_wins == kPlainWorlds + kWaryWorlds; }
   double p_value() const {
-    constexpr int kWorlds = kPlainWorlds + kWaryWorlds;
     return std::min(normal_share_above(advantage.mean() / std::max(advantage.deviation(), 1e-300)),
-                    plain_wins + wary_wins == kWorlds ? kFalseAlarms / 3.5 : 1);
+                    always_wins() ? 1.0 / (kPlainWorlds + kWaryWorlds + 1) : 1);
   }
 };
 
@@ -71,7 +69,7 @@ class Improvement {
   std::vector<PolicyRow> plan() {
     // Later rounds only drop rows, so that the rounds end.
     constexpr int kOpenRounds = 6;
-    double least_p_value = 1;
+    bool actions_matter = false;
     for (int round = 0;; ++round) {
       const std::vector<Evidence> evidence = weigh();
       const double level = level_of(evidence);
@@ -81,12 +79,12 @@ class Improvement {
             round < kOpenRounds ? best_row(state, evidence, level) : kept_row(state, evidence);
         has_changed = has_changed || row != rows_[state];
         rows_[state] = row;
-        if (row != LogWorld::kAsLogged)
-          least_p_value = std::min(least_p_value, evidence[row].p_value());
+        actions_matter =
+            actions_matter || (row != LogWorld::kAsLogged && is_telling(evidence[row]));
       }
-      if (!has_changed || (round > 0 && !is_telling(least_p_value))) break;
+      if (!actions_matter && (round > 0 || !has_changed)) return {};
+      if (!has_changed) break;
     }
-    if (!is_telling(least_p_value)) return {};
     std::vector<PolicyRow> policy;
     for (int state = 0; state < log_.named_states(); ++state) {
       const NoisyState& named = log_.states[state];
@@ -97,9 +95,13 @@ class Improvement {
   }
 
  private:
-  double named_rows() const { return starts_.back() - static_cast<double>(log_.states.size()); }
-  bool is_telling(double least_p_value) const {
-    return least_p_value * named_rows() <= kFalseAlarms;
+  // Whether this row shows that actions matter at all, given how many rows could have done so. A
+  // skewed advantage, as of a long wait for rewards, may win in every world and still vary much.
+  // That is enough in a log with a single choice between two actions.
+  bool is_telling(const Evidence& row) const {
+    const double named_rows = starts_.back() - static_cast<double>(log_.states.size());
+    return row.p_value() * named_rows <= kFalseAlarms ||
+           (row.always_wins() && named_rows == log_.named_states() + 1);
   }
 
   std::vector<Evidence> weigh() const {
@@ -139,7 +141,7 @@ class Improvement {
   // The p-value that a row needs. The more rows there are whose action clearly matters, the
   // likelier it is that a small advantage is real too.
   double level_of(const std::vector<Evidence>& evidence) const {
-    constexpr double kClear = 3;
+    constexpr double kClear = 2.5;
     double clear_rows = 0;
     for (int state = 0; state < log_.named_states(); ++state) {
       for (int row = starts_[state]; row + 1 < starts_[state + 1]; ++row) {

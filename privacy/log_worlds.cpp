@@ -61,10 +61,13 @@ class WorldDrawer {
   double draw_count(double noisy, double sigma, double large_odds, double small_odds = 0) {
     const double deviations = noisy / sigma;
     if (deviations < 8) {
-      const double mills =
-          std::exp(log_normal_cdf(deviations) + deviations * deviations / 2 + kLogRootTwoPi);
-      const double odds = (large_odds * sigma / typical_users_ + small_odds) * mills;
-      if (uniform() * (1 + odds) >= odds) return 0;
+      const double prior_odds = large_odds * sigma / typical_users_ + small_odds;
+      const double lot = uniform();
+      // A bound on Mills' ratio settles most cells without the cost of the ratio itself.
+      if (deviations < 2 && lot >= prior_odds * (deviations < 1 ? 3.5 : 18.2)) return 0;
+      const double odds = prior_odds * std::exp(log_normal_cdf(deviations) +
+                                                deviations * deviations / 2 + kLogRootTwoPi);
+      if (lot * (1 + odds) >= odds) return 0;
     }
     const double mean = std::max(noisy, 0.0);
     return std::abs(mean + std::sqrt(sigma * sigma + mean) * normal_(random_));

@@ -19,31 +19,40 @@ class StringIds {
 
   std::uint32_t id_of(std::string_view text) {
     if (size() >= slots_.size() / 4 * 3) grow();
-    std::uint32_t& slot = slot_of(text);
-    if (slot != kEmpty) return slot;
+    const std::size_t hash = hash_of(text);
+    std::size_t place = hash & mask();
+    for (; slots_[place] != kEmpty; place = (place + 1) & mask()) {
+      const std::uint32_t id = slots_[place] ^ tag_of(hash);
+      if (id <= mask() && (*this)[id] == text) return id;
+    }
     if (text_.size() + text.size() > UINT32_MAX)
       throw std::length_error("the names take over 4 GiB");
-    slot = size();
+    slots_[place] = tag_of(hash) | size();
     text_ += text;
     starts_.push_back(static_cast<std::uint32_t>(text_.size()));
-    return slot;
+    return size() - 1;
   }
 
  private:
   static constexpr std::uint32_t kEmpty = UINT32_MAX;
 
-  std::uint32_t& slot_of(std::string_view text) {
-    for (std::size_t place = std::hash<std::string_view>()(text);; ++place) {
-      std::uint32_t& slot = slots_[place & (slots_.size() - 1)];
-      if (slot == kEmpty || (*this)[slot] == text) return slot;
-    }
+  static std::size_t hash_of(std::string_view text) { return std::hash<std::string_view>()(text); }
+  std::uint32_t mask() const { return static_cast<std::uint32_t>(slots_.size() - 1); }
+  // The bits of a slot that an id does not need. They spare most comparisons a trip to memory.
+  std::uint32_t tag_of(std::size_t hash) const {
+    return static_cast<std::uint32_t>(hash >> 32U) & ~mask();
   }
 
   void grow() {
     const std::size_t count = 2 * slots_.size();
     slots_ = std::vector<std::uint32_t>();  // So that the old and the new are not both in memory.
     slots_.resize(count, kEmpty);
-    for (std::uint32_t id = 0; id < size(); ++id) slot_of((*this)[id]) = id;
+    for (std::uint32_t id = 0; id < size(); ++id) {
+      const std::size_t hash = hash_of((*this)[id]);
+      std::size_t place = hash & mask();
+      while (slots_[place] != kEmpty) place = (place + 1) & mask();
+      slots_[place] = tag_of(hash) | id;
+    }
   }
 
   std::string text_;

@@ -51,7 +51,7 @@ std::string unknown(std::string_view kind, std::string_view word,
   const auto nearest = std::min_element(
       known.begin(), known.end(),
       [&](const auto& a, const auto& b) { return distance(word, a) < distance(word, b); });
-  std::string message = fmt::format("unknown {} '{}'", kind, word);
+  std::string message = fmt::format("unknown {} {}", kind, quote(word, 200));
   if (known.size() > 1) message += fmt::format("; did you mean {}?", quote(*nearest));
   // A header's cell with a stray quote takes in the rows below it.
   const auto is_name = [](const std::string& name) {

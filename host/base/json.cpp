@@ -63,4 +63,11 @@ std::string to_literal(const Json& value) {
   return is_text ? '"' + value.get<std::string>() + '"' : to_text(value);
 }
 
+std::string short_literal(const Json& value) {
+  constexpr std::size_t kLongest = 60;
+  std::string literal = to_literal(value);
+  if (literal.size() <= kLongest && literal.find('\n') == std::string::npos) return literal;
+  return value.is_string() ? "a long text" : value.is_array() ? "a long list" : "a long mapping";
+}
+
 }  // namespace tacit

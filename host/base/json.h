@@ -27,5 +27,7 @@ std::string to_text(const Json& value);
 
 // As a study would write it, with text in quotes.
 std::string to_literal(const Json& value);
+// For an error. A long value is only described, since it may be somebody's data.
+std::string short_literal(const Json& value);
 
 }  // namespace tacit

@@ -56,7 +56,7 @@ Json checked_item(const Setting& setting, const Json& value, const std::string& 
   }
   const bool is_nan = value.is_number() && std::isnan(value.get<double>());
   throw InputError(place, fmt::format("{} takes {}, not {}", setting.name, describe(domain),
-                                      is_nan ? "NaN" : to_literal(value)));
+                                      is_nan ? "NaN" : short_literal(value)));
 }
 
 Json seeds_from_count(const Setting& setting, const Json& count, const std::string& place) {

@@ -11,20 +11,23 @@ namespace tacit::python {
 namespace {
 
 [[noreturn]] void refuse(const Json& value, const std::string& place, const char* takes) {
-  // A value in the wrong place may be somebody's data.
-  constexpr std::size_t kLongestShown = 24;
-  std::string shown = value.is_null() ? "None" : to_literal(value);
-  if (value.is_number() && std::isnan(value.get<double>())) shown = "NaN";
-  if (shown.size() > kLongestShown)
-    shown = value.is_string() ? "a long text" : value.is_array() ? "a list" : "a mapping";
-  throw InputError(place, fmt::format("it takes {}, not {}", takes, shown));
+  const bool is_nan = value.is_number() && std::isnan(value.get<double>());
+  throw InputError(place, fmt::format("it takes {}, not {}", takes,
+                                      is_nan            ? "NaN"
+                                      : value.is_null() ? "None"
+                                                        : short_literal(value)));
+}
+
+// As a flag's value, in the place that an error names.
+std::string written_as(const Json& value) {
+  return short_literal(value) == to_literal(value) ? to_text(value) : "...";
 }
 
 // A mapping stands for each of its keys. `written` is what comes before a value on the command
 // line.
 void add_setting(Overrides& all, const std::string& key, const Json& value,
                  const std::string& written) {
-  if (!value.is_object()) return all.push_back({key, as_value(value), written + to_text(value)});
+  if (!value.is_object()) return all.push_back({key, as_value(value), written + written_as(value)});
   for (const auto& [name, item] : value.items()) {
     const std::string before =
         written.ends_with('=') ? written.substr(0, written.size() - 1) + '.' : written;
@@ -77,12 +80,12 @@ World Arguments::world() const { return nb::cast<World>(object("world")); }
 std::optional<double> Arguments::epsilon() const {
   if (!has("epsilon")) return std::nullopt;
   const Json given = json("epsilon");
-  return checked_epsilon(given, "--epsilon " + to_text(given));
+  return checked_epsilon(given, "--epsilon " + written_as(given));
 }
 
 std::int64_t Arguments::seed() const {
   const Json given = json("seed");
-  return checked_seed(given, "--seed " + to_text(given));
+  return checked_seed(given, "--seed " + written_as(given));
 }
 
 Renames Arguments::renames() const {

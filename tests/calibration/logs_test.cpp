@@ -188,7 +188,7 @@ TEST_CASE("a policy from logs does not guess what a state without a name is wort
 }
 
 TEST_CASE("a policy from logs is seldom anything but empty where no action is better") {
-  const auto has_rows = [](int states, int steps, bool is_rare) {
+  const auto has_rows = [](int states, int steps, bool is_rare, int actions = 3) {
     return [=](std::mt19937& /*random*/, int repeat) {
       return !LogReleases(log_of(
           5000, repeat,
@@ -197,7 +197,7 @@ TEST_CASE("a policy from logs is seldom anything but empty where no action is be
             for (int step = 1; step <= steps; ++step) {
               const std::string next =
                   step == steps ? "" : std::to_string(step * states + random() % states);
-              const std::string action = std::to_string(random() % 3);
+              const std::string action = std::to_string(random() % actions);
               take(state, action, is_rare ? (random() % 10 == 0 ? 1 : 0) : gaussian(random), next);
               state = next;
             }
@@ -205,6 +205,7 @@ TEST_CASE("a policy from logs is seldom anything but empty where no action is be
                   .empty();
     };
   };
+  check_false_alarms("logs, rows with two actions", 400, 0.05, has_rows(1, 1, false, 2));
   check_false_alarms("logs, rows in one state", 200, 0.05, has_rows(1, 1, false));
   check_false_alarms("logs, rows in 6 states", 200, 0.05, has_rows(6, 1, false));
   check_false_alarms("logs, rows in 6 states with rare rewards", 200, 0.05, has_rows(6, 1, true));

@@ -205,7 +205,9 @@ def test_its_file_holds_its_weights_and_certificate():
         assert all(
             np.array_equal(file.get_tensor(name), own) for name, own in learner.weights.items()
         )
-    assert learner.certificate.privacy_unit == "user" and "each user" in learner.certificate.covers
+    assert (
+        learner.certificate.privacy_unit == "user" and "the weights" in learner.certificate.covers
+    )
 
 
 def test_it_explores_unless_it_is_greedy():

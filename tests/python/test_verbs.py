@@ -184,6 +184,7 @@ def test_no_error_quotes_a_log():
             {"logs": given},
             {"logs": table, "user": given},
             {"logs": table, "epsilon": given},
+            {"logs": table, "delta": given},
         ):
             with pytest.raises(ValueError) as refusal:
                 tacit.release(**{"epsilon": 1, **keywords})
