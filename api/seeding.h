@@ -11,11 +11,11 @@ namespace tacit {
 struct Seeding {
   std::int64_t seed;                  // Of all but a private run's noise.
   std::optional<std::int64_t> shown;  // Nothing where the seed is secret.
-  bool is_private;
+  bool is_private = false;
 
   // Throws InputError.
   Seeding(std::optional<std::int64_t> given, const Method& method, double epsilon)
-      : seed(seed_of(given.value_or(0))), shown(seed), is_private(false) {
+      : seed(seed_of(given.value_or(0))), shown(seed) {
     if (given || std::isinf(epsilon)) return;
     seed = static_cast<std::int64_t>(secret_word());
     shown.reset();

@@ -17,9 +17,10 @@ namespace {
 constexpr std::int64_t kOneUser = CountNoise::kOneUser;
 
 // Calls body(first, end) for each run of visits that agree in their key.
-template <class Iterator, class Key, class Body>
-void each_run(Iterator first, Iterator last, Key key, Body body) {
-  for (Iterator end = first; first != last; first = end) {
+template <class Key, class Body>
+void each_run(std::deque<Visit>& visits, Key key, Body body) {
+  const auto last = visits.end();
+  for (auto first = visits.begin(), end = first; first != last; first = end) {
     while (end != last && key(*end) == key(*first)) ++end;
     body(first, end);
   }
@@ -99,7 +100,7 @@ class LogMeasurement {
                                   48, 64, 96, 128, 192, 256, 384, 512, 768, kMostVisits};
     std::array<std::int64_t, kCaps.size()> counts{};
     std::int64_t backwards = 0;
-    each_run(log_.visits.begin(), log_.visits.end(), user_of, [&](auto first, auto end) {
+    each_run(log_.visits, user_of, [&](const auto& first, const auto& end) {
       counts.at(std::lower_bound(kCaps.begin(), kCaps.end(), end - first) - kCaps.begin()) +=
           kOneUser;
       backwards += kOneUser * ((first->order == RowOrder::kBackwards ? 1 : 0) -
@@ -129,7 +130,7 @@ class LogMeasurement {
     static constexpr int kPowers = 61;
     std::vector<std::int64_t> counts(4 * kPowers);
     std::vector<int> kinds;
-    each_run(log_.visits.begin(), log_.visits.end(), user_of, [&](auto visit, auto end) {
+    each_run(log_.visits, user_of, [&](auto visit, const auto& end) {
       for (kinds.clear(); visit != end; ++visit) {
         if (visit->reward == 0) continue;
         const int power = std::ilogb(std::nextafter(std::abs(double{visit->reward}), 0.0)) + 1;
@@ -164,7 +165,7 @@ class LogMeasurement {
   // Whether a visit counts depends only on what came before it, so the counts favour no outcome.
   void drop_visits_past_cap() {
     auto kept = log_.visits.begin();
-    each_run(log_.visits.begin(), log_.visits.end(), user_of, [&](auto visit, auto end) {
+    each_run(log_.visits, user_of, [&](auto visit, const auto& end) {
       for (int rank = 0; visit != end && rank < noisy_.visits_per_user; ++rank) *kept++ = *visit++;
     });
     log_.visits.erase(kept, log_.visits.end());
@@ -178,7 +179,7 @@ class LogMeasurement {
     sort_by_pair();
     // The order of the log is private, so the names are sorted.
     std::map<std::string_view, std::map<std::string_view, double>> selected;
-    each_run(log_.visits.begin(), log_.visits.end(), pair_of, [&](auto first, auto end) {
+    each_run(log_.visits, pair_of, [&](const auto& first, const auto& end) {
       stop_if_requested();
       const double users = noise.noisy((end - first) * kOneUser);
       if (users > noisy_.name_threshold)
@@ -209,7 +210,7 @@ class LogMeasurement {
     };
     std::vector<int> next_places(log_.states.size(), -1);
     std::vector<std::uint16_t> pooled_visits;
-    each_run(log_.visits.begin(), log_.visits.end(), pair_of, [&](auto visit, auto end) {
+    each_run(log_.visits, pair_of, [&](auto visit, const auto& end) {
       const int state = place_in(named, log_.states[visit->state]);
       const std::vector<NoisyAction>& actions = noisy_.states[state].actions;
       const std::string_view name = log_.actions[visit->action];
@@ -245,7 +246,7 @@ class LogMeasurement {
     const std::uint32_t pool = noisy_.named_states();
     CountNoise noise = noise_for(kLinkQuery, cap);
     const double threshold = noise.threshold(budget_.link_delta / cap);
-    each_run(log_.visits.begin(), log_.visits.end(), state_of, [&](auto first, auto end) {
+    each_run(log_.visits, state_of, [&](const auto& first, const auto& end) {
       std::map<int, std::int64_t> counts;
       for (auto visit = first; visit != end; ++visit) {
         if (visit->end == StepEnd::kGoesOn && visit->state != pool && visit->next_state != pool)

@@ -264,7 +264,8 @@ TEST_CASE_FIXTURE(Terminal, "a log whose rows are reversed or swallowed is refus
   write("log.csv", header + rows);
   refuses(release, "from the newest to the oldest");
   for (const std::string closing : {"5\" disk", "5\""}) {
-    write("log.csv", header + "zoe,s,a,0,s,0,\"hi\n" + rows + "zoe,s,a,0,s,0," + closing + "\n");
+    write("log.csv",
+          fmt::format("{}zoe,s,a,0,s,0,\"hi\n{}zoe,s,a,0,s,0,{}\n", header, rows, closing));
     refuses(release, "log.csv:2: a quote opens here and closes on line 4003");
   }
   write("log.csv", header + "zoe,s,a,0,s,0,\"Dear all,\nwell, \"\"no\"\"\"\n");
@@ -274,9 +275,10 @@ TEST_CASE_FIXTURE(Terminal, "a log whose rows are reversed or swallowed is refus
 TEST_CASE_FIXTURE(Terminal, "an error quotes only a few letters of a log") {
   const std::string header = "user,state,action,reward,next_state,terminal\n";
   const std::string row = "ann,ward-7,morphine,1,ward-9,false\n";
-  for (const std::string& text : {row + row, header + "ann,s,a,\"1\n" + row + "\",t,false\n",
-                                  header + "ann,s,a,1,t,gave her morphine\n",
-                                  "\"note\n" + row + "\",state,action,reward,next_state\n"}) {
+  for (const std::string& text :
+       {row + row, fmt::format("{}ann,s,a,\"1\n{}\",t,false\n", header, row),
+        header + "ann,s,a,1,t,gave her morphine\n",
+        "\"note\n" + row + "\",state,action,reward,next_state\n"}) {
     write("log.csv", text);
     for (const std::string flags : {"", " --user note2", " --rename user=who"}) {
       const Finished finished = run("tacit release --epsilon 1 --logs log.csv --out r" + flags);
