@@ -71,7 +71,11 @@ struct ActorCritic {
 
   static void upload(Port& port, const Task& task, const Memory& memory) {
     memory.intake.upload(port, task.settings.env, task.scaling);
-    if (task.settings.only_plays) port.write(memory.nets, task.nets);
+    if (!task.settings.only_plays) return;
+    port.write(memory.nets, task.nets);
+    // Short episodes leave part of their room unwritten, and all of it is read.
+    port.write(memory.episodes.steps.data,
+               std::vector<float>(floats_of(memory.episodes, task.settings.learner.users)));
   }
 
   template <class Team>
@@ -104,27 +108,35 @@ struct ActorCritic {
     Result result{port.read(memory.nets, settings.learner.pair.parameters()),
                   port.read(memory.curve, settings.learner.updates()),
                   memory.intake.collect(port, settings.env)};
-    for (int user = 0; settings.only_plays && user < settings.learner.users; ++user)
-      result.episodes.push_back(read_episode(port, memory.episodes, user));
+    if (settings.only_plays) result.episodes = read_episodes(port, settings, memory.episodes);
     return result;
   }
 
  private:
-  static PlayedEpisode read_episode(Port& port, const UserEpisodes& episodes, int user) {
-    const auto [length, terminated] = port.read(episodes.endings + user, 1).front();
-    const auto actions = port.read(episodes.field(user, UserEpisodes::kAction), length);
-    const auto rewards = port.read(episodes.field(user, UserEpisodes::kReward), length);
-    const std::size_t width = episodes.observations;
-    PlayedEpisode episode{std::vector<double>((length + 1) * width),
-                          {actions.begin(), actions.end()},
-                          {rewards.begin(), rewards.end()},
-                          terminated != 0};
-    for (int row = 0; row < episodes.observations; ++row) {
-      const auto values = port.read(episodes.of(user).at(row), length + 1);
-      for (int time = 0; time <= length; ++time)
-        episode.observations[time * width + row] = values[time];
+  static std::size_t floats_of(const UserEpisodes& episodes, int users) {
+    return episodes.of(users).data - episodes.steps.data;
+  }
+
+  // A transfer's size may not depend on its data, so the room for the longest episodes is read.
+  static std::vector<PlayedEpisode> read_episodes(Port& port, const Settings& settings,
+                                                  UserEpisodes episodes) {
+    const int users = settings.learner.users;
+    const auto endings = port.read(episodes.endings, users);
+    std::vector<float> steps = port.read(episodes.steps.data, floats_of(episodes, users));
+    episodes.steps.data = steps.data();
+    std::vector<PlayedEpisode> played;
+    for (int user = 0; user < users; ++user) {
+      const auto [length, terminated] = endings[user];
+      const float* actions = episodes.field(user, UserEpisodes::kAction);
+      const float* rewards = episodes.field(user, UserEpisodes::kReward);
+      played.push_back(
+          {{}, {actions, actions + length}, {rewards, rewards + length}, terminated != 0});
+      for (int time = 0; time <= length; ++time) {
+        for (int row = 0; row < episodes.observations; ++row)
+          played.back().observations.push_back(*episodes.of(user).at(row, time));
+      }
     }
-    return episode;
+    return played;
   }
 
   // So many users play side by side, each with draws of their own. A length of 0 is still playing.
