@@ -10,7 +10,7 @@ awk '$1 == "Taxi" { played = $4 } END { exit !(played > 4) }' export.txt
 "$python" "$source/examples/gymnasium/check_and_release.py" 2>log | tee release.txt
 awk '/^Q-learning/ { before = $(NF - 4); beaten = $(NF - 2) }
   END { exit !(beaten == "1/1" && $(NF - 4) < before) }' release.txt
-"$python" "$source/examples/gymnasium/sepsis_logs.py" 200000 2>log | tee sepsis.txt
+"$python" "$source/examples/gymnasium/sepsis_logs.py" 2>log | tee sepsis.txt
 awk '/clinicians/ { before = $NF } END { exit !($NF > before + 0.02) }' sepsis.txt
 
 "$TACIT" sweep reward --out sweep --backend cpu --set maps=5x5-ring --set seeds=1 --set epsilons=1 \
