@@ -56,6 +56,7 @@ struct EavesdropResult {
   Auc length_auc = {};
   std::vector<std::string> left_out_columns = {};
   std::vector<std::string> notes = {};  // What was done about the files' form, and why.
+  std::string classifier = {};          // The one that was chosen, without the held-out episodes.
 };
 
 EavesdropResult eavesdrop(const EavesdropRequest& request, const Context& context = {});

@@ -356,6 +356,8 @@ class Eavesdrop(Result):
     chance_kl_histogram: float
     kl_histogram_left_out: str | None
     left_out_columns: list[str]
+    classifier: str
+    """The one that was chosen, without the held-out episodes."""
     notes: list[str]
 
 
