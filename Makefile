@@ -70,7 +70,7 @@ ifneq ($(shell command -v micromamba),)
 else
 	python3 -m venv .venv-torch
 endif
-	.venv-torch/bin/python -m pip install --quiet stable-baselines3 safetensors joblib tqdm pytest
+	.venv-torch/bin/python -m pip install --quiet stable-baselines3 safetensors joblib narwhals tqdm pytest
 	touch $@
 
 lint: configure-python

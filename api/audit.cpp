@@ -144,7 +144,8 @@ std::vector<Observation> load_policies(const PolicySet& set, int side, const Fin
   const auto add = [&](const PolicyInput& policy) {
     context.stop.throw_if_requested();
     all.push_back(load_policy(policy, world.mdp, world.names,
-                              fmt::format("{}[{}]", place, all.size()), renames));
+                              fmt::format("{}[{}]", place, all.size()),
+                              {renames, context.encoding}));
   };
   if (folder != nullptr) {
     for (const std::filesystem::path& file : data_files(*folder)) add(PolicyFile{file});

@@ -53,7 +53,7 @@ std::string eavesdrop_verdict(const EavesdropResult& result, const Comparison& c
 EavesdropResult eavesdrop(const EavesdropRequest& request, const Context& context) {
   const StopScope stop_scope(context);
   const std::int64_t seed = seed_of(request.seed);
-  Comparison comparison = load_comparison(request);
+  Comparison comparison = load_comparison(request, context);
   const Lengths lengths = equalise_lengths(comparison);
   const auto scores =
       held_out_scores(comparison, seed, *choose_backend(context), stop_check(context));

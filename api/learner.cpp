@@ -16,7 +16,7 @@
 #include "host/base/text_file.h"
 #include "host/control/runs.h"
 #include "host/control/user_privacy.h"
-#include "host/input/csv.h"
+#include "host/input/spelling.h"
 #include "privacy/outside_learner.h"
 #include "privacy/secret_noise.h"
 

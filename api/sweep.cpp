@@ -46,8 +46,8 @@ std::unique_ptr<Experiment> experiment_of(const SweepRequest& request, const Con
   settings.insert(settings.end(), request.settings.begin(), request.settings.end());
   OwnParts own{request.trainers};
   for (const World& world : request.worlds) own.worlds.push_back(world.contents().source);
-  return make_experiment(load_study(request.study, as_assignments(settings)), context,
-                         std::move(own));
+  return make_experiment(load_study(request.study, as_assignments(settings), context.encoding),
+                         context, std::move(own));
 }
 
 Destination with_report(const std::filesystem::path& out, bool mix_builds, const Context& context,

@@ -39,7 +39,8 @@ inline void check_table_target(const std::string& flag, const std::filesystem::p
                      "its folder is a release, whose certificate would not cover this file");
   }
   check_target(flag, file, kind, [&] {
-    const std::string text = read_text(file, kMaxTableBytes);
+    // Every byte is a letter in this encoding, and a header is ASCII.
+    const std::string text = read_text(file, kMaxTableBytes, "latin1");
     return std::any_of(beginnings.begin(), beginnings.end(),
                        [&](std::string_view beginning) { return text.starts_with(beginning); });
   });

@@ -15,6 +15,7 @@
 #include "host/input/maps.h"
 #include "host/input/mdp_remarks.h"
 #include "host/input/policy_input.h"
+#include "host/input/table_source.h"
 #include "host/reward/world_list.h"
 
 namespace tacit {
@@ -38,8 +39,9 @@ std::size_t named_states(const World& world) {
 
 }  // namespace
 
-World World::from_map(const std::string& name_or_file, const Overrides& settings) {
-  const std::vector<LakeMap> maps = load_maps(name_or_file, {}, "--map");
+World World::from_map(const std::string& name_or_file, const Overrides& settings,
+                      const std::string& encoding) {
+  const std::vector<LakeMap> maps = load_maps(name_or_file, {}, "--map", encoding);
   if (maps.size() > 1) {
     throw InputError(
         "--map " + name_or_file,
@@ -55,9 +57,17 @@ World World::from_tiles(const std::vector<std::string>& rows, const Overrides& s
   return World(contents_of({parse_maps(text, valid_text(name), "tiles").front()}, settings));
 }
 
-World World::from_mdp(const std::string& file, const Overrides& settings) {
-  return World(contents_of(
-      load_mdp(file, renames_of(overridden(Settings(StudyKind::kReward), settings))), settings));
+World World::from_mdp(const std::string& file, const Overrides& settings,
+                      const std::string& encoding) {
+  const Renames renames = renames_of(overridden(Settings(StudyKind::kReward), settings));
+  return World(contents_of(load_mdp(file, {renames, encoding}), settings));
+}
+
+World World::from_table(const InputTable& table, const Overrides& settings) {
+  const Renames renames = renames_of(overridden(Settings(StudyKind::kReward), settings));
+  const auto file = std::make_shared<const MdpFile>(
+      read_mdp(TableSource(table), valid_text(table.name), renames));
+  return World(contents_of({std::nullopt, file}, settings));
 }
 
 World World::from_arrays(const MdpArrays& arrays, const Overrides& settings) {
@@ -150,7 +160,8 @@ std::shared_ptr<const FiniteWorld> solve(const World& world, const Settings& set
 
 Observation policy_in(const FiniteWorld& world, const PolicyInput& input, const Settings& settings,
                       const Context& context) {
-  Observation seen = load_policy(input, world.mdp, world.names, "policy", renames_of(settings));
+  Observation seen = load_policy(input, world.mdp, world.names, "policy",
+                                 {renames_of(settings), context.encoding});
   if (!seen.missing.empty()) {
     notify(context, fmt::format("Warning: {} of {} states {}, such as {}. They count as uniform.",
                                 seen.missing.size(), world.packed.live_states.size(),

@@ -10,7 +10,7 @@ void run_audit_command(const AuditFlags& flags) {
     throw InputError("audit", "give --method, --policies or --write-pair");
   WorldFlags where = flags.world;
   if (!where.map && !where.mdp && flags.policies.empty()) where.map = "5x5-open";
-  const World world = world_of(where, flags.privacy);
+  const World world = world_of(where, flags.compute, flags.privacy);
   const PairRequest pair{world, flags.distance, flags.write_pair, {}, flags.magnify};
   const Context context = context_of(flags.compute);
   if (!flags.method && flags.policies.empty())

@@ -21,8 +21,12 @@ std::vector<WeightRange> ranges_of(const std::vector<std::string>& flags) {
 
 void run_check_command(const CheckFlags& flags) {
   const PolicyInput policy = policy_of(flags.policy, "check");
-  const CheckRequest request{world_of(flags.world),  policy,    flags.decoys,
-                             flags.attacks,          flags.out, {},
+  const CheckRequest request{world_of(flags.world, flags.compute),
+                             policy,
+                             flags.decoys,
+                             flags.attacks,
+                             flags.out,
+                             {},
                              ranges_of(flags.ranges)};
   show(answer_of(request, check(request, context_of(flags.compute))), flags.compute.json);
 }

@@ -54,6 +54,14 @@ class CommandLine {
     command.add_flag("--json", json, "Print the results as one JSON object");
   }
 
+  static void add_encoding(CLI::App& command, std::string& encoding) {
+    command
+        .add_option("--encoding", encoding,
+                    "Of the text files, or of one, as in old.csv=windows-1250")
+        ->type_name("[FILE=]NAME,...")
+        ->default_str("utf-8");
+  }
+
   static void add_compute(CLI::App& command, ComputeFlags& flags) {
     command.add_option("--backend", flags.backend, "Where the kernels run")
         ->check(CLI::IsMember({"auto", "cpu", "cuda"}));
@@ -162,6 +170,7 @@ class CommandLine {
     add_overrides(command, sweep_.overrides);
     add_mix_builds(command, sweep_.mix_builds);
     add_force(command, sweep_.force);
+    add_encoding(command, sweep_.compute.encoding);
     add_compute(command, sweep_.compute);
   }
 
@@ -181,6 +190,7 @@ class CommandLine {
     add_renames(command, report_.renames)->needs("--compare");
     command.add_option("--average", report_.average, "The mean, or the interquartile mean")
         ->check(CLI::IsMember({"mean", "iqm"}));
+    add_encoding(command, report_.encoding);
     add_json(command, report_.json);
   }
 
@@ -216,6 +226,7 @@ class CommandLine {
                     "A world of `tacit info`, or a world's C++ file, which is run as code")
         ->excludes("--map", "--mdp", "--wind", "--rewards", "--weights", "--rename",
                    "--sensitivity", "--q-values");
+    add_encoding(command, train_.compute.encoding);
     add_compute(command, train_.compute);
   }
 
@@ -233,6 +244,7 @@ class CommandLine {
         ->type_name("NAME,...")
         ->default_str("the quick ones");
     command.add_option("--out", check_.out, "Write a page with the true and the recovered reward");
+    add_encoding(command, check_.compute.encoding);
     add_compute(command, check_.compute);
   }
 
@@ -249,6 +261,7 @@ class CommandLine {
     add_number(command, "--shuffles", attack_.shuffles,
                "Shuffles behind the chance level [99; over 10,000 states, 19]");
     add_force(command, attack_.force);
+    add_encoding(command, attack_.compute.encoding);
     add_compute(command, attack_.compute);
   }
 
@@ -286,6 +299,7 @@ class CommandLine {
         .add_flag("--gaussian", audit_.gaussian,
                   "The trainer's noise is Gaussian, so epsilon_gaussian counts against it")
         ->needs("--policies");
+    add_encoding(command, audit_.compute.encoding);
     add_compute(command, audit_.compute);
   }
 
@@ -318,6 +332,7 @@ class CommandLine {
     add_number(command, "--reward-step", release_.reward_step,
                "First round the log's rewards to its multiples")
         ->needs(logs);
+    add_encoding(command, release_.compute.encoding);
     add_compute(command, release_.compute);
   }
 
@@ -341,6 +356,7 @@ class CommandLine {
         ->default_str("1,10,100");
     command.add_option("--out", hide_.out,
                        "Write the policy to this CSV file; for the frontier, a page");
+    add_encoding(command, hide_.compute.encoding);
     add_compute(command, hide_.compute);
   }
 
@@ -350,7 +366,7 @@ class CommandLine {
                     "a-seed0.csv b-exact-lambda0-seed0.csv", eavesdrop_, run_eavesdrop_command);
     command
         .add_option("reference", eavesdrop_.reference,
-                    "CSV with the state, and perhaps episode and step")
+                    "CSV with the state, and perhaps an episode or an id, and a step or a time")
         ->required();
     command.add_option("observed", eavesdrop_.observed, "The same, of the agent in question")
         ->required();
@@ -365,11 +381,14 @@ class CommandLine {
             "The column that says whose an episode is; nobody is both trained and tested on")
         ->type_name("COLUMN");
     command
-        .add_option("--period", eavesdrop_.period, "Cut traces every so many steps, as into days")
+        .add_option(
+            "--period", eavesdrop_.period,
+            "Cut traces every so many steps, as into days, and by the clock if there is one")
         ->type_name("STEPS");
     add_renames(command, eavesdrop_.renames);
     command.add_option("--seed", eavesdrop_.seed, "Of the split and the training")
         ->type_name("NUMBER");
+    add_encoding(command, eavesdrop_.compute.encoding);
     add_compute(command, eavesdrop_.compute);
   }
 

@@ -20,6 +20,7 @@ struct ComputeFlags {
   int threads = 0;  // 0 uses every core.
   bool json = false;
   std::string precision = "fp32";
+  std::string encoding = {};
 };
 
 struct WorldFlags {
@@ -45,7 +46,7 @@ struct SweepFlags {
 struct ReportFlags {
   std::vector<std::string> folders, renames;
   Given out, x, y, by, compare;
-  std::string average = "mean";
+  std::string average = "mean", encoding;
   bool json = false;
 };
 

@@ -36,6 +36,7 @@ Context context_of(const ComputeFlags& flags) {
   context.backend = backend_named(flags.backend, "--backend");
   context.precision = precision_named(flags.precision, "--precision");
   context.threads = flags.threads;
+  context.encoding = flags.encoding;
   return context;
 }
 
@@ -86,14 +87,14 @@ Overrides overrides_of(const WorldFlags& flags, const PrivacyFlags& privacy) {
   return settings;
 }
 
-World world_of(const WorldFlags& flags, const PrivacyFlags& privacy) {
+World world_of(const WorldFlags& flags, const ComputeFlags& compute, const PrivacyFlags& privacy) {
   const Overrides settings = overrides_of(flags, privacy);
   if (flags.mdp) {
-    World world = World::from_mdp(*flags.mdp, settings);
+    World world = World::from_mdp(*flags.mdp, settings, compute.encoding);
     print_error("Read " + world.summary());
     return world;
   }
-  if (flags.map) return World::from_map(*flags.map, settings);
+  if (flags.map) return World::from_map(*flags.map, settings, compute.encoding);
   throw InputError("--map or --mdp", "one of them must name the world");
 }
 

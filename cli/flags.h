@@ -21,7 +21,8 @@ Renames parse_renames(const std::vector<std::string>& uses);
 
 // With the settings of both.
 Overrides overrides_of(const WorldFlags& flags, const PrivacyFlags& privacy);
-World world_of(const WorldFlags& flags, const PrivacyFlags& privacy = {});
+World world_of(const WorldFlags& flags, const ComputeFlags& compute,
+               const PrivacyFlags& privacy = {});
 
 PolicyInput policy_of(const PolicyFlags& flags, const std::string& command);
 

@@ -6,8 +6,8 @@
 namespace tacit {
 
 void run_hide_command(const HideFlags& flags) {
-  HideRequest request{world_of(flags.world), PolicyFile{flags.reference}, flags.lambda,
-                      flags.budget};
+  HideRequest request{world_of(flags.world, flags.compute), PolicyFile{flags.reference},
+                      flags.lambda, flags.budget};
   if (!flags.steps.empty()) request.steps = flags.steps;
   request.out = flags.out;
   const Context context = context_of(flags.compute);

@@ -28,7 +28,7 @@ void run_release_command(const ReleaseFlags& flags) {
   if (!sensitivity && flags.protect.empty())
     throw InputError("release", "--sensitivity is required, or --protect, or --logs");
   // The world's settings check the sensitivity.
-  ReleaseRequest request{world_of(flags.world, flags.privacy),
+  ReleaseRequest request{world_of(flags.world, flags.compute, flags.privacy),
                          *parse_epsilon(flags.privacy.epsilon),
                          sensitivity ? to_double(parse_value(*sensitivity)) : 0, flags.out};
   for (const auto& [name, text, place] : named_items("--protect", flags.protect, "NAME=AMOUNT"))

@@ -13,7 +13,9 @@ void run_report_command(const ReportFlags& flags) {
                         flags.compare,
                         parse_renames(flags.renames)};
   if (flags.x && flags.y) request.plot = CustomPlot{*flags.x, *flags.y, flags.by.value_or("")};
-  show(answer_of(report(request, console_context())), flags.json);
+  Context context = console_context();
+  context.encoding = flags.encoding;
+  show(answer_of(report(request, context)), flags.json);
 }
 
 }  // namespace tacit

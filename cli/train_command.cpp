@@ -28,7 +28,7 @@ void run_train_command(const TrainFlags& flags) {
   if (flags.env) return train_in_env(flags);
   if (!flags.world.map && !flags.world.mdp)
     throw InputError("--env, --map or --mdp", "one of them must name the world");
-  const TrainRequest request{.world = world_of(flags.world, flags.privacy),
+  const TrainRequest request{.world = world_of(flags.world, flags.compute, flags.privacy),
                              .method = flags.method,
                              .epsilon = parse_epsilon(flags.privacy.epsilon),
                              .seed = seed_in(flags),

@@ -13,6 +13,7 @@ constexpr std::size_t kMaxStateActions = std::size_t{1} << 22U;
 constexpr std::size_t kMaxRewardParts = 64;
 constexpr std::size_t kMaxTableBytes = 256 * kMebibyte;  // An MDP, a policy or Q-values.
 constexpr std::size_t kMaxTrajectoryBytes = 1024 * kMebibyte;
+constexpr std::size_t kMaxFileBytes = 64 * kMebibyte;  // Any other file.
 constexpr std::size_t kMaxVariables = 1024;
 constexpr double kMaxVariable = 1e100;
 constexpr int kMaxNesting = 64;  // Of JSON, and of a key of TOML. Both are walked by recursion.

@@ -12,21 +12,20 @@
 
 namespace tacit {
 
-// A file's text a piece at a time, whether or not it is compressed with gzip. It is UTF-8, or what
-// a byte order mark names. A byte that is not UTF-8 is read as in Windows-1252, so names that
-// differ stay different. Every line ending becomes \n. Throws InputError.
+// A file's text a piece at a time, whether or not it is compressed with gzip. `encoding` is as in
+// Context, and a byte order mark outranks it. Every line ending becomes \n. Throws InputError.
 class TextStream {
  public:
-  explicit TextStream(const std::filesystem::path& path);
+  TextStream(const std::filesystem::path& path, const std::string& encoding);
   ~TextStream();
 
   // False once there is no more.
   bool append_to(std::string& text);
 
   std::size_t bytes_read() const { return bytes_read_; }
-  // These two count compressed bytes. A pipe has none.
+  // These two count compressed bytes, of which a pipe has none.
   std::size_t stored_bytes() const { return stored_bytes_; }
-  std::size_t stored_bytes_read() const;
+  double share_read() const;
 
  private:
   struct Source;
@@ -39,8 +38,9 @@ class TextStream {
 };
 
 // All of it at once.
-std::string read_text(const std::filesystem::path& path, std::size_t largest = 64 * kMebibyte);
-// For an argument, or for a path that is to be shown.
+std::string read_text(const std::filesystem::path& path, std::size_t largest = kMaxFileBytes,
+                      const std::string& encoding = {});
+// For an argument, or for a path that is to be shown. A byte that is not UTF-8 is shown as \xE9 is.
 std::string valid_text(const std::string& bytes);
 // Without its folder, its extension, or .gz after that.
 std::string name_of_file(const std::filesystem::path& file);

@@ -60,7 +60,7 @@ ControlWorld::ControlWorld(const std::string& source, const std::filesystem::pat
   if (path) {
     name_ = valid_text(path->stem());
     place_ = valid_text(*path);
-    text_ = read_text(*path, kMaxWorldFileBytes);
+    text_ = read_text(*path, kMaxWorldFileBytes, context.encoding);
     hash_ = hash_of(text_);
     file_ = std::make_shared<const WorldFile>(SourceFile{place_, text_}, context);
     facts_ = file_->facts();

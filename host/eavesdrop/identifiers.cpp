@@ -10,7 +10,6 @@
 
 #include "host/base/error.h"
 #include "host/base/text.h"
-#include "host/base/text_file.h"
 
 namespace tacit {
 namespace {
@@ -60,17 +59,6 @@ std::optional<std::set<double>> fixed_values(const Trajectories& file, std::size
   return values;
 }
 
-void drop_variable(Trajectories& file, const std::string& name) {
-  const auto place = place_of_variable(file, name);
-  if (!place) return;
-  std::size_t kept = 0;
-  for (std::size_t i = 0; i < file.values.size(); ++i) {
-    if (i % file.variables.size() != *place) file.values[kept++] = file.values[i];
-  }
-  file.values.resize(kept);
-  std::erase(file.variables, name);
-}
-
 // By name, the cause. Those that only may be identifiers get a note.
 std::map<std::string, std::string> find_identifiers(Comparison& comparison) {
   const auto& [first, second] = comparison.files;
@@ -107,7 +95,7 @@ void drop_identifiers(Comparison& comparison, bool columns_were_chosen) {
   auto& [first, second] = comparison.files;
   std::map<std::string, std::string> found = find_identifiers(comparison);
   for (const Trajectories& file : comparison.files) {
-    for (const std::string& name : file.labels) found[name] = "it has the name of one";
+    for (const auto& [name, cause] : file.left_out) found[name] = cause;
   }
   for (const auto& [name, cause] : found) {
     if (columns_were_chosen) {
@@ -120,7 +108,7 @@ void drop_identifiers(Comparison& comparison, bool columns_were_chosen) {
         "The column {} is left out as an identifier: {}. To keep it, name it in --columns.",
         quote(comparison.typed_name(name)), cause));
     comparison.left_out_columns.push_back(comparison.typed_name(name));
-    for (Trajectories& file : comparison.files) drop_variable(file, name);
+    for (Trajectories& file : comparison.files) file.drop_variable(name);
   }
   for (const Trajectories& file : comparison.files) {
     if (!file.variables.empty()) continue;
@@ -134,32 +122,6 @@ void drop_identifiers(Comparison& comparison, bool columns_were_chosen) {
                                  "chooses some that both have",
                                  fmt::join(second.variables, ", "), first.file,
                                  fmt::join(first.variables, ", ")));
-  }
-}
-
-void settle_groups(Comparison& comparison, bool were_asked_for) {
-  for (Trajectories& file : comparison.files) {
-    if (file.group_column.empty()) continue;
-    const std::size_t groups = units_of(file).size();
-    if (groups >= kLeastUnits) {
-      if (!were_asked_for) {
-        comparison.notes.push_back(fmt::format("In {}, episodes are grouped by {}.",
-                                               valid_text(file.file), quote(file.group_column)));
-      }
-      continue;
-    }
-    if (were_asked_for) {
-      throw InputError(file.file,
-                       fmt::format("{} has {} groups here, and needs {}: the classifier is scored "
-                                   "on groups that it did not train on",
-                                   quote(file.group_column), groups, kLeastUnits));
-    }
-    // The file is of one or two people, and so they are the agent in question.
-    for (Trajectories::Episode& episode : file.episodes) {
-      if (groups > 1) episode.name += " of " + episode.group;
-      episode.group.clear();
-    }
-    file.group_column.clear();
   }
 }
 

@@ -9,8 +9,4 @@ namespace tacit {
 // have different variables, or none.
 void drop_identifiers(Comparison& comparison, bool columns_were_chosen);
 
-// Keeps the groups where each file has enough. Throws InputError if it cannot, and they were asked
-// for.
-void settle_groups(Comparison& comparison, bool were_asked_for);
-
 }  // namespace tacit

@@ -7,6 +7,6 @@
 namespace tacit {
 
 // Throws InputError.
-Comparison load_comparison(const EavesdropRequest& request);
+Comparison load_comparison(const EavesdropRequest& request, const Context& context);
 
 }  // namespace tacit

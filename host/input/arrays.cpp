@@ -11,7 +11,8 @@
 #include "host/base/error.h"
 #include "host/base/text.h"
 #include "host/base/text_file.h"
-#include "host/input/csv.h"
+#include "host/input/spelling.h"
+#include "host/input/table_source.h"
 
 namespace tacit {
 namespace {
@@ -144,7 +145,7 @@ MdpFile mdp_from_arrays(const MdpArrays& arrays) {
   std::vector<double> start = checked_start(arrays);
   const bool sums_to_one = std::abs(std::accumulate(start.begin(), start.end(), 0.0) - 1) <= 1e-10;
   return build_mdp(valid_text(arrays.name), std::move(lines), std::move(names), std::move(start),
-                   "transitions", !sums_to_one);
+                   {"transitions"}, !sums_to_one);
 }
 
 MdpArrays arrays_of(const MdpFile& file) {
@@ -173,9 +174,11 @@ MdpArrays arrays_of(const MdpFile& file) {
 }
 
 Trajectories load_trajectories(const TrajectoryInput& input, const TrajectoryColumns& columns,
-                               const std::string& place) {
+                               const std::string& place, const std::string& encoding) {
   if (const auto* file = std::get_if<std::string>(&input))
-    return parse_trajectories(read_text(*file, kMaxTrajectoryBytes), *file, columns);
+    return read_trajectories({read_text(*file, kMaxTrajectoryBytes, encoding), *file}, columns);
+  if (const auto* table = std::get_if<InputTable>(&input))
+    return read_trajectories(TableSource(*table), columns);
   return from_episodes(std::get<EpisodeArrays>(input), columns.variables, place);
 }
 

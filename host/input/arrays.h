@@ -12,8 +12,8 @@ namespace tacit {
 MdpFile mdp_from_arrays(const MdpArrays& arrays);
 MdpArrays arrays_of(const MdpFile& file);
 
-// It also takes a file.
+// It also takes a file or a table.
 Trajectories load_trajectories(const TrajectoryInput& input, const TrajectoryColumns& columns,
-                               const std::string& place);
+                               const std::string& place, const std::string& encoding);
 
 }  // namespace tacit

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "host/input/csv.h"
+#include "host/input/spelling.h"
 
 namespace tacit {
 namespace {

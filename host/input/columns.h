@@ -12,11 +12,15 @@ struct ColumnNames {
   Renames renames = {};
   // These also go by the names that other tools give them, where tacit's own is not there.
   std::vector<std::string> with_aliases = {};
-  // Columns other than tacit's may then differ in no more than case, as actions may.
-  bool may_name_actions = false;
 
   // Gives a header, whose names are keys, tacit's names.
   void apply(std::vector<std::string>& header) const;
+};
+
+// What the user has said about how files are to be read.
+struct Reading {
+  Renames renames = {};
+  std::string encoding = {};  // As in Context.
 };
 
 // Whether tables of states and actions have a column of this name.

@@ -23,24 +23,25 @@ std::string hint_at_alike(const Names& names) {
 
 // The possible outcomes of each state and action. A state lacks an action that has none.
 std::vector<std::vector<const MdpLine*>> checked_rows(std::vector<MdpLine>& lines,
-                                                      const Names& names, const std::string& file) {
+                                                      const Names& names, const Origin& origin) {
   const std::size_t actions = names.actions.size();
   if (names.states.size() * actions > kMaxStateActions) {
-    throw InputError(file, fmt::format("states times actions is at most {}", kMaxStateActions));
+    throw InputError(origin.name,
+                     fmt::format("states times actions is at most {}", kMaxStateActions));
   }
   std::vector<std::vector<const MdpLine*>> rows(names.states.size() * actions);
   std::vector<double> sums(rows.size(), 0.0);
   const auto is_too_large = [](double reward) { return std::abs(reward) > kMaxReward; };
   for (const MdpLine& line : lines) {
     if (line.outcome.probability < 0) {
-      throw InputError(at_line(file, line.line),
+      throw InputError(origin.at(line.line),
                        fmt::format("state {} and action {} have the negative probability {}",
                                    quote(names.states[line.state]),
                                    quote(names.actions[line.action]), line.outcome.probability));
     }
     if (is_too_large(line.outcome.reward) ||
         std::any_of(line.parts.begin(), line.parts.end(), is_too_large))
-      throw InputError(at_line(file, line.line), "a reward is at most 1e9 in size");
+      throw InputError(origin.at(line.line), "a reward is at most 1e9 in size");
     if (line.outcome.probability == 0) continue;
     rows[line.state * actions + line.action].push_back(&line);
     sums[line.state * actions + line.action] += line.outcome.probability;
@@ -48,7 +49,7 @@ std::vector<std::vector<const MdpLine*>> checked_rows(std::vector<MdpLine>& line
   for (std::size_t row = 0; row < rows.size(); ++row) {
     if (rows[row].empty() || std::abs(sums[row] - 1) <= kSumTolerance) continue;
     throw InputError(
-        at_line(file, rows[row].front()->line),
+        origin.at(rows[row].front()->line),
         fmt::format("the probabilities of state {} and action {} sum to {:.6g}, not 1{}",
                     quote(names.states[row / actions]), quote(names.actions[row % actions]),
                     sums[row], hint_at_alike(names)));
@@ -63,11 +64,11 @@ std::vector<std::vector<const MdpLine*>> checked_rows(std::vector<MdpLine>& line
 }  // namespace
 
 MdpFile build_mdp(const std::string& name, std::vector<MdpLine> lines, Names names,
-                  std::vector<double> start, const std::string& file, bool scales_start) {
-  const auto rows = checked_rows(lines, names, file);
+                  std::vector<double> start, const Origin& origin, bool scales_start) {
+  const auto rows = checked_rows(lines, names, origin);
   const double total = std::accumulate(start.begin(), start.end(), 0.0);
   if (!(total > 0 && total < HUGE_VAL)) {
-    throw InputError(file, "the start weights must have a sum that is above 0 and finite");
+    throw InputError(origin.name, "the start weights must have a sum that is above 0 and finite");
   }
   for (double& weight : start) weight /= scales_start ? total : 1;
   const int states = static_cast<int>(names.states.size());
@@ -87,8 +88,9 @@ MdpFile build_mdp(const std::string& name, std::vector<MdpLine> lines, Names nam
   std::vector<int> ending(states);
   for (int state = 0; state < states; ++state) {
     if (start[state] > 0 && !acts[state]) {
-      throw InputError(file, fmt::format("state {} is a start, but all its probabilities are 0",
-                                         quote(names.states[state])));
+      throw InputError(origin.name,
+                       fmt::format("state {} is a start, but all its probabilities are 0",
+                                   quote(names.states[state])));
     }
     live[state] = acts[state] && (!ended_in[state] || passed[state] || start[state] > 0);
     const bool needs_copy = live[state] && ended_in[state];

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "envs/finite/mdp.h"
+#include "host/input/origin.h"
 
 namespace tacit {
 
@@ -45,8 +46,8 @@ struct MdpFile {
   Mdp weighted(std::span<const double> weights) const;
 };
 
-// `start` has a weight per state. Errors name `file`.
+// `start` has a weight per state.
 MdpFile build_mdp(const std::string& name, std::vector<MdpLine> lines, Names names,
-                  std::vector<double> start, const std::string& file, bool scales_start = true);
+                  std::vector<double> start, const Origin& origin, bool scales_start = true);
 
 }  // namespace tacit

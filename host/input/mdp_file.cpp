@@ -15,8 +15,9 @@
 #include "host/base/limits.h"
 #include "host/base/text.h"
 #include "host/base/text_file.h"
-#include "host/input/csv.h"
 #include "host/input/mdp_remarks.h"
+#include "host/input/spelling.h"
+#include "host/input/table_source.h"
 
 namespace tacit {
 namespace {
@@ -27,13 +28,13 @@ class NameList {
   NameList(const char* kind, std::size_t limit) : kind_(kind), limit_(limit) {}
 
   // `leads` puts the name before all that never lead, as states with rows go before the others.
-  int add(const CsvReader& csv, std::size_t column, bool leads = true) {
-    const std::string_view typed = csv.name(column);
+  int add(const TableReader& table, std::size_t column, bool leads = true) {
+    const std::string_view typed = table.name(column);
     const auto [found, is_new] =
         ids_.try_emplace(spelling_of(typed), static_cast<int>(entries_.size()));
     if (is_new) {
       if (entries_.size() == limit_)
-        csv.fail(fmt::format("an MDP has at most {} {}", limit_, kind_));
+        table.fail(fmt::format("an MDP has at most {} {}", limit_, kind_));
       const std::optional<double> number = parse_number(found->first);
       numbered_ = numbered_ && number && std::isfinite(*number);
       counted_ = counted_ && numbered_ && number == std::floor(number.value_or(0));
@@ -42,7 +43,7 @@ class NameList {
     Entry& entry = entries_[found->second];
     // Of 1 and 1.0, the one that is kept must not depend on the order of the rows.
     if (typed < entry.name) entry.name = typed;
-    if (leads) entry.first_line = std::min(entry.first_line, csv.line());
+    if (leads) entry.first_line = std::min(entry.first_line, table.line());
     return found->second;
   }
 
@@ -80,89 +81,95 @@ class NameList {
 constexpr std::string_view kPartPrefix = "reward:";
 
 // Adds their names.
-std::vector<std::size_t> part_columns(const CsvReader& csv, std::vector<std::string>& names) {
+std::vector<std::size_t> part_columns(const TableReader& table, std::vector<std::string>& names) {
   std::vector<std::size_t> columns;
-  for (std::size_t column = 0; column < csv.header().size(); ++column) {
-    const std::string& key = csv.header()[column];
+  for (std::size_t column = 0; column < table.header().size(); ++column) {
+    const std::string& key = table.header()[column];
     if (!key.starts_with(kPartPrefix)) continue;
-    const std::string& typed = csv.typed_header()[column];
+    const std::string& typed = table.typed_header()[column];
     const std::string& whole = column_key(typed) == key ? typed : key;
     const std::string name(trim(std::string_view(whole).substr(kPartPrefix.size())));
     if (name.empty() || name.find_first_of(",=") != std::string::npos)
-      csv.fail("column " + quote(typed) + " needs a name after the colon, without ',' or '='");
+      table.fail("column " + quote(typed) + " needs a name after the colon, without ',' or '='");
     for (const std::string& other : names) {
-      if (column_key(other) == column_key(name)) csv.fail("two parts are named " + quote(name));
+      if (column_key(other) == column_key(name)) table.fail("two parts are named " + quote(name));
     }
     names.push_back(name);
     columns.push_back(column);
   }
   if (columns.size() > kMaxRewardParts)
-    csv.fail(fmt::format("a reward has at most {} named parts", kMaxRewardParts));
+    table.fail(fmt::format("a reward has at most {} named parts", kMaxRewardParts));
   return columns;
 }
 
-void warn_of_ignored_columns(const CsvReader& csv, const std::string& file,
-                             std::vector<std::string>& warnings) {
+void warn_of_ignored_columns(const TableReader& table, std::vector<std::string>& warnings) {
   constexpr std::array kRead = {"",       "state",    "action", "next_state", "probability",
                                 "reward", "terminal", "start"};
   std::vector<std::string> ignored;
-  for (std::size_t column = 0; column < csv.header().size(); ++column) {
-    const std::string& key = csv.header()[column];
+  for (std::size_t column = 0; column < table.header().size(); ++column) {
+    const std::string& key = table.header()[column];
     if (std::count(kRead.begin(), kRead.end(), key) == 0 && !key.starts_with(kPartPrefix))
-      ignored.push_back(quote(csv.typed_header()[column]));
+      ignored.push_back(quote(table.typed_header()[column]));
   }
   if (ignored.empty()) return;
-  warnings.push_back(
-      fmt::format("Warning: {}: ignored the column{} {}. To use one, give --rename OURS=THEIRS.",
-                  valid_text(file), ignored.size() > 1 ? "s" : "", fmt::join(ignored, ", ")));
+  warnings.push_back(fmt::format(
+      "Warning: {}: ignored the column{} {}. To use one, give --rename OURS=THEIRS.",
+      valid_text(table.origin().name), ignored.size() > 1 ? "s" : "", fmt::join(ignored, ", ")));
 }
 
-std::vector<MdpLine> read_lines(std::string_view text, const std::string& file,
-                                const Renames& renames, Names& names,
+// A misspelt optional column would otherwise be dropped. Only one whose first cell fits is taken
+// for a slip.
+void refuse_misspelt_columns(const TableReader& table, std::size_t header_line) {
+  for (std::size_t column = 0; column < table.header().size(); ++column) {
+    const std::string& name = table.header()[column];
+    if (is_table_column(name) || !table.is_readable(column)) continue;
+    for (const std::string meant : {"terminal", "start"}) {
+      if (table.find(meant) || !is_near(name, meant)) continue;
+      const double weight = meant == "start" ? table.loose_number(column).value_or(-1) : -1;
+      if (!table.loose_flag(column) && !(weight >= 0 && weight <= 100)) continue;
+      throw InputError(table.origin().at(header_line),
+                       fmt::format("unknown column {}; did you mean '{}'?", quote(name), meant));
+    }
+  }
+}
+
+std::vector<MdpLine> read_lines(TableReader& table, const Renames& renames, Names& names,
                                 std::vector<std::string>& warnings) {
-  const std::vector<std::string> required = {"state", "action", "next_state", "probability"};
-  CsvReader csv(text, file, required,
-                {renames, {"state", "action", "next_state", "probability", "reward", "terminal"}});
+  const Origin& origin = table.origin();
+  const std::size_t header_line = table.line();
   std::vector<std::string> optional = {"reward", "terminal", "start"};
   for (const auto& [ours, theirs] : renames) {
     if (ours.starts_with(kPartPrefix)) optional.push_back(ours);
   }
-  csv.require_renamed(optional);
+  table.require_renamed(optional);
   std::vector<std::size_t> at;
-  at.reserve(required.size());
-  for (const std::string& name : required) at.push_back(*csv.find(name));
-  const auto reward = csv.find("reward");
-  const std::vector<std::size_t> parts = part_columns(csv, names.parts);
+  for (const char* name : {"state", "action", "next_state", "probability"})
+    at.push_back(*table.find(name));
+  const auto reward = table.find("reward");
+  const std::vector<std::size_t> parts = part_columns(table, names.parts);
   if (!reward && parts.empty()) {
-    csv.fail(
+    table.fail(
         "the header needs the column reward, or columns such as reward:price. For another name, "
         "give --rename reward=THEIRS");
   }
-  const auto terminal = csv.find("terminal");
-  const auto start = csv.find("start");
-  // A misspelt optional column would otherwise be dropped without a word.
-  for (const std::string& name : csv.header()) {
-    for (const char* meant : {"terminal", "start"}) {
-      if (!is_table_column(name) && !renames.contains(meant) && is_near(name, meant)) {
-        csv.fail(fmt::format("unknown column {}; did you mean '{}'?", quote(name), meant));
-      }
-    }
-  }
+  const auto terminal = table.find("terminal");
+  const auto start = table.find("start");
 
   NameList states("states", kMaxStates);
   NameList actions("actions", kMaxActions);
   std::vector<MdpLine> lines;
-  while (csv.next()) {
+  while (table.next()) {
+    if (lines.empty()) refuse_misspelt_columns(table, header_line);
     lines.push_back(MdpLine{
-        states.add(csv, at[0]),
-        actions.add(csv, at[1]),
-        {states.add(csv, at[2], false), csv.number(at[3]), reward ? csv.number(*reward) : 0},
-        terminal && csv.flag(*terminal),
-        start && !csv.text(*start).empty() ? csv.weight(*start) : std::nan(""),
-        csv.line()});
-    for (const std::size_t part : parts) lines.back().parts.push_back(csv.number(part));
+        states.add(table, at[0]),
+        actions.add(table, at[1]),
+        {states.add(table, at[2], false), table.number(at[3]), reward ? table.number(*reward) : 0},
+        terminal && table.flag(*terminal),
+        start && !table.text(*start).empty() ? table.weight(*start) : std::nan(""),
+        table.line()});
+    for (const std::size_t part : parts) lines.back().parts.push_back(table.number(part));
   }
-  if (lines.empty()) throw InputError(file, "the MDP has no transitions");
+  if (lines.empty()) throw InputError(origin.name, "the MDP has no transitions");
   const std::vector<int> state_places = states.settle(names.states);
   const std::vector<int> action_places = actions.settle(names.actions);
   for (MdpLine& line : lines) {
@@ -170,23 +177,23 @@ std::vector<MdpLine> read_lines(std::string_view text, const std::string& file,
     line.action = action_places[line.action];
     line.outcome.next = state_places[line.outcome.next];
   }
-  warnings = near_misses(lines, names, terminal.has_value(), file);
-  warn_of_ignored_columns(csv, file, warnings);
+  warnings = near_misses(lines, names, terminal.has_value(), origin);
+  warn_of_ignored_columns(table, warnings);
   return lines;
 }
 
 std::vector<double> start_weights(const std::vector<MdpLine>& lines, const Names& names,
-                                  const std::string& file) {
+                                  const Origin& origin) {
   std::vector<double> weights(names.states.size(), 0.0);
   std::vector<std::size_t> given_at(weights.size(), 0);
   bool any_given = false;
   for (const MdpLine& line : lines) {
     if (std::isnan(line.start)) continue;
     if (given_at[line.state] != 0 && weights[line.state] != line.start) {
-      throw InputError(at_line(file, line.line),
-                       fmt::format("state {} has the start weight {} here, and {} on line {}",
+      throw InputError(origin.at(line.line),
+                       fmt::format("state {} has the start weight {} here, and {} on {}",
                                    quote(names.states[line.state]), line.start, weights[line.state],
-                                   given_at[line.state]));
+                                   origin.row(given_at[line.state])));
     }
     weights[line.state] = line.start;
     given_at[line.state] = line.line;
@@ -208,15 +215,23 @@ bool shows_actions_in_order(const Mdp& mdp) {
 
 }  // namespace
 
-MdpFile parse_mdp(std::string_view text, const std::string& name, const std::string& file,
-                  const Renames& renames) {
+MdpFile read_mdp(const TableSource& source, const std::string& name, const Renames& renames) {
+  const auto table = source.open(
+      {{"state", "action", "next_state", "probability"},
+       {renames, {"state", "action", "next_state", "probability", "reward", "terminal"}}});
   Names names;
   std::vector<std::string> warnings;
-  std::vector<MdpLine> lines = read_lines(text, file, renames, names, warnings);
-  std::vector<double> start = start_weights(lines, names, file);
-  MdpFile read = build_mdp(name, std::move(lines), std::move(names), std::move(start), file);
+  std::vector<MdpLine> lines = read_lines(*table, renames, names, warnings);
+  std::vector<double> start = start_weights(lines, names, table->origin());
+  MdpFile read =
+      build_mdp(name, std::move(lines), std::move(names), std::move(start), table->origin());
   read.warnings = std::move(warnings);
   return read;
+}
+
+MdpFile parse_mdp(std::string_view text, const std::string& name, const std::string& file,
+                  const Renames& renames) {
+  return read_mdp({text, file}, name, renames);
 }
 
 std::string format_mdp(const Mdp& mdp, const Names& names,

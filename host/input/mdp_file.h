@@ -1,14 +1,17 @@
-// A user's own world, as CSV with a row per transition.
+// A user's own world, as a table with a row per transition.
 #pragma once
 
 #include <string_view>
 
+#include "host/input/columns.h"
 #include "host/input/mdp_builder.h"
-#include "tacit/value.h"
 
 namespace tacit {
 
-// Errors name `file`.
+class TableSource;
+
+MdpFile read_mdp(const TableSource& source, const std::string& name, const Renames& renames = {});
+// The same for CSV. Errors name `file`.
 MdpFile parse_mdp(std::string_view text, const std::string& name, const std::string& file,
                   const Renames& renames = {});
 

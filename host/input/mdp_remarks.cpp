@@ -8,8 +8,8 @@
 #include "host/base/error.h"
 #include "host/base/text.h"
 #include "host/base/text_file.h"
-#include "host/input/csv.h"
 #include "host/input/name_index.h"
+#include "host/input/spelling.h"
 
 namespace tacit {
 namespace {
@@ -32,7 +32,7 @@ bool is_slip(std::string_view one, std::string_view other) {
 }
 
 std::optional<std::string> doubtful_ending(const std::vector<MdpLine>& lines, const Names& names,
-                                           bool marks_endings, const std::string& file) {
+                                           bool marks_endings, const Origin& origin) {
   // Each is compared with every state.
   constexpr std::size_t kMostCompared = 100;
   std::vector<bool> has_rows(names.states.size());
@@ -50,7 +50,7 @@ std::optional<std::string> doubtful_ending(const std::vector<MdpLine>& lines, co
 
   const auto warning = [&](const MdpLine& line, const std::string& advice) {
     return fmt::format("Warning: {}: the next state {} has no rows, so it ends the episode{}.{} {}",
-                       at_line(file, line.line), quote(names.states[line.outcome.next]),
+                       origin.at(line.line), quote(names.states[line.outcome.next]),
                        marks_endings ? ", though this row says that it does not" : "",
                        entries.size() > 1 ? fmt::format(" So do {} more.", entries.size() - 1) : "",
                        advice);
@@ -82,13 +82,13 @@ std::string counted(std::size_t count, const char* noun) {
 }  // namespace
 
 std::vector<std::string> near_misses(const std::vector<MdpLine>& lines, const Names& names,
-                                     bool marks_endings, const std::string& file) {
+                                     bool marks_endings, const Origin& origin) {
   std::vector<std::string> warnings;
-  if (const auto ending = doubtful_ending(lines, names, marks_endings, file))
+  if (const auto ending = doubtful_ending(lines, names, marks_endings, origin))
     warnings.push_back(valid_text(*ending));
   for (const auto& alike :
        {alike_names(names.states, "states"), alike_names(names.actions, "actions")}) {
-    if (alike) warnings.push_back(valid_text(fmt::format("Warning: {}: {}.", file, *alike)));
+    if (alike) warnings.push_back(valid_text(fmt::format("Warning: {}: {}.", origin.name, *alike)));
   }
   return warnings;
 }

@@ -8,7 +8,7 @@ namespace tacit {
 // Of names that look alike, and of endings that look like slips. `marks_endings` is whether the
 // file has the column terminal.
 std::vector<std::string> near_misses(const std::vector<MdpLine>& lines, const Names& names,
-                                     bool marks_endings, const std::string& file);
+                                     bool marks_endings, const Origin& origin);
 
 // Its states, endings and actions, in a sentence.
 std::string summary_of(const MdpFile& file);

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "host/base/text.h"
-#include "host/input/csv.h"
+#include "host/input/spelling.h"
 
 namespace tacit {
 

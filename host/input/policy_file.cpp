@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <utility>
 
 #include <fmt/format.h>
@@ -10,8 +11,9 @@
 #include "host/base/csv_writer.h"
 #include "host/base/error.h"
 #include "host/base/text.h"
-#include "host/input/csv.h"
 #include "host/input/name_index.h"
+#include "host/input/spelling.h"
+#include "host/input/table_source.h"
 
 namespace tacit {
 namespace {
@@ -44,9 +46,15 @@ std::string some_of(const std::vector<std::string>& names) {
   return fmt::format("{}, {}, ... {}", names[0], names[1], names.back());
 }
 
+bool may_name_probability(const std::string& prefix) {
+  const std::string word = prefix.substr(0, prefix.find_first_of("_ -(["));
+  return word.empty() || word == "p" || word == "pi" || word == "pr" || word == "policy" ||
+         word == "a" || word == "action" || word == "chance" || word.starts_with("prob");
+}
+
 // A column such as `a` or `s` may also be named after one of the world's actions.
 ColumnNames column_names(const Names& names, TableKind kind, const Renames& renames) {
-  ColumnNames columns{.renames = renames, .may_name_actions = true};
+  ColumnNames columns{.renames = renames};
   for (const std::string column : {"state", "action"}) {
     const bool is_clear = std::none_of(
         names.actions.begin(), names.actions.end(),
@@ -59,16 +67,14 @@ ColumnNames column_names(const Names& names, TableKind kind, const Renames& rena
 // Reads a number per state and action, from a column per action or from a row per action.
 class ActionTable {
  public:
-  ActionTable(std::string_view text, TableKind kind, const Mdp& mdp, const Names& names,
-              const std::string& file, const Renames& renames)
-      : csv_(text, file,
-             kind == TableKind::kVisits ? std::vector<std::string>{"state", "action"}
-                                        : std::vector<std::string>{"state"},
-             column_names(names, kind, renames)),
+  ActionTable(const TableSource& source, TableKind kind, const Mdp& mdp, const Names& names,
+              const Renames& renames)
+      : table_(source.open({kind == TableKind::kVisits ? std::vector<std::string>{"state", "action"}
+                                                       : std::vector<std::string>{"state"},
+                            column_names(names, kind, renames)})),
         kind_(kind),
         mdp_(mdp),
         names_(names),
-        file_(file),
         states_(index_of(names.states, name_key)),
         actions_(index_of(names.actions, column_key)),
         lines_(mdp.states(), 0),
@@ -81,23 +87,23 @@ class ActionTable {
   // A lone `action` column stands for a probability of 1, in a policy.
   void read(std::initializer_list<const char*> value_names) {
     const bool of_policy = kind_ == TableKind::kProbabilities;
-    const std::vector<std::size_t> columns = action_columns();
-    const auto action_column = csv_.find("action");
+    const auto action_column = table_->find("action");
+    const std::vector<std::size_t> columns = action_columns(of_policy && action_column);
     std::optional<std::size_t> value_column;
     for (const char* name : value_names)
-      value_column = value_column ? value_column : csv_.find(name);
+      value_column = value_column ? value_column : table_->find(name);
     if (columns.empty() && !(action_column && (value_column || of_policy))) {
-      csv_.fail(fmt::format("beside 'state', the header needs {}a column for each action: {}",
-                            of_policy ? "'action', or " : "", some_of(names_.actions)));
+      table_->fail(fmt::format("beside 'state', the header needs {}a column for each action: {}",
+                               of_policy ? "'action', or " : "", some_of(names_.actions)));
     }
-    const std::size_t state_column = *csv_.find("state");
-    while (csv_.next()) {
+    const std::size_t state_column = *table_->find("state");
+    while (table_->next()) {
       const int state = state_at(state_column);
       if (lines_[state] != 0 && (!columns.empty() || !value_column)) {
-        csv_.fail(fmt::format("state {} was already given on line {}", names_.states[state],
-                              lines_[state]));
+        table_->fail(fmt::format("state {} was already given on {}", names_.states[state],
+                                 table_->origin().row(lines_[state])));
       }
-      lines_[state] = csv_.line();
+      lines_[state] = table_->line();
       if (mdp_.is_terminal(state)) continue;
       for (int action = 0; action < static_cast<int>(columns.size()); ++action) {
         put(state, action, value_at(columns[action], state, action));
@@ -111,28 +117,29 @@ class ActionTable {
 
   // A row for each step. The last of an episode may have no action.
   void count_visits() {
-    const std::size_t state_column = *csv_.find("state");
-    const std::size_t action_column = *csv_.find("action");
-    while (csv_.next()) {
+    const std::size_t state_column = *table_->find("state");
+    const std::size_t action_column = *table_->find("action");
+    while (table_->next()) {
       const int state = state_at(state_column);
-      if (mdp_.is_terminal(state) || csv_.text(action_column).empty()) continue;
+      if (mdp_.is_terminal(state) || table_->text(action_column).empty()) continue;
       const int action = action_at(action_column);
-      if (!mdp_.offers(state, action)) csv_.fail(lacks_action(names_, state, action));
-      lines_[state] = csv_.line();
+      if (!mdp_.offers(state, action)) table_->fail(lacks_action(names_, state, action));
+      lines_[state] = table_->line();
       values_[state * mdp_.actions() + action] += 1;
     }
     fill_gaps();
   }
 
   Observation observed() {
-    return observe(std::move(values_), kind_, mdp_, names_, file_,
-                   [this](int state) { return at_line(file_, lines_[state]); });
+    return observe(std::move(values_), kind_, mdp_, names_, table_->origin().name,
+                   [this](int state) { return table_->origin().at(lines_[state]); });
   }
 
  private:
-  // Empty unless every action has one.
-  std::vector<std::size_t> action_columns() const {
-    const std::vector<std::string>& typed = csv_.typed_header();
+  // Empty unless every action has one. Where a policy's action `is_named`, columns such as obs_0
+  // and q_0 are no part of the policy.
+  std::vector<std::size_t> action_columns(bool is_named) const {
+    const std::vector<std::string>& typed = table_->typed_header();
     // Those that tacit writes come first, since one action's name may be another's with a prefix.
     std::vector<std::size_t> columns;
     for (const std::string& action : names_.actions) {
@@ -140,38 +147,55 @@ class ActionTable {
       if (std::count(typed.begin(), typed.end(), trim(own)) != 1) break;
       columns.push_back(std::find(typed.begin(), typed.end(), trim(own)) - typed.begin());
     }
-    if (columns.size() == names_.actions.size()) return columns;
+    if (columns.size() == names_.actions.size() && !is_named) return columns;
 
+    // By what stands around the action's name, as q_ and p_ do.
+    std::map<std::string, std::vector<std::size_t>> families;
     const std::size_t none = typed.size();
+    const auto is_whole = [&](const std::vector<std::size_t>& some) {
+      return std::count(some.begin(), some.end(), none) == 0;
+    };
     columns.assign(mdp_.actions(), none);
+    std::optional<int> contested;
     for (std::size_t column = 0; column < none; ++column) {
-      const std::string& key = csv_.header()[column];
+      const std::string& key = table_->header()[column];
       if (key == "state" || key.empty()) continue;
       for (const std::string_view name : names_within(typed[column])) {
         const std::vector<int> found = actions_.find(name);
         if (found.size() != 1) continue;
-        if (std::exchange(columns[found[0]], column) != none)
-          csv_.fail("two columns stand for action " + quote(names_.actions[found[0]]));
+        const std::string prefix = lower_case(std::string_view(typed[column].data(), name.data()));
+        if (is_named && !may_name_probability(prefix)) break;
+        std::vector<std::size_t>& family =
+            families.try_emplace(prefix, mdp_.actions(), none).first->second;
+        if (std::exchange(family[found[0]], column) != none) refuse_two_columns(found[0]);
+        if (std::exchange(columns[found[0]], column) != none) contested = found[0];
         break;
       }
     }
-    if (std::count(columns.begin(), columns.end(), none) > 0) columns.clear();
-    return columns;
+    if (!is_whole(columns)) return {};
+    if (!contested) return columns;
+    std::erase_if(families, [&](const auto& family) { return !is_whole(family.second); });
+    if (families.size() != 1) refuse_two_columns(*contested);
+    return families.begin()->second;
+  }
+
+  [[noreturn]] void refuse_two_columns(int action) const {
+    table_->fail("two columns stand for action " + quote(names_.actions[action]));
   }
 
   int look_up(const NameIndex& index, const char* kind, std::size_t column,
               const std::vector<std::string>& known) const {
-    const std::vector<int> found = index.find(csv_.name(column));
+    const std::vector<int> found = index.find(table_->name(column));
     if (found.size() == 1) return found[0];
     if (!found.empty()) {
-      csv_.fail(fmt::format("{} {} may be {} or {}; spell it as the world does", kind,
-                            quote(csv_.text(column)), quote(known[found[0]]),
-                            quote(known[found[1]])));
+      table_->fail(fmt::format("{} {} may be {} or {}; spell it as the world does", kind,
+                               quote(table_->text(column)), quote(known[found[0]]),
+                               quote(known[found[1]])));
     }
     const bool has_aliases = &index == &actions_ && !names_.action_aliases.empty();
-    csv_.fail(fmt::format("{} {} is not one of this world's, which are {}{}", kind,
-                          quote(csv_.text(column)), some_of(known),
-                          has_aliases ? ", or " + some_of(names_.action_aliases) : ""));
+    table_->fail(fmt::format("{} {} is not one of this world's, which are {}{}", kind,
+                             quote(table_->text(column)), some_of(known),
+                             has_aliases ? ", or " + some_of(names_.action_aliases) : ""));
   }
 
   int state_at(std::size_t column) const {
@@ -183,17 +207,16 @@ class ActionTable {
 
   void put(int state, int action, double value) {
     const int cell = state * mdp_.actions() + action;
-    if (given_[cell]) csv_.fail("this state and action were already given");
+    if (given_[cell]) table_->fail("this state and action were already given");
     given_[cell] = true;
     values_[cell] = value;
   }
 
   // A masked action has the logit -inf. One that its state lacks may have any number, or none.
   double value_at(std::size_t column, int state, int action) {
-    if (!mdp_.offers(state, action)) return parse_number(csv_.text(column)).value_or(0);
-    const bool is_masked =
-        kind_ == TableKind::kLogits && parse_number(csv_.text(column)) == -HUGE_VAL;
-    return is_masked ? -HUGE_VAL : csv_.number(column);
+    if (!mdp_.offers(state, action)) return table_->loose_number(column).value_or(0);
+    const bool is_masked = kind_ == TableKind::kLogits && table_->loose_number(column) == -HUGE_VAL;
+    return is_masked ? -HUGE_VAL : table_->number(column);
   }
 
   // A policy may leave out actions that it never takes.
@@ -205,18 +228,17 @@ class ActionTable {
         values_[cell] = NAN;
       } else if ((kind_ == TableKind::kLogits || kind_ == TableKind::kQValues) &&
                  mdp_.offers(state, cell % mdp_.actions())) {
-        throw InputError(at_line(file_, lines_[state]),
+        throw InputError(table_->origin().at(lines_[state]),
                          fmt::format("state {} has no value for action {}", names_.states[state],
                                      names_.actions[cell % mdp_.actions()]));
       }
     }
   }
 
-  CsvReader csv_;
+  std::unique_ptr<TableReader> table_;
   TableKind kind_;
   const Mdp& mdp_;
   const Names& names_;
-  const std::string& file_;
   NameIndex states_, actions_;
   std::vector<std::size_t> lines_;
   std::vector<double> values_;
@@ -225,9 +247,9 @@ class ActionTable {
 
 }  // namespace
 
-Observation parse_table(std::string_view text, TableKind kind, const Mdp& mdp, const Names& names,
-                        const std::string& file, const Renames& renames) {
-  ActionTable table(text, kind, mdp, names, file, renames);
+Observation read_policy(const TableSource& source, TableKind kind, const Mdp& mdp,
+                        const Names& names, const Renames& renames) {
+  ActionTable table(source, kind, mdp, names, renames);
   if (kind == TableKind::kVisits) table.count_visits();
   if (kind == TableKind::kProbabilities) table.read({"probability", "prob"});
   if (kind == TableKind::kLogits) table.read({"logit", "logits", "value"});

@@ -1,4 +1,4 @@
-// Policies, logits and Q-values as CSV, with a row per state. Any state may be left out.
+// Policies, logits and Q-values as tables, with a row per state. Any state may be left out.
 #pragma once
 
 #include "host/input/mdp_file.h"
@@ -7,9 +7,9 @@
 namespace tacit {
 
 // From a number per action, or for a policy from a column `action`. Visits are counted
-// from a row per step. Errors name `file`.
-Observation parse_table(std::string_view text, TableKind kind, const Mdp& mdp, const Names& names,
-                        const std::string& file, const Renames& renames = {});
+// from a row per step.
+Observation read_policy(const TableSource& source, TableKind kind, const Mdp& mdp,
+                        const Names& names, const Renames& renames = {});
 
 std::string format_policy(const Policy& policy, const Names& names);
 // A row for each action that has a chance.

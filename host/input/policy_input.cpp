@@ -1,6 +1,7 @@
 #include "host/input/policy_input.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <numeric>
@@ -13,6 +14,7 @@
 #include "host/base/text_file.h"
 #include "host/input/policy_file.h"
 #include "host/input/release_folder.h"
+#include "host/input/table_source.h"
 
 namespace tacit {
 namespace {
@@ -114,9 +116,29 @@ std::vector<double> as_places(std::vector<double> actions, const Names& names,
                    "CSV file, or an array with a column for each action");
 }
 
+// The policies that tacit writes are UTF-8, whatever their world's file was.
+Observation read_policy_file(const TableSource& source, TableKind kind, const Mdp& mdp,
+                             const Names& names, const Reading& reading) {
+  try {
+    return read_policy(source, kind, mdp, names, reading.renames);
+  } catch (const InputError& error) {
+    if (reading.encoding.empty() || reading.encoding.find('=') != std::string::npos) throw;
+    throw InputError(
+        error.what(),
+        fmt::format(
+            "this file too was read as {}, and --encoding FILE=NAME applies to one file alone",
+            reading.encoding));
+  }
+}
+
 }  // namespace
 
 TableKind kind_of(const PolicyInput& input) {
+  if (const auto* table = std::get_if<PolicyTable>(&input)) {
+    constexpr std::array kKinds = {TableKind::kProbabilities, TableKind::kLogits,
+                                   TableKind::kQValues, TableKind::kVisits};
+    return kKinds.at(static_cast<std::size_t>(table->kind));
+  }
   if (std::holds_alternative<QValuesFile>(input) || std::holds_alternative<QValues>(input))
     return TableKind::kQValues;
   if (std::holds_alternative<TrajectoriesFile>(input) ||
@@ -147,7 +169,7 @@ Observation from_npy(const NpyArray& array, TableKind kind, const Mdp& mdp, cons
 }
 
 Observation load_policy(const PolicyInput& input, const Mdp& mdp, const Names& names,
-                        const std::string& place, const Renames& renames) {
+                        const std::string& place, const Reading& reading) {
   const TableKind kind = kind_of(input);
   return std::visit(
       [&](const auto& given) {
@@ -157,17 +179,20 @@ Observation load_policy(const PolicyInput& input, const Mdp& mdp, const Names& n
           return from_actions({given.per_state.begin(), given.per_state.end()}, mdp, names, place);
         } else if constexpr (requires { given.states; }) {
           return from_steps(given, mdp, names, place);
+        } else if constexpr (requires { given.contents; }) {
+          return read_policy(TableSource(given.contents), kind, mdp, names, reading.renames);
+        } else if (kind == TableKind::kVisits) {
+          return read_policy(
+              {read_text(given.path, kMaxTrajectoryBytes, reading.encoding), given.path}, kind, mdp,
+              names, reading.renames);
         } else {
-          if (kind == TableKind::kVisits)
-            return parse_table(read_text(given.path, kMaxTrajectoryBytes), kind, mdp, names,
-                               given.path, renames);
           if (lower_case(given.path).ends_with(".npz"))
             throw InputError(given.path, "this is an archive; save the one array with numpy.save");
           if (lower_case(given.path).ends_with(".npy"))
             return from_npy(read_npy(given.path), kind, mdp, names, given.path);
-          const std::string text = read_text(given.path, kMaxTableBytes);
+          const std::string text = read_text(given.path, kMaxTableBytes, reading.encoding);
           check_if_released(given.path, text);
-          return parse_table(text, kind, mdp, names, given.path, renames);
+          return read_policy_file({text, given.path}, kind, mdp, names, reading);
         }
       },
       input);

@@ -1,6 +1,7 @@
-// A policy in any of its forms: CSV, a .npy file, or arrays in memory.
+// A policy in any of its forms: CSV, a .npy file, or a table or arrays in memory.
 #pragma once
 
+#include "host/input/columns.h"
 #include "host/input/npy.h"
 #include "host/input/observation.h"
 #include "tacit/world.h"
@@ -11,7 +12,7 @@ TableKind kind_of(const PolicyInput& input);
 
 // Both throw InputError, which names the file, or else `place`.
 Observation load_policy(const PolicyInput& input, const Mdp& mdp, const Names& names,
-                        const std::string& place, const Renames& renames = {});
+                        const std::string& place, const Reading& reading = {});
 Observation from_npy(const NpyArray& array, TableKind kind, const Mdp& mdp, const Names& names,
                      const std::string& file);
 

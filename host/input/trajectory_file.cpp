@@ -1,88 +1,159 @@
 #include "host/input/trajectory_file.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <map>
-#include <set>
-#include <tuple>
-#include <utility>
+#include <numeric>
+#include <span>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include "host/base/error.h"
-#include "host/base/limits.h"
 #include "host/base/text.h"
-#include "host/input/csv.h"
+#include "host/input/row_order.h"
 
 namespace tacit {
 namespace {
 
-struct TrajectoryRow {
-  std::uint32_t episode, line;
-  double step;
-  std::size_t first_value;
+using TraceRows = std::span<const std::uint32_t>;
+
+// A recorder's jitter must not move midnight, so an interval that nearly divides a day does so.
+double even_interval(double seconds) {
+  const double whole = std::round(seconds);
+  for (const double unit : {3600.0, 60.0, 1.0}) {
+    const double near = unit * std::round(whole / unit);
+    if (near > 0 && std::abs(near - seconds) <= 0.02 * near && std::fmod(kSecondsPerDay, near) == 0)
+      return near;
+  }
+  return seconds;
+}
+
+// How the rows of one recording become steps and transitions.
+class StepCounter {
+ public:
+  StepCounter(const Traces& traces, Trajectories& read)
+      : clock_(traces.clock()), interval_(traces.usual_interval()) {
+    if (clock_ == nullptr) return;
+    const bool is_in_seconds = clock_->has_date || clock_->has_time_of_day;
+    if (clock_->claim == Clock::Claim::kStep && !is_in_seconds) {
+      read.counted = Trajectories::Counted::kNumbers;
+      is_step_ = true;
+      has_gaps_ = std::all_of(clock_->times.begin(), clock_->times.end(),
+                              [](double step) { return step == std::floor(step); });
+      return;
+    }
+    has_gaps_ = traces.is_regular();
+    if (is_in_seconds && has_gaps_) read.interval = interval_ = even_interval(interval_);
+    read.counted = !has_gaps_      ? Trajectories::Counted::kUnevenTimes
+                   : is_in_seconds ? Trajectories::Counted::kIntervals
+                                   : Trajectories::Counted::kNumbers;
+  }
+
+  // `place` counts the trace's rows.
+  double step_of(TraceRows rows, std::size_t place) const {
+    if (is_step_) return clock_->times[rows[place]];
+    if (!has_gaps_) return static_cast<double>(place);
+    const double first = clock_->local(rows[0]);
+    return std::floor(first / interval_ + 0.25) +
+           std::round((clock_->local(rows[place]) - first) / interval_);
+  }
+
+  bool joins(std::size_t earlier, std::size_t later) const {
+    return !has_gaps_ || clock_->times[later] - clock_->times[earlier] <= 1.5 * interval_;
+  }
+
+ private:
+  const Clock* clock_;
+  double interval_;
+  bool is_step_ = false, has_gaps_ = false;
 };
 
-// The usual distance between whole steps; infinite where steps are times, which have no gaps.
-double stride_of(const std::vector<TrajectoryRow>& rows) {
-  std::vector<double> strides;
-  for (std::size_t i = 1; i < rows.size(); ++i) {
-    if (rows[i].step != std::floor(rows[i].step)) return HUGE_VAL;
-    if (rows[i].episode == rows[i - 1].episode) strides.push_back(rows[i].step - rows[i - 1].step);
+// With a clock, in the order in which they began.
+std::vector<TraceRows> rows_by_trace(const Traces& traces) {
+  std::vector<TraceRows> all;
+  const TraceRows order = traces.order();
+  for (std::size_t first = 0, end = 0; first < order.size(); first = end) {
+    while (end < order.size() && traces.of(order[end]) == traces.of(order[first])) ++end;
+    all.push_back(order.subspan(first, end - first));
   }
-  if (strides.empty()) return HUGE_VAL;
-  const auto middle = strides.begin() + static_cast<std::ptrdiff_t>(strides.size() / 2);
-  std::nth_element(strides.begin(), middle, strides.end());
-  return *middle;
+  const Clock* clock = traces.clock();
+  if (clock == nullptr || (clock->claim == Clock::Claim::kStep && !clock->has_date)) return all;
+  std::stable_sort(all.begin(), all.end(), [&](TraceRows a, TraceRows b) {
+    return clock->times[a[0]] < clock->times[b[0]];
+  });
+  return all;
 }
 
-bool names_a_label(const std::string& column) {
-  constexpr std::array kLabels = {"id",   "uid",  "uuid", "name",    "label",     "agent",   "run",
-                                  "seed", "file", "date", "session", "timestamp", "datetime"};
-  return names_a_person(column) || column.ends_with("_id") ||
-         std::find(kLabels.begin(), kLabels.end(), column) != kLabels.end();
+// Of rows at one time, the first is kept if they agree. Otherwise none is, and the trace breaks.
+struct KeptRows {
+  std::vector<std::uint32_t> rows;
+  std::vector<bool> follows;
+};
+
+KeptRows without_repeats(TraceRows rows, const Traces& traces) {
+  const Clock* clock = traces.clock();
+  KeptRows kept;
+  bool follows = false;
+  for (std::size_t first = 0, end = 1; first < rows.size(); first = end++) {
+    bool agree = true;
+    for (; clock != nullptr && end < rows.size() &&
+           clock->times[rows[end]] == clock->times[rows[first]];
+         ++end)
+      agree = agree && !traces.tie(rows[first], rows[end]);
+    if (agree) kept.rows.push_back(rows[first]);
+    if (agree) kept.follows.push_back(follows);
+    follows = agree;
+  }
+  return kept;
 }
 
-std::string episode_column_of(const CsvReader& csv) {
-  for (const char* name : {"episode", "episode_id", "ep", "trajectory", "trajectory_id"}) {
-    if (csv.find(name)) return name;
-  }
-  return "episode";
+std::string name_of_trace(const Recording& recording, const Traces& traces, std::size_t row) {
+  std::vector<std::string> words;
+  if (recording.episode) words.push_back(recording.episode->values[recording.episode->codes[row]]);
+  for (const LabelColumn* id : traces.ids()) words.push_back(id->values[id->codes[row]]);
+  if (words.empty()) return std::to_string(recording.origin.part_of(recording.lines[row]));
+  return fmt::format("{}", fmt::join(words, " of "));
 }
 
-// Sets the file's variables, its labels and its group column.
-void choose_columns(Trajectories& read, const CsvReader& csv, const TrajectoryColumns& asked) {
-  const auto named = [&](const std::string& typed) {
-    std::string name = column_key(trim(typed));
-    if (name.empty() || !csv.find(name)) csv.fail(unknown("column", typed, csv.header()));
-    return name;
-  };
-  for (std::size_t i = 0; i < csv.header().size(); ++i)
-    read.typed_names[csv.header()[i]] = csv.typed_header()[i];
-  if (asked.group) read.group_column = named(*asked.group);
-  std::set<std::string> variables;
-  for (const std::string& typed : asked.variables) variables.insert(named(typed));
-  for (const std::string& name : std::set(csv.header().begin(), csv.header().end())) {
-    const bool is_taken = name.empty() || name == episode_column_of(csv) || name == "step" ||
-                          name == read.group_column || variables.contains(name);
-    if (is_taken) continue;
-    if (read.group_column.empty() && names_a_person(name)) read.group_column = name;
-    if (!asked.variables.empty()) continue;
-    if (names_a_label(name)) {
-      read.labels.push_back(name);
-    } else {
-      variables.insert(name);
-    }
+std::vector<const LabelColumn*> tag_columns(const Recording& recording, const Traces& traces) {
+  std::vector<const LabelColumn*> tags;
+  for (const LabelColumn& label : recording.labels) {
+    const auto differ = [&](std::size_t a, std::size_t b) {
+      return label.codes[a] != label.codes[b];
+    };
+    if (traces.share_of_pairs(differ) == 0) tags.push_back(&label);
   }
-  read.variables.assign(variables.begin(), variables.end());
-  if (variables.empty() || variables.size() > kMaxVariables) {
-    csv.fail(fmt::format("beside episode, step and labels, it needs 1 to {} state variables",
-                         kMaxVariables));
+  return tags;
+}
+
+void note_reading(const Recording& recording, const Traces& traces, Trajectories& read) {
+  for (const LabelColumn* id : traces.ids())
+    read.notes.push_back(
+        fmt::format("each value of {} has its own trace", quote(recording.typed(id->name))));
+  const Clock* clock = traces.clock();
+  if (clock == nullptr) return;
+  if (clock->claim != Clock::Claim::kStep) {
+    const std::string& typed = recording.typed(clock->name);
+    read.notes.push_back("rows are put in order of " +
+                         (clock->name.empty() ? typed : quote(typed)));
   }
+  if (const std::size_t repeats = recording.rows() - read.steps.size(); repeats > 0)
+    read.notes.push_back(
+        fmt::format("{} rows are left out, since others have the same time", repeats));
 }
 
 }  // namespace
+
+void Trajectories::drop_variable(const std::string& name) {
+  const auto found = std::find(variables.begin(), variables.end(), name);
+  if (found == variables.end()) return;
+  const std::size_t place = found - variables.begin();
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (i % variables.size() != place) values[kept++] = values[i];
+  }
+  values.resize(kept);
+  variables.erase(found);
+}
 
 void Trajectories::add_episode(std::string name, const std::vector<double>& states) {
   Episode episode{std::move(name), {}};
@@ -94,73 +165,42 @@ void Trajectories::add_episode(std::string name, const std::vector<double>& stat
   if (!episode.transitions.empty()) episodes.push_back(std::move(episode));
 }
 
-Trajectories parse_trajectories(std::string_view text, const std::string& file,
-                                const TrajectoryColumns& asked) {
-  CsvReader csv = CsvReader::with_any_of(text, file, {"episode", "step"}, {asked.renames});
-  csv.require_renamed({"episode", "step"});
-  const auto episode_column = csv.find(episode_column_of(csv));
-  const auto step_column = csv.find("step");
-  Trajectories read{file, {}, {}, {}, {}};
-  choose_columns(read, csv, asked);
-  const auto group_column = read.group_column.empty() ? std::nullopt : csv.find(read.group_column);
-  std::vector<std::size_t> columns;
-  for (const std::string& name : read.variables) columns.push_back(*csv.find(name));
+Trajectories read_trajectories(const TableSource& source, const TrajectoryColumns& columns) {
+  Recording recording = read_recording(source, columns);
+  const Traces traces = ordered_traces(recording, columns.has_period);
+  Trajectories read{recording.origin.name, recording.variables, {}, {}, {}, recording.left_out};
+  read.typed_names = recording.typed_names;
+  if (recording.group) read.group_column = recording.group->name;
+  const std::vector<const LabelColumn*> tags = tag_columns(recording, traces);
+  for (const LabelColumn* tag : tags) read.tags.push_back({tag->name, tag->is_id});
+  const StepCounter counter(traces, read);
 
-  // Each group may number its episodes anew.
-  std::map<std::pair<std::string, std::string>, std::uint32_t> numbers;
-  std::vector<TrajectoryRow> rows;
-  std::vector<double> values;
-  std::array<std::string, 2> last_cells;
-  const auto has_changed = [&](std::optional<std::size_t> column, std::string& last) {
-    return column && std::exchange(last, csv.text(*column)) != last;
-  };
-  std::uint32_t episode = 0;
-  while (csv.next()) {
-    const bool is_next_group = has_changed(group_column, last_cells[0]);
-    if (has_changed(episode_column, last_cells[1]) || is_next_group || rows.empty()) {
-      const auto [found, is_new] =
-          numbers.try_emplace({group_column ? spelling_of(csv.name(*group_column)) : "",
-                               episode_column ? spelling_of(csv.name(*episode_column)) : "0"},
-                              numbers.size());
-      if (is_new) read.episodes.push_back({found->first.second, {}, found->first.first});
-      episode = found->second;
+  std::map<std::pair<std::string, std::string>, int> uses;
+  read.values.reserve(recording.values.size());
+  for (const TraceRows all_rows : rows_by_trace(traces)) {
+    const auto [rows, follows] = without_repeats(all_rows, traces);
+    Trajectories::Episode episode{name_of_trace(recording, traces, all_rows[0]), {}};
+    if (recording.group)
+      episode.group = recording.group->values[recording.group->codes[all_rows[0]]];
+    // Each part of a table may number its episodes anew.
+    if (const int use = ++uses[{episode.group, episode.name}]; use > 1)
+      episode.name += fmt::format(" ({})", use);
+    for (const LabelColumn* tag : tags)
+      episode.tags.push_back(tag->values[tag->codes[all_rows[0]]]);
+    for (std::size_t place = 0; place < rows.size(); ++place) {
+      if (follows[place] && counter.joins(rows[place - 1], rows[place]))
+        episode.transitions.push_back(read.steps.size() - 1);
+      read.steps.push_back(counter.step_of(rows, place));
+      if (place == 0) episode.start = read.steps.back();
+      const double* values = recording.row(rows[place]);
+      read.values.insert(read.values.end(), values, values + read.variables.size());
     }
-    rows.push_back({episode, static_cast<std::uint32_t>(csv.line()),
-                    step_column ? csv.number(*step_column) : 0, values.size()});
-    for (const std::size_t column : columns) {
-      values.push_back(csv.number(column, "; --columns chooses the state variables"));
-      if (std::abs(values.back()) > kMaxVariable)
-        csv.fail("a state variable is at most 1e100 in size");
-    }
+    if (!episode.transitions.empty()) read.episodes.push_back(std::move(episode));
   }
-
-  const auto earlier = [](const TrajectoryRow& a, const TrajectoryRow& b) {
-    return std::tie(a.episode, a.step, a.line) < std::tie(b.episode, b.step, b.line);
-  };
-  if (!std::is_sorted(rows.begin(), rows.end(), earlier))
-    std::sort(rows.begin(), rows.end(), earlier);
-  const double stride = step_column ? stride_of(rows) : HUGE_VAL;
-  read.values.reserve(values.size());
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const double* first = &values[rows[i].first_value];
-    read.values.insert(read.values.end(), first, first + columns.size());
-    Trajectories::Episode& own = read.episodes[rows[i].episode];
-    const bool begins = i == 0 || rows[i].episode != rows[i - 1].episode;
-    if (!step_column && !begins) rows[i].step = rows[i - 1].step + 1;
-    read.steps.push_back(rows[i].step);
-    if (begins) {
-      own.start = rows[i].step;
-      continue;
-    }
-    if (rows[i].step == rows[i - 1].step) {
-      throw InputError(at_line(file, rows[i].line),
-                       fmt::format("step {} of episode {} was already given on line {}{}",
-                                   rows[i].step, quote(own.name), rows[i - 1].line,
-                                   episode_column ? "" : "; no column is named episode"));
-    }
-    if (rows[i].step - rows[i - 1].step <= 1.5 * stride) own.transitions.push_back(i - 1);
-  }
-  std::erase_if(read.episodes, [](const auto& own) { return own.transitions.empty(); });
+  note_reading(recording, traces, read);
+  const Clock* clock = traces.clock();
+  if (clock != nullptr && clock->claim == Clock::Claim::kDoubtful && columns.variables.empty())
+    read.left_out[clock->name] = "it holds times";
   return read;
 }
 

@@ -1,5 +1,5 @@
-// Trajectories from anywhere, as CSV: perhaps `episode` and `step`, and a column per state
-// variable.
+// Trajectories from anywhere, as a table: a column per state variable, and perhaps some that say
+// whose a row is, and when.
 #pragma once
 
 #include <map>
@@ -12,6 +12,8 @@
 
 namespace tacit {
 
+class TableSource;
+
 struct Trajectories {
   struct Episode {
     std::string name;
@@ -19,22 +21,36 @@ struct Trajectories {
     std::vector<std::size_t> transitions;
     // Episodes of one group are not independent. Without one, an episode stands alone.
     std::string group = {};
-    double start = 0;  // The step that its time counts from.
+    double start = 0;                    // The step that its time counts from.
+    std::vector<std::string> tags = {};  // Its value in each of the file's tag columns.
 
     const std::string& unit() const { return group.empty() ? name : group; }
   };
 
   std::string file;
-  std::vector<std::string> variables;  // In order of name, whatever the file's order.
-  std::vector<double> values;          // [row][variable]
-  std::vector<double> steps;           // Per row.
-  std::vector<Episode> episodes;       // Those with a transition.
-  std::vector<std::string> labels =
-      {};  // Columns that were not read, since their names are a label's.
+  std::vector<std::string> variables;                // In order of name, whatever the file's order.
+  std::vector<double> values;                        // [row][variable]
+  std::vector<double> steps;                         // Per row.
+  std::vector<Episode> episodes;                     // Those with a transition.
+  std::map<std::string, std::string> left_out = {};  // Columns that are no variables, and why.
   std::string group_column = {};
   std::map<std::string, std::string> typed_names = {};  // Of the columns.
 
+  // A column that never changes within an episode.
+  struct Tag {
+    std::string column;
+    bool is_id;  // By its name.
+  };
+  std::vector<Tag> tags = {};
+  // What `steps` count: the rows as they stand, a number that the table gives, or a clock's usual
+  // interval.
+  enum class Counted { kRows, kNumbers, kIntervals, kUnevenTimes };
+  Counted counted = Counted::kRows;
+  double interval = 0;                  // In seconds, for kIntervals.
+  std::vector<std::string> notes = {};  // On how it was read.
+
   const double* row(std::size_t index) const { return &values[index * variables.size()]; }
+  void drop_variable(const std::string& name);  // If it has it.
   // Each step has a number for each variable, in their order.
   void add_episode(std::string name, const std::vector<double>& states);
 };
@@ -43,13 +59,13 @@ struct TrajectoryColumns {
   std::vector<std::string> variables = {};  // By default, all that are not labels.
   // By default, one whose name is that of a person's label, such as `user`.
   std::optional<std::string> group = {};
+  // "step" may also be "row", and "episode" may be "none".
   Renames renames = {};
+  bool has_period = false;
 };
 
-// Without `episode`, the file is one episode. Without `step`, an episode's rows are taken in the
-// file's order. Where whole steps skip a number, there is no transition across the gap. Errors name
-// `file`.
-Trajectories parse_trajectories(std::string_view text, const std::string& file,
-                                const TrajectoryColumns& columns = {});
+// Splits the rows by episode and by id, and orders them by step or by time. There is no transition
+// across a gap in a clock that is otherwise even. Throws InputError where that has two readings.
+Trajectories read_trajectories(const TableSource& source, const TrajectoryColumns& columns = {});
 
 }  // namespace tacit

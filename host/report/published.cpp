@@ -2,11 +2,12 @@
 
 #include "host/base/error.h"
 #include "host/input/csv.h"
+#include "host/input/spelling.h"
 
 namespace tacit {
 
 Frame parse_published(std::string_view text, const std::string& file, const Renames& renames) {
-  CsvReader csv(text, file, {"size", "method", "epsilon"}, {renames});
+  CsvReader csv(text, file, {{"size", "method", "epsilon"}, {renames}});
   const auto word = [&](const char* column) { return name_key(csv.name(*csv.find(column))); };
   Frame frame;
   bool any_figure = false;

@@ -164,9 +164,11 @@ ReportResult write_report(const std::vector<std::filesystem::path>& folders,
                           const std::filesystem::path& out, const ReportRequest& options,
                           const Context& context) {
   check_replaceable(out);
-  const Frame published = options.compare ? parse_published(read_text(*options.compare),
-                                                            *options.compare, options.renames)
-                                          : Frame();
+  const Frame published =
+      options.compare
+          ? parse_published(read_text(*options.compare, kMaxFileBytes, context.encoding),
+                            *options.compare, options.renames)
+          : Frame();
   std::vector<Section> sections;
   std::string plot_fault;
   bool plotted = false;

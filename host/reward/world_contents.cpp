@@ -7,7 +7,7 @@
 
 #include "host/base/limits.h"
 #include "host/base/text.h"
-#include "host/input/csv.h"
+#include "host/input/spelling.h"
 
 namespace tacit {
 namespace {

@@ -60,9 +60,10 @@ WorldSource storable(const WorldSource& source) {
 
 }  // namespace
 
-WorldSource load_mdp(const std::filesystem::path& file, const Renames& renames) {
-  return {std::nullopt, std::make_shared<const MdpFile>(parse_mdp(
-                            read_text(file, kMaxTableBytes), name_of_file(file), file, renames))};
+WorldSource load_mdp(const std::filesystem::path& file, const Reading& reading) {
+  return {std::nullopt, std::make_shared<const MdpFile>(
+                            parse_mdp(read_text(file, kMaxTableBytes, reading.encoding),
+                                      name_of_file(file), file, reading.renames))};
 }
 
 std::vector<WorldSource> load_worlds(const Study& study,
@@ -72,7 +73,8 @@ std::vector<WorldSource> load_worlds(const Study& study,
   const std::string maps = settings.place({"maps"});
   if (settings.was_set("maps") || settings.at("mdps").empty()) {
     for (const Json& source : settings.at("maps")) {
-      for (LakeMap& map : load_maps(source.get<std::string>(), study.base_of("maps"), maps)) {
+      for (LakeMap& map :
+           load_maps(source.get<std::string>(), study.base_of("maps"), maps, study.encoding)) {
         sources.push_back({std::move(map)});
       }
     }
@@ -80,7 +82,7 @@ std::vector<WorldSource> load_worlds(const Study& study,
   const std::string mdps = settings.place({"mdps"});
   for (const Json& source : settings.at("mdps")) {
     for (const auto& file : mdp_paths(source.get<std::string>(), study.base_of("mdps"), mdps)) {
-      sources.push_back(load_mdp(file, renames_of(settings)));
+      sources.push_back(load_mdp(file, {renames_of(settings), study.encoding}));
     }
   }
   for (const WorldSource& source : in_memory) sources.push_back(storable(source));

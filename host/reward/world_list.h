@@ -6,7 +6,7 @@
 
 namespace tacit {
 
-WorldSource load_mdp(const std::filesystem::path& file, const Renames& renames = {});
+WorldSource load_mdp(const std::filesystem::path& file, const Reading& reading = {});
 
 // The maps, then the MDPs. Throws InputError.
 std::vector<WorldSource> load_worlds(const Study& study,

@@ -9,7 +9,8 @@
 #include "envs/finite/reach.h"
 #include "host/base/error.h"
 #include "host/base/text.h"
-#include "host/input/csv.h"
+#include "host/input/columns.h"
+#include "host/input/spelling.h"
 #include "irl/reward_space.h"
 
 namespace tacit {

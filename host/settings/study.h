@@ -21,6 +21,7 @@ struct Study {
   std::filesystem::path base;  // Where its relative paths start.
   Settings settings;
   std::vector<GridAxis> grid;
+  std::string encoding = {};  // Of the files that it names, as in Context.
 
   // Points count with the last axis fastest. Without a grid there is one.
   std::size_t grid_points() const;

@@ -238,7 +238,10 @@ Study parse_study(std::string_view text, const std::string& file,
   return study;
 }
 
-Study load_study(const std::string& source, std::span<const Assignment> overrides) {
+namespace {
+
+Study find_study(const std::string& source, std::span<const Assignment> overrides,
+                 const std::string& encoding) {
   if (source.empty()) return parse_study("", "the study", overrides);
   for (const Preset& preset : presets()) {
     if (preset.name == source) return parse_study(preset.text, "preset " + source, overrides);
@@ -250,8 +253,17 @@ Study load_study(const std::string& source, std::span<const Assignment> override
                          ? "no such file"
                          : "no such file, and " + unknown("preset", source, names_of(presets())));
   }
-  Study study = parse_study(read_text(source), source, overrides);
+  Study study = parse_study(read_text(source, kMaxFileBytes, encoding), source, overrides);
   study.base = std::filesystem::path(source).parent_path();
+  return study;
+}
+
+}  // namespace
+
+Study load_study(const std::string& source, std::span<const Assignment> overrides,
+                 const std::string& encoding) {
+  Study study = find_study(source, overrides, encoding);
+  study.encoding = encoding;
   return study;
 }
 

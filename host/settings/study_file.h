@@ -15,7 +15,8 @@ struct Assignment {
 std::vector<Assignment> parse_assignments(std::span<const std::string> texts);
 
 // `source` is a preset or a file. Without one, the overrides are the whole study.
-Study load_study(const std::string& source, std::span<const Assignment> overrides);
+Study load_study(const std::string& source, std::span<const Assignment> overrides,
+                 const std::string& encoding = {});
 
 Study parse_study(std::string_view text, const std::string& file,
                   std::span<const Assignment> overrides);

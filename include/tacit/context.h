@@ -65,6 +65,9 @@ struct Context {
   // a result is to be read begins with "Warning:" or "note:".
   std::function<void(const std::string&)> on_notice = {};
   StopToken stop = {};
+  // Of the text files that the call reads, if they are not UTF-8: a name such as "windows-1250", or
+  // items such as "old.csv=latin2" with commas between them.
+  std::string encoding = {};
 };
 
 }  // namespace tacit

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "tacit/context.h"
+#include "tacit/input_table.h"
 #include "tacit/value.h"
 
 namespace tacit {
@@ -15,8 +16,8 @@ struct EpisodeArrays {
   std::vector<std::string> groups = {};       // Whose each episode is, if some share a person.
 };
 
-// A CSV file, or the episodes themselves.
-using TrajectoryInput = std::variant<std::string, EpisodeArrays>;
+// A CSV file, a table, or the episodes themselves.
+using TrajectoryInput = std::variant<std::string, EpisodeArrays, InputTable>;
 
 struct EavesdropRequest {
   TrajectoryInput reference;
@@ -24,9 +25,9 @@ struct EavesdropRequest {
   std::int64_t seed = 0;
   // The state variables. By default, every column that does not look like an identifier.
   std::vector<std::string> columns = {};
-  // A file's column that says whose an episode is. No group is both trained and tested on.
+  // The column that says whose an episode is. No group is both trained and tested on.
   std::optional<std::string> group = {};
-  // Cuts each trace at the multiples of this many steps, as into days.
+  // Cuts each trace every so many steps, as into days, and by its clock if it has one.
   std::optional<double> period = {};
   Renames renames = {};
 };

@@ -79,8 +79,9 @@ struct LoggedStep {
   bool terminal = false;  // Not for a time-out.
 };
 
-// A CSV file, or the steps themselves. Each user's are in the order in which they happened.
-using LogInput = std::variant<std::string, std::vector<LoggedStep>>;
+// A CSV file, a table, or the steps themselves. Each user's are in the order in which they
+// happened.
+using LogInput = std::variant<std::string, std::vector<LoggedStep>, InputTable>;
 
 struct LogReleaseRequest {
   LogInput logs;
@@ -88,7 +89,7 @@ struct LogReleaseRequest {
   std::optional<double> reward_step = {};  // Rewards are first rounded to its multiples.
   std::optional<std::string> out = {};
   Overrides settings = {};  // "delta", "discount" and "rename.NAME".
-  // The file's column that names the person, or "row" if nobody has more than one row.
+  // The column that names the person, or "row" if nobody has more than one row.
   std::optional<std::string> user = {};
 };
 

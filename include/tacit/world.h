@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "tacit/input_table.h"
 #include "tacit/value.h"
 
 namespace tacit {
@@ -38,11 +39,16 @@ struct MdpArrays {
 // setting "rename.OURS" names a column of its file, and of the policies that are given for it.
 class World {
  public:
-  static World from_map(const std::string& name_or_file, const Overrides& settings = {});
+  // `encoding` is as in Context.
+  static World from_map(const std::string& name_or_file, const Overrides& settings = {},
+                        const std::string& encoding = {});
   // As in {"SFF", "FHG"}.
   static World from_tiles(const std::vector<std::string>& rows, const Overrides& settings = {},
                           const std::string& name = "tiles");
-  static World from_mdp(const std::string& file, const Overrides& settings = {});
+  static World from_mdp(const std::string& file, const Overrides& settings = {},
+                        const std::string& encoding = {});
+  // With the columns of an MDP file. The world takes the table's name.
+  static World from_table(const InputTable& table, const Overrides& settings = {});
   static World from_arrays(const MdpArrays& arrays, const Overrides& settings = {});
 
   std::string name() const;
@@ -106,7 +112,13 @@ struct TrajectoriesFile {
 struct WatchedSteps {
   std::vector<int> states, actions;
 };
+// In place of any of the files above, with the same columns.
+struct PolicyTable {
+  enum class Kind { kPolicy, kLogits, kQValues, kTrajectories };
+  InputTable contents;
+  Kind kind = Kind::kPolicy;
+};
 using PolicyInput = std::variant<PolicyFile, QValuesFile, Actions, Probabilities, QValues,
-                                 LogitsFile, Logits, TrajectoriesFile, WatchedSteps>;
+                                 LogitsFile, Logits, TrajectoriesFile, WatchedSteps, PolicyTable>;
 
 }  // namespace tacit

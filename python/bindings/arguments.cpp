@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "api/values.h"
+#include "python/bindings/tables.h"
 
 namespace tacit::python {
 namespace {
@@ -127,6 +128,13 @@ Overrides Arguments::settings() const {
 PolicyInput policy_of(nb::handle given) {
   const auto kind = typed<std::string>(from_python(given[0], "policy"), "policy");
   const nb::object first = given[1];
+  if (auto table = table_of(first)) {
+    using enum PolicyTable::Kind;
+    return PolicyTable{std::move(*table), kind == "logits"         ? kLogits
+                                          : kind == "q_values"     ? kQValues
+                                          : kind == "trajectories" ? kTrajectories
+                                                                   : kPolicy};
+  }
   if (nb::isinstance<nb::str>(first)) {
     const auto path = typed<std::string>(from_python(first, flag_of(kind)), flag_of(kind));
     if (kind == "logits") return LogitsFile{path};

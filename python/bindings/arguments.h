@@ -58,7 +58,7 @@ class Arguments {
   nb::dict given_;
 };
 
-// From a tuple of its kind and its file or arrays.
+// From a tuple of its kind and its file, table or arrays.
 PolicyInput policy_of(nb::handle given);
 
 }  // namespace tacit::python

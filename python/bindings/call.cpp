@@ -18,6 +18,7 @@ Call::Call(const Arguments& arguments)
   context_.threads = arguments.maybe<int>("threads").value_or(0);
   if (context_.threads < 0 || context_.threads > 1024)
     throw InputError("--threads", "give from 1 to 1024, or 0 for every core");
+  context_.encoding = arguments.maybe<std::string>("encoding").value_or("");
   context_.on_notice = [this](const std::string& notice) {
     post([this, notice] { on_notice_(to_python(notice)); });
   };

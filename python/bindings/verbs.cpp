@@ -2,6 +2,7 @@
 #include "answers/names.h"
 #include "api/json_forms.h"
 #include "python/bindings/bindings.h"
+#include "python/bindings/tables.h"
 
 namespace tacit::python {
 namespace {
@@ -117,9 +118,14 @@ nb::object preview_verb(const Arguments& given, Call& call) {
 }
 
 nb::object release_logs_verb(const Arguments& given, Call& call) {
+  auto table = table_of(given.object("logs"));
   const LogReleaseRequest request{
-      given.get<std::string>("logs"),  required_epsilon(given), given.maybe<double>("reward_step"),
-      given.maybe<std::string>("out"), given.settings(),        given.maybe<std::string>("user")};
+      table ? LogInput(std::move(*table)) : given.get<std::string>("logs"),
+      required_epsilon(given),
+      given.maybe<double>("reward_step"),
+      given.maybe<std::string>("out"),
+      given.settings(),
+      given.maybe<std::string>("user")};
   const LogReleaseResult result =
       call.run([&](const Context& context) { return release_from_logs(request, context); });
   const nb::dict policy;
@@ -131,9 +137,10 @@ nb::object release_logs_verb(const Arguments& given, Call& call) {
   return reply(answer_of(request, result), extras);
 }
 
-// A file, or a tuple of the variables' names and an array per episode.
+// A file, a table, or a tuple of the variables' names and an array per episode.
 TrajectoryInput trajectories_of(const Arguments& given, const char* name) {
   const nb::object input = given.object(name);
+  if (auto table = table_of(input)) return std::move(*table);
   if (!nb::isinstance<nb::tuple>(input)) return given.get<std::string>(name);
   EpisodeArrays arrays{from_python(input[0], name).get<std::vector<std::string>>(), {}};
   for (const nb::handle episode : input[1]) arrays.episodes.push_back(from_array<double>(episode));
@@ -184,6 +191,8 @@ void bind_verbs(nb::module_& module) {
     return gaussian_noise(given.get<double>("epsilon"), given.get<double>("delta"),
                           given.get<double>("sensitivity"));
   });
+  module.def("find_column",
+             [](const nb::dict& arguments) { return find_column(Arguments(arguments)); });
   bind_verb(module, "info", info_verb);
 }
 

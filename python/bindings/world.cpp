@@ -3,6 +3,7 @@
 #include "answers/names.h"
 #include "api/values.h"
 #include "python/bindings/bindings.h"
+#include "python/bindings/tables.h"
 
 namespace tacit::python {
 namespace {
@@ -68,9 +69,14 @@ nb::object settings_to_python(const World& world) {
 World load_world(const Arguments& given, Call& call) {
   const Overrides settings = given.settings();
   if (const auto map = given.maybe<std::string>("map"))
-    return call.run([&](const Context& /*context*/) { return World::from_map(*map, settings); });
+    return call.run(
+        [&](const Context& context) { return World::from_map(*map, settings, context.encoding); });
+  if (const auto table = table_of(given.object("mdp")))
+    return call.run(
+        [&](const Context& /*context*/) { return World::from_table(*table, settings); });
   if (const auto file = given.maybe<std::string>("mdp"))
-    return call.run([&](const Context& /*context*/) { return World::from_mdp(*file, settings); });
+    return call.run(
+        [&](const Context& context) { return World::from_mdp(*file, settings, context.encoding); });
   if (given.has("tiles"))
     return World::from_tiles(given.list<std::string>("tiles"), settings,
                              given.get<std::string>("name"));

@@ -8,8 +8,6 @@ from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from typing import Any, Literal, NamedTuple, TypedDict, TypeVar
 
-from ._tables import labelled
-
 Answer = TypeVar("Answer")
 
 # A trainer's own calls draw no bar over that of its audit or sweep.
@@ -38,6 +36,7 @@ class Options(TypedDict, total=False):
     precision: "tf32" and "bf16" train the car's nets on tensor cores.
     threads: by default, one for each core.
     progress: False hides the bar. A function is called with each Progress instead.
+    encoding: that of the text files which the call reads, if not UTF-8, as in "windows-1250".
     """
 
     settings: Mapping[str, Any] | None
@@ -45,6 +44,7 @@ class Options(TypedDict, total=False):
     precision: Literal["fp32", "tf32", "bf16"]
     threads: int
     progress: bool | Callable[[Progress], object]
+    encoding: str
 
 
 class _Bar:
@@ -102,8 +102,8 @@ def call(
     notices: list[str] = []
 
     def on_notice(notice: str) -> None:
-        notices.append(labelled(notice))
-        kind, _, message = notices[-1].partition(": ")
+        notices.append(notice)
+        kind, _, message = notice.partition(": ")
         if kind in ("Warning", "note"):
             _warn(message)
 
@@ -120,9 +120,5 @@ def call(
     }
     try:
         return verb(given), notices
-    except ValueError as error:
-        if len(error.args) == 1 and isinstance(error.args[0], str):
-            error.args = (labelled(error.args[0]),)
-        raise
     finally:
         bar.close()

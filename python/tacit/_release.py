@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 from . import _core
 from ._calls import Options, call
+from ._columns import value_named
 from ._results import Preview, Release
-from ._tables import Path, Table, as_file, is_path, is_table, with_index
+from ._tables import Columns, Path, Table, as_input, is_path
 from ._world import World, core_of
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ def release(
     From a `world`, it hides the reward. ε covers any two rewards within the L2 distance
     `sensitivity`, or with `protect`, a change to named weights, as in {"peak": 0.05}.
 
-    From `logs`, it hides each user. They are a file or a DataFrame with the columns user, state,
+    From `logs`, it hides each user. They are a file or a table with the columns user, state,
     action, reward and next_state. A named index counts as a column. `user` names another column
     for the person, or is "row" if nobody has two rows. A state that the policy leaves out keeps
     the logged behaviour. With `reward_step`, rewards are first rounded to its multiples.
@@ -50,14 +51,24 @@ def release(
         return Release(*call(_core.release, options, **secret, **given))
     if world is not None or sensitivity is not None or protect is not None:
         raise ValueError("--logs excludes a world, --sensitivity and --protect")
-    if not is_path(logs) and not is_table(logs):
+    source = as_input(logs, "logs")
+    if not is_path(source) and not isinstance(source, Columns):
         raise ValueError(
             "--logs: it takes a file, a DataFrame or a dictionary of columns, "
             f"not a {type(logs).__name__}"
         )
-    with as_file(with_index(logs), "logs") as file:
-        read = dict(logs=file, user=user, reward_step=reward_step)
-        return Release(*call(_core.release_logs, options, **read, **given))
+    read = dict(logs=source, user=user, reward_step=reward_step)
+    released = Release(*call(_core.release_logs, options, **read, **given))
+    if isinstance(source, Columns):
+        states, actions = (
+            source.meaning((column,), rename, options.get("settings"))
+            for column in ("state", "action")
+        )
+        released.policy = {
+            value_named(state, states): value_named(action, actions)
+            for state, action in released.policy.items()
+        }
+    return released
 
 
 def preview_release(

@@ -13,7 +13,6 @@ from typing import Any
 import numpy as np
 
 from ._arrays import Floats, Ints, Weights
-from ._tables import labelled
 
 
 class Row(dict[str, Any]):
@@ -36,7 +35,7 @@ def _plain(value: Any, key: str = "") -> Any:
         return [_plain(item) for item in value]
     if value in ("inf", "-inf") and key in ("epsilon", "kl", "lambda", "return"):
         return float(value)
-    return labelled(value) if isinstance(value, str) else value
+    return value
 
 
 _CONVERTERS: dict[str, Callable[[Any], Any]] = {"float": _real, "Floats": np.array}
@@ -67,8 +66,7 @@ class Result:
     def __init__(
         self, reply: tuple[dict[str, Any], str, dict[str, Any]], notices: Sequence[str] = ()
     ) -> None:
-        self._json, text, extras = reply
-        self._text = labelled(text)
+        self._json, self._text, extras = reply
         self.notices = list(notices)
         converters = _converters(self.__class__.__mro__)
         for key, value in self._json.items():

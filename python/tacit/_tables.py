@@ -1,89 +1,152 @@
-"""Hands a table in memory to the library's reader of CSV, which knows what columns mean."""
+"""Tables of any library, as named and typed columns. The library's reader knows what they mean."""
 
 from __future__ import annotations
 
-import csv
+import importlib.util
 import os
-import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from typing import Any, Protocol, TypeAlias
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from . import _core
+from ._columns import Column, column_of, text_of
 
 Path: TypeAlias = "str | os.PathLike[str]"
+Table: TypeAlias = Any
+"""A frame of pandas, polars or Arrow, a dictionary of columns, a record array, a list of rows that
+are dictionaries, or a list of such tables."""
 
-_ROWS_AT_ONCE = 65_536
-_labels: dict[str, str] = {}
 
+@dataclass
+class Columns:
+    name: str
+    parts: list[list[Column]]
 
-class Table(Protocol):
-    """A pandas DataFrame, or a dictionary of columns."""
+    @property
+    def header(self) -> list[str]:
+        return list(dict.fromkeys(column.name for part in self.parts for column in part))
 
-    def items(self) -> Iterable[tuple[Any, Any]]: ...
+    def find(self, ours: str, rename: Any = None, settings: Any = None) -> str | None:
+        """The name of the column that the library reads as `ours`."""
+        header = self.header
+        renames = {"rename": rename, "settings": [] if settings is None else [settings]}
+        place = _core.find_column({"header": header, "column": ours, **renames})
+        return None if place is None else header[place]
+
+    def meaning(self, ours: tuple[str, ...], rename: Any, settings: Any) -> type | None:
+        """The one that these columns have in every part, if they agree."""
+        names = [self.find(name, rename, settings) for name in ours]
+        found = {column.meaning for part in self.parts for column in part if column.name in names}
+        return found.pop() if len(found) == 1 else None
 
 
 def is_path(value: object) -> bool:
     return isinstance(value, str | os.PathLike)
 
 
-def is_table(value: object) -> bool:
-    return isinstance(value, dict) or hasattr(value, "columns") and hasattr(value, "items")
+def is_pandas(value: object) -> bool:
+    return hasattr(value, "iloc") and hasattr(value, "index")
 
 
-def with_index(table: Any) -> Any:
-    """A DataFrame with the named levels of its index as columns, or anything else as it is."""
-    names = getattr(getattr(table, "index", None), "names", ())
-    levels = [name for name in names if name is not None and name not in table.columns]
-    for name in names:
-        if name is None or name in levels:
+def _is_frame(value: Any) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.dtype.names is not None
+    if isinstance(value, Mapping) or is_pandas(value):
+        return getattr(value, "ndim", 2) == 2
+    return any(hasattr(type(value), name) for name in ("columns", "column_names", "read_all"))
+
+
+def is_table(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        return bool(value) and all(map(_is_frame, value))
+    return _is_frame(value)
+
+
+def _is_parquet(path: Path) -> bool:
+    if os.fspath(path).lower().endswith((".parquet", ".pq")):
+        return os.path.exists(path)
+    if not os.path.isfile(path) or not os.access(path, os.R_OK):
+        return False
+    with open(path, "rb") as file:
+        return file.read(5) == b"PAR1\x15"
+
+
+def _read_parquet(path: Path) -> Any:
+    import narwhals as nw
+
+    backends = [name for name in ("pyarrow", "polars") if importlib.util.find_spec(name)]
+    if not backends:
+        raise ImportError(f"{path}: a Parquet file needs pyarrow or polars: pip install pyarrow")
+    try:
+        return nw.read_parquet(os.path.abspath(path), backend=backends[0]).to_native()  # type: ignore[arg-type]
+    except Exception as error:
+        raise ValueError(f"{path}: it cannot be read as Parquet: {error}") from None
+
+
+def _with_index(frame: Any) -> list[tuple[Any, Any]]:
+    """Each level of the index is a column, unless it repeats one or only numbers the rows."""
+    columns = list(frame.items())
+    for level, name in enumerate(frame.index.names):
+        if name is None and frame.index.nlevels == 1 and frame.index.dtype.kind in "iu":
             continue
-        if list(table.index.get_level_values(name)) != list(table[name]):
-            raise ValueError(f"logs: the index and a column are both named {name!r}, and differ")
-    return table.reset_index(levels) if levels else table
+        values = frame.index.get_level_values(level).to_series()
+        if name is None and values.dtype.kind == "m":
+            name = "time"
+        if not any(name == other and values.tolist() == own.tolist() for other, own in columns):
+            columns.insert(0, ("" if name is None else name, values))
+    return columns
 
 
-def labelled(text: str) -> str:
-    """With each table's label in place of its path."""
-    if not _labels:
-        return text
-    return re.sub(r"/proc/self/fd/\d+", lambda path: _labels.get(path[0], path[0]), text)
+def _named_values(frame: Any) -> list[tuple[Any, Any]]:
+    if isinstance(frame, Mapping):
+        return list(frame.items())
+    if isinstance(frame, np.ndarray):
+        return [(name, frame[name]) for name in frame.dtype.names or ()]
+    if is_pandas(frame):
+        return _with_index(frame)
+    if hasattr(frame, "read_all"):
+        frame = frame.read_all()
+    if not hasattr(frame, "column_names"):
+        import narwhals as nw
+
+        eager = nw.from_native(frame)
+        if isinstance(eager, nw.LazyFrame):
+            eager = eager.collect()
+        return [(series.name, series.to_native()) for series in eager.iter_columns()]
+    columns = [(name, frame.column(i)) for i, name in enumerate(frame.column_names)]
+    # An index of pandas' that counts evenly is stored as its bounds alone.
+    about = getattr(getattr(frame, "schema", None), "pandas_metadata", None) or {}
+    for index in about.get("index_columns", ()):
+        if isinstance(index, dict) and index["name"] not in (None, *frame.column_names):
+            values = np.arange(index["start"], index["stop"], index["step"])
+            columns += [(index["name"], values)] if len(values) == len(frame) else []
+    return columns
 
 
-def _cells(column: Any, first: int, place: str) -> list[Any]:
-    """Those of some rows. A missing value is an empty cell, and so the reader's to refuse."""
-    some = getattr(column, "iloc", column)[first : first + _ROWS_AT_ONCE]
-    if hasattr(some, "isna") and some.isna().any():
-        some = some.astype(object).where(~some.isna(), None)
-    cells: list[Any] = some.tolist() if hasattr(some, "tolist") else list(some)
-    kinds = set(map(type, cells))
-    if any(hasattr(kind, "__len__") and not issubclass(kind, str) for kind in kinds):
-        raise ValueError(f"{place}: each row must hold one number or name, and not several")
-    return (
-        cells if kinds <= {int, str, bool} else [None if cell != cell else cell for cell in cells]
+def _header_text(name: Any) -> str:
+    return "_".join(filter(None, map(str, name))) if isinstance(name, tuple) else text_of(name)
+
+
+def _is_row(frame: Any) -> bool:
+    return isinstance(frame, Mapping) and not all(
+        hasattr(value, "__len__") and not isinstance(value, str | bytes) for value in frame.values()
     )
 
 
-@contextmanager
-def as_file(table: Any, label: str) -> Iterator[Any]:
-    """A table's path, or anything else as it is. The file is in memory: a log may be secret."""
-    if not is_table(table):
-        yield table
-        return
-    columns = list(table.items())
-    are_lists = all(
-        isinstance(c, list | tuple | range) or getattr(c, "ndim", 0) for _, c in columns
-    )
-    if not are_lists or len({len(column) for _, column in columns}) != 1:
-        raise ValueError(f"{label}: it needs columns that are equally long")
-    with open(os.memfd_create("table"), "w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(name for name, _ in columns)
-        for first in range(0, len(columns[0][1]), _ROWS_AT_ONCE):
-            cells = [_cells(column, first, f"{label}, column {name}") for name, column in columns]
-            writer.writerows(zip(*cells, strict=True))
-        file.flush()
-        path = f"/proc/self/fd/{file.fileno()}"
-        _labels[path] = f"{label} (as CSV)"
-        try:
-            yield path
-        finally:
-            del _labels[path]
+def as_input(given: Any, name: str) -> Any:
+    """The Columns of a table or of a Parquet file, or anything else as it is."""
+    if is_path(given) and _is_parquet(given):
+        given, name = _read_parquet(given), os.fspath(given)
+    if not is_table(given):
+        return given
+    frames = list(given) if isinstance(given, list | tuple) else [given]
+    if frames[0] is not given and all(map(_is_row, frames)):
+        keys = dict.fromkeys(key for row in frames for key in row)
+        frames = [{key: [row.get(key) for row in frames] for key in keys}]
+    try:
+        named = [[(_header_text(n), v) for n, v in _named_values(frame)] for frame in frames]
+    except TypeError as error:
+        raise ValueError(f"{name}: it cannot be read as a table: {error}") from None
+    return Columns(name, [[column_of(*one) for one in part] for part in named])

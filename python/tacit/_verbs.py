@@ -24,7 +24,7 @@ from ._results import (
     Row,
     Run,
 )
-from ._tables import Path, Table, as_file, is_path
+from ._tables import Columns, Path, Table, as_input, is_pandas, is_path, is_table
 from ._world import World, core_of
 
 if TYPE_CHECKING:
@@ -106,16 +106,16 @@ def check(
 
     Give one of four things. `policy` is an action per state, or probabilities as [state, action].
     `logits` and `q_values` have that shape too. `trajectories` is the tuple (states, actions) of
-    the steps that were seen. Each may also be a file or a DataFrame, as for the command.
+    the steps that were seen. Each may also be a file or a table, as for the command.
 
     The true reward must fit the policy better than `decoys` shuffled ones. `attacks` names those to
     run beside that test, or "all". `ranges` asks about some weights alone, as in {"peak": (0, 1)}.
     `out` gets a page that shows the true and the recovered reward.
     """
     forms = dict(policy=policy, logits=logits, q_values=q_values, trajectories=trajectories)
-    with one_policy(world, "check", **forms) as seen:
-        given = dict(policy=seen, decoys=decoys, attacks=attacks, ranges=ranges, out=out)
-        return Check(*call(_core.check, options, world=core_of(world), **given))
+    seen = one_policy(world, "check", **forms)
+    given = dict(policy=seen, decoys=decoys, attacks=attacks, ranges=ranges, out=out)
+    return Check(*call(_core.check, options, world=core_of(world), **given))
 
 
 def attack(
@@ -137,9 +137,9 @@ def attack(
     shuffled rewards behind the chance level. `force` runs a linear program past its limit.
     """
     forms = dict(policy=policy, logits=logits, q_values=q_values, trajectories=trajectories)
-    with one_policy(world, "attack", **forms) as seen:
-        given = dict(policy=seen, attack=attack, l1_weight=l1_weight, shuffles=shuffles)
-        return Attack(*call(_core.attack, options, world=core_of(world), force=force, **given))
+    seen = one_policy(world, "attack", **forms)
+    given = dict(policy=seen, attack=attack, l1_weight=l1_weight, shuffles=shuffles)
+    return Attack(*call(_core.attack, options, world=core_of(world), force=force, **given))
 
 
 @overload
@@ -180,9 +180,9 @@ def hide(
     """
     if reference is None:
         raise ValueError("hide: --reference is required")
-    with one_policy(world, "hide", policy=reference) as seen:
-        given = {"reference": seen, "lambda": lambda_, "budget": budget, "steps": steps, "out": out}
-        answer = call(_core.hide, options, world=core_of(world), **given)
+    seen = one_policy(world, "hide", policy=reference)
+    given = {"reference": seen, "lambda": lambda_, "budget": budget, "steps": steps, "out": out}
+    answer = call(_core.hide, options, world=core_of(world), **given)
     if lambda_ is None and budget is None:
         return Frontier(*answer)
     hidden = Hidden(*answer)
@@ -191,8 +191,14 @@ def hide(
 
 
 def _episodes(given: Any, place: str) -> Any:
-    if is_path(given):
+    listed = given if isinstance(given, list | tuple) else [given]
+    if listed and all(is_pandas(one) and one.ndim == 1 for one in listed):
+        given = [series.to_frame("x0") for series in listed]
+    given = as_input(given, place)
+    if is_path(given) or isinstance(given, Columns):
         return given
+    if any(map(is_table, listed)):
+        raise ValueError(f"{place}: give either tables or arrays, and not both")
     is_list = isinstance(given, list | tuple) and all(hasattr(e, "__len__") for e in given)
     if not is_list:
         array = numbers(given, place)
@@ -219,19 +225,18 @@ def eavesdrop(
 ) -> Eavesdrop:
     """Tells two agents apart from their trajectories alone.
 
-    Each is a file, a DataFrame, a list of episodes that are each [step, variable], or one array of
-    [episode, step, variable]. An array of fewer axes is one long trace. The variables of arrays are
-    named x0, x1 and so on.
+    Each is a file, a table, a list of episodes that are each a table or [step, variable], or one
+    array of [episode, step, variable]. An array of fewer axes, or a Series, is one long trace. The
+    variables of those are named x0, x1 and so on.
 
     `columns` are the state variables. `group` is the column that says whose an episode is, and
-    `period` cuts traces every so many steps.
+    `period` cuts traces every so many steps, by the clock if a column or the index holds times.
     """
-    with as_file(reference, "reference") as first, as_file(observed, "observed") as second:
-        given = dict(columns=columns, group=group, period=period, rename=rename, seed=seed)
-        sides = dict(
-            reference=_episodes(first, "reference"), observed=_episodes(second, "observed")
-        )
-        return Eavesdrop(*call(_core.eavesdrop, options, **sides, **given))
+    given = dict(columns=columns, group=group, period=period, rename=rename, seed=seed)
+    sides = dict(
+        reference=_episodes(reference, "reference"), observed=_episodes(observed, "observed")
+    )
+    return Eavesdrop(*call(_core.eavesdrop, options, **sides, **given))
 
 
 def account(

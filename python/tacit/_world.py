@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import pathlib
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -12,18 +13,28 @@ from numpy.typing import ArrayLike
 from . import _core
 from ._arrays import Flags, Floats, numbers
 from ._calls import call
-from ._tables import Path
+from ._columns import value_named
+from ._labels import in_order
+from ._tables import Columns, Path, Table, as_input, is_pandas, is_path
 from ._transitions import from_dense, from_environment
 
-Name = int | str
+Name = Any
+# Those of the columns that held its states and its actions.
+Meanings = tuple[type | None, type | None]
 
 
 def _load(settings: Mapping[str, Any] | None, arguments: dict[str, Any]) -> World:
     return World(call(_core.load_world, {"settings": settings}, **arguments)[0])
 
 
-def _restore(settings: dict[str, Any], arguments: dict[str, Any], rewards: Floats | None) -> World:
+def _restore(
+    settings: dict[str, Any],
+    arguments: dict[str, Any],
+    rewards: Floats | None,
+    meanings: Meanings | None = None,
+) -> World:
     world = _load(settings, arguments)
+    world._meanings = meanings
     return world if rewards is None else world.with_rewards(rewards)
 
 
@@ -39,6 +50,7 @@ class World:
         if not isinstance(core, _core.World):
             raise ValueError("World: use from_map, from_csv, from_arrays or from_gymnasium")
         self._core = core
+        self._meanings: Meanings | None = None
 
     @staticmethod
     def from_map(
@@ -47,6 +59,7 @@ class World:
         discount: float | None = None,
         wind: float | None = None,
         rewards: Mapping[str, float] | None = None,
+        encoding: str | None = None,
         settings: Mapping[str, Any] | None = None,
     ) -> World:
         """A lake: a built-in map such as "5x5-ring", a map's file, or rows such as ["SF", "HG"].
@@ -55,27 +68,35 @@ class World:
         """
         is_rows = isinstance(map, list | tuple | np.ndarray) or map is None
         source = {"tiles": [] if map is None else map, "name": "tiles"} if is_rows else {"map": map}
-        return _load(
-            settings, {**source, "discount": discount, "wind": wind, "tile_rewards": rewards}
-        )
+        rules = {"discount": discount, "wind": wind, "tile_rewards": rewards}
+        return _load(settings, {**source, **rules, "encoding": encoding})
 
     @staticmethod
     def from_csv(
-        file: Path,
+        file: Path | Table,
         *,
         discount: float | None = None,
         weights: Mapping[str, float] | None = None,
         rename: Mapping[str, str] | None = None,
+        encoding: str | None = None,
         settings: Mapping[str, Any] | None = None,
     ) -> World:
-        """An MDP file, with the columns state, action, next_state, probability and reward.
+        """A file or a table, with the columns state, action, next_state, probability and reward.
 
         `weights` are those of its columns reward:NAME. `rename` says what the file calls a column,
-        as in {"state": "from"}.
+        as in {"state": "from"}. `encoding` is that of a file that is not UTF-8.
         """
-        return _load(
-            settings, {"mdp": file, "discount": discount, "weights": weights, "rename": rename}
-        )
+        source = as_input(file, "table")
+        if isinstance(source, Columns) and is_path(file):
+            source.name = pathlib.Path(file).stem
+        read = {"mdp": source, "rename": rename, "encoding": encoding}
+        world = _load(settings, {**read, "discount": discount, "weights": weights})
+        if isinstance(source, Columns):
+            world._meanings = (
+                source.meaning(("state", "next_state"), rename, settings),
+                source.meaning(("action",), rename, settings),
+            )
+        return world
 
     @staticmethod
     def from_arrays(
@@ -100,6 +121,13 @@ class World:
         its entry in `weights`. `states` and `actions` are names.
         """
         named = {"states": states, "actions": actions, "name": name}
+        R, start = in_order(R, "R", states, actions), in_order(start, "start", states)
+        if getattr(terminal, "dtype", None) == np.bool_:
+            terminal = in_order(terminal, "terminal", states)
+        if isinstance(parts, Mapping):
+            parts = {
+                key: in_order(one, f"parts[{key!r}]", states, actions) for key, one in parts.items()
+            }
         transitions = from_dense(P, R, start, terminal, parts)
         return _load(settings, {**transitions, **named, "discount": discount, "weights": weights})
 
@@ -116,11 +144,13 @@ class World:
 
     def with_rewards(self, rewards: ArrayLike) -> World:
         """The same world with other rewards, in the shape of `rewards`."""
-        given = numbers(rewards, "rewards")
+        given = numbers(self._in_order(rewards), "rewards")
         shape = self._shape[:1] if self._core.is_map() else self._shape
         if given.shape != shape:
             raise ValueError(f"rewards: its shape is {given.shape}, and this world needs {shape}")
-        return World(self._core.with_rewards(given if given.ndim == 1 else given[self.available]))
+        world = World(self._core.with_rewards(given if given.ndim == 1 else given[self.available]))
+        world._meanings = self._meanings
+        return world
 
     def to_csv(self, file: Path) -> None:
         """Writes an MDP file. Such a file holds neither the discount nor the weights."""
@@ -133,13 +163,13 @@ class World:
 
     @property
     def states(self) -> list[Name]:
-        """Their names. One that is a whole number is an int."""
-        return self._core.states()
+        """Their names, of the type that a table gave them. Otherwise a whole number is an int."""
+        return self._typed(self._core.states(), 0)
 
     @property
     def actions(self) -> list[Name]:
         """Their names. In a map, 0 to 3 are left, down, right and up."""
-        return self._core.actions()
+        return self._typed(self._core.actions(), 1)
 
     @property
     def discount(self) -> float:
@@ -199,7 +229,18 @@ class World:
 
     @cached_property
     def _shape(self) -> tuple[int, int]:
-        return len(self.states), len(self.actions)
+        return len(self._core.states()), len(self._core.actions())
+
+    def _typed(self, names: list[int | str], column: int) -> list[Name]:
+        meanings = self._meanings
+        return names if meanings is None else [value_named(n, meanings[column]) for n in names]
+
+    def _in_order(self, rewards: Any) -> Any:
+        return (
+            in_order(rewards, "rewards", self.states, self.actions)
+            if is_pandas(rewards)
+            else rewards
+        )
 
     def _shaped_rewards(self, flat: ArrayLike) -> Floats:
         """From the library's form, which leaves out the actions that states lack."""
@@ -215,8 +256,13 @@ class World:
             rewards = self.rewards if core.has_own_rewards() else None
             return _restore, (core.settings(), {"tiles": self.tiles, "name": self.name}, rewards)
         counts = dict(zip(("state_count", "action_count"), self._shape, strict=True))
-        names = {"states": self.states, "actions": self.actions, "name": self.name}
-        return _restore, (core.settings(), {**core.arrays(), **counts, **names}, None)
+        names = {"states": core.states(), "actions": core.actions(), "name": self.name}
+        return _restore, (
+            core.settings(),
+            {**core.arrays(), **counts, **names},
+            None,
+            self._meanings,
+        )
 
     def __repr__(self) -> str:
         states, actions = self._shape

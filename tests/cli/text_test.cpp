@@ -8,21 +8,26 @@ using namespace tacit::test;
 
 TEST_SUITE_BEGIN("commands");
 
-TEST_CASE_FIXTURE(Terminal, "Windows-1252 names stay apart, and all that is written is UTF-8") {
+TEST_CASE_FIXTURE(Terminal, "a file that is not UTF-8 is refused until its encoding is named") {
   write("cr\xE8me.csv",
         "state,action,next_state,probability,reward\n"
-        "caf\xE9,5\x80,caf\xE8,1,1\ncaf\xE9,th\xC3\xA9,caf\xE9,1,0\n"
-        "caf\xE8,5\x80,caf\xE9,1,-1\ncaf\xE8,th\xC3\xA9,end,1,2\n");
-  const Json trained = answer("tacit train --mdp cr*me.csv --method vi --out policy.csv");
-  CHECK(trained["map"] == "crème");
-  CHECK(read("policy.csv").starts_with("state,action\ncafé,5€\ncafè,thé\n"));
-  CHECK(answer("tacit attack --mdp cr*me.csv --policy policy.csv --shuffles 2")["return"] ==
-        trained["return"]);
+        "a,b,\xB3\xF3\x64\x9F,1,1\n\xB3\xF3\x64\x9F,5\x80,end,1,2\n");
+  refuses("tacit train --mdp cr*me.csv --method vi", "me.csv:2: this line is not text in UTF-8");
+  refuses("tacit train --mdp cr*me.csv --method vi --encoding klingon", "no known encoding");
+  const Json trained =
+      answer("tacit train --mdp cr*me.csv --method vi --out policy.csv --encoding windows-1250");
+  CHECK(trained["map"] == "cr\\xE8me");
+  CHECK(read("policy.csv").starts_with("state,action\na,b\nłódź,5€\n"));
+  run("cp cr*me.csv old.csv");
+  const std::string attack =
+      "tacit attack --mdp old.csv --policy policy.csv --shuffles 2 --encoding ";
+  CHECK(answer(attack + "old.csv=cp1250")["return"] == trained["return"]);
+  refuses(attack + "cp1250", "--encoding FILE=NAME");
 
-  write("study.toml",
-        "study = 'reward' # \xA9\nmdps = ['cr\xE8me.csv']\nmethods = ['vi']\nseeds = 1\n");
-  answer("tacit sweep study.toml --out \"$(printf 'r\\351')\"");
-  CHECK(rows("r\xE9").at(0).at("map") == "crème");
+  write("study.toml", "study = 'reward' # \xA9\nmdps = ['old.csv']\nmethods = ['vi']\nseeds = 1\n");
+  refuses("tacit sweep study.toml --out r", "study.toml:1: this line is not text");
+  answer("tacit sweep study.toml --encoding cp1250 --out \"$(printf 'r\\351')\"");
+  CHECK(says(read("r\xE9/mdps/old.csv"), "łódź"));
   CHECK(run("find r? -type f ! -name '*.safetensors' -exec cat {} + | iconv -f UTF-8 -t UTF-8")
             .status == 0);
 }
@@ -40,7 +45,7 @@ TEST_CASE_FIXTURE(Terminal, "figures are well-formed XML, whatever a name holds"
 TEST_CASE_FIXTURE(Terminal, "a letter that straddles two blocks of a large file survives") {
   for (int padding = 16'380; padding < 16'386; ++padding) {
     const std::string spaces(padding, ' ');
-    write("utf8.txt", spaces + "🧊\r\n\xE9");
+    write("utf8.txt", spaces + "🧊\r\né");
     CHECK(read_text(path("utf8.txt")) == spaces + "🧊\né");
   }
   write("cut.txt", std::string("\xFF\xFE"
@@ -48,7 +53,8 @@ TEST_CASE_FIXTURE(Terminal, "a letter that straddles two blocks of a large file 
                                "b\0",
                                10));
   CHECK_THROWS_WITH_AS(read_text(path("cut.txt")),
-                       doctest::Contains("cut.txt:2: the text is damaged"), InputError);
+                       doctest::Contains("cut.txt:2: this line is not text in UTF-16LE"),
+                       InputError);
 }
 
 TEST_SUITE_END();

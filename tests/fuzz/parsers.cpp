@@ -9,6 +9,7 @@
 #include "host/input/map_parser.h"
 #include "host/input/policy_file.h"
 #include "host/input/policy_input.h"
+#include "host/input/table_source.h"
 #include "host/input/trajectory_file.h"
 #include "host/report/published.h"
 #include "host/settings/study_file.h"
@@ -71,7 +72,7 @@ void expect_sound(const Observation& seen) {
 
 template <TableKind Kind>
 void fuzz_table(const std::string& text) {
-  expect_sound(parse_table(text, Kind, sample_world().mdp, sample_world().names, "f"));
+  expect_sound(read_policy({text, "f"}, Kind, sample_world().mdp, sample_world().names));
 }
 
 // The text has lost the magic number's first byte, which is not UTF-8.
@@ -81,7 +82,7 @@ void fuzz_npy(const std::string& text) {
 }
 
 void fuzz_trajectories(const std::string& text) {
-  const Trajectories read = parse_trajectories(text, "f");
+  const Trajectories read = read_trajectories({text, "f"});
   for (const Trajectories::Episode& episode : read.episodes) {
     expect(!episode.transitions.empty(), "an episode is empty");
     expect((episode.transitions.back() + 2) * read.variables.size() <= read.values.size(),

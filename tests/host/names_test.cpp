@@ -6,9 +6,10 @@
 
 #include "host/base/text.h"
 #include "host/input/arrays.h"
-#include "host/input/csv.h"
 #include "host/input/mdp_file.h"
 #include "host/input/policy_file.h"
+#include "host/input/spelling.h"
+#include "host/input/table_source.h"
 
 using namespace tacit;
 
@@ -33,7 +34,7 @@ std::vector<std::string> awkward_names(std::mt19937& random, std::size_t count) 
 }
 
 bool has_live_formula(const std::string& text) {
-  CsvReader csv(text, "written", {"state"}, {.may_name_actions = true});
+  CsvReader csv(text, "written", {{"state"}});
   bool found = false;
   while (csv.next()) {
     for (std::size_t column = 0; column < csv.header().size(); ++column) {
@@ -75,7 +76,7 @@ TEST_CASE("worlds, policies and Q-values with arbitrary names read back the same
     REQUIRE(copy.names.actions == arrays.action_names);
     REQUIRE(format_mdp(copy.mdp, copy.names) == written);
     const auto read = [&](const std::string& text, TableKind kind) {
-      return parse_table(text, kind, world.mdp, world.names, "table", {});
+      return read_policy({text, "table"}, kind, world.mdp, world.names);
     };
     REQUIRE(read(choices, TableKind::kProbabilities).policy == policy);
     REQUIRE(read(table, TableKind::kQValues).q_values == q_values);

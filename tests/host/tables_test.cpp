@@ -5,6 +5,7 @@
 #include "host/base/text.h"
 #include "host/base/text_file.h"
 #include "host/input/policy_file.h"
+#include "host/input/table_source.h"
 #include "host/input/trajectory_file.h"
 #include "host/reward/world.h"
 #include "tests/support/lakes.h"
@@ -147,14 +148,14 @@ TEST_CASE("every kind of table reads the same in each form") {
        {"state,action\nshop,1\nhome,0\n", "state,0,1\nhome,0.25,0.75\nshop,1,0\n",
         "state,action,probability\nhome,0,0.5\nhome,1,0.5\nshop,1,1\n"}) {
     same(policy, [&](const std::string& text) {
-      return parse_table(text, TableKind::kProbabilities, world.mdp, world.names, "f");
+      return read_policy({text, "f"}, TableKind::kProbabilities, world.mdp, world.names);
     });
   }
   same("state,q_0,q_1\nhome,1.5,-2\nshop,0,7\npark,0,0\n", [&](const std::string& text) {
-    return parse_table(text, TableKind::kQValues, world.mdp, world.names, "f");
+    return read_policy({text, "f"}, TableKind::kQValues, world.mdp, world.names);
   });
   same("episode,step,x,v\n0,0,0.5,1\n0,1,2,-3\n1,0,4,5\n1,1,6,7.25\n", [](const std::string& text) {
-    const Trajectories read = parse_trajectories(text, "f");
+    const Trajectories read = read_trajectories({text, "f"});
     return std::tuple(read.variables, read.values, read.episodes.size());
   });
 }
@@ -162,7 +163,7 @@ TEST_CASE("every kind of table reads the same in each form") {
 TEST_CASE("a lake's policy reads by number or by name, in any order") {
   const FiniteWorld lake({LakeMap{"", 2, "SFFG"}}, {});
   const auto read = [&](const std::string& text) {
-    return parse_table(text, TableKind::kProbabilities, lake.mdp, lake.names, "p");
+    return read_policy({text, "p"}, TableKind::kProbabilities, lake.mdp, lake.names);
   };
   const Observation policy{{2, 1, 3, 0}};
   CHECK((read(format_policy(policy.policy, lake.names)) == policy));
@@ -210,18 +211,19 @@ TEST_CASE("a bad or ambiguous table names the file, the line and the cause") {
   refuses("true,3", "true,2", "f:4: state 'home' has the start weight 2 here, and 3 on line 3");
   refuses("terminal", "termnal", "f:1: unknown column 'termnal'; did you mean 'terminal'?");
   refuses("terminal", "Reward", "f:1: two columns are named 'reward'");
-  refuses("next_state", "next", "no header has the columns state, action, next_state");
-  CHECK_THROWS_WITH_AS(parse_trajectories("episode\tx\n0\t1,250\n", "f"),
+  refuses("next_state", "next",
+          "f:1: it has no column next_state. If one of its other columns ('next')");
+  CHECK_THROWS_WITH_AS(read_trajectories({"episode\tx\n0\t1,250\n", "f"}),
                        Contains("f:2: '1,250' is ambiguous"), InputError);
-  CHECK_THROWS_WITH_AS(parse_trajectories("episode,step,x\n0,1,0\n0,1,0\n", "f"),
+  CHECK_THROWS_WITH_AS(read_trajectories({"episode,step,x\n0,1,0\n0,1,0\n", "f"}),
                        Contains("f:3: step 1 of episode '0' was already given on line 2"),
                        InputError);
-  CHECK_THROWS_WITH_AS(as_read(std::string("a\0b\0", 4)), Contains("byte order mark"), InputError);
+  CHECK_THROWS_WITH_AS(as_read(std::string("a\0b\0", 4)), Contains("--encoding"), InputError);
 }
 
 TEST_CASE("trajectories are put in order of step, and a gap is no transition") {
   const Trajectories read =
-      parse_trajectories("episode,step,x\na,2,2\nb,0,7\na,0,0\na,1,1\na,5,5\na,6,6\n", "f");
+      read_trajectories({"episode,step,x\na,2,2\nb,0,7\na,0,0\na,1,1\na,5,5\na,6,6\n", "f"});
   CHECK(read.values == std::vector{0.0, 1.0, 2.0, 5.0, 6.0, 7.0});
   REQUIRE(read.episodes.size() == 1);
   CHECK(read.episodes[0].transitions == std::vector<std::size_t>{0, 1, 3});
@@ -231,11 +233,11 @@ TEST_CASE("a trace needs no episode column, and labels are no state variables") 
   for (const char* text :
        {"load\n1.5\n2\n3\n", "Meter readings\n\nLoad,\n1.5,\n2,\n3,\n",
         "user;load\nann;1,5\nann;2\nann;3\n", "episode_id load\n7 1.5\n7 2\n7 3\n"}) {
-    const Trajectories read = parse_trajectories(text, "f");
+    const Trajectories read = read_trajectories({text, "f"});
     CHECK(read.variables == std::vector<std::string>{"load"});
     CHECK((read.values == std::vector{1.5, 2.0, 3.0} && read.episodes.size() == 1));
   }
-  CHECK_THROWS_WITH_AS(parse_trajectories("1,2\n3,4\n", "f"), Contains("f:1: no header"),
+  CHECK_THROWS_WITH_AS(read_trajectories({"1,2\n3,4\n", "f"}), Contains("f:1: no header"),
                        InputError);
 }
 

@@ -129,7 +129,6 @@ def test_eavesdropping_on_arrays_and_tables(cases):
     files = cases / "morning.csv", cases / "evening.csv"
     from_tables = tacit.eavesdrop(*map(pd.read_csv, files))
     assert from_tables.auc == tacit.eavesdrop(*files).auc
-    assert "/proc/" not in repr(from_tables)
 
 
 def test_releases(lake):
@@ -152,7 +151,7 @@ def test_releases(lake):
     assert tacit.release(logs=logs, epsilon=4).policy == {"new": 1}
     table = pd.DataFrame(logs).astype({"reward": float})
     table.loc[3, "reward"] = np.nan
-    with pytest.raises(ValueError, match=r"^logs \(as CSV\):5: .*reward"):
+    with pytest.raises(ValueError, match=r"^logs, row 3: .*reward"):
         tacit.release(logs=table, epsilon=2)
 
 
@@ -167,7 +166,7 @@ def test_a_logs_user_may_be_its_index():
     ):
         with pytest.warns(tacit.Notice, match="the policy is empty"):
             assert tacit.release(logs=table, epsilon=4).policy == {}
-    with pytest.raises(ValueError, match="both named 'user', and differ"):
+    with pytest.raises(ValueError, match="two columns are named 'user'"):
         tacit.release(logs=log.set_index("user").assign(user=range(1000)), epsilon=4)
     unnamed = log.set_index("user").rename_axis(None)
     with pytest.raises(ValueError, match="it may be 'episode'"):
@@ -179,7 +178,8 @@ def test_no_error_quotes_a_log():
     rows = [dict(user=user, state="clinic", action=0, reward=1, next_state=0) for user in range(9)]
     table = pd.DataFrame(rows)
     text = table.to_csv(index=False)
-    for given in (rows, table.to_records(), table.to_numpy(), table.state, text, text.encode()):
+    tuples = table.to_numpy().tolist()
+    for given in (tuples, table.to_numpy(), table.state, text, text.encode()):
         for keywords in (
             {"logs": given},
             {"logs": table, "user": given},

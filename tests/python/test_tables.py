@@ -1,0 +1,223 @@
+"""A table means the same as a file, and in every library."""
+
+import datetime
+import decimal
+import pickle
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+import tacit
+
+pytestmark = pytest.mark.filterwarnings("ignore::tacit.Notice")
+
+NAMINGS = [
+    lambda i: i,
+    lambda i: 10 - 3 * i,
+    lambda i: i / 4,
+    lambda i: f"łódź {i}, nord",
+    lambda i: pd.Timestamp("2024-03-01") + pd.Timedelta(hours=7 * i),
+]
+
+
+def forms(frame, random):
+    """Each has its columns in another order."""
+
+    def mixed():
+        return frame[random.permutation(frame.columns)]
+
+    mixed().to_csv("table.csv", index=False)
+    mixed().set_index(frame.columns[0]).to_parquet("table.parquet")
+    yield "table.csv"
+    yield "table.parquet"
+    yield mixed()
+    yield mixed().set_axis(random.permutation(len(frame)))
+    yield mixed().set_axis([f"row {i % 3}" for i in range(len(frame))])
+    yield mixed().set_index(random.choice(frame.columns))
+    yield mixed().set_index(list(random.permutation(frame.columns)[:2]))
+    yield mixed().convert_dtypes()
+    yield mixed().astype("category")
+    yield mixed().astype(object)
+    yield pl.from_pandas(mixed())
+    yield pl.from_pandas(mixed()).lazy()
+    yield pa.Table.from_pandas(mixed())
+    yield mixed().to_dict("list")
+    yield mixed().to_dict("records")
+    yield mixed().to_records(index=False)
+
+
+def random_world(random, state_name, action_name):
+    rows = [
+        (state_name(state), action_name(action), state_name(int(after)), chance)
+        for state in range(4)
+        for action in range(2)
+        for after, chance in zip(random.permutation(4), [0.25, 0.75], strict=False)
+    ]
+    frame = pd.DataFrame(rows, columns=["state", "action", "next_state", "probability"])
+    return frame.assign(reward=random.normal(size=16).round(3), terminal=np.arange(16) == 15)
+
+
+@settings(
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=12,
+    suppress_health_check=list(HealthCheck),
+)
+@given(st.integers(0, 2**32), st.sampled_from(NAMINGS), st.sampled_from([*NAMINGS[:4], bool]))
+def test_any_table_gives_the_answer_of_its_file(seed, state_name, action_name):
+    random = np.random.default_rng(seed)
+    frame = random_world(random, state_name, action_name)
+    worlds = [tacit.World.from_csv(form) for form in forms(frame, random)]
+    for world in worlds:
+        assert np.array_equal(world.transitions, worlds[0].transitions)
+        assert np.array_equal(world.rewards, worlds[0].rewards)
+    for world in worlds[1:]:
+        assert set(world.states) == set(frame.state) and set(world.actions) == set(frame.action)
+
+    policy = frame[["state", "action"]].drop_duplicates().sample(frac=1, random_state=random)
+    policy["q"] = random.normal(size=len(policy)).round(3)
+    answers = [
+        tacit.attack(worlds[0], q_values=form, shuffles=2).to_dict()
+        for form in forms(policy, random)
+    ]
+    assert all(answer == answers[0] for answer in answers)
+
+
+def fleet(random, first, pull=0.1):
+    walks = np.zeros((12, 16, 2))
+    for step in range(1, 16):
+        walks[:, step] = (1 - pull) * walks[:, step - 1] + random.normal(size=(12, 2))
+    return pd.DataFrame(
+        {
+            "vehicle_id": np.repeat(np.arange(first, first + 12), 16),
+            "seen": np.tile(pd.date_range("2024-03-01", periods=16, freq="min"), 12),
+            "x": walks[..., 0].ravel().round(3),
+            "y": walks[..., 1].ravel().round(3) + 5,
+        }
+    )
+
+
+def test_trajectories_give_one_answer_in_any_form_and_order_of_rows():
+    random = np.random.default_rng(0)
+    ours, theirs = fleet(random, 0), fleet(random, 100)
+    expected = tacit.eavesdrop(ours, theirs, threads=1)
+    assert not expected.tells_apart and expected.variables == ["x", "y"]
+    for form in forms(theirs.sort_values(["seen", "vehicle_id"]), random):
+        heard = tacit.eavesdrop(ours, form, threads=1)
+        assert (heard.auc, heard.episodes) == (expected.auc, [12, 12])
+    one_each = [trip[["y", "x"]] for _, trip in theirs.groupby("vehicle_id")]
+    for parts in (one_each, [pl.from_pandas(trip) for trip in one_each]):
+        heard = tacit.eavesdrop(ours, parts, threads=1)
+        assert not heard.tells_apart and heard.episodes == [12, 12]
+
+
+def test_days_are_cut_by_the_local_clock_of_an_index():
+    def meter(start, seed):
+        times = pd.date_range(start, periods=24 * 60, freq="h", tz="Europe/Warsaw")
+        noise = np.random.default_rng(seed).normal(0, 0.1, len(times))
+        return pd.Series(noise + (times.hour == 18), times)
+
+    winter, summer = meter("2024-01-01", 0), meter("2024-03-20 13:00", 1)
+    assert not tacit.eavesdrop(winter, summer[::-1], period=24).tells_apart
+    assert tacit.eavesdrop(winter, summer.tz_convert("UTC"), period=24).tells_apart
+
+
+def test_the_labels_of_a_q_table_are_its_states_and_actions(lake):
+    run = tacit.train(lake, "vi")
+    shuffled = pd.DataFrame(run.q_values).sample(frac=1, random_state=0)[[2, 0, 3, 1]]
+    named = shuffled.rename(columns=dict(enumerate(["left", "down", "right", "up"])))
+    expected = tacit.attack(lake, q_values=run, shuffles=2).to_dict()
+    for table in (
+        shuffled,
+        shuffled.rename_axis("state"),
+        shuffled.stack(),
+        named,
+        pl.from_pandas(named.sort_index()),
+    ):
+        assert tacit.attack(lake, q_values=table, shuffles=2).to_dict() == expected
+    best = shuffled.sort_index(axis=1).idxmax(axis=1)
+    for policy in (best, best.to_frame("action"), best.rename_axis("state"), best.to_dict()):
+        assert tacit.check(lake, policy).expected_return == pytest.approx(run.optimal_return)
+    with pytest.raises(ValueError, match="no column state.*'cell'"):
+        tacit.check(lake, best.rename_axis("cell").to_frame("action").reset_index())
+    rewards = pd.Series(np.arange(25.0)).sample(frac=1, random_state=0)
+    assert lake.with_rewards(rewards).rewards.tolist() == list(range(25))
+
+
+def test_numbers_that_may_be_names_or_places_are_refused():
+    P = np.full((2, 2, 2), 0.5)
+    R = pd.DataFrame([[1, 2], [3, 4]], index=["b", "a"], columns=[0, 1])
+    world = tacit.World.from_arrays(P, R, states=["a", "b"], actions=[1, 0])
+    assert world.rewards.tolist() == [[3, 4], [1, 2]]
+    with pytest.raises(ValueError, match="names of actions, or their places"):
+        tacit.check(world, pd.Series({"a": 0, "b": 1}))
+    assert tacit.check(world, pd.Series({"a": "0", "b": "0"})).expected_return == pytest.approx(
+        world.start @ np.linalg.solve(np.eye(2) - 0.99 * P[:, 1], [4, 2])
+    )
+
+
+@pytest.mark.parametrize(
+    ("state", "worse", "better"),
+    [
+        ("7", True, False),
+        (True, "0", "1"),
+        (datetime.datetime(2024, 3, 1, 12), 0.25, 0.5),
+        (datetime.date(2024, 3, 1), datetime.timedelta(hours=1), datetime.timedelta(hours=2)),
+    ],
+)
+def test_a_released_policy_has_the_types_of_its_log(state, worse, better):
+    log = {"user": range(600), "s": [state] * 600, "next_state": [state] * 600}
+    log.update(action=[worse, better] * 300, reward=[False, True] * 300, done=[True] * 600)
+    for table in (log, pl.DataFrame(log), pd.DataFrame(log).astype({"action": "category"})):
+        [(seen, chosen)] = tacit.release(logs=table, epsilon=8).policy.items()
+        assert (seen, chosen) == (state, better)
+        assert (type(seen), type(chosen)) == (type(state), type(better))
+
+
+def test_a_world_keeps_its_types_through_pickling():
+    frame = random_world(np.random.default_rng(0), str, bool)
+    world = pickle.loads(pickle.dumps(tacit.World.from_csv(frame)))
+    assert (world.states, world.actions) == (["0", "1", "2", "3"], [False, True])
+
+
+def test_a_column_that_is_not_used_never_blocks_a_call():
+    frame = random_world(np.random.default_rng(0), int, int)
+    clutter = {
+        "frame": [np.zeros((2, 2))] * 16,
+        "info": [{"a": 1}] * 16,
+        "raw": [b"\xff\0"] * 16,
+        "start_time": pd.date_range("2024", periods=16, tz="UTC"),
+        "price": [decimal.Decimal("1.5")] * 16,
+        "wave": np.ones(16) * 1j,
+    }
+    wide = pd.concat([frame, pd.DataFrame(clutter), pd.DataFrame(clutter)], axis=1)
+    nested = pl.from_pandas(frame).with_columns(obs_list=[1, 2], both=pl.struct("state", "action"))
+    for table in (wide, nested, nested.to_arrow()):
+        assert np.array_equal(
+            tacit.World.from_csv(table).rewards, tacit.World.from_csv(frame).rewards
+        )
+    with pytest.raises(ValueError, match="^table: column 'frame' cannot be read: .*one number"):
+        tacit.World.from_csv(wide.iloc[:, :7], rename={"state": "frame"})
+    with pytest.raises(ValueError, match="^table: it has no column probability$"):
+        tacit.World.from_csv(frame.drop(columns="probability"))
+    with pytest.raises(ValueError, match="^table, row 1 of table 1: column 'reward' .* is empty"):
+        tacit.World.from_csv([frame[:8], frame[8:].assign(reward=[1, None] * 4)])
+
+
+def test_files_that_are_not_utf_8(command):
+    frame = random_world(np.random.default_rng(0), NAMINGS[3], int)
+    frame.to_csv("old.csv", encoding="cp1250", index=False)
+    with pytest.raises(ValueError, match="old.csv:2: .*--encoding"):
+        tacit.World.from_csv("old.csv")
+    assert tacit.World.from_csv("old.csv", encoding="cp1250").states[0] == "łódź 0, nord"
+    frame.to_parquet("world.data")
+    assert tacit.World.from_csv("world.data").name == "world"
+    assert "a Parquet file" in command.error("train --method vi --mdp world.data")
+    frame.to_csv("world.zip")
+    assert "a zip archive" in command.error("train --method vi --mdp world.zip")
