@@ -23,6 +23,7 @@ Answer answer_of(const EavesdropResult& result) {
   Json fields = {{"variables", result.variables},
                  {"episodes", result.episodes},
                  {"held_out_episodes", result.auc.windows},
+                 {"classifier", result.classifier},
                  {"median_steps", result.median_steps},
                  {"length_auc", result.length_auc.value},
                  {"kl_histogram", json_number(result.kl_histogram)},

@@ -1,48 +1,35 @@
 #include "tacit/eavesdrop.h"
 
-#include <algorithm>
-
 #include <fmt/format.h>
 
 #include "api/backend.h"
 #include "api/world.h"
 #include "core/stop_scope.h"
+#include "host/base/parallel.h"
 #include "host/base/progress.h"
-#include "host/eavesdrop/classify.h"
 #include "host/eavesdrop/grid_kl.h"
+#include "host/eavesdrop/judge.h"
 #include "host/eavesdrop/lengths.h"
 #include "host/eavesdrop/load.h"
+#include "privacy/auc.h"
 
 namespace tacit {
 namespace {
 
-// The longest window that two units of each side still hold.
-int longest_window(const std::array<GroupScores, 2>& scores) {
-  std::size_t longest = SIZE_MAX;
-  for (const GroupScores& side : scores) {
-    std::vector<std::size_t> lengths;
-    for (const EpisodeScores& unit : side) {
-      std::size_t& own = lengths.emplace_back(0);
-      for (const auto& episode : unit) own = std::max(own, episode.size());
-    }
-    std::sort(lengths.rbegin(), lengths.rend());
-    longest = std::min(longest, lengths[1]);
-  }
-  return static_cast<int>(longest);
-}
-
-std::string eavesdrop_verdict(const EavesdropResult& result, const Comparison& comparison) {
-  if (!comparison.has_independent_units) {
-    return "There is no verdict: each run changes too slowly for its pieces to be independent, so "
-           "two runs of one agent could differ as much. It takes more runs, or longer ones.";
-  }
+std::string eavesdrop_verdict(const EavesdropResult& result, const Comparison& comparison,
+                              bool may_be_drift) {
   const Auc& whole = result.auc;
   const std::string figures = fmt::format(
       "over {} that it had not seen, its AUC is {:.3f} (95% interval {:.3f} to {:.3f}), where "
       "chance is 0.5",
-      comparison.is_chained ? "later pieces of the runs" : "whole episodes", whole.value, whole.low,
+      comparison.is_chained() ? "pieces of the runs" : "whole episodes", whole.value, whole.low,
       whole.high);
   if (result.tells_apart) return "The classifier tells the two apart: " + figures + ".";
+  if (may_be_drift) {
+    return "The classifier tells these two runs apart, but not surely their agents: " + figures +
+           ". The interval allows for slow drift, by which two runs of one agent can differ as "
+           "much. The agent is not shown to be hidden; more runs, or longer ones, would settle it.";
+  }
   return "The classifier did not tell the two apart: " + figures +
          ". That does not show that they are the same: more episodes, or an eavesdropper who knows "
          "the policies, may do better.";
@@ -55,29 +42,29 @@ EavesdropResult eavesdrop(const EavesdropRequest& request, const Context& contex
   const std::int64_t seed = seed_of(request.seed);
   Comparison comparison = load_comparison(request, context);
   const Lengths lengths = equalise_lengths(comparison);
-  const auto scores =
-      held_out_scores(comparison, seed, *choose_backend(context), stop_check(context));
-  const auto auc_at = [&](int length) {
-    context.stop.throw_if_requested();
-    const Auc auc = area_under_curve(window_means(scores, length));
-    return comparison.has_independent_units ? auc : Auc{auc.value, 0, 1, auc.windows};
-  };
+  const Judge judge(comparison, seed, *choose_backend(context), stop_check(context));
+  std::vector<int> window_lengths = round_lengths(judge.longest_window());
+  window_lengths.insert(window_lengths.begin(), kWholeEpisodes);
+  std::vector<Judgement> judgements(window_lengths.size());
+  run_parallel(judgements.size(), thread_count(context),
+               [&](std::size_t i) { judgements[i] = judge.judge(window_lengths[i]); });
   const GridKl kl = grid_kl(comparison);
   const auto& [reference, observed] = comparison.files;
   EavesdropResult result{.variables = reference.variables,
                          .episodes = {reference.episodes.size(), observed.episodes.size()},
-                         .auc = auc_at(0),
+                         .auc = judgements[0].auc,
                          .kl_histogram = kl.nats,
                          .chance_kl_histogram = kl.chance,
                          .kl_histogram_left_out = kl.left_out,
                          .median_steps = lengths.median_steps,
                          .length_auc = lengths.auc,
                          .left_out_columns = comparison.left_out_columns,
-                         .notes = comparison.notes};
-  for (const int length : round_lengths(longest_window(scores)))
-    result.windows.emplace_back(length, auc_at(length));
+                         .notes = comparison.notes,
+                         .classifier = judgements[0].classifier};
+  for (std::size_t i = 1; i < judgements.size(); ++i)
+    result.windows.emplace_back(window_lengths[i], judgements[i].auc);
   result.tells_apart = result.auc.low > 0.5;
-  result.verdict = eavesdrop_verdict(result, comparison);
+  result.verdict = eavesdrop_verdict(result, comparison, judgements[0].may_be_drift);
   return result;
 }
 

@@ -5,7 +5,9 @@ if(CMAKE_SCRIPT_MODE_FILE)
   tacit_hash_files(build ${sources} ${cpu_flags} ${cuda_flags})
   # All that lies between a run's settings and its row. The manifest holds the settings and worlds.
   list(FILTER sources INCLUDE REGEX
-    "^(core|envs|nets|kernels|irl|privacy|host/(reward|identity|control|compile))/|^host/(settings/methods|eavesdrop/(classify|comparison|features))")
+    "^(core|envs|nets|kernels|irl|privacy|host/(reward|identity|control|compile|eavesdrop))/|^host/settings/methods")
+  # A study's episodes go straight to the judge. These only prepare a user's files.
+  list(FILTER sources EXCLUDE REGEX "^host/eavesdrop/(load|identifiers|pieces|stretches|lengths|grid_kl)\\.")
   tacit_hash_numerics(cuda ${sources} ${cpu_flags} ${cuda_flags})
   list(FILTER sources EXCLUDE REGEX "cuda|tf32|bf16")
   tacit_hash_numerics(cpu ${sources} ${cpu_flags})

@@ -3,11 +3,32 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <numeric>
 
 #include "privacy/confidence.h"
 
 namespace tacit {
+namespace {
+
+// A unit's own AUC against the other side of its fold.
+struct Placement {
+  double area, weight;
+};
+
+std::vector<float> sorted_scores(const EpisodeScores& units) {
+  std::vector<float> all;
+  for (const std::vector<float>& unit : units) all.insert(all.end(), unit.begin(), unit.end());
+  std::sort(all.begin(), all.end());
+  return all;
+}
+
+// Ties count as half.
+double share_outscored(const std::vector<float>& sorted, float score) {
+  const auto [low, high] = std::equal_range(sorted.begin(), sorted.end(), score);
+  return static_cast<double>((low - sorted.begin()) + (high - sorted.begin())) /
+         (2 * static_cast<double>(sorted.size()));
+}
+
+}  // namespace
 
 std::vector<int> round_lengths(int longest) {
   std::vector<int> lengths;
@@ -20,65 +41,57 @@ std::vector<int> round_lengths(int longest) {
   return lengths;
 }
 
-Samples window_means(const std::array<GroupScores, 2>& scores, int length) {
-  Samples means;
-  for (const int side : {0, 1}) {
-    for (const EpisodeScores& group : scores[side]) {
-      std::vector<float> own;
-      for (const std::vector<float>& episode : group) {
-        const auto size = length > 0 ? length : std::ssize(episode);
-        for (auto first = episode.begin(); episode.end() - first >= size; first += size) {
-          own.push_back(static_cast<float>(std::accumulate(first, first + size, 0.0) /
-                                           static_cast<double>(size)));
-        }
-      }
-      if (!own.empty()) means[side].push_back(std::move(own));
-    }
-  }
-  return means;
+double plain_auc(SideScores scores) {
+  std::sort(scores[0].begin(), scores[0].end());
+  double sum = 0;
+  for (const float score : scores[1]) sum += share_outscored(scores[0], score);
+  return sum / static_cast<double>(scores[1].size());
 }
 
-// The variance is DeLong's, with episodes as the independent units (Obuchowski 1997): the windows
-// of one episode are not independent.
-Auc area_under_curve(const Samples& windows) {
-  std::array<std::vector<float>, 2> sorted;
-  for (const int side : {0, 1}) {
-    for (const std::vector<float>& episode : windows[side]) {
-      sorted[side].insert(sorted[side].end(), episode.begin(), episode.end());
+Auc area_under_curve(const Samples& windows) { return cross_validated_auc({&windows, 1}, 1); }
+
+// The variance is DeLong's, with units in place of windows (Obuchowski 1997): the windows of one
+// unit are not independent.
+Auc cross_validated_auc(std::span<const Samples> folds, int trials_per_unit) {
+  std::array<std::vector<Placement>, 2> units;
+  std::array<std::size_t, 2> windows{};
+  for (const Samples& fold : folds) {
+    const SideScores sorted = {sorted_scores(fold[0]), sorted_scores(fold[1])};
+    const auto both = static_cast<double>(sorted[0].size() + sorted[1].size());
+    for (const int side : {0, 1}) {
+      windows[side] += sorted[side].size();
+      for (const std::vector<float>& unit : fold[side]) {
+        const auto count = static_cast<double>(unit.size());
+        double share = 0;
+        for (const float score : unit) share += share_outscored(sorted[1 - side], score);
+        units[side].push_back({side == 1 ? share / count : 1 - share / count,
+                               count * both / static_cast<double>(sorted[side].size())});
+      }
     }
-    std::sort(sorted[side].begin(), sorted[side].end());
   }
   double area = 0;
-  double variance = 0;
-  for (const int side : {0, 1}) {
-    const std::vector<float>& others = sorted[1 - side];
-    // Per episode, the sum over its windows of the share of the other side that each outscores.
-    std::vector<double> sums;
-    for (const std::vector<float>& episode : windows[side]) {
-      double& sum = sums.emplace_back(0);
-      for (const float score : episode) {
-        const auto [low, high] = std::equal_range(others.begin(), others.end(), score);
-        sum += static_cast<double>((low - others.begin()) + (high - others.begin()));
-      }
-      sum /= 2 * static_cast<double>(others.size());
-    }
-    const auto count = static_cast<double>(sorted[side].size());
-    const auto episodes = static_cast<double>(sums.size());
-    area = std::accumulate(sums.begin(), sums.end(), 0.0) / count;
-    for (std::size_t i = 0; i < sums.size(); ++i) {
-      const double offset = (sums[i] - area * static_cast<double>(windows[side][i].size())) / count;
-      variance += offset * offset * episodes / (episodes - 1);
-    }
+  double total = 0;
+  for (const Placement& unit : units[1]) {
+    area += unit.weight * unit.area;
+    total += unit.weight;
   }
-  const int fewest = static_cast<int>(std::min(windows[0].size(), windows[1].size()));
-  const double margin = student_quantile(fewest - 1) * std::sqrt(variance);
-  // Where the two sides never overlap the variance is 0, and so few episodes still prove no more
+  area /= total;
+  double variance = 0;
+  for (const std::vector<Placement>& side : units) {
+    const auto count = static_cast<double>(side.size());
+    for (const Placement& unit : side)
+      variance += std::pow(unit.weight * (unit.area - area) / total, 2) * count / (count - 1);
+  }
+  // A chance likeness of two folds counts twice, as each teaches the other's classifier.
+  if (folds.size() > 1) variance *= 2;
+  const std::size_t fewest = std::min(units[0].size(), units[1].size());
+  const double margin = student_quantile(static_cast<int>(fewest) - 1) * std::sqrt(variance);
+  // Where the two sides never overlap the variance is 0, and so few trials still prove no more
   // than this.
-  const double unseen = error_rate_bound({0, fewest});
-  return {area,
-          std::max(0.0, area - std::max(margin, unseen * area)),
-          std::min(1.0, area + std::max(margin, unseen * (1 - area))),
-          {sorted[0].size(), sorted[1].size()}};
+  const double unseen = error_rate_bound(
+      {0, static_cast<int>(std::min({fewest * trials_per_unit, windows[0], windows[1]}))});
+  return {area, std::max(0.0, area - std::max(margin, unseen * area)),
+          std::min(1.0, area + std::max(margin, unseen * (1 - area))), windows};
 }
 
 }  // namespace tacit

@@ -1,7 +1,8 @@
-// How well scores per transition tell two sets of episodes apart, by the length of what is seen.
+// How well scores tell two sets of episodes apart.
 #pragma once
 
 #include <array>
+#include <span>
 #include <vector>
 
 #include "tacit/eavesdrop.h"
@@ -11,16 +12,19 @@ namespace tacit {
 // 1, 2, 5, 10, 20 and so on below `longest`, and then `longest`.
 std::vector<int> round_lengths(int longest);
 
-// Scores by episode, and those by group.
+// In each pair, the reference's come first.
+using SideScores = std::array<std::vector<float>, 2>;
+// Scores of windows, by the independent unit that they are of.
 using EpisodeScores = std::vector<std::vector<float>>;
-using GroupScores = std::vector<EpisodeScores>;
-// Each side's windows, by the independent unit that they are of. The reference's come first.
 using Samples = std::array<EpisodeScores, 2>;
 
-// By group, the mean score of each whole window of this length; with 0, of each episode.
-Samples window_means(const std::array<GroupScores, 2>& scores, int length);
+double plain_auc(SideScores scores);
 
 // Each side needs two units or more.
 Auc area_under_curve(const Samples& windows);
+
+// The mean over folds, each scored by a classifier that trained on the others. Each fold needs a
+// unit of each side. A unit counts as `trials_per_unit` chances to see the sides overlap.
+Auc cross_validated_auc(std::span<const Samples> folds, int trials_per_unit);
 
 }  // namespace tacit

@@ -5,6 +5,8 @@
 #include <complex>
 #include <numbers>
 
+#include "core/stop_scope.h"
+
 namespace tacit {
 namespace {
 
@@ -16,8 +18,8 @@ std::size_t earlier_changes(const Comparison& comparison) {
   return comparison.variables() <= 4 ? 3 : comparison.variables() <= 16 ? 1 : 0;
 }
 
-double time_of(const Trajectories& file, const Sighting& sighting) {
-  return file.steps[sighting.episode->transitions[sighting.place] + 1] - sighting.episode->start;
+double time_of(const Trajectories& file, const Window& step) {
+  return file.steps[step.episode->transitions[step.first] + 1] - step.episode->start;
 }
 
 }  // namespace
@@ -27,18 +29,19 @@ std::size_t Features::size_for(const Comparison& comparison) {
          (comparison.has_clock ? 1 + 2 * kWaves : 0);
 }
 
-Features::Features(const Comparison& comparison, const std::array<Sightings, 2>& training)
+Features::Features(const Comparison& comparison, const std::array<Windows, 2>& training)
     : comparison_(comparison), means_(size_for(comparison)), scales_(size()) {
   for (const int side : {0, 1}) {
-    for (const Sighting& sighting : training[side])
-      horizon_ = std::max(horizon_, time_of(comparison.files[side], sighting));
+    for (const Window& step : training[side])
+      horizon_ = std::max(horizon_, time_of(comparison.files[side], step));
   }
   const auto count = static_cast<double>(training[0].size() + training[1].size());
   std::vector<double> raw;
   const auto each_value = [&](auto visit) {
     for (const int side : {0, 1}) {
-      for (const Sighting& sighting : training[side]) {
-        read(side, sighting, raw);
+      for (const Window& step : training[side]) {
+        stop_if_requested();
+        read(side, step, raw);
         for (std::size_t i = 0; i < size(); ++i) visit(i, raw[i]);
       }
     }
@@ -53,11 +56,10 @@ Features::Features(const Comparison& comparison, const std::array<Sightings, 2>&
   }
 }
 
-void Features::append(int side, std::span<const Sighting> sightings,
-                      std::vector<float>& examples) const {
+void Features::append(int side, std::span<const Window> steps, std::vector<float>& examples) const {
   std::vector<double> raw;
-  for (const Sighting& sighting : sightings) {
-    read(side, sighting, raw);
+  for (const Window& step : steps) {
+    read(side, step, raw);
     for (std::size_t i = 0; i < size(); ++i) {
       const double scaled = (raw[i] - means_[i]) * scales_[i];
       examples.push_back(static_cast<float>(std::clamp(scaled, -30.0, 30.0)));
@@ -65,20 +67,20 @@ void Features::append(int side, std::span<const Sighting> sightings,
   }
 }
 
-void Features::read(int side, const Sighting& sighting, std::vector<double>& raw) const {
+void Features::read(int side, const Window& step, std::vector<double>& raw) const {
   const Trajectories& file = comparison_.files[side];
-  const std::vector<std::size_t>& rows = sighting.episode->transitions;
-  const std::size_t row = rows[sighting.place];
+  const std::vector<std::size_t>& rows = step.episode->transitions;
+  const std::size_t row = rows[step.first];
   raw.clear();
   for (std::size_t i = 0; i < comparison_.variables(); ++i)
     raw.push_back(comparison_.shows_level(i) ? file.row(row)[i] : 0);
   for (std::size_t back = 0; back <= earlier_changes(comparison_); ++back) {
-    const bool is_seen = back <= sighting.place && rows[sighting.place - back] == row - back;
+    const bool is_seen = back <= step.first && rows[step.first - back] == row - back;
     for (std::size_t i = 0; i < comparison_.variables(); ++i)
       raw.push_back(is_seen ? file.row(row - back + 1)[i] - file.row(row - back)[i] : 0);
   }
   if (!comparison_.has_clock) return;
-  const double share = time_of(file, sighting) / horizon_;
+  const double share = time_of(file, step) / horizon_;
   raw.push_back(share);
   const std::complex<double> turn = std::polar(1.0, 2 * std::numbers::pi * share);
   std::complex<double> wave = 1;

@@ -2,29 +2,22 @@
 // within the episode. Each is scaled by the training data.
 #pragma once
 
-#include <span>
-
-#include "host/eavesdrop/comparison.h"
+#include "host/eavesdrop/windows.h"
 
 namespace tacit {
 
-struct Sighting {
-  const Trajectories::Episode* episode;
-  std::size_t place;  // Among its transitions.
-};
-using Sightings = std::vector<Sighting>;
-
+// Its windows are single transitions.
 class Features {
  public:
   static std::size_t size_for(const Comparison& comparison);
 
-  Features(const Comparison& comparison, const std::array<Sightings, 2>& training);
+  Features(const Comparison& comparison, const std::array<Windows, 2>& training);
 
   std::size_t size() const { return means_.size(); }
-  void append(int side, std::span<const Sighting> sightings, std::vector<float>& examples) const;
+  void append(int side, std::span<const Window> steps, std::vector<float>& examples) const;
 
  private:
-  void read(int side, const Sighting& sighting, std::vector<double>& raw) const;
+  void read(int side, const Window& step, std::vector<double>& raw) const;
 
   const Comparison& comparison_;
   double horizon_ = 0;  // The latest time in training.

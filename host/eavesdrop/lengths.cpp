@@ -30,14 +30,53 @@ bool lengths_differ(const SortedLengths& lengths) {
                                             1.0 / static_cast<double>(lengths[1].size()));
 }
 
-void cut_to_ranks(Trajectories& file, const std::vector<std::size_t>& others) {
-  std::vector<std::vector<std::size_t>*> order;
-  for (Trajectories::Episode& episode : file.episodes) order.push_back(&episode.transitions);
-  std::stable_sort(order.begin(), order.end(),
-                   [](const auto* a, const auto* b) { return a->size() < b->size(); });
-  for (std::size_t rank = 0; rank < order.size(); ++rank) {
-    const std::size_t other = others[(2 * rank + 1) * others.size() / (2 * order.size())];
-    order[rank]->resize(std::min(order[rank]->size(), other));
+std::vector<Trajectories::Episode*> by_length(std::vector<Trajectories::Episode>& episodes) {
+  std::vector<Trajectories::Episode*> order;
+  for (Trajectories::Episode& episode : episodes) order.push_back(&episode);
+  std::stable_sort(order.begin(), order.end(), [](const auto* a, const auto* b) {
+    return a->transitions.size() < b->transitions.size();
+  });
+  return order;
+}
+
+// The transitions of an episode at times when its partner has one too. Gaps then say nothing.
+std::vector<std::size_t> at_shared_times(const Trajectories& file, const Trajectories::Episode& own,
+                                         const Trajectories& other_file,
+                                         const Trajectories::Episode& partner) {
+  std::vector<std::size_t> shared;
+  auto next = partner.transitions.begin();
+  for (const std::size_t row : own.transitions) {
+    const double time = file.steps[row] - own.start;
+    const double slack = (file.steps[row + 1] - file.steps[row]) / 2;
+    const auto lead = [&] { return other_file.steps[*next] - partner.start - time; };
+    while (next != partner.transitions.end() && lead() < -slack) ++next;
+    if (next == partner.transitions.end()) break;
+    if (lead() > slack) continue;
+    shared.push_back(row);
+    ++next;
+  }
+  return shared;
+}
+
+void cut_to_ranks(Comparison& comparison) {
+  auto& files = comparison.files;
+  const std::array orders = {by_length(files[0].episodes), by_length(files[1].episodes)};
+  std::array<std::vector<std::vector<std::size_t>>, 2> kept;
+  for (const int side : {0, 1}) {
+    const auto& others = orders[1 - side];
+    for (std::size_t rank = 0; rank < orders[side].size(); ++rank) {
+      const Trajectories::Episode& own = *orders[side][rank];
+      const auto& partner = *others[(2 * rank + 1) * others.size() / (2 * orders[side].size())];
+      std::vector<std::size_t>& rows = kept[side].emplace_back();
+      if (comparison.has_clock) rows = at_shared_times(files[side], own, files[1 - side], partner);
+      if (!rows.empty()) continue;
+      rows = own.transitions;
+      rows.resize(std::min(rows.size(), partner.transitions.size()));
+    }
+  }
+  for (const int side : {0, 1}) {
+    for (std::size_t rank = 0; rank < orders[side].size(); ++rank)
+      orders[side][rank]->transitions = std::move(kept[side][rank]);
   }
 }
 
@@ -60,7 +99,7 @@ Lengths equalise_lengths(Comparison& comparison) {
   }
   measured.auc = area_under_curve(samples);
   if (!lengths_differ(lengths)) return measured;
-  for (const int side : {0, 1}) cut_to_ranks(comparison.files[side], lengths[1 - side]);
+  cut_to_ranks(comparison);
   comparison.notes.push_back(fmt::format(
       "The episodes differ in length, with medians of {} and {} steps, so the classifier sees "
       "equally long parts. If it is the agents that end their episodes, the length gives them away "

@@ -11,8 +11,8 @@ struct Lengths {
   Auc auc;  // Of the lengths alone, with longer as the sign of the observed agent.
 };
 
-// Measures the episodes' lengths. Where they plainly differ between the files, it then cuts the
-// longer ones, so that each rank has the same length in both.
+// Measures the episodes' lengths. Where they plainly differ between the files, it then pairs the
+// episodes by rank, and keeps of each pair the times that both have.
 Lengths equalise_lengths(Comparison& comparison);
 
 }  // namespace tacit

@@ -2,40 +2,20 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <utility>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "host/base/error.h"
 #include "host/base/text.h"
 #include "host/base/text_file.h"
-#include "irl/distances.h"
-#include "privacy/confidence.h"
+#include "host/eavesdrop/stretches.h"
 
 namespace tacit {
 namespace {
 
 constexpr std::size_t kPiecesOfATrace = 90;
 constexpr std::size_t kLeastPieceSteps = 4;
-constexpr std::size_t kLeastStretches = 8;
-
-// Whether some variable begins each episode where the one before left it.
-bool episodes_continue(const Trajectories& file) {
-  const std::size_t joints = file.episodes.size() - 1;
-  if (joints < 4) return false;
-  const double telling = normal_quantile(1 - 0.002 / static_cast<double>(file.variables.size()));
-  for (std::size_t variable = 0; variable < file.variables.size(); ++variable) {
-    std::vector<double> ends, starts;
-    for (std::size_t i = 0; i < joints; ++i) {
-      ends.push_back(file.row(file.episodes[i].transitions.back() + 1)[variable]);
-      starts.push_back(file.row(file.episodes[i + 1].transitions.front())[variable]);
-    }
-    // Fisher's score of a correlation.
-    if (std::atanh(correlation(ends, starts)) * std::sqrt(joints - 3) > telling) return true;
-  }
-  return false;
-}
 
 void put_in_numbered_order(Trajectories& file) {
   const auto number = [](const Trajectories::Episode& episode) {
@@ -69,77 +49,6 @@ std::size_t count_transitions(const Trajectories& file) {
   std::size_t count = 0;
   for (const Trajectories::Episode& episode : file.episodes) count += episode.transitions.size();
   return count;
-}
-
-// How many neighbours in a row to join, so that the means of such stretches are about independent:
-// twice what the integrated autocorrelation time has above 1.
-std::size_t stretch_for(const std::vector<double>& series) {
-  const auto count = static_cast<double>(series.size());
-  const double mean = std::accumulate(series.begin(), series.end(), 0.0) / count;
-  const auto covariance = [&](std::size_t lag) {
-    double sum = 0;
-    for (std::size_t i = lag; i < series.size(); ++i)
-      sum += (series[i] - mean) * (series[i - lag] - mean);
-    return sum;
-  };
-  const double variance = covariance(0);
-  if (!(variance > 1e-20 * mean * mean * count)) return 1;
-  double excess = 0;
-  // Past this, too few stretches are left in any case.
-  for (std::size_t lag = 1; lag < series.size() && 2 * excess * kLeastStretches <= count; ++lag) {
-    const double alike = covariance(lag) / variance;
-    if (alike <= 0) break;
-    excess += 2 * alike;
-  }
-  return std::max<std::size_t>(1, std::lround(2 * excess));
-}
-
-// For one variable, by its level and by the size of its changes.
-std::pair<std::size_t, std::size_t> stretches_for(const Trajectories& file, std::size_t variable) {
-  std::vector<double> levels, changes;
-  for (const Trajectories::Episode& episode : file.episodes) {
-    double level = 0;
-    double change = 0;
-    for (const std::size_t row : episode.transitions) {
-      level += file.row(row)[variable];
-      change += std::abs(file.row(row + 1)[variable] - file.row(row)[variable]);
-    }
-    levels.push_back(level / static_cast<double>(episode.transitions.size()));
-    changes.push_back(change / static_cast<double>(episode.transitions.size()));
-  }
-  return {stretch_for(levels), stretch_for(changes)};
-}
-
-void join_into_stretches(Comparison& comparison, const std::vector<Trajectories*>& runs) {
-  std::size_t stretch = 1;
-  std::size_t fewest = SIZE_MAX;
-  for (const Trajectories* run : runs) fewest = std::min(fewest, run->episodes.size());
-  std::vector<std::string> wandering;
-  for (std::size_t variable = 0; variable < comparison.variables(); ++variable) {
-    std::size_t by_level = 1;
-    for (const Trajectories* run : runs) {
-      const auto [level, change] = stretches_for(*run, variable);
-      by_level = std::max(by_level, level);
-      stretch = std::max(stretch, change);
-    }
-    const bool wanders = fewest / by_level < kLeastStretches;
-    comparison.wanders.push_back(wanders);
-    if (wanders) wandering.push_back(quote(comparison.typed_name(runs[0]->variables[variable])));
-    if (!wanders) stretch = std::max(stretch, by_level);
-  }
-  comparison.is_chained = true;
-  comparison.has_independent_units = fewest / stretch >= kLeastStretches / 2;
-  stretch = std::min(stretch, fewest / kLeastUnits);
-  for (Trajectories* run : runs) {
-    const std::size_t count = run->episodes.size();
-    for (std::size_t i = 0; i < count; ++i)
-      run->episodes[i].group = std::to_string(i * (count / stretch) / count);
-  }
-  if (wandering.empty()) return;
-  comparison.notes.push_back(fmt::format(
-      "The level of {} wanders too slowly for runs of this length to show where it settles, so "
-      "only its changes are compared.",
-      fmt::join(wandering, ", ")));
 }
 
 }  // namespace

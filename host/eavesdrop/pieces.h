@@ -1,5 +1,4 @@
-// Long traces, and episodes that are pieces of one. Neighbouring pieces are alike, so a test that
-// took them as independent would tell any two runs of one agent apart.
+// Long traces, and episodes that are pieces of one.
 #pragma once
 
 #include "host/eavesdrop/comparison.h"

@@ -1,4 +1,4 @@
-// Sets the classifier of `tacit eavesdrop` on the episodes of an agent and of A, in any world.
+// Sets the judge of `tacit eavesdrop` on the episodes of an agent and of A, in any world.
 #pragma once
 
 #include "host/control/games.h"
@@ -13,18 +13,20 @@ struct Overheard {
   Files files;
 };
 
-// What a traced game has room for.
-double floats_per_game(const ControlWorld& world);
-
-// Of each of the two.
-int eavesdropped_games(const ControlWorld& world, const Settings& settings);
+// Before any game shows how long the episodes are. Each is of one agent.
+struct OverheardFloats {
+  double kept, written;
+};
+OverheardFloats most_overheard(const ControlWorld& world, const Settings& settings);
 
 // Throws InputError.
 void check_eavesdropper(const ControlWorld& world, const Settings& settings);
 
 // The tasks say who plays. Both play new episodes, with draws that the other does not share.
+// `mean_steps` is of the one whose episodes are longer. Throws InputError if they take too much
+// room.
 Overheard overhear(const ControlWorld& world, const IdentityRun& run,
                    const ControlRollout::Task& of_a, const ControlRollout::Task& of_agent,
-                   const Workers& workers);
+                   double mean_steps, const Workers& workers);
 
 }  // namespace tacit

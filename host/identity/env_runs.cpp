@@ -47,11 +47,9 @@ double EnvRuns::work(const IdentityRun& run) const {
 
 Footprint EnvRuns::footprint(const IdentityRun& run) const {
   const DqnSettings<ControlEnv> settings = training(run);
-  const double floats = floats_per_game(world_);
-  return {std::max(static_cast<double>(job_bytes<ControlPpdqn>(settings)),
-                   32 * floats * eavesdropped_games(world_, *run.settings)),
-          800 + 80.0 * kCurvePoints + 12 * floats * run.settings->real("results.trajectories"),
-          1.0 * settings.agent.net.parameters};
+  const OverheardFloats floats = most_overheard(world_, *run.settings);
+  return {std::max(static_cast<double>(job_bytes<ControlPpdqn>(settings)), 32 * floats.kept),
+          800 + 80.0 * kCurvePoints + 12 * floats.written, 1.0 * settings.agent.net.parameters};
 }
 
 ControlEnv EnvRuns::env_of(const IdentityRun& run) const {
@@ -110,7 +108,9 @@ std::vector<FinishedRun> EnvRuns::measure(ControlWave& wave, std::span<const Ide
                  if (outcome.is_ok()) {
                    const auto of_a = games_of(world_, world_.env(*run.settings, "a"),
                                               policies_of_a[i], key_of(run.seed), 0);
-                   overheard = overhear(world_, run, of_a, games[i], workers);
+                   const double mean_steps =
+                       std::max(outcome.games.steps, references[i]->mean_steps);
+                   overheard = overhear(world_, run, of_a, games[i], mean_steps, workers);
                    outcome.check(overheard.fault, false);
                  }
                  Json row = {{"env", world_.name()}};
@@ -150,6 +150,7 @@ std::vector<FinishedRun> EnvRuns::train_references(std::span<const IdentityRun> 
   for (std::size_t i = 0; i < runs.size(); ++i) {
     if (wave.outcomes[i].is_ok()) {
       references[i].chance_leak = to_double(finished[i].record["rows"][0]["auc"]);
+      references[i].mean_steps = wave.outcomes[i].games.steps;
     } else {
       references[i].failure = wave.outcomes[i].status;
     }

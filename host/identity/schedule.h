@@ -25,6 +25,7 @@ struct Reference {
   Histogram transitions;
   // In any other world, where all who hide see observations as it does.
   Scaling scaling;
+  double mean_steps = 0;  // Of its episodes.
 
   FrozenPolicy policy() const {
     return optimum ? FrozenPolicy{{}, optimum->policy} : FrozenPolicy{parameters};

@@ -16,12 +16,15 @@ struct Process {
   int people = 0;      // Each has a level of its own.
   double ends_at = HUGE_VAL;
   bool continues = false;  // Each episode begins where the last one ended.
+  double blur = 0;         // The deviation of each reading's own error.
+  double swell = 0;        // The logarithm of the noise takes steps of this size.
 
   EpisodeArrays draw(std::mt19937& random) const {
     EpisodeArrays arrays{{"x"}, {}};
     const std::string prefix = std::to_string(random());
     double x = 0;
     double level = 0;
+    double size = noise;
     for (int episode = 0; episode < episodes; ++episode) {
       if (people > 0 && episode % (episodes / people) == 0) level = 3 * gaussian(random);
       if (people > 0)
@@ -30,10 +33,12 @@ struct Process {
       std::vector<double>& values = arrays.episodes.emplace_back();
       std::array<double, 3> earlier{};
       for (int step = 0; step < steps && (step < 2 || std::abs(x) < ends_at); ++step) {
-        const double fresh = noise * gaussian(random);
+        if (swell > 0) size *= std::exp(swell * gaussian(random));
+        const double fresh = size * gaussian(random);
         x = memory * x +
             (fresh + echo * std::exchange(earlier.at(step % 3), fresh)) / std::hypot(1, echo);
         values.push_back(x + level + (step == peak_hour ? 1.5 : 0));
+        if (blur > 0) values.back() += blur * gaussian(random);
       }
     }
     return arrays;
@@ -59,6 +64,8 @@ TEST_CASE("the eavesdropper seldom tells one agent from itself") {
   check_same("people with habits of their own", {.people = 15});
   check_same("one long trace", {.memory = 0.97, .episodes = 1, .steps = 900});
   check_same("a random walk in pieces", {.memory = 1, .continues = true});
+  check_same("a random walk under noise", {.memory = 1, .continues = true, .blur = 12});
+  check_same("steps whose size wanders", {.memory = 0, .episodes = 1, .steps = 900, .swell = 0.03});
   check_false_alarms("eavesdrop, watched for longer", 100, 0.025,
                      is_told_apart({.memory = 1}, {.memory = 1, .episodes = 30, .steps = 64}));
 }

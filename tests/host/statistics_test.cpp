@@ -49,9 +49,6 @@ TEST_CASE("an interval is Student's, and is not widened by differences between t
 TEST_CASE("the AUC counts pairs, and ties as half") {
   const Auc auc = area_under_curve({EpisodeScores{{0, 2}, {1}}, EpisodeScores{{1}, {3, 2}}});
   CHECK(auc.value == doctest::Approx((1.5 + 3 + 2.5) / 9));
-  const GroupScores groups = {{{1, 3, 5, 7, 9}, {4, 4}}, {{2}}};
-  CHECK(window_means({groups, groups}, 2)[0] == EpisodeScores{{2, 6, 4}});
-  CHECK(window_means({groups, groups}, 0)[1] == EpisodeScores{{5, 4}, {2}});
   CHECK(round_lengths(50) == std::vector{1, 2, 5, 10, 20, 50});
   const Auc apart = area_under_curve({EpisodeScores(5, {0}), EpisodeScores(5, {1})});
   CHECK(apart.value == 1);
