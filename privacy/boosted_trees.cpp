@@ -99,7 +99,9 @@ BoostedTrees::BoostedTrees(const BinnedExamples& examples, int trees, Key key) {
     if (examples.bins(feature) > 1) varying.push_back(feature);
   }
   const int count = static_cast<int>(varying.size());
-  const int seen = std::min(count, std::clamp(count / 5, 6, 128));
+  // With many examples, fewer features keep a tree's cost down.
+  const int affordable = std::max(32, static_cast<int>(200'000 / examples.size()));
+  const int seen = std::min(count, std::clamp(count / 5, 6, affordable));
   Grower grower(examples);
   for (int tree = 0; tree < trees; ++tree) {
     const Stream stream{key, Purpose::kShuffle, tree};

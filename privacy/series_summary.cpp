@@ -38,12 +38,21 @@ void append_means_in_time(const std::vector<double>& values, const std::vector<d
   }
 }
 
-// Evenly spread, with the least and the greatest.
-void append_sorted(std::vector<double> values, int count, std::vector<double>& summary) {
+// Evenly spread, with the least and the greatest. Of a long series, a sample gives those between.
+void append_sorted(const std::vector<double>& values, int count, std::vector<double>& summary) {
+  constexpr std::size_t kSample = 509;  // A prime, so that the sample follows no usual period.
   if (count < 2) return;
-  std::sort(values.begin(), values.end());
+  std::vector<double> sorted(std::min(values.size(), kSample));
+  for (std::size_t i = 0; i < sorted.size(); ++i)
+    sorted[i] = values[i * values.size() / sorted.size()];
+  std::sort(sorted.begin(), sorted.end());
+  if (sorted.size() < values.size()) {
+    const auto [least, greatest] = std::minmax_element(values.begin(), values.end());
+    sorted.front() = *least;
+    sorted.back() = *greatest;
+  }
   for (int i = 0; i < count; ++i)
-    summary.push_back(values[(2 * i * (values.size() - 1) + count - 1) / (2 * (count - 1))]);
+    summary.push_back(sorted[(2 * i * (sorted.size() - 1) + count - 1) / (2 * (count - 1))]);
 }
 
 // The last bits of a difference would give away the level that it was taken at.

@@ -19,14 +19,15 @@ enum Candidate { kStepNet, kTrees, kRegression, kCandidates };
 constexpr std::array<const char*, kCandidates + 1> kCandidateNames = {
     "net on steps", "boosted trees", "ridge regression", "blend"};
 
-// Of one file in one fold. The numbers are those of the summaries.
+// The most that a sample of one file in one fold holds, and the most trees.
 struct Effort {
-  std::size_t training_windows, training_numbers, tested_windows, tested_numbers;
+  std::size_t windows, summary_numbers, readings;
   int trees;
 };
-constexpr Effort kEffortOnEpisodes = {2048, 1U << 20U, SIZE_MAX, SIZE_MAX, 150};
+constexpr Effort kEffortOnEpisodes = {1024, 1U << 20U, SIZE_MAX, 150};
 // There are many lengths, and no verdict rests on them.
-constexpr Effort kEffortOnWindows = {512, 1U << 18U, 4096, 1U << 21U, 60};
+constexpr Effort kEffortOnWindows = {1024, 1U << 17U, 1U << 18U, 50};
+constexpr std::size_t kLeastSampledWindows = 64;
 
 using TeacherList = std::vector<std::size_t>;
 
@@ -41,10 +42,28 @@ struct SummaryModels {
         trees(examples, std::min(most_trees, 20 + static_cast<int>(examples.size()) / 4), key) {}
 };
 
+Samples by_unit(const std::array<Windows, 2>& windows, const SideScores& scores) {
+  Samples samples;
+  for (const int side : {0, 1}) {
+    for (std::size_t i = 0; i < windows[side].size(); ++i) {
+      if (i == 0 || windows[side][i].unit != windows[side][i - 1].unit)
+        samples[side].emplace_back();
+      samples[side].back().push_back(scores[side][i]);
+    }
+  }
+  return samples;
+}
+
+// Some windows of one file in one fold, and their summaries.
+struct WindowSample {
+  Windows windows;
+  std::vector<double> summaries;
+};
+
 // The classifiers' scores on windows of one length.
 class Contest {
  public:
-  Contest(const Comparison& comparison, std::span<const Fold> folds, const StepScores& step_scores,
+  Contest(const Comparison& comparison, const Deal& folds, const StepScores& step_scores,
           int length, Key key)
       : folds_(folds),
         step_scores_(step_scores),
@@ -52,54 +71,74 @@ class Contest {
         effort_(length == kWholeEpisodes ? kEffortOnEpisodes : kEffortOnWindows),
         summaries_(comparison, length),
         key_(key) {
-    const std::size_t limit =
-        std::min(effort_.training_windows, effort_.training_numbers / summaries_.size());
+    const std::size_t fitting =
+        std::min(effort_.summary_numbers / summaries_.size(),
+                 effort_.readings / comparison.variables() / std::max(length, 1));
+    const std::size_t limit = std::clamp(fitting, kLeastSampledWindows, effort_.windows);
     for (const Fold& fold : folds) {
-      auto& lesson = lessons_.emplace_back();
+      auto& samples = samples_.emplace_back();
       for (const int side : {0, 1}) {
-        for (const Window& window : windows_of(fold.units[side], length, limit))
-          summaries_.append(side, window, lesson[side]);
+        samples[side].windows = windows_of(fold.units[side], length, limit);
+        for (const Window& window : samples[side].windows)
+          summaries_.append(side, window, samples[side].summaries);
       }
     }
   }
 
-  // Of a fold's tested windows, by classifiers that trained on these others.
-  RivalScores scores(std::size_t fold, const TeacherList& teachers) {
-    const SummaryModels& models = trained_on(teachers);
+  // Of a fold's sample, by classifiers that trained on its teachers.
+  RivalScores audition(std::size_t fold) {
+    const SummaryModels& models = trained_on(folds_[fold].teachers);
     RivalScores rivals(kCandidates);
-    std::vector<double> summary;
-    std::vector<std::uint8_t> placed;
-    for (const int side : {0, 1}) {
-      for (const Window& window : tested(fold, side)) {
-        summary.clear();
-        summaries_.append(side, window, summary);
-        models.examples.place(summary, placed);
-        double steps = 0;
-        for (const std::size_t row : window.rows()) steps += step_scores_[side][row];
-        rivals[kStepNet][side].push_back(static_cast<float>(steps / window.length));
-        rivals[kTrees][side].push_back(static_cast<float>(models.trees.score(placed)));
-        rivals[kRegression][side].push_back(static_cast<float>(models.regression.score(placed)));
-      }
-    }
+    for (const int side : {0, 1}) score(models, side, samples_[fold][side], rivals);
     return rivals;
   }
 
-  Samples by_unit(std::size_t fold, const SideScores& scores) const {
-    Samples samples;
+  // A fold's scores by the chosen classifier. Whole episodes are all scored, and once the choice
+  // is made, every other fold can teach for them.
+  Samples test(std::size_t fold, const ScoreBlend& choice) {
+    const bool is_whole = length_ == kWholeEpisodes;
+    const SummaryModels& models = trained_on(is_whole ? all_but(fold) : folds_[fold].teachers);
+    RivalScores rivals(kCandidates);
+    std::array<Windows, 2> tested;
     for (const int side : {0, 1}) {
-      const Windows windows = tested(fold, side);
-      for (std::size_t i = 0; i < windows.size(); ++i) {
-        if (i == 0 || windows[i].unit != windows[i - 1].unit) samples[side].emplace_back();
-        samples[side].back().push_back(scores[side][i]);
+      const WindowSample& sample = samples_[fold][side];
+      tested[side] =
+          is_whole ? windows_of(folds_[fold].units[side], length_, SIZE_MAX) : sample.windows;
+      if (tested[side].size() == sample.windows.size()) {
+        score(models, side, sample, rivals);
+        continue;
+      }
+      for (const Window& window : tested[side]) {
+        WindowSample alone{{window}, {}};
+        summaries_.append(side, window, alone.summaries);
+        score(models, side, alone, rivals);
       }
     }
-    return samples;
+    return by_unit(tested, choice.apply(rivals));
   }
 
  private:
-  Windows tested(std::size_t fold, int side) const {
-    return windows_of(folds_[fold].units[side], length_,
-                      std::min(effort_.tested_windows, effort_.tested_numbers / summaries_.size()));
+  TeacherList all_but(std::size_t fold) const {
+    TeacherList others;
+    for (std::size_t other = 0; other < folds_.size(); ++other) {
+      if (other != fold) others.push_back(other);
+    }
+    return others;
+  }
+
+  void score(const SummaryModels& models, int side, const WindowSample& sample,
+             RivalScores& rivals) const {
+    std::vector<std::uint8_t> placed;
+    std::span<const double> rest = sample.summaries;
+    for (const Window& window : sample.windows) {
+      models.examples.place(rest.first(summaries_.size()), placed);
+      rest = rest.subspan(summaries_.size());
+      double steps = 0;
+      for (const std::size_t row : window.rows()) steps += step_scores_[side][row];
+      rivals[kStepNet][side].push_back(static_cast<float>(steps / window.length));
+      rivals[kTrees][side].push_back(static_cast<float>(models.trees.score(placed)));
+      rivals[kRegression][side].push_back(static_cast<float>(models.regression.score(placed)));
+    }
   }
 
   const SummaryModels& trained_on(const TeacherList& teachers) {
@@ -107,7 +146,7 @@ class Contest {
     std::array<std::vector<double>, 2> classes;
     for (const int side : {0, 1}) {
       for (const std::size_t teacher : teachers) {
-        const std::vector<double>& own = lessons_[teacher][side];
+        const std::vector<double>& own = samples_[teacher][side].summaries;
         classes[side].insert(classes[side].end(), own.begin(), own.end());
       }
     }
@@ -116,23 +155,15 @@ class Contest {
         .first->second;
   }
 
-  std::span<const Fold> folds_;
+  const Deal& folds_;
   const StepScores& step_scores_;
   int length_;
   Effort effort_;
   Summaries summaries_;
   Key key_;
-  std::vector<std::array<std::vector<double>, 2>> lessons_;  // Summaries to train on, by fold.
+  std::vector<std::array<WindowSample, 2>> samples_;  // By fold.
   std::map<TeacherList, SummaryModels> models_;
 };
-
-TeacherList all_folds_but(std::size_t fold, std::size_t folds) {
-  TeacherList others;
-  for (std::size_t other = 0; other < folds; ++other) {
-    if (other != fold) others.push_back(other);
-  }
-  return others;
-}
 
 }  // namespace
 
@@ -179,20 +210,12 @@ Judgement Judge::judge(int length) const {
 Judgement Judge::judge_round(const Round& round, int length) const {
   const Deal& folds = round.folds;
   Contest contest(*round.comparison, folds, round.step_scores, length, key_);
-  std::vector<RivalScores> auditions;
-  for (std::size_t fold = 0; fold < folds.size(); ++fold)
-    auditions.push_back(contest.scores(fold, folds[fold].teachers));
-
   std::vector<Samples> samples;
   std::array<int, kCandidateNames.size()> wins{};
   for (std::size_t fold = 0; fold < folds.size(); ++fold) {
-    const ScoreBlend choice(auditions[folds[fold].chooser]);
+    const ScoreBlend choice(contest.audition(folds[fold].chooser));
     ++wins[choice.sole_rival().value_or(kCandidates)];
-    // Once the choice is made, the chooser can teach too.
-    const RivalScores rivals = length == kWholeEpisodes
-                                   ? contest.scores(fold, all_folds_but(fold, folds.size()))
-                                   : auditions[fold];
-    samples.push_back(contest.by_unit(fold, choice.apply(rivals)));
+    samples.push_back(contest.test(fold, choice));
   }
   // A stretch is twice as long as its run's memory.
   return {cross_validated_auc(samples, round.comparison->is_chained() ? 2 : 1),

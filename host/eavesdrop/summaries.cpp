@@ -11,7 +11,7 @@ namespace {
 
 constexpr double kMostDetail = 48;  // A day of half hours.
 // Many variables share this, so that time and memory grow slowly with their number.
-constexpr double kDetailOfAll = 144;
+constexpr double kDetailOfAll = 96;
 
 double share_point(std::vector<double> values, double share) {
   const auto point = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));
