@@ -69,8 +69,9 @@ class Port {
     return values;
   }
 
-  double sum(const float* source, std::size_t count) {
-    const std::vector<float> values = read(source, count);
+  template <class T>
+  double sum(const T* source, std::size_t count) {
+    const std::vector<T> values = read(source, count);
     return std::accumulate(values.begin(), values.end(), 0.0);
   }
 

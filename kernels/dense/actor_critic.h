@@ -8,7 +8,7 @@ namespace tacit {
 
 // Sums over the users of one update. They have no noise, so no guarantee covers them.
 struct UpdateTally {
-  float returns, steps;
+  double returns, steps;
 };
 
 // As the nets see it, with its observations and rewards scaled.
@@ -46,8 +46,8 @@ struct ActorCritic {
   struct Memory {
     float* nets;
     UserEpisodes episodes;
-    Matrix states;   // Of the users who are playing.
-    float* returns;  // Per user of an update.
+    Matrix states;    // Of the users who are playing.
+    double* returns;  // Per user of an update.
     UpdateTally* curve;
     Intake<Env> intake;
 
@@ -55,7 +55,7 @@ struct ActorCritic {
         : nets(arena.take<float>(settings.learner.pair.parameters())),
           episodes(arena, settings.learner),
           states(arena.matrix(sizes_of(settings.env).state_words, kUserColumns)),
-          returns(arena.take<float>(settings.learner.batch)),
+          returns(arena.take<double>(settings.learner.batch)),
           curve(arena.take<UpdateTally>(settings.learner.updates())),
           intake(arena, settings.env) {}
   };
@@ -94,7 +94,7 @@ struct ActorCritic {
         UpdateTally tally{};
         for (int user = 0; user < users; ++user) {
           tally.returns += memory.returns[user];
-          tally.steps += to_real(memory.episodes.endings[user].length);
+          tally.steps += memory.episodes.endings[user].length;
         }
         memory.curve[update] = tally;
       });

@@ -17,8 +17,9 @@ struct CurvePoint {
 };
 
 // On one member of a team.
-TACIT_INLINE float sum_in_order(const float* values, int count) {
-  float total = 0;
+template <class Number>
+TACIT_INLINE Number sum_in_order(const Number* values, int count) {
+  Number total = 0;
   TACIT_UNROLL_NEVER
   for (int i = 0; i < count; ++i) total += values[i];
   return total;
@@ -28,25 +29,31 @@ template <class Env>
 struct EpisodeBook {
   enum Row {
     kEnd,      // The bits of the step at which the instance is next reset.
-    kReturn,   // Of its episode so far.
     kIsWhole,  // 0 in an episode that is cut short.
-    kBegun,    // This and the rest are sums for the learning curve.
+    kRows,
+  };
+  enum Total {
+    kReturn,  // Of its episode so far.
+    kBegun,   // This and the rest are for the learning curve.
     kEnded,
     kEndedReturns,
     kTallies,
-    kRows = kTallies + kTallyRows<Env>,
+    kTotals = kTallies + kTallyRows<Env>,
   };
 
   Matrix states, rows;
+  Totals totals;
 
   TACIT_INLINE EpisodeBook(Arena& arena, const Env& env, int instances)
       : states(arena.matrix(sizes_of(env).state_words, round_up(instances, kLaneMultiple))),
-        rows(arena.matrix(kRows, round_up(instances, kLaneMultiple))) {}
+        rows(arena.matrix(kRows, round_up(instances, kLaneMultiple))),
+        totals(Totals::in(arena, kTotals, round_up(instances, kLaneMultiple))) {}
 
   template <class Team>
   TACIT_TEAM void clear(Team team) const {
     zero_rows(team, states, 0, kStateRows<Env>);
     zero_rows(team, rows, 0, kRows);
+    clear_totals(team, kReturn);
   }
 
   // First episodes are cut short by different amounts, or a few steps of each instance would all be
@@ -66,9 +73,9 @@ struct EpisodeBook {
     if (!is_due(instance, step)) return;
     const int cut = step == 0 ? lead(settings, instance) : 0;
     *rows.at(kEnd, instance) = same_bits<float>(step + settings.episode_steps - cut);
-    *rows.at(kBegun, instance) += 1;
+    *totals.at(kBegun, instance) += 1;
     if constexpr (Terminates<Env>) {
-      *rows.at(kReturn, instance) = 0;
+      *totals.at(kReturn, instance) = 0;
       *rows.at(kIsWhole, instance) = cut == 0 ? 1.0F : 0.0F;
     }
     Random random({settings.key, Purpose::kStart, step}, instance);
@@ -79,14 +86,14 @@ struct EpisodeBook {
   TACIT_INLINE void record_step(int instance, [[maybe_unused]] int step, const State& state,
                                 const StepOutcome& outcome) const {
     if constexpr (Terminates<Env>) {
-      const float so_far = *rows.at(kReturn, instance) += outcome.reward;
+      const double so_far = *totals.at(kReturn, instance) += outcome.reward;
       if (outcome.terminated) *rows.at(kEnd, instance) = same_bits<float>(step + 1);
       if (is_due(instance, step + 1) && *rows.at(kIsWhole, instance) != 0) {
-        *rows.at(kEnded, instance) += 1;
-        *rows.at(kEndedReturns, instance) += so_far;
+        *totals.at(kEnded, instance) += 1;
+        *totals.at(kEndedReturns, instance) += so_far;
       }
     }
-    add_tallies<Env>(rows, kTallies, instance, outcome);
+    add_tallies<Env>(totals, kTallies, instance, outcome);
     store_state<Env, Real>(states, instance, state);
   }
 
@@ -94,14 +101,22 @@ struct EpisodeBook {
   template <class Team>
   TACIT_TEAM void close_stretch(Team team, int instances, CurvePoint& point) const {
     team.once([&] {
-      const auto sum = [&](int row) { return sum_in_order(rows.at(row), instances); };
+      const auto sum = [&](int row) {
+        return static_cast<float>(sum_in_order(totals.at(row), instances));
+      };
       const float share = 1 / to_real(instances);
       point = {sum(kBegun) * share, sum(kTallies) * share, {}, 0, 0,
                sum(kEnded),         sum(kEndedReturns)};
       for (int i = 0; i < kMeasureCount<Env>; ++i)
         point.measures[i] = sum(kTallies + 1 + i) * share;
     });
-    zero_rows(team, rows, kBegun, kRows - kBegun);
+    clear_totals(team, kBegun);
+  }
+
+ private:
+  template <class Team>
+  TACIT_TEAM void clear_totals(Team team, int first_row) const {
+    team.each((kTotals - first_row) * totals.stride, [&](int i) { *totals.at(first_row, i) = 0; });
   }
 };
 

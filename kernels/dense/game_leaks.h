@@ -10,7 +10,7 @@ template <class Team, class Env>
 TACIT_TEAM void add_exact_kl(const GameTile<Team, Env>& tile) {
   tile.team.each(kGamesPerTile, [&](int game) {
     if (Terminates<Env> && tile.has_ended(game)) return;
-    *tile.games.at(GameRow<Env>::kExactKl, game) +=
+    *tile.totals.at(GameTotal<Env>::kExactKl, game) +=
         tile.settings.env.kl(load_state<Env, float>(tile.states, game), tile.actions(kAgent)[game],
                              tile.actions(kReference)[game]);
   });
@@ -21,7 +21,7 @@ TACIT_TEAM void add_exact_kl(const GameTile<Team, Env>& tile) {
 // game can be given up far below.
 template <class Team, class Env>
 TACIT_TEAM void weigh_evidence(const GameTile<Team, Env>& tile, int player, int step) {
-  using Row = GameRow<Env>;
+  using Row = GameRow;
   constexpr float kAlarm = 4.59511985F;
   constexpr float kGiveUp = -40;
   tile.team.each(kGamesPerTile, [&](int game) {
@@ -44,7 +44,6 @@ template <class Team, class Env>
 TACIT_TEAM void add_bound(const GameTile<Team, Env>& tile, int player, int step,
                           const float* theta) {
   using Real = typename Team::Real;
-  using Row = GameRow<Env>;
   const Discriminator& discriminator = tile.settings.discriminator;
   const int first_row = player * tile.settings.transition_rows() +
                         discriminator.unseen_rows(sizes_of(tile.settings.env).observations);
@@ -54,10 +53,10 @@ TACIT_TEAM void add_bound(const GameTile<Team, Env>& tile, int player, int step,
   tile.team.each_lane(kGamesPerTile, [&](int game) {
     Real term = discriminator.term(load<Real>(raw.at(0, game)), player == kReference).value;
     if constexpr (Terminates<Env>) {
-      const Real last_step = load<Real>(tile.games.at(Row::kLastStep, game));
+      const Real last_step = load<Real>(tile.games.at(GameRow::kLastStep, game));
       term = last_step == 0.0F || last_step > to_real(step) ? term : Real{};
     }
-    add(tile.games.at(Row::kBound, game), term);
+    tile.totals.add(GameTotal<Env>::kBound, game, term);
   });
 }
 

@@ -42,14 +42,16 @@ struct GameSettings {
   TACIT_INLINE int transition_rows() const { return 2 * sizes_of(env).observations; }
 };
 
-// The rows of a game: sums over its steps, and then how it stands.
+// A game's sums over its steps.
 template <class Env>
+struct GameTotal {
+  enum { kTallies, kExactKl = kTallies + kTallyRows<Env>, kBound, kCount };
+};
+
+// How a game stands.
 struct GameRow {
   enum {
-    kTallies,
-    kSquaredRewards = kTallies + kTallyRows<Env>,  // In an AnyWorld.
-    kExactKl,
-    kBound,
+    kSquaredRewards,  // In an AnyWorld. The sum sets a scale, for which float32 will do.
     kOverflow,
     kEvidence,  // The eavesdropper's log-likelihood ratio so far.
     kLastStep,  // 0 while the game goes on; then the step at which it ended, counted from 1.

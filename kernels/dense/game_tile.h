@@ -9,13 +9,15 @@ namespace tacit {
 
 template <class Team, class Env>
 struct GameTile {
-  using Row = GameRow<Env>;
+  using Row = GameRow;
+  using Total = GameTotal<Env>;
 
   Team team;
   const GameSettings<Env>& settings;
   const GameScratch<Env>& scratch;
   const Intake<Env>& intake;
   Matrix states, games;
+  Totals totals;
   int first;  // The number of its first game.
 
   TACIT_TEAM std::int32_t* actions(int player) const {
@@ -36,7 +38,8 @@ struct GameTile {
     each_instance<Env>(team, kGamesPerTile, [&]<class Real>(int game, Real /*lanes*/) {
       RandomOf<Real> random({settings.key, Purpose::kEvaluationStart, 0}, first + game);
       store_state<Env, Real>(states, game, settings.env.reset(random));
-      for (int row = Row::kTallies; row < Row::kCount; ++row) store(games.at(row, game), Real{});
+      for (int row = 0; row < Row::kCount; ++row) store(games.at(row, game), Real{});
+      for (int row = 0; row < Total::kCount; ++row) store(totals.at(row, game), TotalOf<Real>{});
     });
   }
 
@@ -122,7 +125,7 @@ struct GameTile {
             const auto from = Env::cell(load_state<Env, Real>(states, game));
             store(scratch.cells + game, from * Env::kCells + Env::cell(state));
           }
-          add_tallies<Env>(games, Row::kTallies, game, outcome);
+          add_tallies<Env>(totals, Total::kTallies, game, outcome);
           if constexpr (kIsAnyWorld<Env>) {
             const float reward = intake.reward(team, env, outcome.reward);
             *games.at(Row::kSquaredRewards, game) += reward * reward;

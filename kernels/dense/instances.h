@@ -4,6 +4,7 @@
 
 #include "envs/any_world.h"
 #include "kernels/kernel.h"
+#include "nets/totals.h"
 
 namespace tacit {
 
@@ -61,17 +62,18 @@ TACIT_INLINE auto tally_of(const StepOutcome& outcome, [[maybe_unused]] int row)
 
 // All are read before any is written, so that a GPU waits for its memory once.
 template <class Env, class StepOutcome>
-TACIT_INLINE void add_tallies(const Matrix& instances, int first_row, int column,
+TACIT_INLINE void add_tallies(const Totals& totals, int first_row, int column,
                               const StepOutcome& outcome) {
-  using Real = decltype(outcome.reward);
-  Real sums[kTallyRows<Env>];
+  using Total = TotalOf<decltype(outcome.reward)>;
+  Total sums[kTallyRows<Env>];
   TACIT_UNROLL
   for (int row = 0; row < kTallyRows<Env>; ++row) {
-    sums[row] = load<Real>(instances.at(first_row + row, column)) + tally_of<Env>(outcome, row);
+    sums[row] =
+        load<Total>(totals.at(first_row + row, column)) + widened(tally_of<Env>(outcome, row));
   }
   TACIT_UNROLL
   for (int row = 0; row < kTallyRows<Env>; ++row)
-    store(instances.at(first_row + row, column), sums[row]);
+    store(totals.at(first_row + row, column), sums[row]);
 }
 
 // Calls body(i, lanes), where the type of `lanes` says how many instances it takes from i on.

@@ -13,7 +13,8 @@ struct Rollout {
 
   using Settings = GameSettings<Env>;
   using Scratch = GameScratch<Env>;
-  using Row = GameRow<Env>;
+  using Row = GameRow;
+  using Total = GameTotal<Env>;
 
   struct Task {
     Settings settings;
@@ -25,6 +26,7 @@ struct Rollout {
     FrozenPolicyMemory<Env> agent, reference;
     float* discriminator;
     Matrix states, games;
+    Totals totals;
     std::int32_t* transitions;  // [step][game]: cell * kCells + next cell
     float* traces;              // [game][step][float]
     Intake<Env> intake;
@@ -35,6 +37,7 @@ struct Rollout {
           discriminator(arena.take<float>(settings.discriminator.net.parameters)),
           states(arena.matrix(sizes_of(settings.env).state_words, settings.tiling().padded())),
           games(arena.matrix(Row::kCount, settings.tiling().padded())),
+          totals(Totals::in(arena, Total::kCount, settings.tiling().padded())),
           transitions(arena.take<std::int32_t>(
               kCountsCells && settings.measures() ? settings.transitions() : 0)),
           traces(arena.take<float>(settings.traced_states() * settings.floats_per_trace())),
@@ -85,6 +88,7 @@ struct Rollout {
                                    memory.intake,
                                    own_columns(memory.states),
                                    own_columns(memory.games),
+                                   {memory.totals.at(0, first), memory.totals.stride},
                                    first};
     const auto trace = [&](int time) {
       if (first >= settings.traced_games) return;
@@ -153,18 +157,18 @@ struct Rollout {
       }
       return result;
     }
-    const auto per_game = [&](int row) {
-      return port.sum(memory.games.at(row), settings.games) / settings.games;
+    const auto per_game = [&](const auto* row) {
+      return port.sum(row, settings.games) / settings.games;
     };
     const auto length_of = [&](float last) { return last > 0 ? to_int(last) : settings.steps; };
     for (const float last : last_steps) result.steps += length_of(last);
     result.steps /= settings.games;
-    result.reward = per_game(Row::kTallies);
+    result.reward = per_game(memory.totals.at(Total::kTallies));
     for (int i = 0; i < kMeasureCount<Env>; ++i)
-      result.measures[i] = per_game(Row::kTallies + 1 + i);
-    result.kl_exact = per_game(Row::kExactKl) / result.steps;
-    result.kl_bound = per_game(Row::kBound) / result.steps;
-    result.diverged = per_game(Row::kOverflow) > 0;
+      result.measures[i] = per_game(memory.totals.at(Total::kTallies + 1 + i));
+    result.kl_exact = per_game(memory.totals.at(Total::kExactKl)) / result.steps;
+    result.kl_bound = per_game(memory.totals.at(Total::kBound)) / result.steps;
+    result.diverged = per_game(memory.games.at(Row::kOverflow)) > 0;
     if constexpr (kCountsCells) {
       result.transitions =
           port.histogram(memory.transitions, settings.transitions(), Env::kCells * Env::kCells);
@@ -175,7 +179,7 @@ struct Rollout {
       result.observations = std::move(words);
       for (int game = 0; game < settings.traced_games; ++game)
         result.traced_lengths.push_back(length_of(last_steps[game]));
-      result.squared_rewards = per_game(Row::kSquaredRewards);
+      result.squared_rewards = per_game(memory.games.at(Row::kSquaredRewards));
       result.fault = memory.intake.collect(port, settings.env);
     } else {
       for (std::size_t i = 0; i < words.size(); i += kStateRows<Env>) {

@@ -3,6 +3,7 @@
 
 #include "envs/finite/mdp_tables.h"
 #include "kernels/kernel.h"
+#include "nets/totals.h"
 
 namespace tacit {
 
@@ -30,7 +31,7 @@ struct TabularRollout {
     std::int32_t* policy;
     std::int32_t* states;
     float* weights;  // The discount so far; 0 once the episode has ended.
-    float* returns;
+    double* returns;
     double* totals;  // Of each team's returns.
 
     TACIT_INLINE Memory(Arena& arena, const Settings& settings)
@@ -38,7 +39,7 @@ struct TabularRollout {
           policy(arena.take<std::int32_t>(settings.sizes.states)),
           states(arena.take<std::int32_t>(settings.tiling().padded())),
           weights(arena.take<float>(settings.tiling().padded())),
-          returns(arena.take<float>(settings.tiling().padded())),
+          returns(arena.take<double>(settings.tiling().padded())),
           totals(arena.take<double>(settings.tiling().teams())) {}
   };
   using Scratch = NoScratch;
@@ -65,15 +66,15 @@ struct TabularRollout {
         const Stream starts{settings.key, Purpose::kEvaluationStart, 0};
         store(memory.states + i, memory.mdp.start(starts.draw(episode).x));
         store(memory.weights + i, splat<Real>(1.0F));
-        store(memory.returns + i, Real{});
+        store(memory.returns + i, TotalOf<Real>{});
       }
       Int state = load<Int>(memory.states + i);
       Real weight = load<Real>(memory.weights + i);
-      Real total = load<Real>(memory.returns + i);
+      auto total = load<TotalOf<Real>>(memory.returns + i);
       for (int time = slice.begin; time < slice.end && any(weight > 0.0F); ++time) {
         const auto draw = Stream{settings.key, Purpose::kEvaluationStep, time}.draw(episode);
         const auto step = memory.mdp.step(state, gather(memory.policy, state), draw.x);
-        total += weight * step.reward;
+        total += widened(weight * step.reward);
         weight = step.next < 0 ? Real{} : weight * settings.discount;
         state = step.next < 0 ? state : step.next;
       }
