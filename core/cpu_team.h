@@ -19,6 +19,13 @@ class SimdTeam {
   using Int = IntLanes;
   static constexpr int kRowPadding = 0;
 
+  void (*stop_check)() = nullptr;  // It throws to give up the team's work.
+
+  // Before each layer product, since one step of a kernel with wide nets can take many seconds.
+  void heed_stop() const {
+    if (stop_check != nullptr) stop_check();
+  }
+
   template <class Body>
   void once(Body body) const {
     body();

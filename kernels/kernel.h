@@ -36,12 +36,14 @@ struct Extent {
   int steps = 1;
   int teams = 1;
   int warm_up = 0;  // The first so many steps do not learn, and take far less time than the rest.
+  bool has_long_steps = false;  // One step may fill a slice, so the first slice is one step.
 };
 
 struct Slice {
   int begin = 0;
   int end = 0;
-  int team = 0;  // Which of the job's teams this is.
+  int team = 0;                    // Which of the job's teams this is.
+  void (*stop_check)() = nullptr;  // For a CPU's team, which a stop can end within the slice.
 };
 
 // The distinct keys in rising order, and how often each came up.
@@ -102,6 +104,7 @@ struct Tiling {
 // Where both backends enter a kernel.
 template <class Kernel, class Team>
 TACIT_TEAM void advance_job(Team team, std::byte* memory, std::byte* scratch, Slice slice) {
+  if constexpr (requires { team.stop_check; }) team.stop_check = slice.stop_check;
   Arena lasting(memory);
   const auto& settings = *lasting.take<typename Kernel::Settings>(1);
   Arena quick(scratch, Team::kRowPadding);

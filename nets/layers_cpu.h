@@ -153,9 +153,9 @@ __attribute__((noinline)) int forward_eight(SimdTeam<Lanes> /*team*/, const Laye
 }  // namespace simd
 
 template <int Lanes>
-void dense_forward([[maybe_unused]] SimdTeam<Lanes> team, const Layer& layer,
-                   const float* parameters, const Matrix& input, const Matrix& output,
-                   float floor) {
+void dense_forward(SimdTeam<Lanes> team, const Layer& layer, const float* parameters,
+                   const Matrix& input, const Matrix& output, float floor) {
+  team.heed_stop();
   int done = 0;
 #ifdef TACIT_AVX512
   if (input.columns == kLanes)
@@ -211,9 +211,10 @@ void take_tanh(SimdTeam<Lanes> team, Matrix values, int rows) {
 }
 
 template <int Lanes>
-void dense_backward(SimdTeam<Lanes> /*team*/, const Layer& layer, const float* parameters,
+void dense_backward(SimdTeam<Lanes> team, const Layer& layer, const float* parameters,
                     const Matrix& delta, const Matrix& input, const Matrix& input_delta,
                     Activation activation, simd::LiveLayer& live) {
+  team.heed_stop();
   const auto multiply = [&]<Activation Fixed, class List>(
                             std::integral_constant<Activation, Fixed> /*fixed*/, List inputs,
                             List outputs) TACIT_INLINE_LAMBDA {
@@ -263,6 +264,7 @@ template <int Lanes>
 __attribute__((noinline)) void dense_gradient(SimdTeam<Lanes> team, const Layer layer,
                                               const Matrix input, const Matrix delta,
                                               float* gradient, Write write, simd::LiveLayer& live) {
+  team.heed_stop();
   float* const weights = gradient + layer.weights;
   if (live.lists_pay()) {
     if (write == Write::kReplace)

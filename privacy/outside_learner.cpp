@@ -47,7 +47,8 @@ int OutsideLearner::act(std::span<const double> observation, std::optional<float
 
 // The weights hold still within a batch, so each user's gradient can be added as it comes.
 void OutsideLearner::add_episode(std::span<const double> observations, std::span<const int> actions,
-                                 std::span<const double> rewards, bool terminated) {
+                                 std::span<const double> rewards, bool terminated,
+                                 void (*stop_check)()) {
   const int length = static_cast<int>(actions.size());
   UserSettings alone = settings_;
   alone.batch = 1;
@@ -65,7 +66,7 @@ void OutsideLearner::add_episode(std::span<const double> observations, std::span
         static_cast<float>(rewards[time]) * scaling_.reward_factor;
   }
 
-  const UserLearner<CpuTeam> learner{{}, settings_, episode, scratch_};
+  const UserLearner<CpuTeam> learner{{stop_check}, settings_, episode, scratch_};
   learner.clear_sum();
   learner.add_users(1);
   sums_.add({scratch_.sum, parameters().size()});

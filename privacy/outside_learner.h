@@ -24,9 +24,11 @@ class OutsideLearner {
   // The action that this uniform number picks. Without one, the likeliest.
   int act(std::span<const double> observation, std::optional<float> uniform);
 
-  // One user's. The caller checks the sizes and the actions, and that a user is still due.
+  // One user's. The caller checks the sizes and the actions, and that a user is still due. If
+  // `stop_check` throws, the user has not been counted.
   void add_episode(std::span<const double> observations, std::span<const int> actions,
-                   std::span<const double> rewards, bool terminated);
+                   std::span<const double> rewards, bool terminated,
+                   void (*stop_check)() = nullptr);
   // A user who counts as zero, so that all later users keep their batches.
   void skip_user();
 

@@ -78,9 +78,14 @@ TrainedActorCritic learn_on_host(const ControlRun& run, ControlActorCritic::Task
   UserSettings all = task.settings.learner;
   all.key = key_of(secret_word());
   const std::size_t width = all.pair.observations();
+  // The noise of one update takes seconds in wide nets.
+  const auto draw_noise = [draw = OutsideLearner::secret_draws()](std::int64_t deviation) {
+    stop_if_requested();
+    return draw(deviation);
+  };
   // The kernel has scaled the episodes already.
-  OutsideLearner learner(all, {std::vector(width, 0.0F), std::vector(width, 1.0F)},
-                         user_sigma(run));
+  OutsideLearner learner(all, {std::vector(width, 0.0F), std::vector(width, 1.0F)}, user_sigma(run),
+                         draw_noise);
   task.settings.only_plays = true;
   task.nets = learner.parameters();
   TrainedActorCritic trained;
@@ -94,10 +99,8 @@ TrainedActorCritic learn_on_host(const ControlRun& run, ControlActorCritic::Task
             .front());
     trained.curve[update] = played.curve.front();
     trained.fault = played.fault;
-    for (const auto& [observations, actions, rewards, terminated] : played.episodes) {
-      stop_if_requested();
-      learner.add_episode(observations, actions, rewards, terminated);
-    }
+    for (const auto& [observations, actions, rewards, terminated] : played.episodes)
+      learner.add_episode(observations, actions, rewards, terminated, stop_if_requested);
     on_progress(1.0 / all.updates());
   }
   trained.nets.assign(task.nets.begin(), task.nets.end());

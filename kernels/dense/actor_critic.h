@@ -67,7 +67,9 @@ struct ActorCritic {
 
   using Result = TrainedActorCritic;
 
-  static Extent extent(const Settings& settings) { return {settings.learner.updates(), 1}; }
+  static Extent extent(const Settings& settings) {
+    return {.steps = settings.learner.updates(), .has_long_steps = true};
+  }
 
   static void upload(Port& port, const Task& task, const Memory& memory) {
     memory.intake.upload(port, task.settings.env, task.scaling);

@@ -7,6 +7,7 @@
 #include <thrust/sort.h>
 
 #include "core/cpu_team.h"
+#include "core/stop_scope.h"
 #include "kernels/launch/backend.h"
 #include "kernels/launch/plan.h"
 
@@ -110,7 +111,7 @@ class CpuBackend final : public Backend {
       run_in_slices(job.extent, limits_.slice_steps, [&](int begin, int end) {
         for (int team = 0; team < job.extent.teams; ++team) {
           [[maybe_unused]] const FlushDenormals flush;
-          entry(memory.get(), scratch.get(), {begin, end, team});
+          entry(memory.get(), scratch.get(), {begin, end, team, stop_if_requested});
         }
         on_progress(share_of(job, begin, end));
       });

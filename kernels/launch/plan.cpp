@@ -41,7 +41,7 @@ std::vector<Wave> plan_waves(std::span<const Job> jobs, std::size_t device_limit
       wave.device_bytes += bytes;
       wave.extent = {std::max(wave.extent.steps, job.extent.steps),
                      wave.extent.teams + job.extent.teams,
-                     std::max(wave.extent.warm_up, job.extent.warm_up)};
+                     std::max(wave.extent.warm_up, job.extent.warm_up), job.extent.has_long_steps};
       if (shared) wave.shared_bytes = std::max(wave.shared_bytes, job.scratch_bytes);
     }
   }
@@ -51,7 +51,7 @@ std::vector<Wave> plan_waves(std::span<const Job> jobs, std::size_t device_limit
 void run_in_slices(const Extent& extent, int fixed_steps,
                    const std::function<void(int, int)>& advance) {
   using Clock = std::chrono::steady_clock;
-  int length = fixed_steps > 0 ? fixed_steps : kFirstSliceSteps;
+  int length = fixed_steps > 0 ? fixed_steps : extent.has_long_steps ? 1 : kFirstSliceSteps;
   for (int begin = 0; begin < extent.steps;) {
     // The warm-up says nothing of an update's time, so the first update is a slice of its own.
     const bool warms_up = fixed_steps == 0 && begin < extent.warm_up;
