@@ -83,6 +83,19 @@ Scaling measured_scaling(const Games& random, const Games& traced, int observati
   return scaling;
 }
 
+RewardConstant hiding_constant(const Games& random) {
+  constexpr double kLeastShare = 0.8;  // Of the mean square: the mean is then twice the deviation.
+  const double mean = random.reward / random.steps;
+  if (!(mean * mean > kLeastShare * random.squared_rewards / random.steps)) return {};
+  return {static_cast<float>(mean), random.common_ending};
+}
+
+void centre_reward(Scaling& scaling, RewardConstant constant, const Games& centred) {
+  if (centred.squared_rewards == 0) return;
+  scaling.reward_constant = constant;
+  scaling.reward_factor = factor_for(std::sqrt(centred.squared_rewards / centred.steps));
+}
+
 PlainNet unscaled(const Mlp& net, std::span<const float> parameters, const Scaling& scaling) {
   PlainNet policy{net, {parameters.begin(), parameters.begin() + net.parameters}};
   const Layer& first = net.layers[0];

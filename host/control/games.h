@@ -27,6 +27,14 @@ ControlRollout::Task traced_again(ControlRollout::Task random, double mean_steps
 // It centres the observations and brings them, and a typical reward, near 1.
 Scaling measured_scaling(const Games& random, const Games& traced, int observations);
 
+// The mean reward of random play, if it is so large as to hide the rest, and if the games all ended
+// alike. Where they did not, a constant is the price of an ending, and a learner must see it.
+RewardConstant hiding_constant(const Games& random);
+
+// Takes that constant off the reward, and brings the rest near 1, if there is a rest. `centred` are
+// the random games again, played with the constant.
+void centre_reward(Scaling& scaling, RewardConstant constant, const Games& centred);
+
 // Folds the scaling into the first layer.
 PlainNet unscaled(const Mlp& net, std::span<const float> parameters, const Scaling& scaling);
 

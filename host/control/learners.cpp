@@ -187,6 +187,12 @@ ControlActorCritic::Task actor_critic_task(const ControlRun& run, const Scaling&
   const Settings& given = *run.settings;
   ControlActorCritic::Task task{{run.world->env(given), {}},
                                 measures_scales(run) ? measured : public_scaling(run)};
+  // Declared sizes are of the observations alone, and say nothing of a constant in the reward.
+  if (!run.method->has_epsilon() && given.is("actor_critic.scaling", "auto") &&
+      measured.reward_constant.steps > 0) {
+    task.scaling.reward_factor = measured.reward_factor;
+    task.scaling.reward_constant = measured.reward_constant;
+  }
   float& reward_factor = task.scaling.reward_factor;
   reward_factor = static_cast<float>(
       given.real_or("actor_critic.reward_scale", reward_factor / reward_horizon(run)));

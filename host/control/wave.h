@@ -31,13 +31,15 @@ struct ControlWave {
   const OnProgress& on_progress;
   std::vector<ControlOutcome> outcomes;
 
-  // Runs the task make(i) of each run, and calls take(i, task, result). `share` is of a run's time.
+  // Runs the task make(i) of each run that needs it, and calls take(i, task, result). `share` is of
+  // a run's time.
   template <class Kernel, class Make, class Take>
-  void stage(double share, Make make, Take take) {
+  void stage(double share, Make make, Take take,
+             const std::function<bool(std::size_t)>& needs_it = {}) {
     std::vector<typename Kernel::Task> tasks;
     std::vector<std::size_t> owners;
     for (std::size_t i = 0; i < outcomes.size(); ++i) {
-      if (!outcomes[i].is_ok()) continue;
+      if (!outcomes[i].is_ok() || (needs_it && !needs_it(i))) continue;
       tasks.push_back(make(i));
       owners.push_back(i);
     }
@@ -61,6 +63,19 @@ struct ControlWave {
           outcome.measured =
               measured_scaling(outcome.games, traced, task.settings.env.sizes.observations);
         });
+    // Beside a large constant, the rest is lost in the squares' rounding. So it is measured anew.
+    const auto constant_of = [&](std::size_t i) { return hiding_constant(outcomes[i].games); };
+    stage<ControlRollout>(
+        0,
+        [&](std::size_t i) {
+          ControlRollout::Task task = make(i);
+          task.reward_constant = constant_of(i);
+          return task;
+        },
+        [&](std::size_t i, const auto& task, const Games& centred) {
+          centre_reward(outcomes[i].measured, task.reward_constant, centred);
+        },
+        [&](std::size_t i) { return constant_of(i).steps > 0; });
   }
 
   template <class Make>

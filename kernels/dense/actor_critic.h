@@ -176,7 +176,7 @@ struct ActorCritic {
         arrive(i, time + 1, state);
         episodes.field(user, UserEpisodes::kAction)[time] = to_real(action);
         episodes.field(user, UserEpisodes::kReward)[time] =
-            memory.intake.reward(team, settings.env, outcome.reward);
+            memory.intake.reward(team, settings.env, outcome, time + 1, learner.discount);
         memory.returns[user] += outcome.reward;
         if (outcome.terminated || time + 1 == learner.longest_episode)
           episodes.endings[user] = {time + 1, outcome.terminated ? 1 : 0};

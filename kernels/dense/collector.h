@@ -96,7 +96,10 @@ struct Collector {
       const auto outcome = settings.env.step(state, action, random);
       show<Real>(settings.env, state, fields().next_state, i);
       store(made.at(fields().action, i), to_real(action));
-      store(made.at(fields().reward, i), memory.intake.reward(team, settings.env, outcome.reward));
+      store(made.at(fields().reward, i),
+            memory.intake.reward(team, settings.env, outcome,
+                                 memory.episodes.length_after(settings, index, step),
+                                 settings.discount));
       if constexpr (Terminates<Env>) {
         *made.at(fields().terminated, i) = outcome.terminated ? 1.0F : 0.0F;
       }

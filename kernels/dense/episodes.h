@@ -67,6 +67,13 @@ struct EpisodeBook {
     return same_bits<int>(*rows.at(kEnd, instance)) == step;
   }
 
+  // Of the instance's episode, with this step. Call it before record_step.
+  template <class Settings>
+  TACIT_INLINE int length_after(const Settings& settings, int instance, int step) const {
+    const int left = same_bits<int>(*rows.at(kEnd, instance)) - step;
+    return 1 + minimum(step, settings.episode_steps - left);
+  }
+
   // Resets an instance that has terminated or run out of time.
   template <class Settings>
   TACIT_INLINE void start_if_due(const Settings& settings, int instance, int step) const {

@@ -127,7 +127,7 @@ struct GameTile {
           }
           add_tallies<Env>(totals, Total::kTallies, game, outcome);
           if constexpr (kIsAnyWorld<Env>) {
-            const float reward = intake.reward(team, env, outcome.reward);
+            const float reward = intake.reward(team, env, outcome, step + 1, 1);
             *games.at(Row::kSquaredRewards, game) += reward * reward;
           }
           store_state<Env, Real>(states, game, state);

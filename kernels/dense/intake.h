@@ -14,16 +14,36 @@ struct WorldFault {
   TACIT_INLINE explicit operator bool() const { return reward || observation >= 0; }
 };
 
-// A net sees (observation - centre) * factor. A learner's reward has a factor too.
+// A part of the reward that a learner is spared. Every episode is spared the same discounted sum:
+// `size` for each of so many first steps, and at once for those that a termination leaves out. The
+// best policy therefore stays the same, even where actions decide when an episode ends.
+struct RewardConstant {
+  float size = 0;
+  float steps = 0;  // May be infinite.
+
+  // The part of the step that brings an episode to `length` steps.
+  TACIT_INLINE float part_of(int length, bool terminated, float discount, int longest) const {
+    const float left = steps - to_real(length);
+    if (left < 0) return 0;
+    if (!terminated) return size;
+    if (discount == 1) return size + size * minimum(left, to_real(longest - length));
+    return size +
+           size * discount * (1 - exponential(left * natural_log(discount))) / (1 - discount);
+  }
+};
+
+// A net sees (observation - centre) * factor. A learner gets (reward - constant) * its factor.
 struct Scaling {
   std::vector<float> centres, factors;
   float reward_factor = 1;
+  RewardConstant reward_constant = {};
 };
 
 template <class Env>
 struct Intake {
   float *centres = nullptr, *factors = nullptr;
   float* faults = nullptr;  // Flags. As among the factors, the reward's follows the observations'.
+  RewardConstant* constant = nullptr;
 
   TACIT_INLINE Intake([[maybe_unused]] Arena& arena, [[maybe_unused]] const Env& env) {
     if constexpr (kIsAnyWorld<Env>) {
@@ -31,6 +51,7 @@ struct Intake {
       centres = arena.take<float>(observations);
       factors = arena.take<float>(observations + 1);
       faults = arena.take<float>(observations + 1);
+      constant = arena.take<RewardConstant>(1);
     }
   }
 
@@ -44,6 +65,8 @@ struct Intake {
     port.write(centres, scaling.centres);
     port.write(factors, scaling.factors);
     port.write(faults, std::vector<float>(observations + 1));
+    const RewardConstant spared[] = {scaling.reward_constant};
+    port.write(constant, spared);
   }
 
   WorldFault collect(Port& port, const Env& env) const {
@@ -74,16 +97,19 @@ struct Intake {
     }
   }
 
-  // What a learner gets of it.
-  template <class Real, class Team>
-  TACIT_TEAM Real reward([[maybe_unused]] Team team, [[maybe_unused]] const Env& env,
-                         Real given) const {
+  // What a learner gets for the step that brings an episode to `length` steps.
+  template <class Team, class StepOutcome>
+  TACIT_TEAM auto reward([[maybe_unused]] Team team, [[maybe_unused]] const Env& env,
+                         const StepOutcome& outcome, [[maybe_unused]] int length,
+                         [[maybe_unused]] float discount) const {
     if constexpr (kIsAnyWorld<Env>) {
       const int place = sizes_of(env).observations;
-      if (!is_finite(given)) team.claim(faults[place]);
-      given *= factors[place];
+      if (!is_finite(outcome.reward)) team.claim(faults[place]);
+      const float spared = constant->part_of(length, outcome.terminated, discount, Env::kMaxSteps);
+      return (outcome.reward - spared) * factors[place];
+    } else {
+      return outcome.reward;
     }
-    return given;
   }
 };
 

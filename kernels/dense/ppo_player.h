@@ -92,11 +92,13 @@ struct PpoPlayer {
     const int action = policy.sample(unit_uniform(random.agent_word(0)));
     auto state = load_state<Env, float>(memory.episodes.states, instance);
     const auto outcome = settings.env.step(state, action, random);
+    field(PpoField::kAdvantage)[column] = memory.intake.reward(
+        team, settings.env, outcome, memory.episodes.length_after(settings, instance, step),
+        settings.discount);
     memory.episodes.template record_step<float>(instance, step, state, outcome);
     const bool goes_on = time + 1 < settings.horizon && !memory.episodes.is_due(instance, step + 1);
     field(PpoField::kAction)[column] = to_real(action);
     field(PpoField::kLogChance)[column] = policy.log_chance(action);
-    field(PpoField::kAdvantage)[column] = memory.intake.reward(team, settings.env, outcome.reward);
     field(PpoField::kGoesOn)[column] = goes_on ? 1.0F : 0.0F;
     scratch.is_cut[i] = goes_on || outcome.terminated ? 0.0F : 1.0F;
     if (scratch.is_cut[i] != 0) show(state, i);

@@ -20,6 +20,7 @@ struct Rollout {
     Settings settings;
     FrozenPolicy agent, reference = {};
     std::span<const float> discriminator = {};
+    RewardConstant reward_constant = {};  // Left out of `squared_rewards`.
   };
 
   struct Memory {
@@ -60,6 +61,8 @@ struct Rollout {
     std::vector<float> observations = {};
     std::vector<int> traced_lengths = {};
     double squared_rewards = 0;
+    // The step at which every game terminated. Infinite if none did, and 0 if the games differ.
+    float common_ending = 0;
     WorldFault fault = {};
   };
 
@@ -72,7 +75,7 @@ struct Rollout {
     memory.agent.upload(port, task.agent);
     memory.reference.upload(port, task.reference);
     port.write(memory.discriminator, task.discriminator);
-    memory.intake.upload(port, task.settings.env);
+    memory.intake.upload(port, task.settings.env, {{}, {}, 1, task.reward_constant});
   }
 
   template <class Team>
@@ -179,6 +182,10 @@ struct Rollout {
       result.observations = std::move(words);
       for (int game = 0; game < settings.traced_games; ++game)
         result.traced_lengths.push_back(length_of(last_steps[game]));
+      result.common_ending = last_steps[0] > 0 ? last_steps[0] : kInfinity;
+      for (const float last : last_steps) {
+        if (last != last_steps[0]) result.common_ending = 0;
+      }
       result.squared_rewards = per_game(memory.games.at(Row::kSquaredRewards));
       result.fault = memory.intake.collect(port, settings.env);
     } else {
