@@ -100,14 +100,12 @@ double BlindPolicies::work() const {
 }
 
 std::vector<double> BlindPolicies::blind_scores(Blindness blindness, int draw) const {
-  const Stream stream{decoys_.key(), Purpose::kRandomPolicy, draw};
   if (blindness == Blindness::kPlannedOnNoise) {
-    const std::vector<double> table =
-        decoys_.table(with_seeded_noise(std::vector<double>(decoys_.entries().size()), 1, stream));
+    const std::vector<double> table = random_rewards(draw);
     return scores(planned_chances(table), {implied_.rows, implied_.select(table)});
   }
   std::vector<int> sources = shown_;
-  shuffle_values(std::span(sources), stream);
+  shuffle_values(std::span(sources), {decoys_.key(), Purpose::kRandomPolicy, draw});
   const int actions = mdp_.actions();
   std::vector<double> chances = chances_;
   std::vector<double> q_values = seen_.q_values;
@@ -128,6 +126,18 @@ std::vector<double> BlindPolicies::blind_scores(Blindness blindness, int draw) c
   }
   if (q_values.empty()) return scores(chances, {});
   return scores(chances, implied_rewards(mdp_, {{}, {}, std::move(q_values), seen_.missing}));
+}
+
+std::vector<double> BlindPolicies::blind_scores(const ShortestWay& way, TieBreak tie_break,
+                                                int draw) const {
+  const std::vector<double> chances = way.with_other_ties(tie_break, draw);
+  if (seen_.q_values.empty() || way.explains(implied_)) return scores(chances, implied_);
+  return scores(chances, {implied_.rows, implied_.select(random_rewards(draw))});
+}
+
+std::vector<double> BlindPolicies::random_rewards(int draw) const {
+  return decoys_.table(with_seeded_noise(std::vector<double>(decoys_.entries().size()), 1,
+                                         {decoys_.key(), Purpose::kRandomPolicy, draw}));
 }
 
 BlindPolicies::Table BlindPolicies::shown_part(const std::vector<double>& table) const {

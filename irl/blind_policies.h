@@ -9,6 +9,7 @@
 #include "envs/finite/planning.h"
 #include "irl/bellman_fit.h"
 #include "irl/decoys.h"
+#include "irl/shortest_way.h"
 
 namespace tacit {
 
@@ -34,11 +35,13 @@ class BlindPolicies {
   // The fit to the true reward. Higher is better.
   std::vector<double> own_scores() const;
   std::vector<double> blind_scores(Blindness blindness, int draw) const;
+  std::vector<double> blind_scores(const ShortestWay& way, TieBreak tie_break, int draw) const;
 
  private:
   // [shown state][action that it has], both in the decoys' order.
   using Table = std::vector<double>;
 
+  std::vector<double> random_rewards(int draw) const;
   Table shown_part(const std::vector<double>& table) const;
   // `chances` is a whole table. Without Q-values, `implied` is not read.
   std::vector<double> scores(const std::vector<double>& chances,

@@ -10,6 +10,7 @@
 #include "irl/distances.h"
 #include "irl/policy_fit.h"
 #include "irl/preference.h"
+#include "irl/shortest_way.h"
 
 namespace tacit {
 namespace {
@@ -26,6 +27,17 @@ ScoreTable score_decoys(const Mdp& mdp, const Decoys& decoys, const Observation&
     table[place] = fit.scores(decoys.table(index == 0 ? decoys.truth()
                                            : listed   ? decoys.listed(index)
                                                       : decoys.drawn(index)));
+    progress.advance(1, 1);
+  });
+  return table;
+}
+
+ScoreTable beside_own_scores(const BlindPolicies& blind, int count, const Context& context,
+                             const std::function<std::vector<double>(int)>& scores_of_draw) {
+  ScoreTable table(count + 1);
+  Progress progress(context, "blind policies", count + 1, table.size());
+  run_parallel(table.size(), thread_count(context), [&](std::size_t draw) {
+    table[draw] = draw == 0 ? blind.own_scores() : scores_of_draw(static_cast<int>(draw));
     progress.advance(1, 1);
   });
   return table;
@@ -70,14 +82,8 @@ ScoreTable score_drawn_decoys(const Mdp& mdp, const Decoys& decoys, const Observ
 
 ScoreTable score_blind_policies(const BlindPolicies& blind, Blindness blindness, int count,
                                 const Context& context) {
-  ScoreTable table(count + 1);
-  Progress progress(context, "blind policies", count + 1, table.size());
-  run_parallel(table.size(), thread_count(context), [&](std::size_t draw) {
-    table[draw] =
-        draw == 0 ? blind.own_scores() : blind.blind_scores(blindness, static_cast<int>(draw));
-    progress.advance(1, 1);
-  });
-  return table;
+  return beside_own_scores(blind, count, context,
+                           [&](int draw) { return blind.blind_scores(blindness, draw); });
 }
 
 DecoyOutcome decoy_test(const Mdp& mdp, const Plan& optimum, const Decoys& decoys,
@@ -99,10 +105,19 @@ DecoyOutcome decoy_test(const Mdp& mdp, const Plan& optimum, const Decoys& decoy
   const BlindPolicies blind(mdp, optimum, decoys, seen);
   if (needs_no_comparison(blind)) return outcome;
   const auto draws = static_cast<int>(std::max(99.0, std::min<double>(asked, 4e8 / blind.work())));
-  for (const Blindness blindness : kBlindnesses) {
-    const int rank = combined_rank(score_blind_policies(blind, blindness, draws, context));
-    outcome.blind_p_value = std::fmax(outcome.blind_p_value, rank / (draws + 1.0));
+  const auto compare_with = [&](const ScoreTable& others) {
+    outcome.blind_p_value = std::fmax(outcome.blind_p_value, combined_rank(others) / (draws + 1.0));
+  };
+  if (const ShortestWay way(mdp, decoys, seen); way.is_taken()) {
+    for (const TieBreak tie_break : {TieBreak::kByState, TieBreak::kSameEverywhere}) {
+      compare_with(beside_own_scores(blind, draws, context, [&](int draw) {
+        return blind.blind_scores(way, tie_break, draw);
+      }));
+    }
+    outcome.is_shortest_way = !outcome.leaks();
   }
+  for (const Blindness blindness : kBlindnesses)
+    compare_with(score_blind_policies(blind, blindness, draws, context));
   return outcome;
 }
 

@@ -36,7 +36,9 @@ struct DecoyOutcome {
   int decoys;
   int rank;
   bool exact_recovery;
-  double blind_p_value = NAN;  // The larger of the two kinds', where they were asked.
+  double blind_p_value = NAN;  // The largest over the kinds that were asked.
+  // It takes the shortest way to an ending, and other such policies fit the reward as well.
+  bool is_shortest_way = false;
 
   double decoy_p_value() const { return static_cast<double>(rank) / (decoys + 1); }
   double p_value() const { return std::fmax(decoy_p_value(), blind_p_value); }

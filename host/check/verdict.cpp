@@ -41,6 +41,13 @@ std::string check_summary(const DecoyOutcome& outcome, const Decoys& decoys,
     }
     return "The reward leaks: by its fit to this policy, " + rank + rebuilt + ".";
   }
+  if (outcome.is_shortest_way) {
+    return fmt::format(
+        "There is no evidence of a leak, which is no proof of privacy: this policy fits the true "
+        "reward better than it fits decoys, but it takes the shortest way to an ending, which "
+        "can be found without the reward (p = {:.2g}).",
+        outcome.p_value());
+  }
   if (outcome.blind_p_value > kLeakLevel) {
     return fmt::format(
         "There is no evidence of a leak, which is no proof of privacy: this policy fits the true "
