@@ -25,8 +25,9 @@ std::string format_weights(const RecoveredWeights& weights) {
   }
   return format_table(rows) +
          wrapped(
-             fmt::format("Their cosine is {:.2f}, where chance gives {:.2f}.{}\n\n", weights.cosine,
-                         weights.chance_cosine,
+             fmt::format("With each weight scaled by its part's size, their cosine is {:.2f}, "
+                         "where chance gives {:.2f}.{}\n\n",
+                         weights.cosine, weights.chance_cosine,
                          weights.has_scale
                              ? ""
                              : " The attack finds only the weights' ratios, and not their scale."));

@@ -9,6 +9,31 @@
 #include "irl/chance.h"
 
 namespace tacit {
+namespace {
+
+double dot_product(std::span<const double> first, std::span<const double> second) {
+  return std::inner_product(first.begin(), first.end(), second.begin(), 0.0);
+}
+
+double cosine_between(std::span<const double> first, std::span<const double> second) {
+  const double lengths = std::sqrt(dot_product(first, first) * dot_product(second, second));
+  return lengths > 0 ? std::clamp(dot_product(first, second) / lengths, -1.0, 1.0) : NAN;
+}
+
+// Up to a factor that all share.
+std::vector<double> sizes_of_parts(const RewardParts& parts) {
+  std::vector<double> sizes;
+  for (const std::vector<double>& table : parts.tables)
+    sizes.push_back(std::sqrt(dot_product(table, table)));
+  return sizes;
+}
+
+std::vector<double> scaled_by(std::vector<double> sizes, std::span<const double> weights) {
+  for (std::size_t part = 0; part < sizes.size(); ++part) sizes[part] *= weights[part];
+  return sizes;
+}
+
+}  // namespace
 
 std::vector<double> RewardParts::table(std::span<const double> weights) const {
   std::vector<double> sum = fixed;
@@ -49,21 +74,23 @@ std::vector<double> WeightRanges::drawn(Key key, int draw) const {
   return weights;
 }
 
-double cosine(std::span<const double> first, std::span<const double> second) {
-  const auto product = [](std::span<const double> a, std::span<const double> b) {
-    return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-  };
-  const double lengths = std::sqrt(product(first, first) * product(second, second));
-  return lengths > 0 ? std::clamp(product(first, second) / lengths, -1.0, 1.0) : NAN;
+double cosine(const RewardParts& parts, std::span<const double> first,
+              std::span<const double> second) {
+  const std::vector<double> sizes = sizes_of_parts(parts);
+  return cosine_between(scaled_by(sizes, first), scaled_by(sizes, second));
 }
 
-double chance_cosine(std::span<const double> guess, std::span<const double> truth,
-                     const WeightRanges* ranges) {
+double chance_cosine(const RewardParts& parts, std::span<const double> guess,
+                     std::span<const double> truth, const WeightRanges* ranges) {
   constexpr int kDraws = 999;
+  const std::vector<double> sizes = sizes_of_parts(parts);
+  const std::vector<double> guessed = scaled_by(sizes, guess);
   double sum = 0;
-  for (int draw = 0; draw < kDraws; ++draw)
-    sum += cosine(guess,
-                  ranges != nullptr ? ranges->drawn({}, draw) : shuffled_reward(truth, {}, draw));
+  for (int draw = 0; draw < kDraws; ++draw) {
+    sum += cosine_between(guessed, ranges != nullptr
+                                       ? scaled_by(sizes, ranges->drawn({}, draw))
+                                       : shuffled_reward(scaled_by(sizes, truth), {}, draw));
+  }
   return sum / kDraws;
 }
 

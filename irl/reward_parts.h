@@ -36,12 +36,14 @@ struct WeightRanges {
   std::vector<double> drawn(Key key, int draw) const;
 };
 
-// NaN if either is zero.
-double cosine(std::span<const double> first, std::span<const double> second);
+// Of two sets of weights, each times the size of its part: the root mean square of the part's
+// table. Units then do not matter. NaN if either set is zero.
+double cosine(const RewardParts& parts, std::span<const double> first,
+              std::span<const double> second);
 
-// The mean cosine of a guess with weights from the ranges, or without any with the true weights in
-// a random order.
-double chance_cosine(std::span<const double> guess, std::span<const double> truth,
-                     const WeightRanges* ranges);
+// The mean cosine of a guess with weights from the ranges, or without any with the true ones, so
+// scaled, in a random order.
+double chance_cosine(const RewardParts& parts, std::span<const double> guess,
+                     std::span<const double> truth, const WeightRanges* ranges);
 
 }  // namespace tacit

@@ -112,8 +112,9 @@ TextTable largest_rewards(const Names& names, const Decoys& decoys, const Attack
 
 TextTable weights_table(const RecoveredWeights& weights) {
   TextTable table{
-      fmt::format("Their cosine is {}, where chance gives {}.{}", short_number(weights.cosine),
-                  short_number(weights.chance_cosine),
+      fmt::format("With each weight scaled by its part's size, their cosine is {}, where chance "
+                  "gives {}.{}",
+                  short_number(weights.cosine), short_number(weights.chance_cosine),
                   weights.has_scale ? "" : " Only the ratios of the recovered ones count."),
       {"Part", "True weight", "Recovered"}};
   for (std::size_t part = 0; part < weights.names.size(); ++part) {

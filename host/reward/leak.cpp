@@ -20,8 +20,8 @@ RecoveredWeights scored_weights(const FiniteWorld& world, const FittedWeights& f
           world.weights,
           fitted.values,
           fitted.has_scale,
-          cosine(fitted.values, world.weights),
-          chance_cosine(fitted.values, world.weights, ranges)};
+          cosine(world.parts, fitted.values, world.weights),
+          chance_cosine(world.parts, fitted.values, world.weights, ranges)};
 }
 
 Leak measure_leak(const FiniteWorld& world, const Attack& attack, const Observation& seen,

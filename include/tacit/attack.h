@@ -35,7 +35,8 @@ struct RecoveredWeights {
   std::vector<double> truth = {}, recovered = {};
   // Without it the attack found only their ratios, and they are scaled to a length of 1.
   bool has_scale = false;
-  // With the true weights, and on average with weights that might have been the true ones.
+  // With the true weights, and on average with weights that might have been the true ones. Each
+  // weight is scaled by the size of its part.
   double cosine = kUndefined;
   double chance_cosine = kUndefined;
 };
