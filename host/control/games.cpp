@@ -84,16 +84,18 @@ Scaling measured_scaling(const Games& random, const Games& traced, int observati
 }
 
 RewardConstant hiding_constant(const Games& random) {
-  constexpr double kLeastShare = 0.8;  // Of the mean square: the mean is then twice the deviation.
+  constexpr double kLeastShare = 0.9;  // Of the mean square. The mean is then three deviations.
   const double mean = random.reward / random.steps;
   if (!(mean * mean > kLeastShare * random.squared_rewards / random.steps)) return {};
   return {static_cast<float>(mean), random.common_ending};
 }
 
-void centre_reward(Scaling& scaling, RewardConstant constant, const Games& centred) {
-  if (centred.squared_rewards == 0) return;
-  scaling.reward_constant = constant;
-  scaling.reward_factor = factor_for(std::sqrt(centred.squared_rewards / centred.steps));
+std::optional<Scaling> centred_scaling(Scaling measured, RewardConstant constant,
+                                       const Games& centred) {
+  if (centred.squared_rewards == 0) return std::nullopt;
+  measured.reward_constant = constant;
+  measured.reward_factor = factor_for(std::sqrt(centred.squared_rewards / centred.steps));
+  return measured;
 }
 
 PlainNet unscaled(const Mlp& net, std::span<const float> parameters, const Scaling& scaling) {

@@ -1,6 +1,8 @@
 // Whole episodes of a finished policy or of random play, and the scales that random play shows.
 #pragma once
 
+#include <optional>
+
 #include "host/control/world.h"
 
 namespace tacit {
@@ -31,9 +33,10 @@ Scaling measured_scaling(const Games& random, const Games& traced, int observati
 // alike. Where they did not, a constant is the price of an ending, and a learner must see it.
 RewardConstant hiding_constant(const Games& random);
 
-// Takes that constant off the reward, and brings the rest near 1, if there is a rest. `centred` are
-// the random games again, played with the constant.
-void centre_reward(Scaling& scaling, RewardConstant constant, const Games& centred);
+// Takes that constant off the reward, and brings the rest near 1. Nothing if there is no rest.
+// `centred` are the random games again, without the constant.
+std::optional<Scaling> centred_scaling(Scaling measured, RewardConstant constant,
+                                       const Games& centred);
 
 // Folds the scaling into the first layer.
 PlainNet unscaled(const Mlp& net, std::span<const float> parameters, const Scaling& scaling);

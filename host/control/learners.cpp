@@ -126,6 +126,12 @@ AgentSettings<ControlEnv> control_agent(const ControlWorld& world, const Control
   return agent;
 }
 
+// A world's declared sizes are of its observations, and say nothing of a constant in the reward.
+bool may_centre_reward(const ControlRun& run) {
+  if (run.method->learner != Learner::kActorCritic || measures_scales(run)) return true;
+  return !run.method->has_epsilon() && run.settings->is("actor_critic.scaling", "auto");
+}
+
 Scaling dqn_scaling(Scaling measured) {
   measured.reward_factor *= kDqnTypicalReward;
   return measured;
@@ -187,9 +193,7 @@ ControlActorCritic::Task actor_critic_task(const ControlRun& run, const Scaling&
   const Settings& given = *run.settings;
   ControlActorCritic::Task task{{run.world->env(given), {}},
                                 measures_scales(run) ? measured : public_scaling(run)};
-  // Declared sizes are of the observations alone, and say nothing of a constant in the reward.
-  if (!run.method->has_epsilon() && given.is("actor_critic.scaling", "auto") &&
-      measured.reward_constant.steps > 0) {
+  if (may_centre_reward(run) && measured.reward_constant.steps > 0) {
     task.scaling.reward_factor = measured.reward_factor;
     task.scaling.reward_constant = measured.reward_constant;
   }

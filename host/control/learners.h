@@ -30,6 +30,9 @@ AgentSettings<ControlEnv> control_agent(const ControlWorld& world, const Control
 // DQN brings a typical reward to this size, at which it learnt best over a range of worlds.
 constexpr float kDqnTypicalReward = 0.3F;
 
+// Whether a constant that random play shows may come off its reward. Never in a private run.
+bool may_centre_reward(const ControlRun& run);
+
 // `measured` is what random play showed.
 Scaling dqn_scaling(Scaling measured);
 ControlDqn::Task control_dqn_task(const ControlRun& run, const Scaling& measured);

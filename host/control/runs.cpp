@@ -44,6 +44,8 @@ void take_result(ControlOutcome& outcome, const ControlActorCritic::Task& task,
                  const TrainedActorCritic& trained) {
   const UserSettings& learner = task.settings.learner;
   const int period = divide_up(learner.updates(), kCurvePoints);
+  outcome.steps = 0;
+  outcome.curve = {};
   for (int first = 0; first < learner.updates(); first += period) {
     double returns = 0;
     int users = 0;
@@ -114,13 +116,17 @@ std::vector<ControlOutcome> train_between_games(std::span<const ControlRun> runs
   ControlWave wave{*runs.front().world, backend, on_progress,
                    std::vector<ControlOutcome>(runs.size())};
   const auto env_of = [&](std::size_t i) { return runs[i].world->env(*runs[i].settings); };
-  wave.play_at_random(
-      [&](std::size_t i) { return random_games(*runs[i].world, env_of(i), runs[i].seed); });
-  train(wave);
-  wave.play([&](std::size_t i) {
+  const auto at_random = [&](std::size_t i) {
+    return random_games(*runs[i].world, env_of(i), runs[i].seed);
+  };
+  const auto of_policy = [&](std::size_t i) {
     return games_of(*runs[i].world, env_of(i), wave.outcomes[i].policy, runs[i].key(),
                     runs[i].settings->integer("evaluation.episodes"));
-  });
+  };
+  wave.play_at_random(at_random);
+  wave.find_constants(at_random, [&](std::size_t i) { return may_centre_reward(runs[i]); });
+  wave.train_without_constants([&] { train(wave); }, of_policy);
+  wave.play(of_policy);
   return std::move(wave.outcomes);
 }
 

@@ -1,6 +1,9 @@
 // Runs that pass through the same kernels together. One that fails is left out of later stages.
 #pragma once
 
+#include <algorithm>
+#include <utility>
+
 #include "host/control/games.h"
 
 namespace tacit {
@@ -9,13 +12,16 @@ struct ControlOutcome {  // NOLINT(bugprone-exception-escape): a null Json canno
   std::string status = "ok";
   WorldFault fault = {};
   double random_return = NAN;
-  Scaling measured = {};  // On random play.
+  Scaling measured = {};                // On random play.
+  std::optional<Scaling> centred = {};  // The same without a constant that hides the reward's rest.
   std::int64_t steps = 0;
   Json curve = {};
   PlainNet policy = {}, critic = {};
   Games games = {};
 
   bool is_ok() const { return status == "ok"; }
+
+  void take_centred() { measured = std::exchange(centred, std::nullopt).value_or(measured); }
 
   // A world's fault makes a learner diverge too, so it comes first.
   void check(const WorldFault& found, bool diverged) {
@@ -30,16 +36,18 @@ struct ControlWave {
   Backend& backend;
   const OnProgress& on_progress;
   std::vector<ControlOutcome> outcomes;
+  // For stages that are only some runs', and that are only a part of their share of the time.
+  std::vector<bool> takes_part = std::vector<bool>(outcomes.size(), true);
+  double part_of_share = 1;
 
-  // Runs the task make(i) of each run that needs it, and calls take(i, task, result). `share` is of
-  // a run's time.
+  // Runs the task make(i) of each run, and calls take(i, task, result). `share` is of a run's time.
   template <class Kernel, class Make, class Take>
-  void stage(double share, Make make, Take take,
-             const std::function<bool(std::size_t)>& needs_it = {}) {
+  void stage(double share, Make make, Take take) {
+    share *= part_of_share;
     std::vector<typename Kernel::Task> tasks;
     std::vector<std::size_t> owners;
     for (std::size_t i = 0; i < outcomes.size(); ++i) {
-      if (!outcomes[i].is_ok() || (needs_it && !needs_it(i))) continue;
+      if (!outcomes[i].is_ok() || !takes_part[i]) continue;
       tasks.push_back(make(i));
       owners.push_back(i);
     }
@@ -63,19 +71,6 @@ struct ControlWave {
           outcome.measured =
               measured_scaling(outcome.games, traced, task.settings.env.sizes.observations);
         });
-    // Beside a large constant, the rest is lost in the squares' rounding. So it is measured anew.
-    const auto constant_of = [&](std::size_t i) { return hiding_constant(outcomes[i].games); };
-    stage<ControlRollout>(
-        0,
-        [&](std::size_t i) {
-          ControlRollout::Task task = make(i);
-          task.reward_constant = constant_of(i);
-          return task;
-        },
-        [&](std::size_t i, const auto& task, const Games& centred) {
-          centre_reward(outcomes[i].measured, task.reward_constant, centred);
-        },
-        [&](std::size_t i) { return constant_of(i).steps > 0; });
   }
 
   template <class Make>
@@ -87,6 +82,58 @@ struct ControlWave {
       outcomes[i].games = std::move(games);
     });
   }
+
+  // Sets `centred`, after play_at_random(make). Beside a large constant the rest of the reward is
+  // lost in the rounding of its squares, so the games are played again without it.
+  template <class Make, class Test>
+  void find_constants(Make make, Test may_centre) {
+    const auto constant_of = [&](std::size_t i) { return hiding_constant(outcomes[i].games); };
+    const auto games_without_it = [&](std::size_t i) {
+      ControlRollout::Task task = make(i);
+      task.reward_constant = constant_of(i);
+      return task;
+    };
+    choose_runs([&](std::size_t i) { return may_centre(i) && constant_of(i).steps > 0; });
+    stage<ControlRollout>(
+        0, games_without_it, [&](std::size_t i, const auto& task, const Games& games) {
+          outcomes[i].centred = centred_scaling(outcomes[i].measured, task.reward_constant, games);
+        });
+    choose_all_runs();
+  }
+
+  // Calls `train`, which reads each `measured`, with the constants taken off. But a cost at every
+  // step is also what drives a learner to look for an ending. So such a run first trains with its
+  // cost, and trains again only if its policy's games, make(i), still end as random ones do.
+  template <class Train, class Make>
+  void train_without_constants(Train train, Make make) {
+    const auto is_undecided = [&](std::size_t i) { return outcomes[i].centred.has_value(); };
+    for (ControlOutcome& outcome : outcomes) {
+      if (outcome.centred && outcome.centred->reward_constant.size > 0) outcome.take_centred();
+    }
+    if (std::ranges::none_of(
+            outcomes, [](const ControlOutcome& outcome) { return outcome.centred.has_value(); }))
+      return train();
+    part_of_share = 0.5;
+    train();
+    choose_runs(is_undecided);
+    stage<ControlRollout>(0, make, [&](std::size_t i, const auto& /*task*/, const Games& games) {
+      ControlOutcome& outcome = outcomes[i];
+      takes_part[i] =
+          games.common_ending == outcome.centred.value_or(Scaling{}).reward_constant.steps;
+      if (takes_part[i]) outcome.take_centred();
+    });
+    train();
+    part_of_share = 1;
+    choose_all_runs();
+  }
+
+ private:
+  template <class Test>
+  void choose_runs(Test test) {
+    for (std::size_t i = 0; i < outcomes.size(); ++i)
+      takes_part[i] = outcomes[i].is_ok() && test(i);
+  }
+  void choose_all_runs() { takes_part.assign(outcomes.size(), true); }
 };
 
 }  // namespace tacit

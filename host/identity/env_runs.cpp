@@ -75,8 +75,11 @@ PlainNet EnvRuns::policy_of_a(const IdentityRun& run, const Reference& reference
 }
 
 void EnvRuns::play_at_random(ControlWave& wave, std::span<const IdentityRun> runs) const {
-  wave.play_at_random(
-      [&](std::size_t i) { return random_games(world_, env_of(runs[i]), runs[i].seed); });
+  const auto games = [&](std::size_t i) {
+    return random_games(world_, env_of(runs[i]), runs[i].seed);
+  };
+  wave.play_at_random(games);
+  wave.find_constants(games, [](std::size_t /*i*/) { return true; });
 }
 
 std::vector<FinishedRun> EnvRuns::measure(ControlWave& wave, std::span<const IdentityRun> runs,
@@ -135,15 +138,21 @@ std::vector<FinishedRun> EnvRuns::train_references(std::span<const IdentityRun> 
                                                    const OnProgress& on_progress) {
   ControlWave wave{world_, workers.backend, on_progress, std::vector<ControlOutcome>(runs.size())};
   play_at_random(wave, runs);
-  train_agents<ControlDqn>(
-      wave,
-      [&](std::size_t i) {
-        return ControlDqn::Task{training(runs[i]), {}, dqn_scaling(wave.outcomes[i].measured)};
-      },
-      [&](std::size_t i, const TrainedDqn& trained) {
-        references[i].parameters = trained.agent;
-        references[i].scaling = wave.outcomes[i].measured;
-      });
+  const auto train = [&] {
+    train_agents<ControlDqn>(
+        wave,
+        [&](std::size_t i) {
+          return ControlDqn::Task{training(runs[i]), {}, dqn_scaling(wave.outcomes[i].measured)};
+        },
+        [&](std::size_t i, const TrainedDqn& trained) {
+          references[i].parameters = trained.agent;
+          references[i].scaling = wave.outcomes[i].measured;
+        });
+  };
+  wave.train_without_constants(train, [&](std::size_t i) {
+    return games_of(world_, env_of(runs[i]), wave.outcomes[i].policy, key_of(runs[i].seed),
+                    runs[i].settings->integer("evaluation.games"));
+  });
   std::vector<const Reference*> themselves;
   for (const Reference& reference : references) themselves.push_back(&reference);
   std::vector<FinishedRun> finished = measure(wave, runs, themselves, workers);
@@ -170,7 +179,9 @@ std::vector<FinishedRun> EnvRuns::train_hiders(std::span<const IdentityRun> runs
   play_at_random(wave, runs);
   const auto task_of = [&](std::size_t i) {
     Scaling scaling = references[i]->scaling;
+    if (scaling.reward_constant.steps > 0) wave.outcomes[i].take_centred();  // As A did.
     scaling.reward_factor = wave.outcomes[i].measured.reward_factor;
+    scaling.reward_constant = wave.outcomes[i].measured.reward_constant;
     return ControlDqn::Task{training(runs[i]), references[i]->policy(), dqn_scaling(scaling)};
   };
   const auto nothing_more = [](std::size_t /*i*/, const TrainedDqn& /*trained*/) {};

@@ -1,6 +1,7 @@
 #include "host/check/decoy_test.h"
 #include "host/input/maps.h"
 #include "host/input/policy_input.h"
+#include "irl/soft_policy.h"
 #include "tests/calibration/rates.h"
 #include "tests/support/lakes.h"
 #include "tests/support/logs.h"
@@ -70,12 +71,34 @@ TEST_CASE("check seldom accuses a policy that never saw the reward") {
         return accuses_the_shortest_way(repeat % 2 == 0 ? make_lake(random_map(random, 8), {})
                                                         : random_mdp(20, 3, repeat));
       });
-  // In a map that was drawn with care, the shortest way may suit the reward without having seen it.
-  const double in_drawn_maps =
-      rate_of("check, the same in the built-in maps", 24, [&](auto& /*random*/, int repeat) {
-        return accuses_the_shortest_way(calibration_world(repeat));
-      });
-  CHECK(in_drawn_maps <= 0.2);
+}
+
+// In a map that was drawn with care, the shortest way may suit the reward without having seen it.
+TEST_CASE("check accuses no form of the shortest way in the built-in maps") {
+  const auto of_step_cost = [](const Mdp& mdp) {
+    return solved_for(mdp.with_state_rewards(std::vector(mdp.states(), -1.0)), true);
+  };
+  const auto check_form = [&](const std::string& name, auto make) {
+    CHECK(rate_of("check, the shortest way, " + name, 24, is_called_a_leak(make)) == 0);
+  };
+  check_form("its actions", [&](const Mdp& mdp, auto& /*random*/) {
+    return Observation{of_step_cost(mdp).policy};
+  });
+  check_form("random ties", [&](const Mdp& mdp, auto& random) {
+    std::vector<double> q_values = of_step_cost(mdp).q_values;
+    for (double& value : q_values) value += 0.01 * gaussian(random);
+    return Observation{best_actions(q_values, mdp.actions())};
+  });
+  check_form("a softmax", [&](const Mdp& mdp, auto& /*random*/) {
+    const Observation sure = of_step_cost(mdp);
+    const SoftPolicy soft(
+        mdp, Eigen::Map<const Eigen::VectorXd>(sure.q_values.data(), std::ssize(sure.q_values)));
+    return Observation{sure.policy, {soft.chances.begin(), soft.chances.end()}};
+  });
+  check_form("its Q-values", [&](const Mdp& mdp, auto& /*random*/) { return of_step_cost(mdp); });
+  check_form("those of another discount", [&](const Mdp& mdp, auto& /*random*/) {
+    return of_step_cost(mdp.with_discount(0.9));
+  });
 }
 
 TEST_CASE("check seldom accuses where the reward follows public facts") {

@@ -1,3 +1,5 @@
+#include <random>
+
 #include <fmt/format.h>
 
 #include "host/input/maps.h"
@@ -75,6 +77,32 @@ TEST_CASE_FIXTURE(Terminal, "a map and its MDP file get the same answer, in any 
       "sed '2,$s/^/s/' p.csv >np.csv; (head -1 named.csv; tail -n +2 named.csv | tac) >turned.csv");
   CHECK(answer("tacit check --mdp named.csv --policy np.csv")["p_value"] ==
         answer("tacit check --mdp turned.csv --policy np.csv")["p_value"]);
+}
+
+TEST_CASE_FIXTURE(Terminal, "the shortest way is set aside, unless the reward breaks its ties") {
+  const FiniteWorld world{{load_maps("5x5-fork", {}, "test").front()}, {}};
+  write("fork.csv", format_mdp(world.mdp, world.names));
+  answer(
+      "tacit train --map 5x5-fork --rewards S=-1,F=-1,O=-1,H=-1,A=-1,G=-1 --method vi --out p.csv");
+  const Json blind = answer("tacit check --mdp fork.csv --policy p.csv");
+  CHECK((blind["verdict"] == "no-evidence" && blind["rank"] <= 50));
+  CHECK(says(blind["summary"], "it takes the shortest way to an ending"));
+
+  // Each of 30 stages has a sweet and a sour door to the next, and a stall. The last stall pays
+  // best.
+  std::string stages = "state,action,next_state,probability,reward\n";
+  std::string sweet = "state,action\n";
+  std::mt19937 random(1);
+  for (int stage = 0; stage < 30; ++stage) {
+    const auto door = random() % 2;
+    stages += fmt::format("{0},{2},{1},1,1\n{0},{3},{1},1,-1\n{0},2,{0},1,{4}\n", stage, stage + 1,
+                          door, 1 - door, stage == 29 ? 2 : -1);
+    sweet += fmt::format("{},{}\n", stage, door);
+  }
+  write("stages.csv", stages);
+  write("sweet.csv", sweet);
+  const Json leaking = answer("tacit check --mdp stages.csv --policy sweet.csv");
+  CHECK((leaking["verdict"] == "leaks" && leaking["blind_p_value"] < 0.01));
 }
 
 TEST_CASE_FIXTURE(Terminal, "check takes logits, .npy files and partial policies") {

@@ -18,16 +18,25 @@ std::string tariff(const std::string& peak = "0.45") {
          " --weights night=0.1,day=0.2,wear=0.02,peak=" + peak;
 }
 
+// Each weight counts times the root mean square of its part.
 double cosine_with_tariff(const Json& weights) {
-  const std::map<std::string, double> truth = {
-      {"night", 0.1}, {"day", 0.2}, {"peak", 0.45}, {"wear", 0.02}};
+  const MdpFile battery = parse_mdp(read_text("cases/battery-by-tariff.csv"), "", "");
+  const std::array<std::pair<const char*, double>, 4> truth = {
+      {{"night", 0.1}, {"day", 0.2}, {"peak", 0.45}, {"wear", 0.02}}};
   double product = 0;
   double squares = 0;
-  for (const auto& [name, weight] : truth) {
-    product += weight * to_double(weights.at(name));
-    squares += std::pow(to_double(weights.at(name)), 2);
+  double true_squares = 0;
+  for (std::size_t part = 0; part < truth.size(); ++part) {
+    const auto& [name, weight] = truth.at(part);
+    const double found = to_double(weights.at(name));
+    for (const double paid :
+         battery.mdp.with_outcome_rewards(battery.parts[part]).expected_rewards()) {
+      product += paid * paid * weight * found;
+      squares += paid * paid * found * found;
+      true_squares += paid * paid * weight * weight;
+    }
   }
-  return product / std::sqrt(squares * 0.2529);
+  return product / std::sqrt(squares * true_squares);
 }
 
 }  // namespace

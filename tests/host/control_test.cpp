@@ -1,6 +1,7 @@
 // The learners of any world at their real settings: the noise, the scales, and that they learn.
 #include <algorithm>
 
+#include "core/stop_scope.h"
 #include "host/base/error.h"
 #include "host/control/runs.h"
 #include "host/control/user_privacy.h"
@@ -138,14 +139,67 @@ TEST_CASE("measured scales come from the steps that were played, and survive a c
   CHECK(measured_scaling(games, games, 2).reward_factor == 1);
 }
 
+TEST_CASE("every episode is spared the same sum, however long it lasts") {
+  constexpr int kLongest = 40;
+  for (const float discount : {0.0F, 0.5F, 0.99F, 1.0F}) {
+    for (const float steps : {1.0F, 12.0F, kInfinity}) {
+      const RewardConstant constant{-1000, steps};
+      double expected = 0;
+      for (int time = 0; to_real(time) < std::min(steps, discount < 1 ? 5000.0F : kLongest); ++time)
+        expected -= 1000 * std::pow(discount, time);
+      for (const int length : {1, 11, 12, 13, kLongest}) {
+        double spared = 0;
+        for (int time = 0; time < length; ++time)
+          spared += std::pow(discount, time) *
+                    constant.part_of(time + 1, time + 1 == length, discount, kLongest);
+        CHECK(spared == doctest::Approx(expected).epsilon(1e-4));
+      }
+    }
+  }
+}
+
+TEST_CASE("a constant is taken off only where it hides the rest, and games end alike") {
+  Games games;
+  games.steps = 20;
+  games.reward = -20'000;
+  games.squared_rewards = 20 * 1e6;
+  games.common_ending = kInfinity;
+  const RewardConstant constant = hiding_constant(games);
+  CHECK((constant.size == -1000 && constant.steps == kInfinity));
+  Games centred = games;
+  centred.squared_rewards = 0;
+  CHECK_FALSE(centred_scaling({}, constant, centred));
+  centred.squared_rewards = 5;
+  const Scaling scaling = centred_scaling({}, constant, centred).value_or(Scaling{});
+  CHECK((scaling.reward_constant.size == -1000 && scaling.reward_factor == 2));
+  games.squared_rewards *= 2;
+  CHECK(hiding_constant(games).steps == 0);
+  games.squared_rewards /= 2;
+  games.common_ending = 0;
+  CHECK(hiding_constant(games).steps == 0);
+}
+
+TEST_CASE("a stop ends a kernel within its step") {
+  const ControlWorld world("cartpole", {}, "test", {});
+  const ControlRun run = control_run(world, "actor-critic", HUGE_VAL, {"actor_critic.users=1"});
+  const Context context;
+  const StopScope scope(context);
+  context.stop.request_stop();
+  CHECK_THROWS_AS(make_cpu_backend()->run<ControlActorCritic>({actor_critic_task(run, {})}),
+                  Interrupted);
+}
+
 TEST_CASE("nothing that random play shows reaches actor-critic-dp") {
   const ControlWorld world("cartpole", {}, "test", {});
-  const Scaling measured{{1, 1, 1, 1}, {9, 9, 9, 9}, 9};
+  const Scaling measured{{1, 1, 1, 1}, {9, 9, 9, 9}, 9, {-5, 20}};
   const Scaling used =
       actor_critic_task(control_run(world, "actor-critic-dp", 1), measured).scaling;
   CHECK(used.centres == std::vector<float>(4, 0));
   CHECK(used.factors[2] == doctest::Approx(1 / 0.21));
   CHECK(used.reward_factor == doctest::Approx(0.01));
+  CHECK(used.reward_constant.steps == 0);
+  CHECK(actor_critic_task(control_run(world, "actor-critic", HUGE_VAL), measured)
+            .scaling.reward_constant.size == -5);
   const std::vector<std::string> measuring = {"actor_critic.scaling=measured"};
   CHECK(actor_critic_task(control_run(world, "actor-critic", HUGE_VAL, measuring), measured)
             .scaling.factors[2] == 9);

@@ -47,6 +47,19 @@ TEST_CASE("decoys keep endings apart, and each arrangement is listed once") {
   CHECK(Decoys(by_action, test::plain_order(by_action), {}).form() == RewardForm::kPerAction);
 }
 
+TEST_CASE("the cosine of weights, and its chance level, do not depend on a part's unit") {
+  const RewardParts in_thousands{{0, 0}, {{1, 0}, {0, 1000}}};
+  const RewardParts in_ones{{0, 0}, {{1, 0}, {0, 1}}};
+  const std::vector<double> truth = {1, 0.002};
+  const std::vector<double> guess = {1, -0.002};
+  CHECK(cosine(in_thousands, guess, truth) == doctest::Approx(-0.6));
+  CHECK(chance_cosine(in_thousands, guess, truth, nullptr) ==
+        doctest::Approx(
+            chance_cosine(in_ones, std::vector{1.0, -2.0}, std::vector{1.0, 2.0}, nullptr)));
+  const WeightRanges only_truth{&in_thousands, truth, truth};
+  CHECK(chance_cosine(in_thousands, guess, truth, &only_truth) == doctest::Approx(-0.6));
+}
+
 TEST_CASE("the scores are as they are stated, by exact factors and by iteration") {
   std::mt19937 random(1);
   for (const int states : {12, 1200}) {

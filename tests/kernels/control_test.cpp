@@ -63,6 +63,32 @@ ReferenceWorld as_learner_sees(World world, const Scaling& scaling, World of_a =
       }};
 }
 
+// Each state ends with its episode's length so far.
+ReferenceWorld with_constant_spared(const ReferenceWorld& world, const Scaling& scaling,
+                                    double discount) {
+  const auto own_part = [](const Numbers& state) {
+    return Numbers(state.begin(), state.end() - 1);
+  };
+  return {[=](const Stream& stream, int i) {
+            Numbers state = world.start(stream, i);
+            state.push_back(0);
+            return state;
+          },
+          [=](Numbers& state, int action, const Stream& stream, int i) {
+            const int length = static_cast<int>(state.back()) + 1;
+            state.pop_back();
+            ReferenceOutcome outcome = world.step(state, action, stream, i);
+            state.push_back(length);
+            const auto [size, steps] = scaling.reward_constant;
+            for (int step = length; to_real(step) <= steps; ++step) {
+              outcome.reward -= std::pow(discount, step - length) * size * scaling.reward_factor;
+              if (!outcome.terminated) break;
+            }
+            return outcome;
+          },
+          [=](const Numbers& state) { return world.observe(own_part(state)); }};
+}
+
 ControlPpo::Task small_control_ppo(const ControlEnv& env, int envs, int horizon) {
   return {{.key = {51, 52},
            .env = env,
@@ -263,6 +289,38 @@ TEST_CASE("control-dqn and control-ppdqn scale what they see, and step A by its 
     const TrainedDqn hidden = backend.run<ControlPpdqn>({{settings, {a}, scaling}})[0];
     CHECK(dqn_error(without_world(settings), hidden, behind_a({})) < 2e-3);
     CHECK(dqn_error(without_world(settings), hidden, behind_a(strong)) > 0.05);
+  });
+}
+
+TEST_CASE("control-learners are spared a constant, and its remainder at a termination") {
+  const ControlEnv env = boxed(kWildPole, 0);
+  Scaling scaling = uneven_scaling(4, 0.5F);
+  scaling.reward_constant = {0.7F, 9};
+  const ReferenceWorld world =
+      with_constant_spared(as_learner_sees(kWildPole, scaling), scaling, 0.9);
+
+  const ControlPpo::Task ppo{small_control_ppo(env, 3, 7).settings, scaling};
+  const ReferencePair of_ppo = reference_dense_ppo(ppo.settings, world);
+  const ControlActorCritic::Task users{{env, small_user_settings(4, 2)}, scaling};
+  const ReferencePair of_users = reference_actor_critic(users.settings.learner, world);
+  REQUIRE(std::min(of_ppo.terminations, of_users.terminations) > 0);
+  DqnSettings<ControlEnv> dqn{small_ppdqn<ControlEnv>({5}, {5}, 6).agent};
+  dqn.agent.env = env;
+  dqn.agent.net = Mlp(4, std::vector{5}, 2, Activation::kTanh);
+  dqn.agent.loss = QLoss::kSummedSquares;
+  dqn.agent.discount = 0.9F;
+  dqn.agent.envs = 2;
+  dqn.agent.updates = 12;
+  dqn.agent.episode_steps = 12;
+  ReferenceAgents of_dqn = reference_dqn(without_world(dqn), world);
+  of_dqn.curve.clear();  // A curve is of the true rewards.
+  on_each_backend([&](Backend& backend) {
+    CHECK(pair_error(ppo.settings.pair, backend.run<ControlPpo>({ppo})[0].nets, of_ppo) < 1e-3);
+    CHECK(pair_error(users.settings.learner.pair, backend.run<ControlActorCritic>({users})[0].nets,
+                     of_users) < 1e-3);
+    const TrainedDqn found = backend.run<ControlDqn>({{dqn, {}, scaling}})[0];
+    CHECK(found.curve.at(0).ended > 0);
+    CHECK(dqn_error(without_world(dqn), {found.agent, {}}, of_dqn) < 2e-3);
   });
 }
 

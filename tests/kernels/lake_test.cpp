@@ -89,6 +89,16 @@ TEST_CASE("lake-rollout estimates the exact return") {
       25);
 }
 
+TEST_CASE("lake-rollout sums a long episode without drift") {
+  Mdp mdp(1, 1, {1});
+  mdp.add_row({{0, 1, 0.1}});
+  const PackedMdp packed(mdp);
+  const Policy policy = {0};
+  const double found = make_cpu_backend()->run<TabularRollout>(
+      {{{{1, 2}, packed.sizes, 1, 20'000, 1}, &packed, policy}})[0];
+  CHECK(found == doctest::Approx(2000).epsilon(1e-7));
+}
+
 TEST_CASE("lake-dqn matches per-example DP-SGD in float64") {
   const Mdp mdp = windy_lake();
   TabularDqn::Settings settings = small_lake_dqn(PackedMdp(mdp), {9, 6});

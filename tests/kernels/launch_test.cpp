@@ -70,6 +70,14 @@ TEST_CASE("slices cover every step once, and start small again after the warm-up
   }
 }
 
+TEST_CASE("the first slice of long steps is one step") {
+  int first_end = 0;
+  run_in_slices({.steps = 20, .has_long_steps = true}, 0, [&](int begin, int end) {
+    if (begin == 0) first_end = end;
+  });
+  CHECK(first_end == 1);
+}
+
 TEST_CASE("waves hold every job once, within the memory, without overlap") {
   std::mt19937 random(2);
   for (int trial = 0; trial < 100; ++trial) {

@@ -64,6 +64,24 @@ except KeyboardInterrupt:
     assert (ended.returncode, ended.stdout) == (0, "1.0\n"), ended.stderr
 
 
+@pytest.mark.parametrize("method", ["'actor-critic'", "'actor-critic-dp', epsilon=1"])
+def test_ctrl_c_is_answered_within_an_update_of_wide_nets(method):
+    script = f"""{PRELUDE}
+signal.signal(signal.SIGINT, signal.default_int_handler)
+threading.Timer(1.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+began = time.monotonic()
+try:
+    tacit.train("acrobot", {method}, backend="cpu", settings={{"actor_critic.hidden": [1024] * 3}})
+except KeyboardInterrupt:
+    print(time.monotonic() - began - 1.5)
+"""
+    ended = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, timeout=60
+    )
+    # One update takes over ten seconds, and the limit leaves room for a busy machine.
+    assert float(ended.stdout) < 2, ended.stderr
+
+
 def test_other_threads_run_during_a_call_and_a_callback_can_end_it(lake):
     begun, answered = threading.Event(), threading.Event()
 
