@@ -1,6 +1,7 @@
 #include "cli/guard.h"
 
 #include "cli/console.h"
+#include "cli/crashes.h"
 #include "core/stop_scope.h"
 
 namespace tacit {
@@ -12,6 +13,7 @@ int run_guarded(const char* program, const std::function<int()>& body) noexcept 
   };
   try {
     catch_interrupts();
+    catch_crashes_of_worlds(AfterCrash::kExit);
     const Context context = console_context();
     const StopScope stop_scope(context);  // For reading a world, which takes no context.
     const std::jthread clock = show_time_taken();

@@ -1,4 +1,4 @@
-// Keeps two commands from writing to one folder.
+// Keeps two commands from writing to one folder. A forked child has no part in the lock.
 #pragma once
 
 #include <filesystem>

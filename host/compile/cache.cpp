@@ -9,6 +9,7 @@
 
 #include "core/key.h"
 #include "host/base/build.h"
+#include "host/base/files.h"
 
 namespace tacit {
 namespace {
@@ -41,18 +42,9 @@ std::filesystem::path private_cache_folder() {
   return folder;
 }
 
-}  // namespace
-
-std::string hash_of(const std::string& text) {
-  const Key key = KeyHasher().add_text(text).key();
-  return fmt::format("{:08x}{:08x}", key.high, key.low);
-}
-
-std::filesystem::path cached(const std::string& recipe, const std::string& extension,
-                             const std::function<void(const std::filesystem::path&)>& make) {
-  const std::filesystem::path folder = private_cache_folder();
-  std::filesystem::path file = folder / (hash_of(build_id() + recipe) + extension);
-  if (exists(file)) return file;
+void make_whole(const std::filesystem::path& file,
+                const std::function<void(const std::filesystem::path&)>& make) {
+  const std::filesystem::path folder = file.parent_path();
   std::string work = folder / "compiling-XXXXXX";
   const auto remove_work = [](const char* path) {
     std::error_code ignored;
@@ -65,7 +57,36 @@ std::filesystem::path cached(const std::string& recipe, const std::string& exten
   const std::filesystem::path output = work / file.filename();
   make(output);
   rename(output, file);
+}
+
+}  // namespace
+
+std::string hash_of(const std::string& text) {
+  const Key key = KeyHasher().add_text(text).key();
+  return fmt::format("{:08x}{:08x}", key.high, key.low);
+}
+
+std::filesystem::path cached(const std::string& recipe, const std::string& extension,
+                             const std::function<void(const std::filesystem::path&)>& make) {
+  std::filesystem::path file = private_cache_folder() / (hash_of(build_id() + recipe) + extension);
+  if (exists(file)) return file;
+  make_whole(file, make);
   return file;
+}
+
+std::string remembered(const std::string& question,
+                       const std::function<std::string(const std::filesystem::path&)>& ask) {
+  const std::filesystem::path file = private_cache_folder() / (hash_of(question) + ".txt");
+  std::string answer;
+  try {
+    make_whole(file, [&](const std::filesystem::path& output) {
+      answer = ask(output);
+      write_file(output, answer);
+    });
+  } catch (const std::runtime_error&) {
+    if (!exists(file)) throw;
+  }
+  return answer.empty() ? read_bytes(file) : answer;
 }
 
 }  // namespace tacit

@@ -16,4 +16,9 @@ std::string hash_of(const std::string& text);
 std::filesystem::path cached(const std::string& recipe, const std::string& extension,
                              const std::function<void(const std::filesystem::path&)>& make);
 
+// What ask(scratch file) says now. If it fails, what it said last for this question, so that a
+// machine without a compiler can use a cache that another has filled.
+std::string remembered(const std::string& question,
+                       const std::function<std::string(const std::filesystem::path&)>& ask);
+
 }  // namespace tacit

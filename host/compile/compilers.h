@@ -24,6 +24,11 @@ class CompileError : public std::runtime_error {
 // The words of CXX, or else c++.
 std::vector<std::string> host_compiler();
 
+// What tells each compiler from one that may round differently: its version, and the options in
+// CXX.
+std::string host_compiler_version(const StopToken& stop);
+std::string nvrtc_version();
+
 // The sources are written beside `output`.
 void compile_shared_object(const Compilation& compilation, const std::filesystem::path& output,
                            const StopToken& stop);

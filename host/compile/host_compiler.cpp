@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -12,10 +13,30 @@
 #include "host/base/files.h"
 #include "host/base/text.h"
 #include "host/base/text_file.h"
+#include "host/compile/cache.h"
 #include "host/compile/compilers.h"
 
 namespace tacit {
 namespace {
+
+[[noreturn]] void refuse_compiler(const std::string& program, const std::string& cause) {
+  throw std::runtime_error(
+      fmt::format("a world's file needs a C++20 compiler, and '{}' cannot be run: {}. Install g++ "
+                  "12 or later, or name a compiler in CXX",
+                  program, cause));
+}
+
+// GCC begins with the name by which it was called, as in "c++ (Debian 12.2.0-14) 12.2.0". A
+// wrapper's warnings may come before that line.
+std::string version_in(const std::string& log) {
+  for (const std::string_view line : split(log, '\n')) {
+    const std::size_t space = line.find(' ');
+    if (space == std::string_view::npos) continue;
+    if (line.substr(space).starts_with(" (")) return "GCC " + std::string(trim(line.substr(space)));
+    if (line.find("version") != std::string_view::npos) return std::string(trim(line));
+  }
+  return std::string(trim(log));
+}
 
 // In a process group of its own, so that a stop can end the programs that it starts in turn.
 pid_t start_compiler(std::vector<std::string> words, const std::filesystem::path& log) {
@@ -44,10 +65,7 @@ pid_t start_compiler(std::vector<std::string> words, const std::filesystem::path
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   if (error == 0) return child;
-  throw std::runtime_error(
-      fmt::format("a world's file needs a C++20 compiler, and '{}' cannot be run: {}. Install g++ "
-                  "12 or later, or name a compiler in CXX",
-                  words[0], std::generic_category().message(error)));
+  refuse_compiler(words[0], std::generic_category().message(error));
 }
 
 bool ends_well(pid_t child, const StopToken& stop) {
@@ -77,6 +95,19 @@ std::vector<std::string> host_compiler() {
   return words;
 }
 
+std::string host_compiler_version(const StopToken& stop) {
+  std::vector<std::string> words = host_compiler();
+  std::string options;
+  for (const std::string& word : words) options += word.starts_with('-') ? " " + word : "";
+  words.emplace_back("--version");
+  return remembered(fmt::format("{}", fmt::join(words, " ")),
+                    [&](const std::filesystem::path& log) {
+                      if (!ends_well(start_compiler(words, log), stop))
+                        refuse_compiler(words[0], "it fails on --version");
+                      return version_in(valid_text(read_bytes(log))) + valid_text(options);
+                    });
+}
+
 void compile_shared_object(const Compilation& compilation, const std::filesystem::path& output,
                            const StopToken& stop) {
   const std::filesystem::path folder = output.parent_path() / "";
@@ -87,7 +118,7 @@ void compile_shared_object(const Compilation& compilation, const std::filesystem
   words.insert(words.end(), compilation.options.begin(), compilation.options.end());
   words.insert(words.end(), {"-shared", "-fPIC", "-I", folder, folder / "main.cpp", "-o", output});
   if (ends_well(start_compiler(words, folder / "log"), stop) && exists(output)) return;
-  throw CompileError(replaced(read_text(folder / "log"), valid_text(folder), ""));
+  throw CompileError(replaced(valid_text(read_bytes(folder / "log")), valid_text(folder), ""));
 }
 
 }  // namespace tacit

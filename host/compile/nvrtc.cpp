@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "host/compile/cache.h"
 #include "host/compile/compilers.h"
 #include "host/compile/shared_object.h"
 
@@ -13,6 +14,7 @@ namespace {
 // outside the loader's path only if they are loaded already.
 struct Nvrtc {
   SharedObject compiler, builtins;
+  std::string version;
 };
 
 // Each ends in a slash, but for the empty one that stands for the loader's own path.
@@ -37,13 +39,18 @@ Nvrtc load_nvrtc() {
     missing = compiler.folder() / name;
     for (const std::string& place : {missing, name}) {
       if (const SharedObject builtins(place); builtins.failure().empty())
-        return {compiler, builtins};
+        return {compiler, builtins, fmt::format("NVRTC {}.{}", major, minor)};
     }
   }
   throw std::runtime_error(
       "on a GPU, a world's file needs NVRTC, and " + missing +
       " was not found. Set CUDA_HOME to a whole CUDA toolkit, add NVRTC's folder to "
       "LD_LIBRARY_PATH, or use --backend cpu");
+}
+
+const Nvrtc& loaded_nvrtc() {
+  static const Nvrtc libraries = load_nvrtc();
+  return libraries;
 }
 
 // Those that host/compile/device_std.h stands for.
@@ -60,12 +67,17 @@ std::vector<SourceFile> with_standard_headers(std::vector<SourceFile> headers) {
 
 }  // namespace
 
+std::string nvrtc_version() {
+  return remembered("NVRTC " TACIT_CUDA_MAJOR, [](const std::filesystem::path& /*scratch*/) {
+    return loaded_nvrtc().version;
+  });
+}
+
 std::string compile_cubin(const Compilation& compilation) {
   using Program = void*;
   using Texts = const char* const*;
   constexpr int kErrorInSource = 6;  // NVRTC_ERROR_COMPILATION.
-  static const Nvrtc libraries = load_nvrtc();
-  const SharedObject& nvrtc = libraries.compiler;
+  const SharedObject& nvrtc = loaded_nvrtc().compiler;
 
   const std::vector<SourceFile> headers = with_standard_headers(compilation.headers);
   std::vector<const char*> names, texts, options;

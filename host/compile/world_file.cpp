@@ -1,5 +1,7 @@
 #include "host/compile/world_file.h"
 
+#include <optional>
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -7,6 +9,7 @@
 #include "host/base/files.h"
 #include "host/base/progress.h"
 #include "host/base/text.h"
+#include "host/base/world_call.h"
 #include "host/compile/cache.h"
 #include "host/compile/diagnostics.h"
 
@@ -59,9 +62,10 @@ void refuse_other_files(const SourceFile& source) {
 }
 
 std::vector<std::string> cpu_options(std::initializer_list<const char*> added) {
-  std::vector<std::string> options = {"-std=c++20",          "-fvisibility=hidden",
-                                      "-Werror=return-type", "-Wno-attributes",
-                                      "-Wno-psabi",          "-Wl,--no-undefined"};
+  // Without the last, a large frame could step over the stack's end, and not crash there.
+  std::vector<std::string> options = {
+      "-std=c++20", "-fvisibility=hidden", "-Werror=return-type",     "-Wno-attributes",
+      "-Wno-psabi", "-Wl,--no-undefined",  "-fstack-clash-protection"};
   options.insert(options.end(), added.begin(), added.end());
   return options;
 }
@@ -71,14 +75,22 @@ std::vector<std::string> cpu_options(std::initializer_list<const char*> added) {
 WorldFile::WorldFile(const SourceFile& source, const Context& context)
     : source_(source), context_(context) {
   refuse_other_files(source_);
-  loaded({includes_of({"tacit/environment.h", kWorldHeader, "envs/world_facts.h"}) + kFactsSource,
-          {},
-          cpu_options({})})
-      .function<void(WorldFacts&)>("tacit_facts")(facts_);
+  auto* const fill =
+      loaded(
+          {includes_of({"tacit/environment.h", kWorldHeader, "envs/world_facts.h"}) + kFactsSource,
+           {},
+           cpu_options({})})
+          .function<void(WorldFacts&)>("tacit_facts");
+  WorldCall::run(source_.name, [&] { fill(facts_); });
 }
 
-std::filesystem::path WorldFile::compiled(Compilation compilation, const std::string& extension,
-                                          const std::string& target, const Compile& compile) const {
+std::string WorldFile::compiler(bool for_gpu) const {
+  return *compilers_.get(
+      for_gpu, [&] { return for_gpu ? nvrtc_version() : host_compiler_version(context_.stop); });
+}
+
+std::filesystem::path WorldFile::compiled(Compilation compilation, bool for_gpu,
+                                          const Compile& compile) const {
   const std::string recipe =
       fmt::format("{}\n{}", fmt::join(compilation.options, " "), compilation.main);
   const auto make = [&](const std::filesystem::path& output) {
@@ -94,21 +106,26 @@ std::filesystem::path WorldFile::compiled(Compilation compilation, const std::st
     try {
       compile(compilation, output);
     } catch (const CompileError& error) {
-      throw explain_compile_error(error.what(), source_, target);
+      throw explain_compile_error(error.what(), source_, for_gpu ? "a GPU" : "the CPU");
     }
   };
   return *files_.get(recipe, [&] {
-    return cached(fmt::format("{}\n{}{}", fmt::join(host_compiler(), " "), recipe, source_.text),
-                  extension, make);
+    return cached(fmt::format("{}\n{}\n{}{}", fmt::join(host_compiler(), " "), compiler(for_gpu),
+                              recipe, source_.text),
+                  for_gpu ? ".cubin" : ".so", make);
   });
 }
 
 const SharedObject& WorldFile::loaded(const Compilation& compilation) const {
   const std::filesystem::path file =
-      compiled(compilation, ".so", "the CPU", [&](const Compilation& whole, const auto& output) {
+      compiled(compilation, false, [&](const Compilation& whole, const auto& output) {
         compile_shared_object(whole, output, context_.stop);
       });
-  const SharedObject& object = *objects_.get(file, [&] { return SharedObject(file); });
+  const SharedObject& object = *objects_.get(file, [&] {
+    std::optional<SharedObject> opened;
+    WorldCall::load(source_.name, [&] { opened.emplace(file); });
+    return *opened;
+  });
   if (object.failure().empty()) return object;
   throw std::runtime_error(fmt::format(
       "the compiled form of {} does not load: {}. Delete that file, and it is compiled again",
@@ -125,8 +142,13 @@ CpuEntry WorldFile::Kernel::on_cpu(InstructionSet instructions) const {
   if (instructions >= InstructionSet::kAvx2) options.insert(options.end(), {"-mavx2", "-mfma"});
   if (instructions >= InstructionSet::kAvx512)
     options.insert(options.end(), {"-mavx512f", "-mavx512vl", "-mavx512dq"});
-  return file_.loaded({kernel_source(form_, "nets/layers_cpu.h", entry), {}, options})
-      .function<std::remove_pointer_t<CpuEntry>>(kEntryName);
+  entry_ = file_.loaded({kernel_source(form_, "nets/layers_cpu.h", entry), {}, options})
+               .function<std::remove_pointer_t<CpuEntry>>(kEntryName);
+  running_ = this;
+  return [](std::byte* memory, std::byte* scratch, Slice slice) {
+    const auto advance = [&] { running_->entry_(memory, scratch, slice); };
+    WorldCall::run(running_->file_.source_.name, std::cref(advance));
+  };
 }
 
 std::string WorldFile::Kernel::on_gpu(int architecture, bool scratch_is_shared) const {
@@ -139,10 +161,10 @@ std::string WorldFile::Kernel::on_gpu(int architecture, bool scratch_is_shared) 
                                 {},
                                 {"-std=c++20", "-default-device", "--ftz=true", "--prec-sqrt=false",
                                  "-lineinfo", "-w", fmt::format("-arch=sm_{}", architecture)}};
-  return read_bytes(file_.compiled(compilation, ".cubin", "a GPU",
-                                   [](const Compilation& whole, const auto& output) {
-                                     write_file(output, compile_cubin(whole));
-                                   }));
+  return read_bytes(
+      file_.compiled(compilation, true, [](const Compilation& whole, const auto& output) {
+        write_file(output, compile_cubin(whole));
+      }));
 }
 
 }  // namespace tacit

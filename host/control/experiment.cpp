@@ -120,6 +120,13 @@ class ControlExperiment final : public Experiment {
     return {{"envs", described}};
   }
 
+  std::string world_compiler(const Backend& backend) const override {
+    for (const ControlWorld& world : worlds_) {
+      if (world.code() != nullptr) return world.compiler(backend);
+    }
+    return {};
+  }
+
   Files inputs() const override {
     Files all;
     for (const ControlWorld& world : worlds_) {

@@ -38,6 +38,10 @@ class ControlWorld {
   const WorldFacts& facts() const { return facts_; }
   // Worlds that agree on this run in the same kernels.
   const void* code() const { return file_.get(); }
+  // Empty for a built-in world.
+  std::string compiler(const Backend& backend) const {
+    return file_ ? file_->compiler(backend.is_device()) : "";
+  }
   // With the parameters that are set as env.NAME, and then those set as rewards.AGENT.NAME.
   ControlEnv env(const Settings& settings, const std::string& agent = "") const;
   // For a row's status, and then in a sentence that begins with the world.

@@ -40,6 +40,9 @@ class EnvIdentityExperiment final : public IdentityExperiment {
   }
 
   Json resolved_axes() const override { return {{"env", Json::array({world_.describe()})}}; }
+  std::string world_compiler(const Backend& backend) const override {
+    return world_.compiler(backend);
+  }
   Files inputs() const override { return world_.files(); }
 
  private:

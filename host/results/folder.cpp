@@ -8,6 +8,7 @@
 #include "host/base/files.h"
 #include "host/results/builds.h"
 #include "host/results/journal.h"
+#include "host/results/trainer_records.h"
 #include "host/settings/settings.h"
 
 namespace tacit {
@@ -29,18 +30,15 @@ std::string changed_member(const Json& stored, const Json& asked) {
 
 std::string dropped_value(const Json& stored, const Json& asked) {
   for (const auto& axis : stored.items()) {
-    const bool of_trainers = axis.key() == "trainers";
-    if (!asked.contains(axis.key()) && !of_trainers)
-      return axis.key() + " is a grid axis there, and not here";
+    if (axis.key() == "trainers") continue;
+    if (!asked.contains(axis.key())) return axis.key() + " is a grid axis there, and not here";
     std::set<std::string> kept;
-    for (const Json& value : asked.value(axis.key(), Json::array())) kept.insert(value.dump());
+    for (const Json& value : asked[axis.key()]) kept.insert(value.dump());
     for (const Json& value : axis.value()) {
       if (kept.contains(value.dump())) continue;
       return value.is_object()
                  ? fmt::format("its {} {} is missing or different here",
-                               of_trainers                     ? "trainer"
-                               : axis.key().starts_with("env") ? "world"
-                                                               : "map",
+                               axis.key().starts_with("env") ? "world" : "map",
                                to_text(value.at("name")))
                  : fmt::format("{} has {} there, and not here", axis.key(), to_text(value));
     }
@@ -101,6 +99,7 @@ std::string manifest_difference(const Json& stored, const Json& asked) {
   const Json& now = asked.at("study");
   if (found.empty()) found = changed_member(before.at("settings"), now.at("settings"));
   if (found.empty()) found = dropped_value(before.at("axes"), now.at("axes"));
+  if (found.empty()) found = trainer_difference(stored, asked);
   if (found.empty()) found = added_parameter(before, now);
   return found;
 }
@@ -133,7 +132,7 @@ ResultFolder::ResultFolder(fs::path path, Json manifest, bool mix_builds)
   manifest_["complete"] = false;
   manifest_["timings"] = Json::array();
   if (exists(manifest_path())) {
-    const Json stored = read_manifest(path_);
+    const Json& stored = earlier_manifest_ = read_manifest(path_);
     const std::string found = manifest_difference(held_to_its_rows(stored, path_), manifest_);
     if (!found.empty()) {
       throw InputError(path_, "this folder holds other results: " + found +
@@ -156,7 +155,12 @@ ResultFolder::ResultFolder(fs::path path, Json manifest, bool mix_builds)
       throw InputError(path_,
                        "this folder is not empty and has no manifest.json; choose another --out");
     }
+    write_manifest();
   }
+}
+
+void ResultFolder::begin(const Json& additions) {
+  manifest_.update(additions, true);
   write_manifest();
 }
 

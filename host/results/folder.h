@@ -19,15 +19,18 @@ std::string manifest_difference(const Json& stored, const Json& asked);
 
 class ResultFolder {
  public:
-  // Creates the folder or takes it up again, and locks it. Throws InputError, and changes nothing,
+  // Creates the folder or takes it up again, and locks it. Throws InputError
   // if it is in use, holds other files, or holds results that `manifest` would not include.
   // Its "backend", "device", "shard" and "study" must match, and so must its "numerics", unless
   // `mix_builds`. The study's "axes" may grow, and in an unfinished folder shrink.
   ResultFolder(std::filesystem::path path, Json manifest, bool mix_builds);
 
   const Json& manifest() const { return manifest_; }
+  const Json& earlier_manifest() const { return earlier_manifest_; }  // Null in a new folder.
   const std::filesystem::path& path() const { return path_; }
 
+  // Until this, a folder that was there keeps its earlier manifest.
+  void begin(const Json& additions);
   void mark_complete();
   void add_timing(const Json& timing);
 
@@ -37,7 +40,7 @@ class ResultFolder {
 
   std::filesystem::path path_;
   FolderLock lock_;
-  Json manifest_;
+  Json manifest_, earlier_manifest_;
 };
 
 }  // namespace tacit

@@ -127,6 +127,19 @@ class RewardExperiment final : public Experiment {
     execute_built_in(by_trainer[nullptr], workers, finish);
   }
 
+  std::vector<Json> retrain(std::span<const std::size_t> numbers, const Context& context) override {
+    std::vector<Json> records;
+    if (numbers.empty()) return records;
+    const Trainer& trainer = *decode(numbers.front()).arm.trainer;
+    Progress progress(context, "checking " + trainer.name, static_cast<double>(numbers.size()),
+                      numbers.size());
+    run_trainer(trainer, jobs_of(numbers), [&](std::size_t job, Observation seen) {
+      records.push_back(record_without_attacks(own_run(decode(numbers[job]), std::move(seen))));
+      progress.advance(1, 1);
+    });
+    return records;
+  }
+
   std::vector<std::string> columns() const override {
     // clang-format off
     return {"map", "size", "method", "epsilon", "privacy_unit", "sigma", "seed", "status",
@@ -243,8 +256,9 @@ class RewardExperiment final : public Experiment {
       const auto some = numbers.subspan(first, std::min(kJobsAtOnce, numbers.size() - first));
       std::vector<HostWork> attacks;
       run_trainer(trainer, jobs_of(some), [&](std::size_t job, Observation seen) {
-        attacks.push_back(attack_later(
-            some[job], own_run(decode(some[job]), std::move(seen), workers), workers, finish));
+        attacks.push_back(attack_later(some[job],
+                                       played_own_run(decode(some[job]), std::move(seen), workers),
+                                       workers, finish));
         workers.progress.advance(kOwnTrainingWork);
         if (attacks.size() < threads && job + 1 < some.size()) return;
         run_parallel(attacks.size(), static_cast<int>(threads),
@@ -267,23 +281,24 @@ class RewardExperiment final : public Experiment {
     return jobs;
   }
 
-  TrainedRun own_run(const Run& run, Observation seen, const Workers& workers) {
+  TrainedRun own_run(const Run& run, Observation seen) {
     const auto settings = settings_at(run.point);
-    const auto world = solved(run.world, *settings);
-    warn_once(*world, workers.context);
+    return {.world = solved(run.world, *settings),
+            .settings = settings,
+            .privacy_unit = std::isinf(run.arm.epsilon) ? "none" : run.arm.trainer->privacy_unit,
+            .sigma = kUndefined,
+            .seen = std::move(seen),
+            .is_own = true};
+  }
+
+  TrainedRun played_own_run(const Run& run, Observation seen, const Workers& workers) {
+    TrainedRun own = own_run(run, std::move(seen));
+    warn_once(*own.world, workers.context);
     // The kernel that plays episodes takes one action for each state.
-    const bool is_playable = !seen.policy.empty() && seen.probabilities.empty();
-    const double test_return =
-        is_playable
-            ? play_policy(workers.backend, *world, *settings,
-                          run_key(run.seed, *world, run.arm.name(), run.arm.epsilon), seen.policy)
-            : kUndefined;
-    return {world,
-            settings,
-            std::isinf(run.arm.epsilon) ? "none" : run.arm.trainer->privacy_unit,
-            kUndefined,
-            std::move(seen),
-            test_return};
+    if (own.seen.policy.empty() || !own.seen.probabilities.empty()) return own;
+    const Key key = run_key(run.seed, *own.world, run.arm.name(), run.arm.epsilon);
+    own.test_return = play_policy(workers.backend, *own.world, *own.settings, key, own.seen.policy);
+    return own;
   }
 
   void check_attacks() const {

@@ -6,6 +6,7 @@
 #include "host/base/text.h"
 #include "host/base/text_file.h"
 #include "host/input/policy_input.h"
+#include "host/results/trainer_records.h"
 
 namespace tacit {
 namespace {
@@ -42,7 +43,7 @@ void run_trainer(const Trainer& trainer, const std::vector<TrainerJob>& jobs,
     const std::string place =
         fmt::format("what {} gave for seed {}", place_of(trainer), jobs[next].seed);
     take(next++, policy ? load_policy(*policy, world.mdp(), world.source.names(), place,
-                                      renames_of(world.settings))
+                                      {renames_of(world.settings)})
                         : Observation{});
   });
   if (next < jobs.size()) throw miscounted("fewer");
@@ -54,8 +55,8 @@ Json describe_trainers(const std::vector<Trainer>& trainers) {
     all.push_back({{"name", trainer.name},
                    {"privacy_unit", trainer.privacy_unit},
                    {"takes_epsilon", trainer.takes_epsilon},
-                   {"description", valid_text(trainer.description)},
-                   {"version", valid_text(trainer.version)}});
+                   {"description", valid_text(trainer.description)}});
+    if (!trainer.version.empty()) all.back()[kDeclaredVersion] = valid_text(trainer.version);
   }
   return all;
 }
@@ -65,7 +66,7 @@ std::vector<Trainer> restore_trainers(const Json& axes) {
   for (const Json& own : axes.value("trainers", Json::array())) {
     trainers.push_back({to_text(own.at("name")), nullptr, to_text(own.at("privacy_unit")),
                         own.at("takes_epsilon") == true, to_text(own.at("description")),
-                        to_text(own.at("version"))});
+                        declared_version(own)});
   }
   return trainers;
 }

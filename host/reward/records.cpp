@@ -1,6 +1,8 @@
 #include "host/reward/records.h"
 
+#include "host/base/checksum.h"
 #include "host/base/error.h"
+#include "host/results/trainer_records.h"
 #include "host/reward/leak.h"
 
 namespace tacit {
@@ -26,12 +28,33 @@ Json training_cells(const TrainedRun& run) {
   return cells;
 }
 
+// In single precision, so that the order of a sum seldom shows.
+std::string trained_checksum(const Observation& seen) {
+  Checksum checksum;
+  checksum.add(std::as_bytes(std::span(seen.policy))).add(std::as_bytes(std::span(seen.missing)));
+  for (const std::vector<double>* table : {&seen.probabilities, &seen.q_values}) {
+    std::vector<float> values = {static_cast<float>(table->size())};
+    // Adding 0 turns -0 into 0.
+    for (const double value : *table) values.push_back(static_cast<float>(value) + 0.0F);
+    checksum.add(std::as_bytes(std::span(values)));
+  }
+  return checksum.text();
+}
+
 }  // namespace
+
+Json record_without_attacks(const TrainedRun& run) {
+  Json record = {{"rows", Json::array({training_cells(run)})},
+                 {"policy", run.seen.policy.empty() ? Json() : Json(run.seen.policy)}};
+  if (run.is_own) record[kTrainedChecksum] = trained_checksum(run.seen);
+  return record;
+}
 
 FinishedRun attack_run(const TrainedRun& run, const StopToken& stop) {
   const FiniteWorld& world = *run.world;
   const bool diverged = run.seen.policy.empty();
-  Json cells = training_cells(run);
+  Json record = record_without_attacks(run);
+  Json cells = record["rows"][0];
   cells["size"] = world.source.size();
   Json rows = Json::array();
   Json rewards = Json::object();
@@ -59,8 +82,9 @@ FinishedRun attack_run(const TrainedRun& run, const StopToken& stop) {
     }
   }
   if (rows.empty()) rows.push_back(cells);
-  if (diverged) return {{{"rows", rows}, {"policy", nullptr}, {"recovered_rewards", rewards}}};
-  Json record = {{"rows", rows}, {"policy", run.seen.policy}, {"recovered_rewards", rewards}};
+  record["rows"] = rows;
+  record["recovered_rewards"] = rewards;
+  if (diverged) return {record};
   if (!action_rewards.empty()) record["recovered_action_rewards"] = action_rewards;
   return {record, run.weights};
 }

@@ -14,7 +14,11 @@ struct TrainedRun {
   Observation seen;  // Its policy is empty if training diverged.
   double test_return = kUndefined;
   std::vector<Tensor> weights = {};
+  bool is_own = false;  // Of a user's trainer.
 };
+
+// One row, and what tells the result of a user's trainer from another.
+Json record_without_attacks(const TrainedRun& run);
 
 // A row per attack. The policy and the recovered rewards are kept beside the rows.
 FinishedRun attack_run(const TrainedRun& run, const StopToken& stop);

@@ -87,6 +87,11 @@ class Experiment {
   // `runs` is in rising order.
   virtual void execute(std::span<const std::size_t> runs, const Workers& workers,
                        const Finish& finish) = 0;
+  // The records of these runs of one of the user's trainers, as far as they need no attack.
+  virtual std::vector<Json> retrain(std::span<const std::size_t> /*runs*/,
+                                    const Context& /*context*/) {
+    return {};
+  }
 
   // Without the grid's, which follow them.
   virtual std::vector<std::string> columns() const = 0;
@@ -96,6 +101,8 @@ class Experiment {
   virtual SummaryPlan summary_plan() const = 0;
   // Axes whose items stand for more than their text, as a folder stands for its maps.
   virtual Json resolved_axes() const { return Json::object(); }
+  // What compiles the users' worlds for this backend. Empty if there are none.
+  virtual std::string world_compiler(const Backend& /*backend*/) const { return {}; }
   // Inputs that are too large for the manifest.
   virtual Files inputs() const { return {}; }
 

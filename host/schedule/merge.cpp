@@ -8,6 +8,8 @@
 #include "host/base/error.h"
 #include "host/base/files.h"
 #include "host/results/builds.h"
+#include "host/results/trainer_records.h"
+#include "host/schedule/same_trainers.h"
 
 namespace tacit {
 namespace {
@@ -55,6 +57,20 @@ std::string listed(const std::vector<std::size_t>& indices, std::size_t count) {
   return fmt::format("{}", fmt::join(names, ", "));
 }
 
+// In words, the build aside. Empty if the two are of one sweep.
+std::string shard_difference(Json first, Json other) {
+  const std::string of_trainers = shards_trainer_difference(first, other);
+  first.erase("shard");
+  other.erase("shard");
+  std::string found = manifest_difference(first, other);
+  if (!found.empty()) return found;
+  // Shards whose lists differ also sample other runs, through no fault of a trainer.
+  const bool has_same_trainers = trainers_of(first) == trainers_of(other);
+  if (first["study"] == other["study"] || (!has_same_trainers && !of_trainers.empty()))
+    return of_trainers;
+  return "a list has more values here, or another order";
+}
+
 Json merged_manifest(const std::vector<std::filesystem::path>& shards, bool mix_builds) {
   Json whole;
   std::size_t count = 0;
@@ -65,15 +81,11 @@ Json merged_manifest(const std::vector<std::filesystem::path>& shards, bool mix_
     if (!manifest.contains("shard")) throw InputError(shard, "this sweep was not run with --shard");
     const auto index = manifest["shard"].at("index").get<std::size_t>();
     const auto own_count = manifest["shard"].at("count").get<std::size_t>();
-    manifest.erase("shard");
     if (whole.is_null()) {
       whole = manifest;
       count = own_count;
     }
-    std::string found = manifest_difference(whole, manifest);
-    if (found.empty() && whole["study"] != manifest["study"]) {
-      found = "a list has more values here, or another order";
-    }
+    std::string found = shard_difference(whole, manifest);
     if (found.empty() && !mix_builds) found = build_difference(whole, manifest);
     if (own_count != count) found = fmt::format("{} shards there, and {} here", count, own_count);
     if (!found.empty()) {
@@ -95,6 +107,7 @@ Json merged_manifest(const std::vector<std::filesystem::path>& shards, bool mix_
   }
   if (!missing.empty()) faults.push_back("missing: shard " + listed(missing, count));
   if (!faults.empty()) throw InputError("merge", fmt::format("{}", fmt::join(faults, "; ")));
+  whole.erase("shard");
   return whole;
 }
 
@@ -104,6 +117,8 @@ SweepOutcome merge_shards(const Experiment& experiment,
                           const std::vector<std::filesystem::path>& shards,
                           const Destination& destination, const Context& context) {
   RunStore store(experiment, destination, merged_manifest(shards, destination.mix_builds), context);
+  for (const std::filesystem::path& shard : shards) require_same_trainers(shard, store);
+  store.begin();
   for (const std::filesystem::path& shard : shards) {
     const Json manifest = read_manifest(shard);
     copy_runs(shard, manifest, store, context.stop);

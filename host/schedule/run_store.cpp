@@ -9,6 +9,7 @@
 #include "host/base/files.h"
 #include "host/base/parallel.h"
 #include "host/base/text_file.h"
+#include "host/results/builds.h"
 
 namespace tacit {
 namespace {
@@ -44,8 +45,24 @@ RunStore::RunStore(const Experiment& experiment, const Destination& destination,
       folder_(destination.folder, manifest, destination.mix_builds),
       journal_(folder_.path() / "runs.jsonl"),
       weights_(folder_.path()) {
-  for (const File& file : experiment.inputs()) write_file(folder_.path() / file.path, file.text);
   if (exists(folder_.path() / kAside)) aside_.emplace(folder_.path() / kAside);
+}
+
+bool RunStore::is_aside(const Json& run) const {
+  return aside_ && !journal_.contains(run_label(run)) && aside_->journal.contains(run_label(run));
+}
+
+bool RunStore::has_record(const Json& run) const {
+  return journal_.contains(run_label(run)) || is_aside(run);
+}
+
+Json RunStore::record_of(const Json& run) {
+  return (is_aside(run) ? aside_->journal : journal_).read(run_label(run));
+}
+
+void RunStore::begin(const Json& additions) {
+  folder_.begin(additions);
+  for (const File& file : experiment_.inputs()) write_file(folder_.path() / file.path, file.text);
 }
 
 void RunStore::set_aside_other_runs() {
@@ -75,8 +92,7 @@ void RunStore::set_aside_other_runs() {
 
 bool RunStore::has(const Json& run) {
   const std::string label = run_label(run);
-  if (aside_ && !journal_.contains(label) && aside_->journal.contains(label))
-    copy_run(label, aside_->journal, aside_->weights, journal_, weights_);
+  if (is_aside(run)) copy_run(label, aside_->journal, aside_->weights, journal_, weights_);
   if (!journal_.contains(label)) return false;
   const Json record = journal_.read(label);
   if (record.contains(kWeightsChecksum) && weights_.contains(label))
@@ -89,7 +105,7 @@ bool RunStore::has(const Json& run) {
 
 void RunStore::add(const Json& run, const FinishedRun& finished) {
   Json record = {{"run", run}};
-  if (mixes_builds()) record["build"] = folder_.manifest()["build"];
+  if (mixes_builds()) record["build"] = last_build_name(folder_.manifest());
   record.update(finished.record);
   const Json wanted =
       run.value("results.weights", experiment_.study().settings.at("results.weights"));

@@ -32,7 +32,17 @@ class RunStore {
   RunStore(const Experiment& experiment, const Destination& destination, const Json& manifest,
            const Context& context);
 
+  const ResultFolder& folder() const { return folder_; }
   bool mixes_builds() const { return folder_.manifest().contains("builds"); }
+
+  // These three change nothing, and also see the runs that are set aside.
+  bool is_aside(const Json& run) const;
+  bool has_record(const Json& run) const;
+  Json record_of(const Json& run);
+
+  // Comes after every check and before all that follows, so that a refusal changes nothing.
+  // `additions` are to the manifest.
+  void begin(const Json& additions = Json::object());
 
   // Its record is there, and so are the weights and files that the record names.
   bool has(const Json& run);

@@ -5,6 +5,7 @@
 
 #include "host/base/build.h"
 #include "host/base/parallel.h"
+#include "host/schedule/same_trainers.h"
 
 namespace tacit {
 namespace {
@@ -17,6 +18,8 @@ Json manifest_of(const Experiment& experiment, const Backend& backend, Shard sha
                    {"device", backend.device()},
                    {"study", experiment.study().describe()}};
   manifest["study"]["axes"].update(experiment.resolved_axes());
+  if (const std::string compiler = experiment.world_compiler(backend); !compiler.empty())
+    manifest["world_compiler"] = compiler;
   if (shard.count > 0) manifest["shard"] = {{"index", shard.index}, {"count", shard.count}};
   return manifest;
 }
@@ -26,6 +29,14 @@ Json manifest_of(const Experiment& experiment, const Backend& backend, Shard sha
 SweepOutcome run_sweep(Experiment& experiment, const Destination& destination, Backend& backend,
                        const Context& context, Shard shard) {
   RunStore store(experiment, destination, manifest_of(experiment, backend, shard), context);
+  require_same_trainers(experiment, store, context);
+  Json additions = Json::object();
+  if (shard.count > 1) {
+    const Json samples = sample_trainers(experiment, store.folder().manifest(), context);
+    if (!samples.empty()) additions["shard"][kTrainerSamples] = samples;
+  }
+  store.begin(additions);
+
   std::vector<std::size_t> pending;
   double work = 0;
   for (std::size_t run = 0; run < experiment.runs(); ++run) {

@@ -29,7 +29,9 @@ struct Trainer {
   // These are for a sweep.
   bool takes_epsilon = true;  // Or else it runs once for each seed, at infinity.
   std::string description = {};
-  std::string version = {};  // A result folder is not resumed with another.
+  // For a trainer that cannot repeat itself from its seed: a folder is resumed with this version,
+  // and with no other. Without one, some stored runs are trained again, and must come out the same.
+  std::string version = {};
 };
 
 }  // namespace tacit

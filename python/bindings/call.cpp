@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "api/backend.h"
+#include "cli/crashes.h"
 #include "core/stop_scope.h"
 #include "host/base/error.h"
 
@@ -58,6 +59,7 @@ void Call::attempt(const std::function<void()>& errand) {
 
 void Call::serve(const std::function<void()>& work) {
   constexpr std::chrono::milliseconds kBetweenSignalChecks(20);
+  catch_crashes_of_worlds(AfterCrash::kThrow);
   std::exception_ptr failure;
   const std::jthread worker([&] {
     try {

@@ -21,7 +21,7 @@ nb::str to_python(const std::string& text);
 template <class Number>
 std::vector<Number> from_array(nb::handle array) {
   const auto view = nb::cast<nb::ndarray<const Number, nb::c_contig, nb::device::cpu>>(array);
-  return {view.data(), view.data() + view.size()};
+  return std::vector<Number>(view.data(), view.data() + view.size());
 }
 
 // With one axis.

@@ -14,9 +14,9 @@ from numpy.typing import ArrayLike
 from . import _core
 from ._arrays import Floats, Ints, Weights, numbers, weights_of, whole_numbers
 from ._calls import call
+from ._gymnasium import gymnasium
 from ._results import Certificate
 from ._tables import Path
-from ._transitions import gymnasium
 
 
 class Episode(NamedTuple):
@@ -161,14 +161,19 @@ class PrivateLearner:
                 f"env: its actions are {env.action_space}, and not Discrete({choices})"
             )
         first_action = int(env.action_space.start)
-        observations = [spaces.flatten(space, env.reset(seed=seed)[0])]
+
+        # Each is copied at once, since a simulator may write its next step into the same array.
+        def kept(observation: Any) -> Floats:
+            return numbers(spaces.flatten(space, observation), "observations")
+
+        observations = [kept(env.reset(seed=seed)[0])]
         actions, rewards = [], []
         terminated = truncated = False
         while not (terminated or truncated):
             actions.append(self.act(observations[-1], greedy))
             observation, reward, terminated, truncated, _ = env.step(first_action + actions[-1])
-            observations.append(spaces.flatten(space, observation))
-            rewards.append(reward)
+            observations.append(kept(observation))
+            rewards.append(numbers(reward, "rewards").squeeze())
         return Episode(
             numbers(observations, "observations"),
             np.array(actions, dtype=np.int32),

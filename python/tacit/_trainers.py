@@ -16,7 +16,6 @@ import numpy as np
 from . import _core
 from ._calls import inside_trainer
 from ._policies import Packed, packed
-from ._versions import version_of
 from ._world import World
 
 _TERMS = ("epsilon", "delta", "sensitivity")
@@ -36,8 +35,9 @@ class Trainer:
     name: by default the function's.
     privacy_unit: what its ε is claimed to protect.
     description: by default the first line of its docstring.
-    version: a sweep's folder is not resumed with another. By default it is a hash of the function's
-        code and bound arguments, and of the functions and constants of its module that it uses.
+    version: for a function that cannot repeat itself from its seed. A sweep's folder is resumed
+        with this version and no other, so change it whenever the function changes. Without one, a
+        sweep trains some of its stored runs again, and resumes only if they come out the same.
     """
 
     function: Callable[..., Any]
@@ -122,8 +122,7 @@ class Running:
             "privacy_unit": trainer.privacy_unit,
             "takes_epsilon": "epsilon" in self._keywords,
             "description": trainer.description or (inner.__doc__ or "").strip().partition("\n")[0],
-            "version": trainer.version
-            or version_of(self._function, getattr(inner, "__module__", None)),
+            "version": "" if trainer.version is None else str(trainer.version),
             "start": self._start,
             "next": self._next,
         }

@@ -1,24 +1,84 @@
-"""Dense arrays and Gymnasium's tables, as the lists of transitions that the library checks."""
+"""Arrays, dense or sparse, as the list of transitions that the library checks."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
-from ._arrays import Flags, Floats, numbers, require, whole_numbers
+from ._arrays import Flags, Floats, numbers, whole_numbers
+from ._sparse import Entries, Places, entries_of, is_sparse, is_sparse_list
+
+# How P was given: as [state, action, next state], as a matrix [state, next state] for each action,
+# or as one matrix with the row state * actions + action.
+Layout = Literal["plain", "per action", "stacked"]
 
 
-def _paid(given: Any, possible: Flags, place: str) -> Floats:
-    """What each possible transition pays. The other entries may hold anything."""
-    rewards = numbers(given, place)
-    if rewards.shape not in (possible.shape, possible.shape[:2]):
-        needed = f"{possible.shape} or {possible.shape[:2]}"
+def _require(holds: Flags, places: Places, values: Floats, place: str, need: str) -> None:
+    if not holds.all():
+        first = np.argmin(holds)
+        raise ValueError(
+            f"{place}{[int(axis[first]) for axis in places]}: {need}, not {values[first]}"
+        )
+
+
+def _is_per_action(shape: tuple[int, ...], place: str) -> bool:
+    """Of a list of sparse matrices, which may also have one [action, next state] for each state."""
+    if len(shape) != 3 or shape[1] != shape[2]:
+        return False
+    if shape[0] == shape[1] > 1:
+        raise ValueError(
+            f"{place}: with as many actions as states, its matrices may be one for each action or "
+            "one for each state. Give one matrix with the row state * actions + action: "
+            f"scipy.sparse.hstack({place}).reshape(-1, {shape[0]}) in the first case, and "
+            f"scipy.sparse.vstack({place}) in the second"
+        )
+    return True
+
+
+def _chances(P: Any) -> tuple[Entries, Layout]:
+    chances = entries_of(P, "P")
+    shape = chances.shape
+    if is_sparse_list(P) and _is_per_action(shape, "P"):
+        return chances.transpose((1, 0, 2)), "per action"
+    if is_sparse(P) and len(shape) == 2:
+        rows, states = shape
+        if states == 0 or rows % states != 0:
+            raise ValueError(
+                f"P: its shape is {shape}, and a sparse matrix needs (states * actions, states), "
+                "with the row state * actions + action. Leave a row empty where a state lacks an "
+                "action"
+            )
+        return chances.reshape((states, rows // states, states)), "stacked"
+    if len(shape) != 3 or shape[0] != shape[2]:
+        swapped = len(shape) == 3 and shape[1] == shape[2]
+        axes = "(1, 0, 2)" if is_sparse(P) else "1, 0, 2"
+        hint = f"; if actions come first, give P.transpose({axes})" if swapped else ""
+        raise ValueError(f"P: its shape is {shape}, and it needs (states, actions, states){hint}")
+    return chances, "plain"
+
+
+def _paid(given: Any, shape: tuple[int, ...], layout: Layout, moves: Places, place: str) -> Floats:
+    """What each move pays. The other entries may hold anything."""
+    is_list = is_sparse_list(given)
+    rewards = entries_of(given, place) if is_list or is_sparse(given) else numbers(given, place)
+    states, actions, _ = shape
+    state, action, after = moves
+    # For each shape that it may have, the moves' places in it.
+    forms: dict[tuple[int, ...], Places] = {shape: moves, shape[:2]: moves[:2]}
+    if layout == "stacked":
+        row = state * actions + action
+        forms |= {(states * actions, states): (row, after), (states * actions,): (row,)}
+    if layout == "per action" or is_list and _is_per_action(rewards.shape, place):
+        forms[actions, states, states] = action, state, after
+    if rewards.shape not in forms:
+        needed = " or ".join(map(str, forms))
         raise ValueError(f"{place}: its shape is {rewards.shape}, and P needs {needed}")
-    used = possible if rewards.ndim == 3 else np.asarray(possible.any(axis=2))
-    require(~used | (np.abs(rewards) <= 1e9), rewards, place, "a reward is at most 1e9 in size")
-    return np.broadcast_to(np.atleast_3d(rewards), possible.shape)[possible]
+    places = forms[rewards.shape]
+    paid = rewards.at(places) if isinstance(rewards, Entries) else rewards[places]
+    _require(np.abs(paid) <= 1e9, places, paid, place, "a reward is at most 1e9 in size")
+    return paid
 
 
 def _state_mask(given: Any, states: int, place: str) -> Flags:
@@ -33,87 +93,27 @@ def _state_mask(given: Any, states: int, place: str) -> Flags:
     return np.isin(np.arange(states), listed)
 
 
-def from_dense(P: Any, R: Any, start: Any, terminal: Any, parts: Any) -> dict[str, Any]:
-    chances = numbers(P, "P")
-    shape = chances.shape
-    if len(shape) != 3 or shape[0] != shape[2]:
-        swapped = len(shape) == 3 and shape[1] == shape[2]
-        hint = "; if actions come first, give P.transpose(1, 0, 2)" if swapped else ""
-        raise ValueError(f"P: its shape is {shape}, and it needs (states, actions, states){hint}")
+def from_arrays(P: Any, R: Any, start: Any, terminal: Any, parts: Any) -> dict[str, Any]:
+    entries, layout = _chances(P)
+    shape, moves, chances = entries.shape, entries.places(), entries.values
     if terminal is not None:
-        chances[_state_mask(terminal, shape[0], "terminal")] = 0
-    require((chances >= 0) & (chances < np.inf), chances, "P", "a chance is from 0 to 1")
+        goes_on = ~_state_mask(terminal, shape[0], "terminal")[moves[0]]
+        moves, chances = tuple(axis[goes_on] for axis in moves), chances[goes_on]
+    _require((chances > 0) & (chances < np.inf), moves, chances, "P", "a chance is from 0 to 1")
     if not isinstance(parts, Mapping | None):
         raise ValueError("parts: it must be a mapping from names to arrays")
-    possible = chances > 0
-    columns = [chances[possible], _paid(R, possible, "R")]
-    columns += [_paid(part, possible, f"parts[{name!r}]") for name, part in (parts or {}).items()]
+    rewards = [("R", R), *((f"parts[{name!r}]", part) for name, part in (parts or {}).items())]
+    paid = [_paid(given, shape, layout, moves, place) for place, given in rewards]
     if start is not None:
         start = numbers(start, "start")
         if start.ndim == 0:
             start = _state_mask(start, shape[0], "start").astype(np.float64)
-    moves = np.column_stack([*np.nonzero(possible), np.zeros(len(columns[0]), dtype=int)])
+    rows = np.column_stack([*moves, np.zeros(len(chances), dtype=int)])
     return {
         "state_count": shape[0],
         "action_count": shape[1],
-        "moves": np.ascontiguousarray(moves, dtype=np.int32),
-        "numbers": np.column_stack(columns),
+        "moves": np.ascontiguousarray(rows, dtype=np.int32),
+        "numbers": np.column_stack([chances, *paid]),
         "part_names": list(parts or {}),
-        "start": start,
-    }
-
-
-def gymnasium() -> Any:
-    try:
-        import gymnasium
-    except ImportError as error:
-        raise ImportError("this needs Gymnasium: pip install gymnasium") from error
-    return gymnasium
-
-
-def from_environment(env: Any) -> dict[str, Any]:
-    gym = gymnasium()
-    if isinstance(env, str):
-        try:
-            env = gym.make(env)
-        except gym.error.Error as error:
-            raise ValueError(f"{env}: {error}") from None
-    inner = getattr(env, "unwrapped", env)
-    name = getattr(getattr(env, "spec", None), "id", type(inner).__name__).replace("/", "-")
-    if not hasattr(inner, "P") or not hasattr(inner, "initial_state_distrib"):
-        raise ValueError(
-            f"{name}: it lacks the table P or initial_state_distrib. For a finite world, give its "
-            "arrays to World.from_arrays; for any other, see PrivateLearner"
-        )
-    changers = (gym.RewardWrapper, gym.ActionWrapper, gym.wrappers.NormalizeReward)
-    while isinstance(env, gym.Wrapper):
-        if isinstance(env, changers):
-            raise ValueError(f"{name}: {type(env).__name__} changes the world, but not its table P")
-        env = env.env
-    if getattr(inner, "fickle_passenger", False):
-        raise ValueError(f"{name}: a fickle passenger changes the world, but not its table P")
-
-    def entries(table: Any) -> Any:
-        return table.items() if isinstance(table, Mapping) else enumerate(table)
-
-    try:
-        rows = [
-            (state, action, after, ends, chance, reward)
-            for state, actions in entries(inner.P)
-            for action, outcomes in entries(actions)
-            for chance, after, reward, ends in outcomes
-        ]
-    except (TypeError, ValueError):
-        form = "P[state][action] must list (probability, next state, reward, terminated)"
-        raise ValueError(f"{name}: {form}") from None
-    table = numbers(rows, f"{name}, P").reshape(-1, 6)
-    moves = whole_numbers(table[:, :4], f"{name}, P")
-    start = numbers(inner.initial_state_distrib, f"{name}, initial_state_distrib")
-    return {
-        "name": name,
-        "state_count": start.size,
-        "action_count": int(moves[:, 1].max(initial=0)) + 1,
-        "moves": moves,
-        "numbers": table[:, 4:].copy(),
         "start": start,
     }

@@ -14,9 +14,10 @@ from . import _core
 from ._arrays import Flags, Floats, numbers
 from ._calls import call
 from ._columns import value_named
+from ._gymnasium import from_environment
 from ._labels import in_order
 from ._tables import Columns, Path, Table, as_input, is_pandas, is_path
-from ._transitions import from_dense, from_environment
+from ._transitions import from_arrays
 
 Name = Any
 # Those of the columns that held its states and its actions.
@@ -100,13 +101,13 @@ class World:
 
     @staticmethod
     def from_arrays(
-        P: ArrayLike,
-        R: ArrayLike,
+        P: Any,
+        R: Any,
         *,
         discount: float | None = None,
         start: ArrayLike | None = None,
         terminal: ArrayLike | None = None,
-        parts: Mapping[str, ArrayLike] | None = None,
+        parts: Mapping[str, Any] | None = None,
         weights: Mapping[str, float] | None = None,
         states: Sequence[Name] | None = None,
         actions: Sequence[Name] | None = None,
@@ -119,6 +120,10 @@ class World:
         `terminal` names further such states, as a list or a mask. `start` is one state or a weight
         for each, and by default state 0. Each of `parts` is shaped like R, and is added to it times
         its entry in `weights`. `states` and `actions` are names.
+
+        Any of them may be sparse, in SciPy's forms. A sparse P may also be a list with a matrix
+        [state, next state] for each action, or one matrix with the row state * actions + action.
+        R and the parts may then have that layout too.
         """
         named = {"states": states, "actions": actions, "name": name}
         R, start = in_order(R, "R", states, actions), in_order(start, "start", states)
@@ -128,7 +133,7 @@ class World:
             parts = {
                 key: in_order(one, f"parts[{key!r}]", states, actions) for key, one in parts.items()
             }
-        transitions = from_dense(P, R, start, terminal, parts)
+        transitions = from_arrays(P, R, start, terminal, parts)
         return _load(settings, {**transitions, **named, "discount": discount, "weights": weights})
 
     @staticmethod
@@ -138,7 +143,9 @@ class World:
         """From an environment that has its table P, as FrozenLake, CliffWalking and Taxi do.
 
         It may also be named, as in "FrozenLake-v1". States and actions keep their numbers. A time
-        limit is no part of the world.
+        limit is no part of the world. A wrapper that may change the world is refused, and so is a
+        subclass that replaces Gymnasium's step or reset. The table is compared with the steps of a
+        copy, which leaves `env` as it was.
         """
         return _load(settings, {**from_environment(env), "discount": discount})
 

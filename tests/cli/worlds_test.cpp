@@ -1,6 +1,7 @@
 // Users' own worlds, and the studies that run in them.
 #include <cmath>
 
+#include "host/base/text_file.h"
 #include "tests/cli/program.h"
 
 using namespace tacit;
@@ -130,6 +131,53 @@ TEST_CASE_FIXTURE(Kitchen, "a number that is not finite is named, and its run is
   CHECK(found[1].at("status") == "ok");
 }
 
+TEST_CASE_FIXTURE(Terminal, "a world that crashes is named, with the likely cause") {
+  const std::string fragile = read_text("cases/fragile.h");
+  write("fragile.h", fragile);
+  const std::string train = "tacit train --env fragile.h --method ppo --threads 1 --set env.fault=";
+  refuses(train + "1", "tacit: fragile.h: the world crashed (SIGFPE)");
+  refuses(train + "2", "tacit: fragile.h: the world crashed (SIGSEGV)");
+  refuses(train + "3", "tacit: fragile.h: the world crashed (SIGABRT)");
+  refuses(train + "5", "tacit: fragile.h: the world threw an exception: array::at");
+  // Its stack overflows on every thread.
+  refuses(
+      "tacit sweep control --out r --threads 3 --set envs=fragile.h --set methods=ppo "
+      "--set env.fault=4",
+      "tacit: fragile.h: the world crashed (SIGSEGV)");
+
+  write("reset.h", replaced(fragile, "return {0};", "std::abort();"));
+  refuses("tacit train --env reset.h --method ppo", "tacit: reset.h: the world crashed");
+  write("global.h", fragile + "const int kNever = (std::abort(), 0);");
+  refuses("tacit train --env global.h --method ppo", "tacit: global.h: the world crashed");
+}
+
+TEST_CASE_FIXTURE(Kitchen, "another compiler of a world is another build") {
+  // It keeps what it has compiled, since only its version is to differ.
+  write("bin/own-c++", R"(#!/bin/sh
+[ "$1" = --version ] && exec cat version
+for word; do case $word in */main.cpp) kept=$(cksum <"$word" | tr -d ' ').so;; esac; done
+[ -e "$kept" ] || { c++ "$@" -O0 && cp "$word" "$kept"; }
+cp "$kept" "$word"
+)");
+  const std::string sweep =
+      "chmod +x bin/own-c++; TACIT_CACHE=cache CXX=bin/own-c++ tacit sweep control --threads 1 "
+      "--set methods=ppo --set ppo.steps=2048 --set seeds=1 --out r ";
+  const std::string with_oven = sweep + R"(--set 'envs=["cartpole", "study/oven.h"]' )";
+  write("version", "own-c++ (Own) 12.1\n");
+  answer(sweep + "--set envs=cartpole");
+  answer(with_oven);
+  write("version", "renamed-c++ (Own) 12.1\n");
+  CHECK(answer(with_oven)["resumed_runs"] == 2);
+
+  write("version", "own-c++ (Own) 13.1\n");
+  refuses(with_oven + "--set seeds=2", "with the compiler GCC (Own) 12.1 there");
+  CHECK(answer(with_oven + "--set seeds=2 --mix-builds")["resumed_runs"] == 2);
+  CHECK(run("grep -c 'compiler GCC (Own) 13.1' r/runs.jsonl").out == "2\n");
+  CHECK(read("r/report.html").find("GCC (Own) 12.1 (2 of them)") != std::string::npos);
+  // Nothing that the first compiler made is used for the second.
+  CHECK(run("ls cache/worlds | grep -c so$").out == "6\n");
+}
+
 TEST_CASE_FIXTURE(Kitchen,
                   "two processes fill the cache at once, and later ones need no compiler") {
   write("bin/own-c++", "#!/bin/sh\nexec c++ \"$@\"\n");
@@ -138,7 +186,7 @@ TEST_CASE_FIXTURE(Kitchen,
                             ">second && wait $! && cmp first second");
   INFO(both.err);
   CHECK(both.status == 0);
-  CHECK(run("ls cache/worlds | sed 's/.*[.]//'").out == "so\nso\nso\n");
+  CHECK(run("ls cache/worlds | sed 's/.*[.]//' | sort").out == "so\nso\nso\ntxt\n");
   CHECK(run("rm bin/own-c++; " + train).out == read("first"));
   write("study/oven.h", replaced(kOven, "wanted = 450", "wanted = 451"));
   const Finished edited = run(train);

@@ -216,6 +216,29 @@ def test_it_explores_unless_it_is_greedy():
     assert {learner.act(np.ones(8), greedy=True) for _ in range(50)} == {0}
 
 
+def test_play_keeps_nothing_that_a_simulator_reuses():
+    class InPlace(gym.Env):
+        observation_space = gym.spaces.Dict(level=gym.spaces.Box(0, 9, (8,), np.float64))
+        action_space = gym.spaces.Discrete(2)
+        level, paid, over = np.zeros(8), np.zeros(1), np.zeros(1, dtype=bool)
+
+        def reset(self, seed=None):
+            self.level[:] = self.paid[:] = self.over[:] = 0
+            return {"level": self.level}, {}
+
+        def step(self, action):
+            self.level += 1
+            self.paid -= 2
+            self.over[:] = self.level[0] == 3
+            return {"level": self.level}, self.paid, self.over, False, {}
+
+    env = InPlace()
+    episode = make().play(env)
+    env.reset()
+    assert episode.rewards.tolist() == [-2, -4, -6] and episode.terminated is True
+    assert episode.observations[:, 0].tolist() == [0, 1, 2, 3]
+
+
 def test_it_learns_where_observations_are_no_vectors():
     env = gym.make("Blackjack-v1")
     with pytest.warns(tacit.Notice, match="without scales"):

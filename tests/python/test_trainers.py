@@ -1,7 +1,9 @@
 import functools
+import json
 import os
 import re
 import traceback
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -152,48 +154,153 @@ def test_trainers_without_noise_stochastic_ones_and_those_that_diverge(lake):
     assert table.attrs["failed_runs"] == 3
 
 
+def files_of(folder):
+    return {file: file.read_bytes() for file in Path(folder).rglob("*") if file.is_file()}
+
+
+def random_actions(world, seed, epsilon):
+    return np.random.default_rng(seed).integers(4, size=len(world.states))
+
+
+def unseeded(world, seed):
+    return np.random.default_rng().integers(4, size=len(world.states))
+
+
+def quick_sweep(function, out, version=None, shard=None, **keys):
+    trainer = tacit.Trainer(function, name="mine", version=version)
+    study = {**STUDY, "methods": [trainer], "attacks": [], **keys}
+    return tacit.sweep(study, out, shard=shard, threads=1)
+
+
 def test_a_sweep_resumes_only_with_the_same_trainer():
     calls = []
 
-    def with_share(share):
-        def mine(world, seed, epsilon):
-            calls.append(seed)
-            return noisy(world, seed, epsilon, 1 / share)
-
-        return {**STUDY, "methods": [mine]}
+    def mine(world, seed, epsilon):
+        calls.append(seed)
+        return noisy(world, seed, epsilon, 1 / divisor)
 
     # One that failed before it gave a row may be mended.
+    divisor = 0
     with pytest.raises(ZeroDivisionError):
-        tacit.sweep(with_share(0), "out")
-    first = tacit.sweep(with_share(1), "out")
+        quick_sweep(mine, "out")
+    divisor = 1
+    first = quick_sweep(mine, "out", seeds=20)
     calls.clear()
-    more = tacit.sweep({**with_share(1), "seeds": 4}, "out")
-    assert calls == [3, 3] and more[more.seed < 3].reset_index(drop=True).equals(first)
-    for other in (with_share(2), {**STUDY, "methods": ["vi"]}):
-        with pytest.raises(ValueError, match="its trainer mine is missing or different"):
-            tacit.sweep({**other, "seeds": 4}, "out")
+    more = quick_sweep(mine, "out", seeds=21)
+    assert len(calls) == 8 + 2 and more[more.seed < 20].reset_index(drop=True).equals(first)
+
+    kept = files_of("out")
+    divisor = 2
+    for seeds in (21, 22):
+        with pytest.raises(ValueError, match="its trainer mine is different here"):
+            quick_sweep(mine, "out", seeds=seeds)
+    with pytest.raises(ValueError, match="its trainer mine is different here"):
+        quick_sweep(mine, "out", version="2", seeds=22)
+    with pytest.raises(ValueError, match="its trainer mine is missing"):
+        quick_sweep(mine, "out", seeds=22, methods=["vi"])
+    assert files_of("out") == kept
+    # Other code that does the same is the same trainer.
+    assert quick_sweep(noisy, "out", seeds=21).equals(more)
 
 
-def test_what_a_trainers_version_follows():
-    class Mechanism:
-        def __init__(self, share):
-            self.share = share
+def test_a_change_is_found_at_any_one_epsilon_setting_or_world():
+    epsilons, sensitivities = [1, 2, 3, 4, np.inf], [1, 2, 3]
+    worlds = ["5x5-ring", "5x5-fork", "5x5-open"]
+    study = {"epsilons": epsilons, "grid": {"sensitivity": sensitivities}, "maps": worlds}
 
-        def __call__(self, world, seed, epsilon):
-            return noisy(world, seed, epsilon, self.share)
+    def changed_at(*where):
+        def trainer(world, seed, epsilon, sensitivity):
+            is_changed = where in [(epsilon, sensitivity), (world.name,)]
+            return random_actions(world, seed + is_changed, epsilon)
 
-    for folder, make in [
-        ("object", Mechanism),
-        ("partial", lambda share: functools.partial(noisy, share=share)),
-    ]:
-        for _ in range(2):
-            tacit.sweep({**STUDY, "methods": [make(1)]}, folder)
-        with pytest.raises(ValueError, match="different"):
-            tacit.sweep({**STUDY, "methods": [make(2)]}, folder)
-    for share in (1, 2):
-        tacit.sweep(
-            {**STUDY, "methods": [tacit.Trainer(Mechanism(share), version="1")]}, "declared"
-        )
+        return trainer
+
+    quick_sweep(changed_at(), "out", **study)
+    places = [(epsilon, sensitivity) for epsilon in epsilons for sensitivity in sensitivities]
+    for where in places + [(name,) for name in worlds]:
+        with pytest.raises(ValueError, match="is different here"):
+            quick_sweep(changed_at(*where), "out", **study)
+
+
+@pytest.mark.parametrize("kind", ["logits", "q_values"])
+def test_a_change_that_keeps_the_best_actions_is_found(kind):
+    def scaled(factor):
+        return lambda world, seed: {kind: factor * np.random.default_rng(seed).random((25, 4))}
+
+    for _ in range(2):
+        quick_sweep(scaled(1), "out")
+    with pytest.raises(ValueError, match="is different here"):
+        quick_sweep(scaled(2), "out")
+
+
+def test_runs_that_were_set_aside_are_checked_too():
+    def stops(world, seed, epsilon):
+        return random_actions(world, seed, epsilon) if seed == 0 else 1 / 0
+
+    def other(world, seed, epsilon):
+        return random_actions(world, seed + 1, epsilon)
+
+    with pytest.raises(ZeroDivisionError):
+        quick_sweep(stops, "out", epsilons=[1])
+    quick_sweep(other, "out", epsilons=[1], seeds=list(range(1, 100)))
+    with pytest.raises(ValueError, match="is different here.*seed=0"):
+        quick_sweep(other, "out", epsilons=[1], seeds=100)
+
+
+def test_a_trainer_that_cannot_repeat_itself_declares_a_version():
+    first = quick_sweep(unseeded, "out")
+    with pytest.raises(ValueError, match="cannot repeat itself .* must declare a version"):
+        quick_sweep(unseeded, "out", seeds=4)
+    assert quick_sweep(unseeded, "out", version="1", seeds=4)[:3].equals(first)
+    assert len(quick_sweep(lambda world, seed: 1 / 0, "out", version="1", seeds=4)) == 4
+    for version in ("2", None):
+        with pytest.raises(ValueError, match=f"version 1 there, and {version or 'none'} here"):
+            quick_sweep(unseeded, "out", version=version, seeds=4)
+
+
+def test_a_folder_that_knows_its_trainer_by_a_hash_resumes():
+    def softened(share):
+        return lambda world, seed: np.full((25, 4), share / 4) + (1 - share) * np.eye(4)[1]
+
+    first = quick_sweep(softened(0.5), "out")
+    manifest, journal = Path("out/manifest.json"), Path("out/runs.jsonl")
+    stored = json.loads(manifest.read_text())
+    stored["study"]["axes"]["trainers"][0]["version"] = "0123456789ab"
+    manifest.write_text(json.dumps(stored))
+    earlier, records = re.subn(r',"trained_crc32":"\w+"', "", journal.read_text())
+    journal.write_text(earlier)
+    assert records == 3 and tacit.report("out").findings
+    with pytest.raises(ValueError, match="is different here"):
+        quick_sweep(softened(0.6), "out", seeds=4)
+    assert quick_sweep(softened(0.5), "out", seeds=4)[:3].equals(first)
+
+
+def test_shards_of_two_trainers_do_not_merge():
+    def other(world, seed, epsilon):
+        return random_actions(world, seed + (epsilon == 1), epsilon)
+
+    for part in range(2):
+        quick_sweep(random_actions, f"first{part}", shard=(part, 2))
+        quick_sweep(other, f"other{part}", shard=(part, 2))
+    with pytest.raises(ValueError, match="other1: .* its trainer mine is different here"):
+        tacit.merge(["first0", "other1"], "merged")
+    tacit.merge(["first0", "first1"], "merged")
+    kept = files_of("merged")
+    with pytest.raises(ValueError, match="merged: .* its trainer mine is different here"):
+        tacit.merge(["other0", "other1"], "merged")
+    assert files_of("merged") == kept
+
+
+def test_shards_that_cannot_repeat_themselves_merge_under_one_version():
+    shards = ["shard0", "shard1"]
+    parts = [quick_sweep(unseeded, out, shard=(part, 2)) for part, out in enumerate(shards)]
+    with pytest.raises(ValueError, match="must declare a version"):
+        tacit.merge(shards, "merged")
+    quick_sweep(unseeded, "shard0", version="1", shard=(0, 2))
+    with pytest.raises(ValueError, match="has another version"):
+        tacit.merge(shards, "merged")
+    quick_sweep(unseeded, "shard1", version="1", shard=(1, 2))
+    assert sorted(tacit.merge(shards, "merged")["return"]) == sorted(pd.concat(parts)["return"])
 
 
 def test_trainers_that_a_sweep_refuses():

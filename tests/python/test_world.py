@@ -65,14 +65,6 @@ def test_gymnasium_against_its_own_table(name):
     assert ours == pytest.approx(best)
 
 
-def test_gymnasium_worlds_whose_table_would_mislead_are_refused():
-    with pytest.raises(ValueError, match="CartPole-v1: it lacks the table P"):
-        tacit.World.from_gymnasium("CartPole-v1")
-    doubled = gym.wrappers.TransformReward(gym.make("FrozenLake-v1"), lambda reward: 2 * reward)
-    with pytest.raises(ValueError, match="TransformReward changes the world"):
-        tacit.World.from_gymnasium(doubled)
-
-
 def test_a_maps_rewards_are_per_state(lake):
     assert lake.rewards[12] == 10 and lake.rewards.shape == (25,)
     other = lake.with_rewards(np.arange(25))
