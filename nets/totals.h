@@ -1,5 +1,4 @@
-// Sums over the steps of episodes. Float64 holds them: in float32, 100,000 tenths add up to
-// 9,998.6.
+// Sums over the steps of episodes, in float64. In float32, 100,000 tenths add up to 9,998.6.
 #pragma once
 
 #include "core/arena.h"
@@ -7,21 +6,35 @@
 
 namespace tacit {
 
-// The same lanes, as doubles.
+// A double for each lane of Real. A bare vector of that width has no calling convention on most
+// CPUs.
 template <class Real>
-TACIT_INLINE auto widened(Real value) {
-  if constexpr (sizeof(Real) == sizeof(float)) {
-    return double{value};
-  } else {
-#ifndef __CUDACC__
-    using Doubles __attribute__((vector_size(2 * sizeof(Real)))) = double;
-    return __builtin_convertvector(value, Doubles);
-#endif
-  }
-}
+struct TotalOf {
+  double lanes[kLanesOf<Real>] = {};
 
-template <class Real>
-using TotalOf = decltype(widened(Real{}));
+  TACIT_INLINE static TotalOf at(const double* source) {
+    TotalOf total;
+    TACIT_UNROLL
+    for (int lane = 0; lane < kLanesOf<Real>; ++lane) total.lanes[lane] = source[lane];
+    return total;
+  }
+
+  TACIT_INLINE void store_at(double* target) const {
+    TACIT_UNROLL
+    for (int lane = 0; lane < kLanesOf<Real>; ++lane) target[lane] = lanes[lane];
+  }
+
+  TACIT_INLINE TotalOf plus(Real term) const {
+    TotalOf sum;
+    if constexpr (kLanesOf<Real> == 1) {
+      sum.lanes[0] = lanes[0] + term;
+    } else {
+      TACIT_UNROLL
+      for (int lane = 0; lane < kLanesOf<Real>; ++lane) sum.lanes[lane] = lanes[lane] + term[lane];
+    }
+    return sum;
+  }
+};
 
 // A row for each sum, and a column for each instance of a world.
 struct Totals {
@@ -36,7 +49,7 @@ struct Totals {
 
   template <class Real>
   TACIT_INLINE void add(int row, int column, Real term) const {
-    store(at(row, column), load<TotalOf<Real>>(at(row, column)) + widened(term));
+    TotalOf<Real>::at(at(row, column)).plus(term).store_at(at(row, column));
   }
 };
 

@@ -69,7 +69,7 @@ MdpFile sorted_by_name(const MdpFile& file) {
     line.outcome.next = states[line.outcome.next];
     start[line.state] = 1;
   }
-  return build_mdp({file.name}, std::move(lines), std::move(names), std::move(start), file.name);
+  return build_mdp(file.name, std::move(lines), std::move(names), std::move(start), {file.name});
 }
 
 }  // namespace tacit

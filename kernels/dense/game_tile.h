@@ -39,7 +39,7 @@ struct GameTile {
       RandomOf<Real> random({settings.key, Purpose::kEvaluationStart, 0}, first + game);
       store_state<Env, Real>(states, game, settings.env.reset(random));
       for (int row = 0; row < Row::kCount; ++row) store(games.at(row, game), Real{});
-      for (int row = 0; row < Total::kCount; ++row) store(totals.at(row, game), TotalOf<Real>{});
+      for (int row = 0; row < Total::kCount; ++row) TotalOf<Real>{}.store_at(totals.at(row, game));
     });
   }
 

@@ -68,12 +68,11 @@ TACIT_INLINE void add_tallies(const Totals& totals, int first_row, int column,
   Total sums[kTallyRows<Env>];
   TACIT_UNROLL
   for (int row = 0; row < kTallyRows<Env>; ++row) {
-    sums[row] =
-        load<Total>(totals.at(first_row + row, column)) + widened(tally_of<Env>(outcome, row));
+    sums[row] = Total::at(totals.at(first_row + row, column)).plus(tally_of<Env>(outcome, row));
   }
   TACIT_UNROLL
   for (int row = 0; row < kTallyRows<Env>; ++row)
-    store(totals.at(first_row + row, column), sums[row]);
+    sums[row].store_at(totals.at(first_row + row, column));
 }
 
 // Calls body(i, lanes), where the type of `lanes` says how many instances it takes from i on.

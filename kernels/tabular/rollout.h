@@ -66,21 +66,21 @@ struct TabularRollout {
         const Stream starts{settings.key, Purpose::kEvaluationStart, 0};
         store(memory.states + i, memory.mdp.start(starts.draw(episode).x));
         store(memory.weights + i, splat<Real>(1.0F));
-        store(memory.returns + i, TotalOf<Real>{});
+        TotalOf<Real>{}.store_at(memory.returns + i);
       }
       Int state = load<Int>(memory.states + i);
       Real weight = load<Real>(memory.weights + i);
-      auto total = load<TotalOf<Real>>(memory.returns + i);
+      auto total = TotalOf<Real>::at(memory.returns + i);
       for (int time = slice.begin; time < slice.end && any(weight > 0.0F); ++time) {
         const auto draw = Stream{settings.key, Purpose::kEvaluationStep, time}.draw(episode);
         const auto step = memory.mdp.step(state, gather(memory.policy, state), draw.x);
-        total += widened(weight * step.reward);
+        total = total.plus(weight * step.reward);
         weight = step.next < 0 ? Real{} : weight * settings.discount;
         state = step.next < 0 ? state : step.next;
       }
       store(memory.states + i, state);
       store(memory.weights + i, weight);
-      store(memory.returns + i, total);
+      total.store_at(memory.returns + i);
     });
     if (slice.end < settings.steps) return;
     team.once([&] {

@@ -1,7 +1,6 @@
 #include "host/check/decoy_test.h"
 #include "host/input/maps.h"
 #include "host/input/policy_input.h"
-#include "irl/soft_policy.h"
 #include "tests/calibration/rates.h"
 #include "tests/support/lakes.h"
 #include "tests/support/logs.h"
@@ -91,9 +90,15 @@ TEST_CASE("check accuses no form of the shortest way in the built-in maps") {
   });
   check_form("a softmax", [&](const Mdp& mdp, auto& /*random*/) {
     const Observation sure = of_step_cost(mdp);
-    const SoftPolicy soft(
-        mdp, Eigen::Map<const Eigen::VectorXd>(sure.q_values.data(), std::ssize(sure.q_values)));
-    return Observation{sure.policy, {soft.chances.begin(), soft.chances.end()}};
+    std::vector<double> chances = sure.q_values;
+    for (auto row = chances.begin(); row != chances.end(); row += mdp.actions()) {
+      const std::span values(row, mdp.actions());
+      const double best = *std::ranges::max_element(values);
+      double total = 0;
+      for (double& value : values) total += value = std::exp(value - best);
+      for (double& value : values) value /= total;
+    }
+    return Observation{sure.policy, chances};
   });
   check_form("its Q-values", [&](const Mdp& mdp, auto& /*random*/) { return of_step_cost(mdp); });
   check_form("those of another discount", [&](const Mdp& mdp, auto& /*random*/) {
