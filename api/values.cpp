@@ -4,6 +4,11 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "host/base/text.h"
+#include "host/base/text_file.h"
+#include "host/input/columns.h"
+#include "host/input/spelling.h"
+
 namespace tacit {
 
 Json as_json(const Value& value) {
@@ -70,6 +75,22 @@ Overrides parse_overrides(const std::vector<std::string>& texts) {
   for (const auto& [key, value, place] : parse_assignments(texts))
     all.push_back({key, as_value(value), place});
   return all;
+}
+
+std::optional<std::size_t> place_of_column(const std::string& ours, std::vector<std::string> header,
+                                           const Overrides& settings) {
+  constexpr std::string_view kRename = "rename.";
+  ColumnNames names{.with_aliases = {ours}};
+  for (const Override& setting : settings) {
+    const auto* theirs = std::get_if<std::string>(&setting.value);
+    if (setting.key.starts_with(kRename) && theirs != nullptr)
+      names.renames[setting.key.substr(kRename.size())] = *theirs;
+  }
+  for (std::string& name : header) name = column_key(trim(valid_text(name)));
+  names.apply(header);
+  const auto found = std::find(header.begin(), header.end(), ours);
+  if (found == header.end()) return std::nullopt;
+  return found - header.begin();
 }
 
 Shard checked_shard(double index, double count, const std::string& place) {

@@ -64,7 +64,7 @@ double without_last_bits(double difference) {
 
 }  // namespace
 
-void summarise_series(const Series& series, int detail, bool shows_level,
+void summarise_series(const Readings& series, int detail, bool shows_level,
                       std::vector<double>& summary) {
   std::vector<double> values = series.before;
   std::vector<double> changes(values.size());

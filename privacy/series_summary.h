@@ -6,7 +6,7 @@
 namespace tacit {
 
 // Each has an entry per transition, and there is at least one.
-struct Series {
+struct Readings {
   std::vector<double> before, after;
   std::vector<double> times;  // From 0 to below 1, as a share of the usual stretch.
 };
@@ -14,7 +14,7 @@ struct Series {
 // Appends its moments. Then, each in at most `detail` numbers: its course in time, sums over its
 // parts, its sorted values, its sorted changes and their sizes, and how its changes echo.
 // Without `shows_level`, a constant that is added to the series changes none of them.
-void summarise_series(const Series& series, int detail, bool shows_level,
+void summarise_series(const Readings& series, int detail, bool shows_level,
                       std::vector<double>& summary);
 
 }  // namespace tacit

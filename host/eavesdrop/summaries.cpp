@@ -48,7 +48,7 @@ void Summaries::append(int side, const Window& window, std::vector<double>& exam
   const std::span rows = window.rows();
   const bool follows_clock = comparison_.has_clock && length_ == kWholeEpisodes;
   const double origin = follows_clock ? window.episode->start : file.steps[rows.front()];
-  Series series{std::vector<double>(rows.size()), std::vector<double>(rows.size()), {}};
+  Readings series{std::vector<double>(rows.size()), std::vector<double>(rows.size()), {}};
   for (const std::size_t row : rows)
     series.times.push_back((file.steps[row] - origin + step_time_ / 2) / duration_);
   for (std::size_t variable = 0; variable < comparison_.variables(); ++variable) {

@@ -1,11 +1,6 @@
 #include "python/bindings/tables.h"
 
-#include <algorithm>
-
-#include "host/base/text.h"
-#include "host/base/text_file.h"
-#include "host/input/columns.h"
-#include "host/input/spelling.h"
+#include "api/values.h"
 
 namespace tacit::python {
 namespace {
@@ -58,20 +53,9 @@ std::optional<InputTable> table_of(nb::handle given) {
 }
 
 nb::object find_column(const Arguments& given) {
-  constexpr std::string_view kRename = "rename.";
-  const auto ours = given.get<std::string>("column");
-  ColumnNames names{.with_aliases = {ours}};
-  for (const Override& setting : given.settings()) {
-    const auto* theirs = std::get_if<std::string>(&setting.value);
-    if (setting.key.starts_with(kRename) && theirs != nullptr)
-      names.renames[setting.key.substr(kRename.size())] = *theirs;
-  }
-  std::vector<std::string> header;
-  for (const std::string& name : given.list<std::string>("header"))
-    header.push_back(column_key(trim(valid_text(name))));
-  names.apply(header);
-  const auto found = std::find(header.begin(), header.end(), ours);
-  return found == header.end() ? nb::none() : nb::cast(found - header.begin());
+  const auto found = place_of_column(given.get<std::string>("column"),
+                                     given.list<std::string>("header"), given.settings());
+  return found ? nb::cast(*found) : nb::none();
 }
 
 }  // namespace tacit::python

@@ -28,7 +28,7 @@ class _Outcome(NamedTuple):
 
     def __str__(self) -> str:
         ending = " and an ending" if self.ends else ""
-        return f"state {self.after} with the reward {self.reward:g}{ending}"
+        return f"state {self.after} with the reward {self.reward + 0.0:g}{ending}"
 
 
 class _Mismatch(Exception):

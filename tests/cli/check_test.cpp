@@ -80,11 +80,10 @@ TEST_CASE_FIXTURE(Terminal, "a map and its MDP file get the same answer, in any 
 }
 
 TEST_CASE_FIXTURE(Terminal, "the shortest way is set aside, unless the reward breaks its ties") {
-  const FiniteWorld world{{load_maps("5x5-fork", {}, "test").front()}, {}};
-  write("fork.csv", format_mdp(world.mdp, world.names));
   answer(
-      "tacit train --map 5x5-fork --rewards S=-1,F=-1,O=-1,H=-1,A=-1,G=-1 --method vi --out p.csv");
-  const Json blind = answer("tacit check --mdp fork.csv --policy p.csv");
+      "tacit train --map 10x10-floes --rewards S=-1,F=-1,O=-1,H=-1,A=-1,G=-1 --method vi --out "
+      "p.csv");
+  const Json blind = answer("tacit check --map 10x10-floes --policy p.csv --attacks preference");
   CHECK((blind["verdict"] == "no-evidence" && blind["rank"] <= 50));
   CHECK(says(blind["summary"], "it takes the shortest way to an ending"));
 

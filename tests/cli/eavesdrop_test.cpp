@@ -101,7 +101,7 @@ TEST_CASE_FIXTURE(Terminal, "people are never both trained and tested on") {
   write("b.csv", people("user", "bo", 2));
   const Json found = answer("tacit eavesdrop a.csv b.csv");
   CHECK((found["variables"] == Json{"load"} && found["tells_apart"] == false));
-  CHECK(found["held_out_episodes"] == Json{40, 40});
+  CHECK(found["held_out_episodes"] == Json{60, 60});
 
   write("c.csv", people("flat", "1", 1));
   write("d.csv", people("flat", "2", 2));

@@ -103,7 +103,7 @@ TEST_CASE("the judge takes many variables, in episodes of any length") {
   std::mt19937 random(4);
   const auto file = [&](double level) {
     return made_file(
-        16, 200, [](int episode) { return 2 + episode % 5; },
+        32, 200, [](int episode) { return 2 + episode % 5; },
         [&](int /*episode*/, int /*step*/) { return level + gaussian(random); });
   };
   CHECK(judged({{file(0), file(0.3)}}).auc.value > 0.9);
@@ -212,9 +212,9 @@ TEST_CASE("trees find a sign in a pair of features, and the regression a faint o
 
 TEST_CASE("a summary without the level is the same at any level") {
   const auto summary_at = [](double level, bool shows_level) {
-    const Series series{{level + 0.1, level + 0.7, level - 0.3},
-                        {level + 0.7, level - 0.3, level + 1.1},
-                        {0.1, 0.4, 0.9}};
+    const Readings series{{level + 0.1, level + 0.7, level - 0.3},
+                          {level + 0.7, level - 0.3, level + 1.1},
+                          {0.1, 0.4, 0.9}};
     std::vector<double> summary;
     summarise_series(series, 6, shows_level, summary);
     return summary;

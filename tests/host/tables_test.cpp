@@ -215,7 +215,7 @@ TEST_CASE("a bad or ambiguous table names the file, the line and the cause") {
           "f:1: it has no column next_state. If one of its other columns ('next')");
   CHECK_THROWS_WITH_AS(read_trajectories({"episode\tx\n0\t1,250\n", "f"}),
                        Contains("f:2: '1,250' is ambiguous"), InputError);
-  CHECK_THROWS_WITH_AS(read_trajectories({"episode,step,x\n0,1,0\n0,1,0\n", "f"}),
+  CHECK_THROWS_WITH_AS(read_trajectories({"episode,step,x\n0,1,0\n0,1,5\n", "f"}),
                        Contains("f:3: step 1 of episode '0' was already given on line 2"),
                        InputError);
   CHECK_THROWS_WITH_AS(as_read(std::string("a\0b\0", 4)), Contains("--encoding"), InputError);

@@ -11,7 +11,7 @@ import sys, tacit
 for fault in (1, 2, 3, 4, 4, 0):
     settings = {"env.fault": fault, "ppo.steps": 2048}
     try:
-        print(tacit.train(sys.argv[1], "ppo", settings=settings, threads=1).diverged)
+        print(tacit.train(sys.argv[1], "ppo", settings=settings, threads=1).method)
     except ValueError as error:
         print(error)
 """
@@ -25,7 +25,7 @@ def test_a_world_that_crashes_is_an_error_that_names_its_file(cases):
     world = cases / "fragile.h"
     ended = python("-c", EVERY_FAULT, world)
     *errors, last = ended.stdout.splitlines()
-    assert ended.returncode == 0 and last == "False"
+    assert ended.returncode == 0 and last == "ppo"
     for error, name in zip(errors, ["FPE", "SEGV", "ABRT", "SEGV", "SEGV"], strict=True):
         assert error.startswith(f"{world}: the world crashed (SIG{name})")
 

@@ -64,7 +64,7 @@ def test_dense_rewards_in_the_layout_of_a_sparse_p():
     assert file_of(stacked(P), R.reshape(-1, STATES)) == file_of(P, R)
     assert file_of(per_action(P), R.transpose(1, 0, 2)) == file_of(P, R)
     assert file_of(P, per_action(R)) == file_of(P, R)
-    assert file_of(stacked(P), sparse.csr_array((STATES, ACTIONS))) == file_of(P, 0 * R)
+    assert file_of(stacked(P), sparse.csr_array((STATES, ACTIONS))) == file_of(P, np.zeros_like(R))
 
 
 def test_a_world_whose_dense_form_would_take_40_gigabytes():

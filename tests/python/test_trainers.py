@@ -297,7 +297,7 @@ def test_shards_that_cannot_repeat_themselves_merge_under_one_version():
     with pytest.raises(ValueError, match="must declare a version"):
         tacit.merge(shards, "merged")
     quick_sweep(unseeded, "shard0", version="1", shard=(0, 2))
-    with pytest.raises(ValueError, match="has another version"):
+    with pytest.raises(ValueError, match="has the version 1 there, and none here"):
         tacit.merge(shards, "merged")
     quick_sweep(unseeded, "shard1", version="1", shard=(1, 2))
     assert sorted(tacit.merge(shards, "merged")["return"]) == sorted(pd.concat(parts)["return"])
