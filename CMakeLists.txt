@@ -45,12 +45,14 @@ add_library(tacit_backends INTERFACE)
 target_link_libraries(tacit_backends INTERFACE tacit_cpu tacit_cuda)
 
 # The host does not name its backends, so that tests can give it the emulated ones.
-file(GLOB host_sources CONFIGURE_DEPENDS host/*/*.cpp)
+file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS host/*.cpp)
+file(GLOB method_sources CONFIGURE_DEPENDS irl/*/*.cpp privacy/*/*.cpp)
+list(APPEND host_sources ${method_sources})
 include(cmake/build_id.cmake)
 include(cmake/carried_headers.cmake)
 # Every row of a sweep or of a user's table passes through these, so they are optimised in full.
-set(row_files "/(base/(json|csv_writer|text|text_file)|input/(csv|log_file|mdp_file|spelling|moments|[a-z]+_reader")
-string(APPEND row_files "|recording|clock|traces|row_order|trajectory_file)")
+set(row_files "/(base/(json|csv_writer|text|text_file)|table/(csv|spelling|moments|[a-z]+_reader)")
+string(APPEND row_files "|data/(log_file|mdp_file)|traces/(recording|clock|traces|row_order|trajectory_file)")
 string(APPEND row_files "|results/(journal|summary)|report/(intervals|frame)|eavesdrop/features)\\.cpp$")
 set(row_sources ${host_sources})
 list(FILTER row_sources INCLUDE REGEX ${row_files})
@@ -66,12 +68,12 @@ target_compile_definitions(tacit_host PRIVATE BOOST_MATH_STANDALONE
   TACIT_CUDA_MAJOR="${CUDAToolkit_VERSION_MAJOR}" TACIT_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
 
 # The shared library takes these objects whole, and so does the command line.
-file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
+file(GLOB api_sources CONFIGURE_DEPENDS verbs/*.cpp)
 add_library(tacit_api OBJECT ${api_sources})
 target_link_libraries(tacit_api PUBLIC tacit_host tacit_backends)
 target_compile_options(tacit_api PRIVATE -fvisibility-inlines-hidden)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS answers/*.cpp cli/*.cpp)
+file(GLOB cli_sources CONFIGURE_DEPENDS verbs/answers/*.cpp cli/*.cpp)
 list(FILTER cli_sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(tacit_cli STATIC ${cli_sources})
 target_link_libraries(tacit_cli PUBLIC tacit_api PRIVATE CLI11::CLI11)

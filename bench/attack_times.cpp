@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <chrono>
 
-#include "api/world.h"
 #include "bench/workloads.h"
 #include "cli/console.h"
 #include "host/base/error.h"
-#include "host/reward/leak.h"
-#include "host/reward/training.h"
+#include "host/studies/reward/leak.h"
+#include "host/studies/reward/training.h"
+#include "verbs/world.h"
 
 namespace tacit {
 

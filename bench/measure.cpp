@@ -6,8 +6,6 @@
 
 #include <fmt/format.h>
 
-#include "answers/table.h"
-#include "api/backend.h"
 #include "bench/attack_times.h"
 #include "bench/workloads.h"
 #include "cli/console.h"
@@ -15,6 +13,8 @@
 #include "host/base/build.h"
 #include "host/base/error.h"
 #include "host/base/parallel.h"
+#include "verbs/answers/table.h"
+#include "verbs/backend.h"
 
 namespace tacit {
 namespace {

@@ -3,16 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
-#include "api/world.h"
 #include "core/key.h"
 #include "host/base/error.h"
-#include "host/control/runs.h"
-#include "host/identity/agents.h"
-#include "host/reward/training.h"
-#include "host/settings/study_file.h"
+#include "host/studies/control/runs.h"
+#include "host/studies/identity/agents.h"
+#include "host/studies/reward/training.h"
+#include "host/sweep/settings/study_file.h"
 #include "kernels/dense/car_kernels.h"
 #include "kernels/fma_peak.h"
 #include "kernels/tabular/steps.h"
+#include "verbs/world.h"
 
 namespace tacit {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bench/measure.h"
-#include "host/settings/settings.h"
+#include "host/sweep/settings/settings.h"
 #include "kernels/launch/backend.h"
 
 namespace tacit {

@@ -12,8 +12,8 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-#include "answers/table.h"
 #include "host/base/files.h"
+#include "verbs/answers/table.h"
 
 namespace tacit {
 namespace {

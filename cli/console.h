@@ -3,7 +3,7 @@
 
 #include <thread>
 
-#include "answers/answers.h"
+#include "verbs/answers/answers.h"
 
 namespace tacit {
 

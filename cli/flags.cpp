@@ -4,11 +4,11 @@
 
 #include <fmt/format.h>
 
-#include "api/backend.h"
-#include "api/values.h"
 #include "cli/console.h"
 #include "host/base/text.h"
 #include "host/base/text_file.h"
+#include "verbs/backend.h"
+#include "verbs/values.h"
 
 namespace tacit {
 namespace {

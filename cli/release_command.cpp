@@ -2,7 +2,7 @@
 
 #include "cli/console.h"
 #include "cli/flags.h"
-#include "host/settings/study_file.h"
+#include "host/sweep/settings/study_file.h"
 
 namespace tacit {
 namespace {

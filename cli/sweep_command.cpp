@@ -1,9 +1,9 @@
 // tacit sweep, tacit demo and tacit merge.
 
-#include "api/values.h"
 #include "cli/console.h"
 #include "cli/flags.h"
 #include "host/base/text.h"
+#include "verbs/values.h"
 
 namespace tacit {
 namespace {

@@ -5,9 +5,9 @@ if(CMAKE_SCRIPT_MODE_FILE)
   tacit_hash_files(build ${sources} ${cpu_flags} ${cuda_flags})
   # All that lies between a run's settings and its row. The manifest holds the settings and worlds.
   list(FILTER sources INCLUDE REGEX
-    "^(core|envs|nets|kernels|irl|privacy|host/(reward|identity|control|compile|eavesdrop))/|^host/settings/methods")
-  # A study's episodes go straight to the judge. These only prepare a user's files.
-  list(FILTER sources EXCLUDE REGEX "^host/eavesdrop/(load|identifiers|pieces|stretches|lengths|grid_kl)\\.")
+    "^(core|envs|nets|kernels|irl|privacy|host/(studies|worlds|eavesdrop))/|^host/sweep/settings/methods|/traces/comparison")
+  # No study runs these.
+  list(FILTER sources EXCLUDE REGEX "/(check|hide|audit)/|/grid_kl\\.")
   tacit_hash_numerics(cuda ${sources} ${cpu_flags} ${cuda_flags})
   list(FILTER sources EXCLUDE REGEX "cuda|tf32|bf16")
   tacit_hash_numerics(cpu ${sources} ${cpu_flags})
@@ -34,7 +34,7 @@ int tacit::sm_90_registers([[maybe_unused]] const std::string& type) { return ${
 endif()
 
 file(GLOB_RECURSE product_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-  include/* core/* envs/* nets/* kernels/* irl/* privacy/* host/* api/* answers/* cli/* python/*)
+  include/* core/* envs/* nets/* kernels/* irl/* privacy/* host/* verbs/* cli/* python/*)
 list(FILTER product_sources INCLUDE REGEX "\\.(h|cpp|cu)$")
 set(compilers "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 

@@ -1,4 +1,4 @@
-# Generates the definition of host/compile/carried_headers.h: the headers that a user's world is
+# Generates the definition of host/worlds/compile/carried_headers.h: the headers that a user's world is
 # compiled against. Included, it adds the rule; the rule then runs this file as a script.
 if(CMAKE_SCRIPT_MODE_FILE)
   set(rows "")
@@ -6,7 +6,7 @@ if(CMAKE_SCRIPT_MODE_FILE)
     file(READ ${header} text)
     string(APPEND rows "{\"${header}\", R\"carried(${text})carried\"},\n")
   endforeach()
-  file(WRITE ${output} "#include \"host/compile/carried_headers.h\"
+  file(WRITE ${output} "#include \"host/worlds/compile/carried_headers.h\"
 std::vector<tacit::SourceFile> tacit::carried_headers() { return {\n${rows}}; }\n")
   return()
 endif()
@@ -15,7 +15,7 @@ file(GLOB carried_headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   core/*.h nets/*.h kernels/dense/*.h)
 list(REMOVE_ITEM carried_headers core/stop_scope.h)
 list(APPEND carried_headers envs/environment.h envs/any_world.h envs/world_facts.h kernels/kernel.h
-  kernels/launch/cuda_block.h kernels/launch/cuda_entries.h host/compile/device_std.h)
+  kernels/launch/cuda_block.h kernels/launch/cuda_entries.h host/worlds/compile/device_std.h)
 set(TACIT_CARRIED_SOURCE ${PROJECT_BINARY_DIR}/carried_headers.cpp)
 set_source_files_properties(${TACIT_CARRIED_SOURCE} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_custom_command(OUTPUT ${TACIT_CARRIED_SOURCE}

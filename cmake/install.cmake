@@ -9,7 +9,7 @@ target_link_libraries(tacit_library PRIVATE tacit_api)
 target_include_directories(tacit_library PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(tacit_library INTERFACE cxx_std_17)
-# Nothing below api/ is exported.
+# Nothing below verbs/ is exported.
 target_link_options(tacit_library PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(tacit_library PROPERTIES OUTPUT_NAME tacit EXPORT_NAME tacit
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} INSTALL_RPATH "$ORIGIN/tacit")

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "host/eavesdrop/piece_means.h"
+#include "host/data/traces/piece_means.h"
 
 namespace tacit {
 namespace {

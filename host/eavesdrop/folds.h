@@ -5,11 +5,9 @@
 #include <optional>
 
 #include "core/random.h"
-#include "host/eavesdrop/comparison.h"
+#include "host/data/traces/comparison.h"
 
 namespace tacit {
-
-constexpr std::size_t kFolds = 4;
 
 struct Fold {
   std::array<std::vector<Unit>, 2> units;  // At least one of each file.

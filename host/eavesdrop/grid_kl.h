@@ -4,7 +4,7 @@
 #include <cmath>
 #include <string>
 
-#include "host/eavesdrop/comparison.h"
+#include "host/data/traces/comparison.h"
 
 namespace tacit {
 

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "host/eavesdrop/comparison.h"
+#include "host/data/traces/comparison.h"
 
 namespace tacit {
 

@@ -1,8 +1,8 @@
 // The page of tacit check: the verdict, and the true reward beside the recovered one.
 #pragma once
 
-#include "host/check/attacks.h"
-#include "host/reward/world.h"
+#include "host/worlds/finite_world.h"
+#include "irl/check/attacks.h"
 
 namespace tacit {
 

@@ -5,7 +5,7 @@
 #include "host/base/error.h"
 #include "host/report/lines.h"
 #include "host/report/section.h"
-#include "host/settings/methods.h"
+#include "host/sweep/settings/methods.h"
 
 namespace tacit {
 namespace {

@@ -1,8 +1,8 @@
 #include "host/report/published.h"
 
 #include "host/base/error.h"
-#include "host/input/csv.h"
-#include "host/input/spelling.h"
+#include "host/data/table/csv.h"
+#include "host/data/table/spelling.h"
 
 namespace tacit {
 

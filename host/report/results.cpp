@@ -7,11 +7,11 @@
 
 #include "host/base/error.h"
 #include "host/base/parallel.h"
-#include "host/results/builds.h"
-#include "host/results/folder.h"
-#include "host/results/journal.h"
-#include "host/reward/world_list.h"
 #include "host/studies/studies.h"
+#include "host/sweep/results/builds.h"
+#include "host/sweep/results/folder.h"
+#include "host/sweep/results/journal.h"
+#include "host/worlds/world_list.h"
 
 namespace tacit {
 namespace {

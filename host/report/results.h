@@ -6,8 +6,8 @@
 
 #include "host/report/frame.h"
 #include "host/report/intervals.h"
-#include "host/reward/own_trainer.h"
-#include "host/schedule/experiment.h"
+#include "host/studies/reward/own_trainer.h"
+#include "host/sweep/experiment.h"
 
 namespace tacit {
 

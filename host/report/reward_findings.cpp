@@ -7,7 +7,7 @@
 #include "host/report/lines.h"
 #include "host/report/section.h"
 #include "host/report/study_leak.h"
-#include "host/settings/methods.h"
+#include "host/sweep/settings/methods.h"
 
 namespace tacit {
 namespace {

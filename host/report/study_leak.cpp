@@ -5,9 +5,9 @@
 #include <fmt/format.h>
 
 #include "host/base/error.h"
-#include "host/check/decoy_test.h"
-#include "host/input/name_order.h"
+#include "host/data/name_order.h"
 #include "host/report/lines.h"
+#include "irl/check/decoy_test.h"
 #include "irl/policy_fit.h"
 
 namespace tacit {

@@ -1,9 +1,9 @@
 #include "host/studies/studies.h"
 
-#include "host/control/experiment.h"
-#include "host/identity/env_experiment.h"
-#include "host/identity/experiment.h"
-#include "host/results/folder.h"
+#include "host/studies/control/experiment.h"
+#include "host/studies/identity/env_experiment.h"
+#include "host/studies/identity/experiment.h"
+#include "host/sweep/results/folder.h"
 
 namespace tacit {
 

@@ -1,7 +1,7 @@
 // Makes the experiment of any kind of study.
 #pragma once
 
-#include "host/reward/experiment.h"
+#include "host/studies/reward/experiment.h"
 
 namespace tacit {
 

@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
-#include "api/values.h"
 #include "python/bindings/tables.h"
+#include "verbs/values.h"
 
 namespace tacit::python {
 namespace {

@@ -1,8 +1,8 @@
 // The parts of the module tacit._core, which python/tacit/_core.pyi describes.
 #pragma once
 
-#include "answers/answers.h"
 #include "python/bindings/call.h"
+#include "verbs/answers/answers.h"
 
 namespace tacit::python {
 

@@ -3,10 +3,10 @@
 #include <future>
 #include <thread>
 
-#include "api/backend.h"
 #include "cli/crashes.h"
 #include "core/stop_scope.h"
 #include "host/base/error.h"
+#include "verbs/backend.h"
 
 namespace tacit::python {
 

@@ -1,7 +1,7 @@
 // The verbs that make many runs, where a trainer of the user's may take part, and their reports.
-#include "api/values.h"
 #include "host/base/error.h"
 #include "python/bindings/bindings.h"
+#include "verbs/values.h"
 
 namespace tacit::python {
 namespace {

@@ -1,6 +1,6 @@
 #include "python/bindings/tables.h"
 
-#include "api/values.h"
+#include "verbs/values.h"
 
 namespace tacit::python {
 namespace {

@@ -1,8 +1,8 @@
 // The verbs that work on one world, or on one pair of files.
-#include "answers/names.h"
-#include "api/json_forms.h"
 #include "python/bindings/bindings.h"
 #include "python/bindings/tables.h"
+#include "verbs/answers/names.h"
+#include "verbs/json_forms.h"
 
 namespace tacit::python {
 namespace {

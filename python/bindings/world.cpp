@@ -1,9 +1,9 @@
-#include "api/world.h"
+#include "verbs/world.h"
 
-#include "answers/names.h"
-#include "api/values.h"
 #include "python/bindings/bindings.h"
 #include "python/bindings/tables.h"
+#include "verbs/answers/names.h"
+#include "verbs/values.h"
 
 namespace tacit::python {
 namespace {

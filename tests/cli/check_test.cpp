@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "host/input/maps.h"
-#include "host/reward/world.h"
+#include "host/data/maps.h"
+#include "host/worlds/finite_world.h"
 #include "tests/cli/program.h"
 
 using namespace tacit;

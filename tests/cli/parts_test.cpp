@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "host/base/text_file.h"
-#include "host/input/policy_file.h"
+#include "host/data/policy_file.h"
 #include "tests/cli/program.h"
 #include "tests/support/logs.h"
 

@@ -1,5 +1,5 @@
 // The commands of a privacy engineer: attack and audit.
-#include "host/input/mdp_file.h"
+#include "host/data/mdp_file.h"
 #include "tests/cli/program.h"
 
 using namespace tacit;

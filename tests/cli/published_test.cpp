@@ -1,7 +1,7 @@
 // Worlds as they are published: actions that differ by state, no discount, other columns and gzip.
 #include <fmt/format.h>
 
-#include "host/settings/methods.h"
+#include "host/sweep/settings/methods.h"
 #include "tests/cli/program.h"
 
 using namespace tacit;

@@ -1,8 +1,8 @@
 // Whole sweeps through the CUDA launcher, against the same sweeps on the CPU.
-#include "host/schedule/sweep.h"
+#include "host/sweep/sweep.h"
 
-#include "host/settings/study_file.h"
 #include "host/studies/studies.h"
+#include "host/sweep/settings/study_file.h"
 #include "tacit/sweep.h"
 #include "tests/support/backends.h"
 #include "tests/support/scratch_folder.h"

@@ -6,13 +6,13 @@
 
 #include "host/base/error.h"
 #include "host/base/text_file.h"
-#include "host/input/map_parser.h"
-#include "host/input/policy_file.h"
-#include "host/input/policy_input.h"
-#include "host/input/table_source.h"
-#include "host/input/trajectory_file.h"
+#include "host/data/map_parser.h"
+#include "host/data/policy_file.h"
+#include "host/data/policy_input.h"
+#include "host/data/table/table_source.h"
+#include "host/data/traces/trajectory_file.h"
 #include "host/report/published.h"
-#include "host/settings/study_file.h"
+#include "host/sweep/settings/study_file.h"
 
 namespace tacit::test {
 namespace {

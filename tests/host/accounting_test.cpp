@@ -3,8 +3,8 @@
 
 #include <doctest/doctest.h>
 
-#include "host/reward/dqn.h"
-#include "host/reward/ppo.h"
+#include "host/studies/reward/dqn.h"
+#include "host/studies/reward/ppo.h"
 #include "privacy/gaussian.h"
 #include "privacy/pld.h"
 #include "privacy/rdp.h"

@@ -3,9 +3,9 @@
 
 #include "core/stop_scope.h"
 #include "host/base/error.h"
-#include "host/control/runs.h"
-#include "host/control/user_privacy.h"
-#include "host/settings/study_file.h"
+#include "host/studies/control/runs.h"
+#include "host/studies/control/user_privacy.h"
+#include "host/sweep/settings/study_file.h"
 #include "tests/support/backends.h"
 #include "tests/support/reference_net.h"
 #include "tests/support/tasks.h"

@@ -1,16 +1,16 @@
 // What each method's epsilon is worth: its noise, its unit, and what an audit finds.
-#include "host/reward/guarantee.h"
+#include "host/studies/reward/guarantee.h"
 
 #include <numeric>
 
 #include <doctest/doctest.h>
 
-#include "host/audit/reward_pairs.h"
 #include "host/base/error.h"
-#include "host/input/maps.h"
-#include "host/reward/leak.h"
-#include "host/reward/ppo.h"
-#include "host/reward/training.h"
+#include "host/data/maps.h"
+#include "host/studies/reward/leak.h"
+#include "host/studies/reward/ppo.h"
+#include "host/studies/reward/training.h"
+#include "privacy/audit/reward_pairs.h"
 #include "privacy/distinguisher.h"
 #include "privacy/gaussian.h"
 #include "tests/support/lakes.h"
@@ -168,7 +168,7 @@ TEST_CASE("the pair for any world is as far apart as asked, and has two best pol
             : WorldSource{
                   {}, std::make_shared<MdpFile>(MdpFile{"", test::random_mdp(8, 3, trial), {}})};
     const FiniteWorld world(source, {});
-    std::vector<RewardLine> lines = find_near_lines(world, 0.5, 1, {});
+    std::vector<RewardLine> lines = find_near_lines(world.space, world.rewards, 0.5, 1, {});
     if (auto line = find_magnified_line(world.space, world.rewards, 1, {})) lines.push_back(*line);
     for (const RewardLine& line : lines) {
       const RewardPair pair = line.pair(0.5);

@@ -4,8 +4,8 @@
 
 #include "host/base/error.h"
 #include "host/base/text.h"
-#include "host/input/map_parser.h"
-#include "host/input/maps.h"
+#include "host/data/map_parser.h"
+#include "host/data/maps.h"
 #include "tests/support/scratch_folder.h"
 
 using namespace tacit;

@@ -1,4 +1,4 @@
-#include "host/results/journal.h"
+#include "host/sweep/results/journal.h"
 
 #include <random>
 

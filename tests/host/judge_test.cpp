@@ -3,8 +3,8 @@
 
 #include <set>
 
-#include "host/eavesdrop/lengths.h"
-#include "host/eavesdrop/pieces.h"
+#include "host/data/traces/lengths.h"
+#include "host/data/traces/pieces.h"
 #include "privacy/auc.h"
 #include "privacy/boosted_trees.h"
 #include "privacy/rank_regression.h"

@@ -1,8 +1,8 @@
 #include <doctest/doctest.h>
 
 #include "host/base/csv_writer.h"
-#include "host/results/summary.h"
-#include "host/reward/world.h"
+#include "host/sweep/results/summary.h"
+#include "host/worlds/finite_world.h"
 #include "privacy/histogram_kl.h"
 
 using namespace tacit;

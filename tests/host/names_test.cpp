@@ -5,11 +5,11 @@
 #include <doctest/doctest.h>
 
 #include "host/base/text.h"
-#include "host/input/arrays.h"
-#include "host/input/mdp_file.h"
-#include "host/input/policy_file.h"
-#include "host/input/spelling.h"
-#include "host/input/table_source.h"
+#include "host/data/arrays.h"
+#include "host/data/mdp_file.h"
+#include "host/data/policy_file.h"
+#include "host/data/table/spelling.h"
+#include "host/data/table/table_source.h"
 
 using namespace tacit;
 

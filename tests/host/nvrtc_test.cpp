@@ -1,7 +1,7 @@
 // A user's world for a GPU. Compiling it takes neither a card nor a driver.
 #include "host/base/build.h"
 #include "host/base/text_file.h"
-#include "host/compile/world_file.h"
+#include "host/worlds/compile/world_file.h"
 #include "kernels/dense/control_kernels.h"
 #include "tests/support/backends.h"
 

@@ -5,9 +5,9 @@
 #include <doctest/doctest.h>
 
 #include "core/random.h"
-#include "host/identity/measures.h"
 #include "host/report/axis.h"
 #include "host/report/intervals.h"
+#include "host/studies/identity/measures.h"
 #include "privacy/auc.h"
 
 using namespace tacit;

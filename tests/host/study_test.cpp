@@ -1,9 +1,9 @@
 #include <doctest/doctest.h>
 
 #include "host/base/error.h"
-#include "host/settings/presets.h"
-#include "host/settings/study_file.h"
 #include "host/studies/studies.h"
+#include "host/sweep/settings/presets.h"
+#include "host/sweep/settings/study_file.h"
 
 using namespace tacit;
 using doctest::Contains;

@@ -4,8 +4,8 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
-#include "host/eavesdrop/load.h"
-#include "host/input/table_source.h"
+#include "host/data/table/table_source.h"
+#include "host/data/traces/load.h"
 #include "tests/support/scratch_folder.h"
 
 using namespace tacit;

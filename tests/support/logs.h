@@ -5,7 +5,7 @@
 #include <random>
 
 #include "envs/finite/planning.h"
-#include "host/input/log_file.h"
+#include "host/data/log_file.h"
 #include "privacy/log_counts.h"
 #include "privacy/log_policy.h"
 #include "tests/support/seeded_noise.h"

@@ -4,9 +4,9 @@
 #include "cli/guard.h"
 #include "host/base/error.h"
 #include "host/base/text.h"
-#include "host/identity/agents.h"
-#include "host/identity/measures.h"
-#include "host/settings/study_file.h"
+#include "host/studies/identity/agents.h"
+#include "host/studies/identity/measures.h"
+#include "host/sweep/settings/study_file.h"
 
 int main(int count, char** arguments) {
   using namespace tacit;

@@ -1,0 +1,47 @@
+// Whole episodes of a finished policy or of random play, and the scales that random play shows.
+#pragma once
+
+#include <optional>
+
+#include "host/worlds/control_world.h"
+
+namespace tacit {
+
+using Games = ControlRollout::Result;
+
+// A net that takes a world's observations as they are.
+struct PlainNet {
+  Mlp net;
+  std::vector<float> parameters;
+};
+
+// Greedy episodes. The task refers to `policy`.
+ControlRollout::Task games_of(const ControlWorld& world, const ControlEnv& env,
+                              const PlainNet& policy, Key key, int games);
+
+// All runs of one seed get the same ones.
+ControlRollout::Task random_games(const ControlWorld& world, const ControlEnv& env,
+                                  std::int64_t seed);
+
+// Some of those games again, with their observations kept.
+ControlRollout::Task traced_again(ControlRollout::Task random, double mean_steps);
+
+// It centres the observations and brings them, and a typical reward, near 1.
+Scaling measured_scaling(const Games& random, const Games& traced, int observations);
+
+// The mean reward of random play, if it is so large as to hide the rest, and if the games all ended
+// alike. Where they did not, a constant is the price of an ending, and a learner must see it.
+RewardConstant hiding_constant(const Games& random);
+
+// Takes that constant off the reward, and brings the rest near 1. Nothing if there is no rest.
+// `centred` are the random games again, without the constant.
+std::optional<Scaling> centred_scaling(Scaling measured, RewardConstant constant,
+                                       const Games& centred);
+
+// Folds the scaling into the first layer.
+PlainNet unscaled(const Mlp& net, std::span<const float> parameters, const Scaling& scaling);
+
+// `return`, and each of the world's measures.
+Json played_cells(const ControlWorld& world, const Games& games);
+
+}  // namespace tacit

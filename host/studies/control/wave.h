@@ -1,0 +1,139 @@
+// Runs that pass through the same kernels together. One that fails is left out of later stages.
+#pragma once
+
+#include <algorithm>
+#include <utility>
+
+#include "host/studies/control/games.h"
+
+namespace tacit {
+
+struct ControlOutcome {  // NOLINT(bugprone-exception-escape): a null Json cannot throw.
+  std::string status = "ok";
+  WorldFault fault = {};
+  double random_return = NAN;
+  Scaling measured = {};                // On random play.
+  std::optional<Scaling> centred = {};  // The same without a constant that hides the reward's rest.
+  std::int64_t steps = 0;
+  Json curve = {};
+  PlainNet policy = {}, critic = {};
+  Games games = {};
+
+  bool is_ok() const { return status == "ok"; }
+
+  void take_centred() { measured = std::exchange(centred, std::nullopt).value_or(measured); }
+
+  // A world's fault makes a learner diverge too, so it comes first.
+  void check(const WorldFault& found, bool diverged) {
+    fault = found;
+    if (diverged) status = "diverged";
+    if (fault) status = ControlWorld::status_of(fault);
+  }
+};
+
+struct ControlWave {
+  const ControlWorld& world;  // That of any run: all have one code().
+  Backend& backend;
+  const OnProgress& on_progress;
+  std::vector<ControlOutcome> outcomes;
+  // For stages that are only some runs', and that are only a part of their share of the time.
+  std::vector<bool> takes_part = std::vector<bool>(outcomes.size(), true);
+  double part_of_share = 1;
+
+  // Runs the task make(i) of each run, and calls take(i, task, result). `share` is of a run's time.
+  template <class Kernel, class Make, class Take>
+  void stage(double share, Make make, Take take) {
+    share *= part_of_share;
+    std::vector<typename Kernel::Task> tasks;
+    std::vector<std::size_t> owners;
+    for (std::size_t i = 0; i < outcomes.size(); ++i) {
+      if (!outcomes[i].is_ok() || !takes_part[i]) continue;
+      tasks.push_back(make(i));
+      owners.push_back(i);
+    }
+    on_progress(share * static_cast<double>(outcomes.size() - tasks.size()));
+    if (tasks.empty()) return;
+    auto results =
+        world.run<Kernel>(backend, tasks, [&](double done) { on_progress(share * done); });
+    for (std::size_t i = 0; i < tasks.size(); ++i) take(owners[i], tasks[i], results[i]);
+  }
+
+  template <class Make>
+  void play_at_random(Make make) {
+    play(make);
+    stage<ControlRollout>(
+        0, [&](std::size_t i) { return traced_again(make(i), outcomes[i].games.steps); },
+        [&](std::size_t i, const auto& task, const Games& traced) {
+          ControlOutcome& outcome = outcomes[i];
+          outcome.check(traced.fault, false);
+          if (traced.fault) return;
+          outcome.random_return = outcome.games.reward;
+          outcome.measured =
+              measured_scaling(outcome.games, traced, task.settings.env.sizes.observations);
+        });
+  }
+
+  template <class Make>
+  void play(Make make) {
+    stage<ControlRollout>(0, make, [&](std::size_t i, const auto& /*task*/, Games& games) {
+      // Rewards that are each finite may still overflow their sum.
+      games.fault.reward |= !std::isfinite(games.reward);
+      outcomes[i].check(games.fault, games.diverged);
+      outcomes[i].games = std::move(games);
+    });
+  }
+
+  // Sets `centred`, after play_at_random(make). Beside a large constant the rest of the reward is
+  // lost in the rounding of its squares, so the games are played again without it.
+  template <class Make, class Test>
+  void find_constants(Make make, Test may_centre) {
+    const auto constant_of = [&](std::size_t i) { return hiding_constant(outcomes[i].games); };
+    const auto games_without_it = [&](std::size_t i) {
+      ControlRollout::Task task = make(i);
+      task.reward_constant = constant_of(i);
+      return task;
+    };
+    choose_runs([&](std::size_t i) { return may_centre(i) && constant_of(i).steps > 0; });
+    stage<ControlRollout>(
+        0, games_without_it, [&](std::size_t i, const auto& task, const Games& games) {
+          outcomes[i].centred = centred_scaling(outcomes[i].measured, task.reward_constant, games);
+        });
+    choose_all_runs();
+  }
+
+  // Calls `train`, which reads each `measured`, with the constants taken off. But a cost at every
+  // step is also what drives a learner to look for an ending. So such a run first trains with its
+  // cost, and trains again only if its policy's games, make(i), still end as random ones do.
+  template <class Train, class Make>
+  void train_without_constants(Train train, Make make) {
+    const auto is_undecided = [&](std::size_t i) { return outcomes[i].centred.has_value(); };
+    for (ControlOutcome& outcome : outcomes) {
+      if (outcome.centred && outcome.centred->reward_constant.size > 0) outcome.take_centred();
+    }
+    if (std::ranges::none_of(
+            outcomes, [](const ControlOutcome& outcome) { return outcome.centred.has_value(); }))
+      return train();
+    part_of_share = 0.5;
+    train();
+    choose_runs(is_undecided);
+    stage<ControlRollout>(0, make, [&](std::size_t i, const auto& /*task*/, const Games& games) {
+      ControlOutcome& outcome = outcomes[i];
+      takes_part[i] =
+          games.common_ending == outcome.centred.value_or(Scaling{}).reward_constant.steps;
+      if (takes_part[i]) outcome.take_centred();
+    });
+    train();
+    part_of_share = 1;
+    choose_all_runs();
+  }
+
+ private:
+  template <class Test>
+  void choose_runs(Test test) {
+    for (std::size_t i = 0; i < outcomes.size(); ++i)
+      takes_part[i] = outcomes[i].is_ok() && test(i);
+  }
+  void choose_all_runs() { takes_part.assign(outcomes.size(), true); }
+};
+
+}  // namespace tacit

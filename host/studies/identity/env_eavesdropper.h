@@ -1,0 +1,32 @@
+// Sets the judge of `tacit eavesdrop` on the episodes of an agent and of A, in any world.
+#pragma once
+
+#include "host/studies/control/games.h"
+#include "host/studies/identity/schedule.h"
+#include "tacit/eavesdrop.h"
+
+namespace tacit {
+
+struct Overheard {
+  Auc auc;
+  WorldFault fault;  // Then there is nothing else.
+  Files files;
+};
+
+// Before any game shows how long the episodes are. Each is of one agent.
+struct OverheardFloats {
+  double kept, written;
+};
+OverheardFloats most_overheard(const ControlWorld& world, const Settings& settings);
+
+// Throws InputError.
+void check_eavesdropper(const ControlWorld& world, const Settings& settings);
+
+// The tasks say who plays. Both play new episodes, with draws that the other does not share.
+// `mean_steps` is of the one whose episodes are longer. Throws InputError if they take too much
+// room.
+Overheard overhear(const ControlWorld& world, const IdentityRun& run,
+                   const ControlRollout::Task& of_a, const ControlRollout::Task& of_agent,
+                   double mean_steps, const Workers& workers);
+
+}  // namespace tacit

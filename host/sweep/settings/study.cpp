@@ -1,0 +1,87 @@
+#include "host/sweep/settings/study.h"
+
+#include "host/base/error.h"
+
+namespace tacit {
+
+std::size_t count_runs(const Study& study, std::initializer_list<std::size_t> counts) {
+  constexpr std::size_t kMaxRuns = 10'000'000;
+  std::size_t runs = 1;
+  for (const std::size_t count : counts) {
+    if (count > kMaxRuns / runs) {
+      throw InputError(study.source, "a study has at most ten million runs; shorten its lists");
+    }
+    runs *= count;
+  }
+  return runs;
+}
+
+std::size_t Study::grid_points() const {
+  std::size_t points = 1;
+  for (const GridAxis& axis : grid) points = count_runs(*this, {points, axis.values.size()});
+  return points;
+}
+
+Json Study::grid_values(std::size_t point) const {
+  Json values = Json::object();
+  std::size_t stride = grid_points();
+  for (const GridAxis& axis : grid) {
+    stride /= axis.values.size();
+    values[axis.name] = axis.values[point / stride % axis.values.size()];
+  }
+  return values;
+}
+
+Settings Study::settings_at(std::size_t point) const {
+  Settings chosen = settings.without_axes();
+  const Json values = grid_values(point);
+  for (const GridAxis& axis : grid) chosen.set(axis.name, values[axis.name], axis.place);
+  return chosen;
+}
+
+Json Study::describe() const {
+  Json plain = Json::object();
+  Json axes = Json::object();
+  for (const auto& item : settings.all().items()) {
+    (find_setting(settings.kind(), item.key(), source).is_axis() ? axes : plain)[item.key()] =
+        item.value();
+  }
+  for (const GridAxis& axis : grid) {
+    plain.erase(axis.name);
+    axes[axis.name] = axis.values;
+  }
+  return {{"kind", name_of(settings.kind())}, {"axes", axes}, {"settings", plain}};
+}
+
+std::filesystem::path Study::base_of(const std::string& key) const {
+  return settings.place({key}).starts_with("--set") ? std::filesystem::path() : base;
+}
+
+StudyKind study_kind(const Json& name, bool has_env, const std::string& place) {
+  if (name == "identity") return has_env ? StudyKind::kIdentityInEnv : StudyKind::kIdentity;
+  if (name == "reward") return StudyKind::kReward;
+  if (name == "control") return StudyKind::kControl;
+  throw InputError(place, unknown("study", to_text(name), {"identity", "reward", "control"}));
+}
+
+Study restore_study(const Json& described, const std::string& place) {
+  const StudyKind kind =
+      study_kind(described.at("kind"), described.at("axes").contains("env"), place);
+  Study study{place, {}, Settings(kind), {}};
+  for (const auto& item : described.at("settings").items()) {
+    study.settings.set(item.key(), item.value(), place);
+  }
+  for (const auto& item : described.at("axes").items()) {
+    const std::string& key = item.key();
+    if (key == "maps" || key == "mdps" || key == "envs" || key == "env" || key == "trainers")
+      continue;
+    if (find_setting(kind, item.key(), place).is_axis()) {
+      study.settings.set(item.key(), item.value(), place);
+    } else {
+      study.grid.push_back({item.key(), item.value(), place});
+    }
+  }
+  return study;
+}
+
+}  // namespace tacit

@@ -1,0 +1,63 @@
+// A study: settings, and a grid of values for some of them.
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "host/sweep/settings/settings.h"
+
+namespace tacit {
+
+struct GridAxis {
+  std::string name;
+  Json values;
+  std::string place;
+};
+
+struct Study {
+  std::string source;          // The file or preset, for messages.
+  std::filesystem::path base;  // Where its relative paths start.
+  Settings settings;
+  std::vector<GridAxis> grid;
+  std::string encoding = {};  // Of the files that it names, as in Context.
+
+  // Points count with the last axis fastest. Without a grid there is one.
+  std::size_t grid_points() const;
+  Json grid_values(std::size_t point) const;
+  Settings settings_at(std::size_t point) const;
+
+  // Where the relative paths in this setting start. For one from --set, that is not `base`.
+  std::filesystem::path base_of(const std::string& key) const;
+
+  // As a manifest holds it: its "kind", its "axes" and its other "settings".
+  Json describe() const;
+};
+
+// By the key `study`, and whether there is a key `env`. Throws InputError.
+StudyKind study_kind(const Json& name, bool has_env, const std::string& place);
+
+// The reverse of describe, without its worlds. A setting that is newer than the manifest has its
+// default.
+Study restore_study(const Json& described, const std::string& place);
+
+// The product of these counts. Throws InputError where that is too many runs.
+std::size_t count_runs(const Study& study, std::initializer_list<std::size_t> counts);
+
+// Splits a run's number into an index per axis, the last axis first.
+class Odometer {
+ public:
+  explicit Odometer(std::size_t number) : rest_(number) {}
+
+  std::size_t next(std::size_t count) {
+    const std::size_t index = rest_ % count;
+    rest_ /= count;
+    return index;
+  }
+
+ private:
+  std::size_t rest_;
+};
+
+}  // namespace tacit

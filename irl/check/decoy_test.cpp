@@ -1,0 +1,124 @@
+#include "irl/check/decoy_test.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/key.h"
+#include "host/base/parallel.h"
+#include "host/base/progress.h"
+#include "irl/bellman_fit.h"
+#include "irl/distances.h"
+#include "irl/policy_fit.h"
+#include "irl/preference.h"
+#include "irl/shortest_way.h"
+
+namespace tacit {
+namespace {
+
+constexpr int kMostListed = 1000;
+
+ScoreTable score_decoys(const Mdp& mdp, const Decoys& decoys, const Observation& seen, int count,
+                        bool listed, const Context& context) {
+  const PolicyFit fit(mdp, seen);
+  ScoreTable table(count + 1);
+  Progress progress(context, "decoys", count + 1, table.size());
+  run_parallel(table.size(), thread_count(context), [&](std::size_t place) {
+    const int index = static_cast<int>(place);
+    table[place] = fit.scores(decoys.table(index == 0 ? decoys.truth()
+                                           : listed   ? decoys.listed(index)
+                                                      : decoys.drawn(index)));
+    progress.advance(1, 1);
+  });
+  return table;
+}
+
+ScoreTable beside_own_scores(const BlindPolicies& blind, int count, const Context& context,
+                             const std::function<std::vector<double>(int)>& scores_of_draw) {
+  ScoreTable table(count + 1);
+  Progress progress(context, "blind policies", count + 1, table.size());
+  run_parallel(table.size(), thread_count(context), [&](std::size_t draw) {
+    table[draw] = draw == 0 ? blind.own_scores() : scores_of_draw(static_cast<int>(draw));
+    progress.advance(1, 1);
+  });
+  return table;
+}
+
+// Whether the rewards that the Q-values imply are the true ones, or all but so up to a scale.
+bool implies_the_truth(const Mdp& mdp, const Observation& seen) {
+  // Among fewer numbers, chance alone would often give such a correlation.
+  constexpr std::size_t kEnoughToCorrelate = 8;
+  const ImpliedRewards implied = implied_rewards(mdp, seen);
+  const std::vector<double> truth = implied.select(mdp.expected_rewards());
+  if (truth.size() >= kEnoughToCorrelate && correlation(implied.values, truth) >= 0.99) return true;
+  double error = 0;
+  double size = 0;
+  for (std::size_t i = 0; i < truth.size(); ++i) {
+    error = std::max(error, std::abs(implied.values[i] - truth[i]));
+    size = std::max(size, std::abs(truth[i]));
+  }
+  return error < 1e-4 * size;
+}
+
+}  // namespace
+
+Decoys decoys_for(const Mdp& mdp, WorldOrder order, const Observation& seen,
+                  std::optional<WeightRanges> ranges) {
+  const std::vector<double> chances = action_chances(mdp, seen);
+  KeyHasher hasher;
+  for (const int state : order.states) {
+    if (mdp.is_terminal(state)) continue;
+    const double* row = &chances[state * mdp.actions()];
+    const auto best = std::max_element(order.actions.begin(), order.actions.end(),
+                                       [&](int a, int b) { return row[a] < row[b]; });
+    hasher.add_integer(best - order.actions.begin());
+  }
+  return {mdp, std::move(order), hasher.key(), std::move(ranges)};
+}
+
+ScoreTable score_drawn_decoys(const Mdp& mdp, const Decoys& decoys, const Observation& seen,
+                              int count, const Context& context) {
+  return score_decoys(mdp, decoys, seen, count, false, context);
+}
+
+ScoreTable score_blind_policies(const BlindPolicies& blind, Blindness blindness, int count,
+                                const Context& context) {
+  return beside_own_scores(blind, count, context,
+                           [&](int draw) { return blind.blind_scores(blindness, draw); });
+}
+
+DecoyOutcome decoy_test(const Mdp& mdp, const Plan& optimum, const Decoys& decoys,
+                        const Observation& seen, int count, const Context& context) {
+  const int asked = count;
+  const bool listed = decoys.arrangements() <= std::min(count + 1, kMostListed);
+  if (listed) count = static_cast<int>(decoys.arrangements()) - 1;
+  const ScoreTable table = score_decoys(mdp, decoys, seen, count, listed, context);
+  // One large value at an ending makes any Q-values that head for it correlate, so the truth must
+  // also beat every decoy.
+  const bool exact = !seen.q_values.empty() && implies_the_truth(mdp, seen) &&
+                     std::none_of(table.begin(), table.end(), [&](const std::vector<double>& row) {
+                       return row.back() > table.front().back() + 1e-12;
+                     });
+  DecoyOutcome outcome{count, combined_rank(table), exact};
+  // With ranges, the user has said which rewards are as likely as the true one.
+  if (exact || !outcome.leaks() || decoys.draws_weights()) return outcome;
+
+  const BlindPolicies blind(mdp, optimum, decoys, seen);
+  if (needs_no_comparison(blind)) return outcome;
+  const auto draws = static_cast<int>(std::max(99.0, std::min<double>(asked, 4e8 / blind.work())));
+  const auto compare_with = [&](const ScoreTable& others) {
+    outcome.blind_p_value = std::fmax(outcome.blind_p_value, combined_rank(others) / (draws + 1.0));
+  };
+  if (const ShortestWay way(mdp, decoys, seen); way.is_taken()) {
+    for (const TieBreak tie_break : {TieBreak::kByState, TieBreak::kSameEverywhere}) {
+      compare_with(beside_own_scores(blind, draws, context, [&](int draw) {
+        return blind.blind_scores(way, tie_break, draw);
+      }));
+    }
+    outcome.is_shortest_way = !outcome.leaks();
+  }
+  for (const Blindness blindness : kBlindnesses)
+    compare_with(score_blind_policies(blind, blindness, draws, context));
+  return outcome;
+}
+
+}  // namespace tacit

@@ -1,0 +1,119 @@
+#include "tacit/check.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "core/stop_scope.h"
+#include "host/base/files.h"
+#include "host/base/progress.h"
+#include "host/base/text_file.h"
+#include "host/data/name_order.h"
+#include "host/report/check_page.h"
+#include "host/report/page.h"
+#include "host/studies/reward/leak.h"
+#include "irl/attack_cost.h"
+#include "irl/check/verdict.h"
+#include "verbs/backend.h"
+#include "verbs/target_file.h"
+#include "verbs/world.h"
+
+namespace tacit {
+namespace {
+
+std::optional<WeightRanges> ranges_of(const CheckRequest& request, const FiniteWorld& world) {
+  if (request.ranges.empty()) return std::nullopt;
+  WeightRanges ranges{&world.parts, world.weights, world.weights};
+  for (const auto& [name, low, high] : request.ranges) {
+    const std::string place = fmt::format("--ranges {}={}:{}", valid_text(name), low, high);
+    const std::size_t part = world.source.part_named(name, place);
+    if (ranges.low[part] < ranges.high[part]) throw InputError(place, "this part has two ranges");
+    if (!(low < high && low >= -kMaxReward && high <= kMaxReward))
+      throw InputError(place, "the lower end goes first, and each is at most 1e9 in size");
+    if (world.weights[part] < low || world.weights[part] > high)
+      throw InputError(place,
+                       fmt::format("the true weight, {}, lies outside it", world.weights[part]));
+    ranges.low[part] = low;
+    ranges.high[part] = high;
+  }
+  return ranges;
+}
+
+// To name an attack is to ask for it however slow it is.
+void warn_of_slow_programs(const std::vector<PlannedAttack>& planned, const FiniteWorld& world,
+                           const Context& context) {
+  const auto runs_lp = [](const PlannedAttack& plan) {
+    return !plan.is_left_out && plan.attack->sees == Attack::Sees::kActions;
+  };
+  if (std::none_of(planned.begin(), planned.end(), runs_lp) ||
+      !AttackCosts(world.mdp).is_past_lp_limit())
+    return;
+  notify(context, "Warning: " + world.source.name() + kPastLpLimit + "maxent has no such limit.");
+}
+
+const char* what_decoys_vary(const Decoys& decoys) {
+  if (decoys.draws_weights()) return "named part";
+  return decoys.form() == RewardForm::kPerState ? "state entered" : "state and action";
+}
+
+RecoveredWeights recovered_weights(const FiniteWorld& world,
+                                   const std::vector<AttackOutcome>& attacked,
+                                   const std::optional<WeightRanges>& ranges) {
+  RecoveredWeights found;
+  for (const AttackOutcome& attack : attacked) {
+    // The other attacks fit a whole table, and picking the luckiest of them would flatter it.
+    const bool fits_weights =
+        attack.scores.attack == "maxent" || attack.scores.attack == "q-values";
+    if (fits_weights && !attack.weights.values.empty())
+      found = scored_weights(world, attack.weights, ranges ? &*ranges : nullptr);
+  }
+  return found;
+}
+
+}  // namespace
+
+CheckResult check(const CheckRequest& request, const Context& context) {
+  const StopScope stop_scope(context);
+  if (request.decoys < 1 || request.decoys > 100'000)
+    throw InputError(fmt::format("--decoys {}", request.decoys), "it must be from 1 to 100,000");
+  if (request.out)
+    check_target("--out", *request.out, "a report", [&] { return is_report(*request.out); });
+  const Settings settings = settings_for(request.world, request.settings);
+  const auto world = solve(request.world, settings, context);
+  const Mdp& mdp = world->mdp;
+  const Observation seen = policy_in(*world, request.policy, settings, context);
+  const std::vector<PlannedAttack> planned = plan_attacks(mdp, seen, request.attacks);
+  warn_of_slow_programs(planned, *world, context);
+  const std::optional<WeightRanges> ranges = ranges_of(request, *world);
+  check_backend(context);
+  if (!ranges && !world->weights.empty()) {
+    notify(context,
+           "The verdict is on the reward as a whole. To ask about some weights alone, say what an "
+           "attacker knows of them beforehand: --ranges NAME=LOW:HIGH.");
+  }
+
+  const Decoys decoys = decoys_for(mdp, order_by_name(world->names), seen, ranges);
+  const DecoyOutcome outcome =
+      decoy_test(mdp, world->optimum, decoys, seen, request.decoys, context);
+  const std::vector<AttackOutcome> attacked =
+      run_attacks(planned, mdp, decoys, seen, attack_options(*world, settings), context);
+  const AttackOutcome* closest = closest_attack(attacked);
+  CheckResult result{.verdict = verdict_of(outcome),
+                     .summary = check_summary(outcome, decoys, closest),
+                     .p_value = outcome.p_value(),
+                     .blind_p_value = outcome.blind_p_value,
+                     .rank = outcome.rank,
+                     .decoys = outcome.decoys,
+                     .reward_per = what_decoys_vary(decoys),
+                     .exact_recovery = outcome.exact_recovery,
+                     .missing_states = seen.missing.size(),
+                     .expected_return = world->return_of(seen),
+                     .optimal_return = world->optimal_return,
+                     .random_return = world->random_return,
+                     .weights = recovered_weights(*world, attacked, ranges)};
+  for (const AttackOutcome& attack : attacked) result.attacks.push_back(attack.scores);
+  if (request.out) write_file(*request.out, check_page(*world, decoys, result, closest));
+  return result;
+}
+
+}  // namespace tacit

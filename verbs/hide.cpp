@@ -1,0 +1,115 @@
+#include "tacit/hide.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "core/stop_scope.h"
+#include "host/base/files.h"
+#include "host/data/policy_file.h"
+#include "host/report/hiding_page.h"
+#include "host/report/page.h"
+#include "irl/preference.h"
+#include "privacy/hide/search.h"
+#include "verbs/backend.h"
+#include "verbs/target_file.h"
+#include "verbs/world.h"
+
+namespace tacit {
+namespace {
+
+std::vector<int> watched_steps(std::vector<int> steps) {
+  std::sort(steps.begin(), steps.end());
+  steps.erase(std::unique(steps.begin(), steps.end()), steps.end());
+  if (steps.empty() || steps.size() > 20 || steps.front() < 1 || steps.back() > 10'000)
+    throw InputError("--steps", "give 1 to 20 numbers, each from 1 to 10,000");
+  return steps;
+}
+
+// What both verbs make of a request.
+struct HidingTask {
+  HidingTask(const HideRequest& request, const Context& context)
+      : steps(watched_steps(request.steps)),
+        settings(settings_for(request.world, request.settings)),
+        world(solve(request.world, settings, context)),
+        search(world->mdp, world->optimum, world->rewards,
+               action_chances(world->mdp, policy_in(*world, request.reference, settings, context)),
+               context) {
+    check_backend(context);
+  }
+
+  std::vector<int> steps;
+  Settings settings;
+  std::shared_ptr<const FiniteWorld> world;
+  HidingSearch search;
+};
+
+void check_hide_request(const HideRequest& request) {
+  if (request.lambda.has_value() == request.budget.has_value())
+    throw InputError("hide", "give either --lambda or --budget");
+  const double given = request.lambda.value_or(request.budget.value_or(0));
+  if (given != 0 && !(given >= 1e-9 && given <= 1e12)) {
+    throw InputError(fmt::format("{} {}", request.lambda ? "--lambda" : "--budget", given),
+                     "it must be 0, or from 1e-9 to 1e12");
+  }
+  if (!request.out) return;
+  check_policy_target(*request.out);
+  const auto* reference = std::get_if<PolicyFile>(&request.reference);
+  std::error_code ignored;
+  if (reference != nullptr && std::filesystem::equivalent(reference->path, *request.out, ignored))
+    throw InputError("--out " + *request.out, "this is the reference; name another file");
+}
+
+std::string hiding_summary(const HideResult& result) {
+  const Detection& last = result.detection.back();
+  const std::string cost = std::isnan(result.gain_kept)
+                               ? "The reference is optimal, so hiding costs nothing."
+                               : fmt::format(
+                                     "Hiding costs {:.4g} of return: the agent keeps {:.0f}% of "
+                                     "the gain from the reference to the optimum.",
+                                     result.cost, 100 * result.gain_kept);
+  return fmt::format(
+      "{} After {} steps, an eavesdropper who knows both policies detects it {:.0f}% of the time, "
+      "where chance gives 5%.",
+      cost, last.steps, 100 * last.detected);
+}
+
+}  // namespace
+
+HideResult hide(const HideRequest& request, const Context& context) {
+  const StopScope stop_scope(context);
+  check_hide_request(request);
+  const HidingTask task(request, context);
+  const Names& names = task.world->names;
+  HiddenPolicy found =
+      request.lambda ? task.search.at(*request.lambda) : task.search.within(*request.budget);
+  HideResult result{task.search.measured(found, task.steps), task.world->optimal_return,
+                    task.search.reference_return(), std::move(found.chances)};
+  result.probabilities.resize(names.states.size() * names.actions.size());
+  result.cost = std::max(result.optimal_return - result.expected_return, 0.0);
+  result.summary = hiding_summary(result);
+  if (request.out) write_file(*request.out, format_mixed_policy(result.probabilities, names));
+  return result;
+}
+
+HidingFrontier hiding_frontier(const HideRequest& request, const Context& context) {
+  const StopScope stop_scope(context);
+  if (request.lambda || request.budget)
+    throw InputError("hide", "a frontier takes neither --lambda nor --budget");
+  if (request.out) {
+    if (!request.out->ends_with(".html")) {
+      throw InputError(
+          "--out " + *request.out,
+          "a policy needs --lambda or --budget; the frontier is a page, whose name ends in .html");
+    }
+    check_target("--out", *request.out, "a report", [&] { return is_report(*request.out); });
+  }
+  const HidingTask task(request, context);
+  HidingFrontier frontier{task.world->optimal_return, task.search.reference_return(),
+                          task.search.frontier(task.steps)};
+  if (request.out) write_file(*request.out, hiding_page(request.world.name(), frontier));
+  return frontier;
+}
+
+}  // namespace tacit

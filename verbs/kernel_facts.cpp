@@ -1,0 +1,113 @@
+#include "verbs/kernel_facts.h"
+
+#include <algorithm>
+#include <typeinfo>
+
+#include "core/block_shape.h"
+#include "host/base/build.h"
+#include "host/base/error.h"
+#include "host/data/maps.h"
+#include "host/studies/control/learners.h"
+#include "host/studies/identity/agents.h"
+#include "host/studies/identity/planner.h"
+#include "host/studies/reward/dqn.h"
+#include "host/studies/reward/ppo.h"
+#include "host/studies/reward/training.h"
+#include "host/studies/reward/vi.h"
+#include "kernels/launch/table.h"
+
+namespace tacit {
+namespace {
+
+struct KernelSize {
+  std::string name;
+  std::size_t shared_bytes;
+  int built_registers;
+};
+
+template <class Kernel>
+void add_kernel(std::vector<KernelSize>& all, const typename Kernel::Settings& settings) {
+  all.push_back({Kernel::kName, scratch_bytes<Kernel>(settings, kBlockRowPadding),
+                 sm_90_registers(typeid(Kernel).name())});
+}
+
+std::vector<KernelSize> default_sizes() {
+  std::vector<KernelSize> all;
+  const Settings car(StudyKind::kIdentity);
+  const CarTraining hider = hider_training(car, {"b", "next-state", 1}, 0);
+  CarPlanner::Settings plan = planning(car, "a", 0);
+  velocity_noise(plan);
+  add_kernel<CarDqn>(all, hider);
+  add_kernel<Ppdqn>(all, hider);
+  add_kernel<CarExact>(all, hider);
+  add_kernel<CarRollout>(all, evaluation(car, hider));
+  add_kernel<CarPlanner>(all, plan);
+  add_kernel<CarSteps>(all, {});
+
+  const Settings lake(StudyKind::kReward);
+  const WorldSource rooms{load_maps("10x10-rooms", {}, "").front()};
+  const Training run =
+      plan_training(std::make_shared<const FiniteWorld>(rooms, world_rules(lake)),
+                    find_named(methods(), "dqn", "method", ""), lake, HUGE_VAL, 0, "");
+  add_kernel<TabularDqn>(all, dqn_task(run).settings);
+  add_kernel<TabularPpo>(all, ppo_task(run).settings);
+  add_kernel<TabularVi>(all, vi_task(run).settings);
+  add_kernel<TabularRollout>(all, {});
+  add_kernel<TabularSteps>(all, {});
+
+  // Of the built-in worlds, this one makes the largest nets.
+  const ControlWorld acrobot("acrobot", {}, "", {});
+  const auto control = std::make_shared<const Settings>(StudyKind::kControl);
+  const auto run_of = [&](const char* method) {
+    return ControlRun{&acrobot, &find_named(control_methods(), method, "method", ""), control};
+  };
+  const auto agent = control_dqn_task(run_of("dqn"), {}).settings.agent;
+  add_kernel<ControlDqn>(all, {agent});
+  add_kernel<ControlPpdqn>(
+      all, under_penalty(agent, agent.env, PolicyKind::kNet, Settings(StudyKind::kIdentityInEnv),
+                         {"b", "transition", 1}));
+  add_kernel<ControlPpo>(all, control_ppo_task(run_of("ppo"), {}).settings);
+  add_kernel<ControlActorCritic>(all, actor_critic_task(run_of("actor-critic"), {}).settings);
+  add_kernel<ControlRollout>(all, games_of(acrobot, agent.env, {agent.net, {}}, {}, 1).settings);
+  add_kernel<CartPoleSteps>(all, {});
+  add_kernel<AcrobotSteps>(all, {});
+
+  const Mlp classifier(4, Classifier::kHidden, 1, Activation::kRelu);
+  add_kernel<Classifier>(all, {{}, classifier, {}});
+  add_kernel<ClassifierScores>(all, {classifier});
+  return all;
+}
+
+// An H100's multiprocessor has 65,536 registers, 2,048 threads and 228 KiB, of which each block
+// reserves one.
+Occupancy on_an_h100(int registers, std::size_t shared_bytes) {
+  return {registers,
+          std::min({65'536 / (kBlockThreads * round_up(registers, 8)), 2048 / kBlockThreads,
+                    static_cast<int>(228 * 1024 / (shared_bytes + kBlockHeaderBytes + 1024))})};
+}
+
+}  // namespace
+
+Json kernel_facts() {
+  std::unique_ptr<Backend> device;
+  try {
+    device = kept_cuda_backend();
+  } catch (const NoGpu&) {
+    // The build's own figures stand in.
+  }
+  Json rows = Json::array();
+  for (const auto& [name, bytes, built] : default_sizes()) {
+    const Occupancy own = device      ? device->occupancy(name, bytes)
+                          : built > 0 ? on_an_h100(built, bytes)
+                                      : Occupancy{};
+    const auto if_known = [&](const Json& value) { return own.registers > 0 ? value : Json(); };
+    rows.push_back({{"name", name},
+                    {"registers", if_known(own.registers)},
+                    {"shared_bytes", bytes},
+                    {"blocks_per_sm", if_known(own.blocks)},
+                    {"source", if_known(device ? "the device" : "ptxas, for sm_90")}});
+  }
+  return rows;
+}
+
+}  // namespace tacit

@@ -1,0 +1,151 @@
+#include "tacit/release.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "core/stop_scope.h"
+#include "host/base/parallel.h"
+#include "host/base/progress.h"
+#include "host/data/release_folder.h"
+#include "irl/chance.h"
+#include "privacy/gaussian.h"
+#include "verbs/backend.h"
+#include "verbs/certificate.h"
+#include "verbs/json_forms.h"
+#include "verbs/private_plan.h"
+#include "verbs/world.h"
+
+namespace tacit {
+namespace {
+
+const char* unit_of_reward(const WorldSource& source) {
+  return source.map ? "one tile's reward" : "the expected reward of one state and action";
+}
+
+std::string table_coverage(const Certificate& certificate, const WorldSource& source) {
+  return fmt::format(
+      "ε = {0:g} covers any two rewards within the sensitivity, an L2 distance of {1:g}: a change "
+      "to {2} by {1:g}, or to four of them by {3:g} each. The dynamics, the starts and the "
+      "terminal states count as public.\nEach reward gets noise with σ = {4:.3g}, and the policy "
+      "may be useless if rewards differ by less.",
+      certificate.epsilon, certificate.sensitivity, unit_of_reward(source),
+      certificate.sensitivity / 2, certificate.sigma);
+}
+
+std::string weights_coverage(const Certificate& certificate) {
+  std::vector<std::string> changes;
+  std::vector<std::string> noises;
+  for (const auto& [name, amount] : certificate.protect) {
+    changes.push_back(fmt::format("of {} by {:g}", name, amount));
+    noises.push_back(fmt::format("{:.3g} on {}", certificate.sigma * amount, name));
+  }
+  const double count = std::ssize(changes);
+  return fmt::format(
+      "ε = {:g} covers a change {}{}. All else of the reward counts as public, and the policy may "
+      "give it away.\nThe noise has σ = {}, and may make the policy useless.",
+      certificate.epsilon, fmt::join(changes, ", or "),
+      count == 1 ? ""
+                 : fmt::format(", or of all at once by {:.2f} times as much",
+                               std::floor(100 / std::sqrt(count)) / 100),
+      fmt::join(noises, " and "));
+}
+
+std::string coverage(const Certificate& certificate, const WorldSource& source) {
+  return (certificate.protect.empty() ? table_coverage(certificate, source)
+                                      : weights_coverage(certificate)) +
+         " To see that beforehand, run this command on a public stand-in for the reward, with "
+         "--preview in place of --out.\nReleases add up: each one of this reward spends its ε and "
+         "δ again, and so does one that you look at and discard. Tuning on the real reward spends "
+         "ε too.";
+}
+
+std::string preview_summary(const ReleasePreview& preview, const Certificate& certificate,
+                            const FiniteWorld& world) {
+  std::string text =
+      "--preview declares this reward public: these figures are not private, and nothing is "
+      "written.\n";
+  const auto [least, most] = std::minmax_element(world.rewards.begin(), world.rewards.end());
+  if (const double range = *most - *least;
+      certificate.protect.empty() && range > certificate.sensitivity) {
+    text += fmt::format(
+        "The sensitivity does not cover this reward's range. Moving {} from the least to the most "
+        "is a change of {:.4g}, for which ε is about {:.3g}.\n",
+        unit_of_reward(world.source), range,
+        gaussian_epsilon(certificate.sigma / range, certificate.delta));
+  }
+  const double kept = preview.normalized_return;
+  if (std::isnan(kept)) return text + "Every policy has the same return here.";
+  if (kept <= 0)
+    return text + "A release would be useless: on average it does no better than random play.";
+  return text + fmt::format(
+                    "A release would keep {:.0f}% of the gain from random play to the "
+                    "optimum, on average{}.",
+                    100 * kept,
+                    preview.low_return <= preview.random_return
+                        ? ", and some would do no better than random play"
+                        : "");
+}
+
+}  // namespace
+
+// It must not call solve(), which plans on the true reward.
+ReleaseResult release(const ReleaseRequest& request, const Context& context) {
+  const StopScope stop_scope(context);
+  const Settings settings = settings_for(request.world, request.settings);
+  ReleaseResult result{certify_reward(request, settings), {}};
+  if (request.out) require_room_for_release(*request.out);
+  check_backend(context);
+  const WorldSource& given = request.world.contents().source;
+  if (given.file) {
+    for (const std::string& warning : given.file->warnings) notify(context, warning);
+  }
+  notify(context, coverage(result.certificate, given));
+  context.stop.throw_if_requested();
+
+  PrivatePlan plan = plan_privately(given, world_rules(settings), result.certificate);
+  result.policy = std::move(plan.policy);
+  certify_policy(result.certificate, plan.policy_file, request.out);
+  return result;
+}
+
+ReleasePreview preview_release(const ReleaseRequest& request, const Context& context) {
+  const StopScope stop_scope(context);
+  const Settings settings = settings_for(request.world, request.settings);
+  const Certificate certificate = certify_reward(request, settings);
+  check_backend(context);
+  const auto world = solve(request.world, settings, context);
+  const WorldRules rules = world_rules(settings);
+
+  std::vector<double> returns(std::clamp(200'000 / world->mdp.states(), 20, 200));
+  Progress progress(context, "preview", static_cast<double>(returns.size()), returns.size());
+  run_parallel(returns.size(), thread_count(context), [&](std::size_t draw) {
+    const auto with_noise = [&](std::vector<double> values, std::span<const double> amounts) {
+      const std::vector<double> normals =
+          with_seeded_noise(std::vector<double>(values.size()), unit_sigma_of(certificate),
+                            {{}, Purpose::kRewardNoise, static_cast<int>(draw)});
+      for (std::size_t i = 0; i < values.size(); ++i) values[i] += amounts[i] * normals[i];
+      return values;
+    };
+    returns[draw] = world->return_of(
+        {value_iteration(noisy_world(world->source, rules, certificate, with_noise)).policy});
+    progress.advance(1, 1);
+  });
+  std::sort(returns.begin(), returns.end());
+  const int count = static_cast<int>(returns.size());
+  const double mean = std::accumulate(returns.begin(), returns.end(), 0.0) / count;
+  ReleasePreview preview{.sigma = certificate.sigma,
+                         .releases = count,
+                         .mean_return = mean,
+                         .low_return = returns[count / 20],
+                         .high_return = returns[count - 1 - count / 20],
+                         .optimal_return = world->optimal_return,
+                         .random_return = world->random_return,
+                         .normalized_return = world->normalized(mean)};
+  preview.summary = preview_summary(preview, certificate, *world);
+  return preview;
+}
+
+}  // namespace tacit

@@ -1,0 +1,29 @@
+// Between the library's values and the JSON that the host works in.
+#pragma once
+
+#include "host/sweep/settings/study_file.h"
+#include "tacit/sweep.h"
+#include "tacit/value.h"
+
+namespace tacit {
+
+Json as_json(const Value& value);
+Value as_value(const Json& json);
+
+// A row is an object, and all have the same members.
+Json as_rows(const Table& table);
+Table as_table(const Json& rows);
+
+std::vector<Assignment> as_assignments(const Overrides& overrides);
+
+// Each text is KEY=VALUE. Throws InputError.
+Overrides parse_overrides(const std::vector<std::string>& texts);
+
+// Where a table with this header has one of tacit's columns, after the settings' renames.
+std::optional<std::size_t> place_of_column(const std::string& ours, std::vector<std::string> header,
+                                           const Overrides& settings);
+
+// Part `index` of `count`. Throws InputError.
+Shard checked_shard(double index, double count, const std::string& place);
+
+}  // namespace tacit
