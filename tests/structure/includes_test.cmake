@@ -50,6 +50,7 @@ if(faults)
 endif()
 
 set(planted ${work}/planted-includes)
+file(REMOVE_RECURSE ${planted})
 file(WRITE ${planted}/core/down.h "#include \"nets/mlp.h\"\n")
 file(WRITE ${planted}/host/data/down.h "#include \"host/sweep/sweep.h\"\n")
 file(WRITE ${planted}/host/unlisted/new.h "\n")
