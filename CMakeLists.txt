@@ -73,12 +73,10 @@ add_library(tacit_api OBJECT ${api_sources})
 target_link_libraries(tacit_api PUBLIC tacit_host tacit_backends)
 target_compile_options(tacit_api PRIVATE -fvisibility-inlines-hidden)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS verbs/answers/*.cpp cli/*.cpp)
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 list(FILTER cli_sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(tacit_cli STATIC ${cli_sources})
 target_link_libraries(tacit_cli PUBLIC tacit_api PRIVATE CLI11::CLI11)
-# CLI11 is slow to compile, and only this file needs it.
-set_source_files_properties(cli/command_line.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(tacit cli/main.cpp)
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)

@@ -9,12 +9,11 @@
 #include "bench/attack_times.h"
 #include "bench/workloads.h"
 #include "cli/console.h"
-#include "cli/flags.h"
 #include "host/base/build.h"
 #include "host/base/error.h"
 #include "host/base/parallel.h"
-#include "verbs/answers/table.h"
 #include "verbs/backend.h"
+#include "verbs/layout.h"
 
 namespace tacit {
 namespace {
@@ -164,7 +163,9 @@ int run_benchmarks(const BenchFlags& flags) {
     }
   } else if (has_kernels) {
     const std::string backend = flags.backend == "all" ? "auto" : flags.backend;
-    const Context context = context_of({.backend = backend, .precision = flags.precision});
+    Context context = console_context();
+    context.backend = backend_named(backend, "--backend");
+    context.precision = precision_named(flags.precision, "--precision");
     add(measure(*choose_backend(context, large_work()), flags));
   }
   const Json attack_rows =

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #include "host/base/files.h"
-#include "verbs/answers/table.h"
+#include "verbs/layout.h"
 
 namespace tacit {
 namespace {
@@ -143,10 +143,6 @@ void print(const std::string& text) {
 }
 
 void print_json(const Json& answer) { print(answer.dump() + "\n"); }
-
-void show(const Answer& answer, bool as_json) {
-  as_json ? print_json(answer.fields) : print(answer.text);
-}
 
 void print_error(const std::string& text) { progress_bar().print_line(text); }
 

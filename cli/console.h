@@ -3,7 +3,8 @@
 
 #include <thread>
 
-#include "verbs/answers/answers.h"
+#include "host/base/json.h"
+#include "tacit/context.h"
 
 namespace tacit {
 
@@ -22,7 +23,6 @@ void log_last_progress();
 // To standard output. All throw if it cannot be written.
 void print(const std::string& text);
 void print_json(const Json& answer);
-void show(const Answer& answer, bool as_json);
 
 void print_error(const std::string& text);
 

@@ -8,6 +8,9 @@
 #include "host/base/error.h"
 #include "privacy/accountant.h"
 #include "verbs/certificate.h"
+#include "verbs/layout.h"
+#include "verbs/names.h"
+#include "verbs/verb.h"
 #include "verbs/world.h"
 
 namespace tacit {
@@ -61,6 +64,53 @@ double gaussian_noise(double epsilon, double delta, double sensitivity) {
   require(sensitivity > 0 && sensitivity < HUGE_VAL, "--sensitivity", sensitivity,
           "above 0 and finite");
   return epsilon_of(epsilon) == HUGE_VAL ? 0 : sensitivity * unit_sigma(epsilon, delta);
+}
+
+namespace {
+
+Answer answer_of(const AccountRequest& request, const AccountResult& result) {
+  Json fields = {{"accountant", request.accountant},
+                 {"sample_rate", request.sample_rate},
+                 {"steps", request.steps},
+                 {"delta", request.delta},
+                 {"sigma", result.sigma},
+                 {"epsilon", json_number(result.epsilon)},
+                 {"privacy_unit", result.privacy_unit}};
+  // In full: a sigma that was rounded down for display would overspend.
+  Json shown = fields;
+  for (const char* name : {"sample_rate", "sigma", "epsilon"}) shown[name] = to_text(shown[name]);
+  fields["fallback"] = text_or_null(result.fallback);
+  const bool fell_back = !result.fallback.empty();
+  return {
+      fields,
+      format_fields(shown) +
+          (fell_back ? "\nThis is the Rényi bound (rdp), since pld could show no smaller ε." : "") +
+          "\nε covers adding or removing one sampled record; in tacit's learners, one "
+          "transition.\n"};
+}
+
+Answer run_account(Arguments& given, const Context& context) {
+  const auto request = given.request<AccountRequest>(context);
+  return answer_of(request, account(request, context));
+}
+
+}  // namespace
+
+Verb account_verb() {
+  using Request = AccountRequest;
+  return {
+      "account",
+      "Turn DP-SGD's noise into ε, or ε into noise",
+      "--sample-rate 0.0256 --steps 500 --delta 1e-5 --epsilon 1",
+      {option("sample-rate", "The probability that a step takes a record", &Request::sample_rate)
+           .required(),
+       option("steps", "Steps that may take it", &Request::steps).required(),
+       option("delta", "The δ of the guarantee", &Request::delta),
+       option("sigma", "The noise, in units of the clip norm", &Request::sigma),
+       option("epsilon", "The budget to calibrate the noise to", &Request::epsilon),
+       option("accountant", "rdp (Rényi) or pld (the privacy loss distribution, which is tighter)",
+              &Request::accountant)},
+      run_account};
 }
 
 }  // namespace tacit

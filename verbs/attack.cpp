@@ -14,6 +14,10 @@
 #include "irl/check/attacks.h"
 #include "verbs/backend.h"
 #include "verbs/json_forms.h"
+#include "verbs/layout.h"
+#include "verbs/names.h"
+#include "verbs/recovered_weights.h"
+#include "verbs/verb.h"
 #include "verbs/world.h"
 
 namespace tacit {
@@ -138,6 +142,102 @@ AttackResult attack(const AttackRequest& request, const Context& context) {
   add_recovered(result, world->names, recovery);
   result.weights = scored_weights(*world, recovery.weights);
   return result;
+}
+
+namespace {
+
+std::string draw_rewards(const World& world, const std::vector<double>& recovered) {
+  const std::vector<std::string> rows = world.tiles();
+  if (rows.empty()) return {};
+  const std::vector<double> rewards = world.rewards();
+  const std::size_t width = rows.front().size();
+  std::size_t cell = 4;
+  for (const double reward : rewards) cell = std::max(cell, fmt::format("{:g}", reward).size());
+  const std::size_t half = std::max<std::size_t>((cell + 3) * width, 12);
+  std::string text = fmt::format("{:<{}}   {}\n", "true reward", half, "recovered reward");
+  for (std::size_t first = 0; first < rewards.size(); first += width) {
+    std::string line;
+    for (std::size_t i = first; i < first + width; ++i) {
+      line += fmt::format("{} {:<{}g} ", rows[i / width][i % width], rewards[i], cell);
+    }
+    line.resize(half + 1, ' ');
+    for (std::size_t i = first; i < first + width; ++i) {
+      line += fmt::format(" {:6.2f}", std::abs(recovered[i]) < 0.005 ? 0.0 : recovered[i]);
+    }
+    text += line + '\n';
+  }
+  return text + '\n';
+}
+
+void add_rewards(Json& answer, const World& world, const AttackResult& result) {
+  answer["reward"] = result.reward;
+  const std::vector<std::string> states = world.states();
+  for (const auto& [state, reward] : result.ending_reward) {
+    answer["ending_reward"].push_back({{"state", json_name(states[state])}, {"reward", reward}});
+  }
+  const auto actions = std::ssize(world.actions());
+  for (auto row = result.action_rewards.begin(); row != result.action_rewards.end();
+       row += actions) {
+    answer["action_rewards"].push_back(std::vector(row, row + actions));
+  }
+  add_state_names(answer, world);
+}
+
+Answer answer_of(const AttackRequest& request, const AttackResult& result) {
+  Json fields = {{"map", request.world.name()},
+                 {"attack", result.attack},
+                 {"objective", result.objective},
+                 {"return", json_number(result.expected_return)},
+                 {"optimal_return", result.optimal_return},
+                 {"random_return", result.random_return},
+                 {"optimal_actions", result.optimal_actions},
+                 {"degenerate", result.degenerate}};
+  Json shown = fields;
+  shown["p_value"] = json_number(result.p_value);
+  const Json cells = leak_as_json(result);
+  fields.update(cells);
+  fields.update({{"p_value", shown["p_value"]},
+                 {"verdict", result.verdict},
+                 {"assumption", result.assumption}});
+  add_weights(fields, result.weights);
+  add_rewards(fields, request.world, result);
+
+  Json measures = Json::array();
+  for (const auto& [name, leak] : cells.items()) {
+    if (name.starts_with("chance_")) continue;
+    measures.push_back({{"measure", name}, {"leak", leak}, {"chance", cells["chance_" + name]}});
+  }
+  return {std::move(fields), (result.degenerate ? "" : draw_rewards(request.world, result.reward)) +
+                                 format_fields(shown) + "\n" +
+                                 (result.degenerate ? "" : format_table(measures) + "\n") +
+                                 format_weights(result.weights) +
+                                 wrapped(result.assumption + "\n" + result.verdict + "\n")};
+}
+
+Answer run_attack(Arguments& given, const Context& context) {
+  given.require_one_policy("attack");
+  const auto request = given.request<AttackRequest>(context);
+  return answer_of(request, attack(request, context));
+}
+
+}  // namespace
+
+Verb attack_verb() {
+  return {
+      "attack",
+      "Recover a world's reward from a policy, by one attack",
+      "--map 5x5-ring --policy policy.csv",
+      {world_options(), policy_options<AttackRequest>(),
+       option("attack", "An attack of `tacit info`", &AttackRequest::attack)
+           .by_default("lp-soft, maxent or q-values, to suit the input"),
+       setting_option("l1-weight", Takes::kNumber, "attack.l1_weight",
+                      "The price on the reward's size"),
+       setting_option("shuffles", Takes::kNumber, "attack.shuffles",
+                      "Shuffles behind the chance level")
+           .by_default("99; over 10,000 states, 19"),
+       option("force", "Run a linear program however large the world is", &AttackRequest::force),
+       encoding_option(), compute_options()},
+      run_attack};
 }
 
 }  // namespace tacit

@@ -18,6 +18,9 @@
 #include "privacy/audit/verdict.h"
 #include "tacit/account.h"
 #include "verbs/backend.h"
+#include "verbs/layout.h"
+#include "verbs/names.h"
+#include "verbs/verb.h"
 #include "verbs/world.h"
 
 namespace tacit {
@@ -262,6 +265,147 @@ AuditResult audit_policies(const PolicyAuditRequest& request, const Context& con
       fmt::format("the two {}' rewards, which are taken to be neighbours,",
                   request.policies[0].index() == 0 ? "folders" : "lists"),
       "");
+}
+
+namespace {
+
+void add_pair(Json& fields, const World& world, const RewardPair& pair) {
+  fields["contested_state"] = json_name(world.states()[pair.contested_state]);
+  fields["offset"] = pair.offset;
+  fields["magnified"] = pair.magnified;
+  fields["rewards"] = {pair.first, pair.second};
+  if (!pair.files.empty()) fields["pair"] = json_paths(pair.files);
+}
+
+std::string format_without_rewards(Json fields) {
+  fields.erase("rewards");
+  return format_fields(fields) + "\n";
+}
+
+// `fields` say what was audited.
+Answer audit_answer(Json fields, const World& world, const AuditResult& result) {
+  fields["trials"] = result.trials;
+  if (result.pair) {
+    fields.update({{"distance", result.pair->distance}, {"pilot_runs", result.pilot_runs}});
+    add_pair(fields, world, *result.pair);
+  }
+  fields.update({{"epsilon", json_number(result.epsilon)},
+                 {"privacy_unit", result.privacy_unit},
+                 {"failed_runs", result.failed_runs},
+                 {"scored_runs", result.scored_runs},
+                 {"errors", result.errors},
+                 {"epsilon_lower", result.epsilon_lower},
+                 {"epsilon_gaussian", result.epsilon_gaussian},
+                 {"epsilon_limit", result.epsilon_limit},
+                 {"epsilon_reach", json_number(result.epsilon_reach)},
+                 {"epsilon_gaussian_reach", json_number(result.epsilon_gaussian_reach)},
+                 {"confidence", result.confidence},
+                 {"exceeds_claim", result.exceeds_claim},
+                 {"rests_on_gaussian", result.rests_on_gaussian}});
+  const std::string note =
+      fields.contains("seed") ? "An audit's runs are seeded simulations, and protect nothing." : "";
+  const std::string text = format_without_rewards(fields) +
+                           wrapped(result.verdict + "\n" + (note.empty() ? "" : note + "\n"));
+  if (!note.empty()) fields["note"] = note;
+  fields["verdict"] = result.verdict;
+  return {std::move(fields), text};
+}
+
+Answer answer_of(const PairRequest& request, const RewardPair& pair) {
+  Json fields = {{"map", request.world.name()}, {"distance", pair.distance}};
+  add_pair(fields, request.world, pair);
+  return {fields, format_without_rewards(fields) +
+                      wrapped(pair.files.empty()
+                                  ? ""
+                                  : "Train many policies on each of these MDP files, each with a "
+                                    "seed of its own, into "
+                                    "two folders. Then give those to `tacit audit --policies`.\n")};
+}
+
+Answer answer_of(const AuditRequest& request, const AuditResult& result) {
+  const World& world = request.pair.world;
+  return audit_answer({{"map", world.name()},
+                       {"delta", result.delta},
+                       {"method", request.method},
+                       {"seed", request.seed},
+                       {"sigma", result.sigma},
+                       {"noise_scale", request.noise_scale}},
+                      world, result);
+}
+
+Answer answer_of(const TrainerAuditRequest& request, const AuditResult& result) {
+  const World& world = request.pair.world;
+  return audit_answer({{"map", world.name()},
+                       {"delta", result.delta},
+                       {"method", valid_text(request.trainer.name)},
+                       {"seed", request.seed}},
+                      world, result);
+}
+
+Answer answer_of(const PolicyAuditRequest& request, const AuditResult& result) {
+  return audit_answer({{"map", request.world.name()}, {"delta", result.delta}}, request.world,
+                      result);
+}
+
+Answer run_audit(Arguments& given, const Context& context) {
+  if (given.has("policies")) {
+    const auto request = given.request<PolicyAuditRequest>(context);
+    return answer_of(request, audit_policies(request, context));
+  }
+  if (given.is_command && !given.has("method") && !given.has("write-pair"))
+    throw InputError("audit", "give --method, --policies or --write-pair");
+  if (!given.has("map") && !given.has("mdp")) given.add("map", {"--map", "5x5-open"});
+  const auto pair = given.request<PairRequest>(context);
+  if (given.has("trainer")) {
+    TrainerAuditRequest request{pair, {}};
+    given.fill(request);
+    return answer_of(request, audit_trainer(request, context));
+  }
+  if (!given.has("method")) return answer_of(pair, neighbouring_rewards(pair, context));
+  AuditRequest request{pair, {}};
+  given.fill(request);
+  return answer_of(request, audit(request, context));
+}
+
+}  // namespace
+
+Verb audit_verb() {
+  using OfTrainer = TrainerAuditRequest;
+  using OfPolicies = PolicyAuditRequest;
+  return {
+      "audit",
+      "Bound the real ε of a trainer from below; on 5x5-open if no world is given",
+      "--method vi-reward-noise --epsilon 1 --trials 2000",
+      {world_options(), option("method", "A method of `tacit info`", &AuditRequest::method),
+       Option{"trainer", Takes::kTrainer}.sets(&OfTrainer::trainer),
+       option("epsilon", "The privacy budget, or inf", &AuditRequest::epsilon, &OfTrainer::epsilon,
+              &OfPolicies::epsilon)
+           .checked_by(checked_epsilon_value),
+       delta_option(), sensitivity_option(),
+       option("trials", "Trainings per reward", &AuditRequest::trials, &OfTrainer::trials)
+           .needs({"method", "trainer"}),
+       option("noise-scale", "Plant a fault: multiply σ, keep the claim",
+              &AuditRequest::noise_scale)
+           .needs({"method"}),
+       option("distance", "Between the two rewards; 0 tests the audit", &PairRequest::distance)
+           .by_default("the sensitivity"),
+       option("seed", "Of all the trainings", &AuditRequest::seed, &OfTrainer::seed)
+           .checked_by(checked_seed_value),
+       option("write-pair", "Write the two rewards into this new folder, as MDP files",
+              &PairRequest::folder),
+       Option{"policies", Takes::kPolicySets, "Audit two folders of policies trained elsewhere",
+              "DIR"}
+           .sets(&OfPolicies::policies)
+           .excludes({"method", "write-pair", "distance"}),
+       option("magnify", "Write a pair that is far sharper for a trainer that plans exactly",
+              &PairRequest::magnify)
+           .needs({"write-pair", "world"})
+           .excludes({"method"}),
+       option("gaussian", "The trainer's noise is Gaussian, so epsilon_gaussian counts against it",
+              &OfPolicies::gaussian, &OfTrainer::gaussian)
+           .needs({"policies", "trainer"}),
+       encoding_option(), compute_options()},
+      run_audit};
 }
 
 }  // namespace tacit

@@ -15,7 +15,11 @@
 #include "irl/attack_cost.h"
 #include "irl/check/verdict.h"
 #include "verbs/backend.h"
+#include "verbs/layout.h"
+#include "verbs/recovered_weights.h"
 #include "verbs/target_file.h"
+#include "verbs/values.h"
+#include "verbs/verb.h"
 #include "verbs/world.h"
 
 namespace tacit {
@@ -114,6 +118,81 @@ CheckResult check(const CheckRequest& request, const Context& context) {
   for (const AttackOutcome& attack : attacked) result.attacks.push_back(attack.scores);
   if (request.out) write_file(*request.out, check_page(*world, decoys, result, closest));
   return result;
+}
+
+namespace {
+
+Answer answer_of(const CheckRequest& request, const CheckResult& result) {
+  Json fields = {{"map", request.world.name()},
+                 {"return", json_number(result.expected_return)},
+                 {"optimal_return", result.optimal_return},
+                 {"random_return", result.random_return},
+                 {"missing_states", result.missing_states},
+                 {"reward_per", result.reward_per},
+                 {"decoys", result.decoys},
+                 {"rank", result.rank},
+                 {"blind_p_value", json_number(result.blind_p_value)},
+                 {"p_value", result.p_value},
+                 {"verdict", result.verdict}};
+  if (request.out) fields["out"] = valid_text(*request.out);
+  Json attacks = Json::array();
+  std::string notes;
+  for (const CheckedAttack& attack : result.attacks) {
+    attacks.push_back({{"attack", attack.attack},
+                       {"status", attack.status},
+                       {"correlation", json_number(attack.correlation)},
+                       {"chance_correlation", json_number(attack.chance_correlation)}});
+    if (!attack.note.empty()) notes += attack.attack + ": " + attack.note + ".\n";
+  }
+  const std::string text = format_fields(fields) + "\n" + format_weights(result.weights) +
+                           format_table(attacks) + wrapped(notes + "\n" + result.summary + "\n");
+  for (std::size_t i = 0; i < attacks.size(); ++i) {
+    if (!result.attacks[i].note.empty()) attacks[i]["note"] = result.attacks[i].note;
+  }
+  fields.update({{"exact_recovery", result.exact_recovery},
+                 {"attacks", attacks},
+                 {"summary", result.summary}});
+  add_weights(fields, result.weights);
+  return {std::move(fields), text};
+}
+
+// Each is the text LOW:HIGH, or a pair.
+std::vector<WeightRange> ranges_in(const Json& given) {
+  std::vector<WeightRange> ranges;
+  for (const auto& [name, range] : given.items()) {
+    const std::string place = "--ranges " + name;
+    const Json ends = range.is_string() ? parse_values(to_text(range), ':') : range;
+    if (!ends.is_array() || ends.size() != 2)
+      throw InputError(place, range.is_string() ? "write NAME=LOW:HIGH" : "write (LOW, HIGH)");
+    ranges.push_back({name, typed<double>(ends[0], place), typed<double>(ends[1], place)});
+  }
+  return ranges;
+}
+
+Answer run_check(Arguments& given, const Context& context) {
+  given.require_one_policy("check");
+  auto request = given.request<CheckRequest>(context);
+  request.ranges = ranges_in(given.value("ranges"));
+  return answer_of(request, check(request, context));
+}
+
+}  // namespace
+
+Verb check_verb() {
+  return {"check",
+          "Say whether a policy gives its reward away",
+          "--map 5x5-ring --policy policy.csv --out check.html",
+          {world_options(), policy_options<CheckRequest>(),
+           option("decoys", "Shuffled rewards that the true one must beat", &CheckRequest::decoys),
+           Option{"ranges", Takes::kNamedTexts,
+                  "Ask about these weights alone, which an attacker knows to lie here",
+                  "NAME=LOW:HIGH,..."},
+           option("attacks", "Run these attacks, or all, however slow", &CheckRequest::attacks)
+               .shaped("NAME,...")
+               .by_default("the quick ones"),
+           option("out", "Write a page with the true and the recovered reward", &CheckRequest::out),
+           encoding_option(), compute_options()},
+          run_check};
 }
 
 }  // namespace tacit

@@ -7,13 +7,16 @@
 
 #include "core/stop_scope.h"
 #include "host/base/files.h"
+#include "host/base/text_file.h"
 #include "host/data/policy_file.h"
 #include "host/report/hiding_page.h"
 #include "host/report/page.h"
 #include "irl/preference.h"
 #include "privacy/hide/search.h"
 #include "verbs/backend.h"
+#include "verbs/layout.h"
 #include "verbs/target_file.h"
+#include "verbs/verb.h"
 #include "verbs/world.h"
 
 namespace tacit {
@@ -110,6 +113,92 @@ HidingFrontier hiding_frontier(const HideRequest& request, const Context& contex
                           task.search.frontier(task.steps)};
   if (request.out) write_file(*request.out, hiding_page(request.world.name(), frontier));
   return frontier;
+}
+
+namespace {
+
+Json point_fields(const HidingPoint& point) {
+  return {{"lambda", point.lambda},
+          {"return", json_number(point.expected_return)},
+          {"kl", json_number(point.kl)},
+          {"gain_kept", json_number(point.gain_kept)}};
+}
+
+Json detection_rows(const HidingPoint& point) {
+  Json rows = Json::array();
+  for (const Detection& own : point.detection)
+    rows.push_back(
+        {{"steps", own.steps}, {"detected", own.detected}, {"false_alarms", own.false_alarms}});
+  return rows;
+}
+
+template <class Result>
+Json hiding_fields(const HideRequest& request, const Result& result) {
+  Json answer = {{"map", request.world.name()},
+                 {"optimal_return", result.optimal_return},
+                 {"reference_return", result.reference_return}};
+  if (request.out) answer["out"] = valid_text(*request.out);
+  return answer;
+}
+
+Answer answer_of(const HideRequest& request, const HideResult& result) {
+  Json fields = hiding_fields(request, result);
+  fields.update(point_fields(result));
+  fields["cost"] = json_number(result.cost);
+  const std::string text = format_fields(fields) + "\n" + format_table(detection_rows(result)) +
+                           "\n" + wrapped(result.summary + "\n");
+  fields.update({{"detection", detection_rows(result)}, {"summary", result.summary}});
+  return {std::move(fields), text, {{"policy", result.probabilities}}};
+}
+
+Answer answer_of(const HideRequest& request, const HidingFrontier& frontier) {
+  constexpr double kBar = 20;
+  Json points = Json::array();
+  Json rows = Json::array();
+  for (const HidingPoint& point : frontier.points) {
+    points.emplace_back(point_fields(point))["detection"] = detection_rows(point);
+    Json& row = rows.emplace_back(point_fields(point));
+    row[" "] = std::string(std::lround(kBar * std::fmax(point.gain_kept, 0)), '#');
+    for (const Detection& own : point.detection)
+      row[fmt::format("detected_{}", own.steps)] = own.detected;
+  }
+  Json fields = hiding_fields(request, frontier);
+  const std::string text =
+      format_fields(fields) + "\n" + format_wide_table(rows, "return") + "\n" +
+      wrapped(
+          "gain_kept is 0 at the reference's return and 1 at the optimum. detected_N is how "
+          "often an eavesdropper who knows both policies detects the agent after N steps, where "
+          "chance gives 0.05. For a row's policy, add --lambda or --budget, and --out.\n");
+  fields["frontier"] = points;
+  return {std::move(fields), text};
+}
+
+Answer run_hide(Arguments& given, const Context& context) {
+  const auto request = given.request<HideRequest>(context);
+  return request.lambda || request.budget ? answer_of(request, hide(request, context))
+                                          : answer_of(request, hiding_frontier(request, context));
+}
+
+}  // namespace
+
+Verb hide_verb() {
+  using Request = HideRequest;
+  return {
+      "hide",
+      "Find the best policy that looks like a reference one, and what that costs",
+      "--mdp world.csv --reference usual.csv --budget 0.5 --out policy.csv",
+      {world_options(),
+       option("reference", "The policy to pass for, as CSV or .npy", &Request::reference)
+           .required(),
+       option("lambda", "The return that one nat of KL is worth", &Request::lambda),
+       option("budget",
+              "The most KL, in nats. Without this or --lambda, it draws the whole frontier",
+              &Request::budget)
+           .excludes({"lambda"}),
+       option("steps", "How long the eavesdropper watches", &Request::steps).shaped("N,..."),
+       option("out", "Write the policy to this CSV file; for the frontier, a page", &Request::out),
+       encoding_option(), compute_options()},
+      run_hide};
 }
 
 }  // namespace tacit

@@ -17,7 +17,9 @@
 #include "privacy/secret_noise.h"
 #include "verbs/certificate.h"
 #include "verbs/json_forms.h"
+#include "verbs/layout.h"
 #include "verbs/values.h"
+#include "verbs/verb.h"
 #include "verbs/weights_file.h"
 
 namespace tacit {
@@ -204,6 +206,17 @@ void PrivateLearner::save(const std::string& file) const {
   write_weights(
       file, state_->policy(),
       {{"method", certificate().mechanism}, {"certificate", as_json(certificate()).dump()}});
+}
+
+Answer answer_of(const LearnerCertificate& certificate) {
+  const Json fields = as_json(certificate);
+  Json numbers = fields;
+  std::string sentences;
+  for (const char* key : {"covers", "does_not_cover", "neighbours", "public", "mechanism"}) {
+    sentences += "\n" + wrapped(key + (": " + to_text(fields[key])), 2);
+    numbers.erase(key);
+  }
+  return {fields, format_fields(numbers) + sentences + "\n"};
 }
 
 }  // namespace tacit

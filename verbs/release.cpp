@@ -9,13 +9,17 @@
 #include "core/stop_scope.h"
 #include "host/base/parallel.h"
 #include "host/base/progress.h"
+#include "host/base/text_file.h"
 #include "host/data/release_folder.h"
 #include "irl/chance.h"
 #include "privacy/gaussian.h"
 #include "verbs/backend.h"
 #include "verbs/certificate.h"
 #include "verbs/json_forms.h"
+#include "verbs/layout.h"
+#include "verbs/names.h"
 #include "verbs/private_plan.h"
+#include "verbs/verb.h"
 #include "verbs/world.h"
 
 namespace tacit {
@@ -146,6 +150,100 @@ ReleasePreview preview_release(const ReleaseRequest& request, const Context& con
                          .normalized_return = world->normalized(mean)};
   preview.summary = preview_summary(preview, certificate, *world);
   return preview;
+}
+
+namespace {
+
+Answer release_answer(Json fields, const std::optional<std::string>& out) {
+  if (out) fields["out"] = valid_text(*out);
+  Json shown = fields;
+  shown.erase("protect");  // The neighbours say it in words.
+  shown.erase("shares");
+  return {std::move(fields), format_fields(shown)};
+}
+
+Answer answer_of(const ReleaseRequest& request, const ReleaseResult& result) {
+  const Json certificate = as_json(result.certificate);
+  Answer answer = release_answer(certificate, request.out);
+  answer.extras = {{"certificate", certificate}, {"policy", result.policy}};
+  return answer;
+}
+
+Answer answer_of(const LogReleaseRequest& request, const LogReleaseResult& result) {
+  Json fields = as_json(result.certificate);
+  fields["states"] = result.states.size();
+  Json policy = Json::array();
+  for (std::size_t i = 0; i < result.states.size(); ++i)
+    policy.push_back(Json::array({json_name(result.states[i]), json_name(result.actions[i])}));
+  Answer answer = release_answer(std::move(fields), request.out);
+  answer.extras = {{"certificate", as_json(result.certificate)}, {"policy", policy}};
+  return answer;
+}
+
+Answer answer_of(const ReleasePreview& preview) {
+  Json fields = {{"sigma", preview.sigma},
+                 {"releases", preview.releases},
+                 {"return", json_number(preview.mean_return)},
+                 {"return_low", json_number(preview.low_return)},
+                 {"return_high", json_number(preview.high_return)},
+                 {"optimal_return", preview.optimal_return},
+                 {"random_return", preview.random_return},
+                 {"normalized_return", json_number(preview.normalized_return)}};
+  const std::string text = format_fields(fields) + "\n" + wrapped(preview.summary + "\n");
+  fields["summary"] = preview.summary;
+  return {std::move(fields), text};
+}
+
+Answer run_release(Arguments& given, const Context& context) {
+  if (given.is_command && !given.has("out") && !given.has("preview"))
+    throw InputError("release", "--out is required, or --preview");
+  if (given.has("logs")) {
+    const auto request = given.request<LogReleaseRequest>(context);
+    return answer_of(request, release_from_logs(request, context));
+  }
+  if (!given.has("sensitivity") && !given.has("protect"))
+    throw InputError("release", "--sensitivity is required, or --protect, or --logs");
+  auto request = given.request<ReleaseRequest>(context);
+  for (const auto& [name, amount] : given.value("protect").items())
+    request.protect.push_back({name, typed<double>(amount, "--protect " + name)});
+  return given.has("preview") ? answer_of(preview_release(request, context))
+                              : answer_of(request, release(request, context));
+}
+
+}  // namespace
+
+Verb release_verb() {
+  using OfLogs = LogReleaseRequest;
+  return {
+      "release",
+      "Make a policy to publish, with secret noise and a certificate",
+      "--map 5x5-ring --epsilon 3 --sensitivity 11 --out release",
+      {world_options(),
+       option("epsilon", "The privacy budget", &ReleaseRequest::epsilon, &OfLogs::epsilon)
+           .required()
+           .checked_by(checked_epsilon_value),
+       delta_option(), sensitivity_option().sets(&ReleaseRequest::sensitivity).by_default(""),
+       option("out", "A new or empty folder", &ReleaseRequest::out, &OfLogs::out),
+       Option{"preview", Takes::kSwitch,
+              "Declare this reward a public stand-in, and only show what a release would return"}
+           .excludes({"out"}),
+       Option{"protect", Takes::kNamedNumbers,
+              "Hide only these weights: ε covers a change of each by its amount", "NAME=AMOUNT,..."}
+           .excludes({"sensitivity"}),
+       option("logs",
+              "Learn from users' episodes, and protect each user. CSV with "
+              "user,state,action,reward,next_state",
+              &OfLogs::logs)
+           .excludes({"world", "map", "mdp", "wind", "rewards", "weights", "sensitivity", "protect",
+                      "preview"}),
+       option("user", "The log's column that names the person, or row if nobody has two rows",
+              &OfLogs::user)
+           .shaped("COLUMN|row")
+           .needs({"logs"}),
+       option("reward-step", "First round the log's rewards to its multiples", &OfLogs::reward_step)
+           .needs({"logs"}),
+       encoding_option(), compute_options()},
+      run_release};
 }
 
 }  // namespace tacit

@@ -2,8 +2,14 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "core/stop_scope.h"
+#include "host/base/error.h"
 #include "host/report/report.h"
+#include "verbs/layout.h"
+#include "verbs/names.h"
+#include "verbs/verb.h"
 
 namespace tacit {
 namespace {
@@ -32,6 +38,53 @@ ReportResult report(const ReportRequest& request, const Context& context) {
   }
   const std::filesystem::path home = request.folders.size() == 1 ? request.folders.front() : "";
   return write_report(folders, request.out.value_or(home / "report.html"), request, context);
+}
+
+namespace {
+
+Answer answer_of(const ReportResult& result) {
+  std::string text;
+  for (const std::string& finding : result.findings) text += wrapped(finding) + "\n\n";
+  return {{{"report", valid_text(result.report)},
+           {"findings", result.findings},
+           {"figures", json_paths(result.figures)}},
+          text + fmt::format("The report, with {} figures: {}\n", result.figures.size(),
+                             result.report)};
+}
+
+Answer run_report(Arguments& given, const Context& context) {
+  auto request = given.request<ReportRequest>(context);
+  if (given.has("x")) given.fill(request.plot.emplace());
+  if (given.value("average") == "iqm") request.average = Average::kInterquartileMean;
+  return answer_of(report(request, context));
+}
+
+Json checked_average(const Json& given, const std::string& /*place*/) {
+  const auto name = typed<std::string>(given, "--average");
+  if (name == "mean" || name == "iqm") return name;
+  throw InputError("--average", unknown("average", name, {"mean", "iqm"}));
+}
+
+}  // namespace
+
+Verb report_verb() {
+  return {
+      "report",
+      "Write one HTML page, and each figure as SVG",
+      "results/reward --x dqn.clip --y correlation --by method",
+      {option("folders", "Result folders", &ReportRequest::folders).positional(),
+       option("out", "The page", &ReportRequest::out)
+           .by_default("report.html, in the folder if there is one"),
+       option("x", "Also plot against this axis of the study", &CustomPlot::x).needs({"y"}),
+       option("y", "The column to plot", &CustomPlot::y).needs({"x"}),
+       option("by", "Draw a line for each value of this column", &CustomPlot::by).needs({"x"}),
+       option("compare", "CSV of published figures: size,method,epsilon,...",
+              &ReportRequest::compare),
+       rename_option().sets(&ReportRequest::renames).needs({"compare"}),
+       Option{"average", Takes::kText, "The mean, or the interquartile mean", "mean|iqm", "mean"}
+           .checked_by(checked_average),
+       encoding_option()},
+      run_report};
 }
 
 }  // namespace tacit

@@ -1,19 +1,34 @@
 #include "tacit/sweep.h"
 
+#include <cmath>
+#include <map>
+
 #include <fmt/format.h>
 
 #include "core/stop_scope.h"
 #include "host/base/error.h"
+#include "host/base/text_file.h"
 #include "host/report/report.h"
 #include "host/studies/studies.h"
 #include "host/sweep/merge.h"
 #include "host/sweep/sweep.h"
 #include "verbs/backend.h"
+#include "verbs/layout.h"
+#include "verbs/names.h"
 #include "verbs/values.h"
+#include "verbs/verb.h"
 #include "verbs/world.h"
 
 namespace tacit {
 namespace {
+
+Shard checked_shard(double index, double count, const std::string& place) {
+  if (!(index >= 0 && index < count && count <= 1e6) || index != std::floor(index) ||
+      count != std::floor(count)) {
+    throw InputError(place, "write I/N, with I from 0 to N − 1 and N up to a million");
+  }
+  return {static_cast<std::size_t>(index), static_cast<std::size_t>(count)};
+}
 
 // A study has one value of each setting. A weight or a lake's setting concerns only some worlds.
 Overrides settings_of_worlds(const std::vector<World>& worlds) {
@@ -162,6 +177,160 @@ DemoResult demo(const DemoRequest& request, const Context& context) {
   }
   write_report(folders, result.report, {}, context);
   return result;
+}
+
+namespace {
+
+std::string format_bytes(double bytes) {
+  return bytes < 1e9 ? fmt::format("{:.0f} MB", std::ceil(bytes / 1e6))
+                     : fmt::format("{:.1f} GB", bytes / 1e9);
+}
+
+Json sweep_fields(const SweepResult& result) {
+  return {{"study", result.study},
+          {"out", valid_text(result.out)},
+          {"backend", result.backend},
+          {"runs", result.runs},
+          {"resumed_runs", result.resumed_runs},
+          {"failed_runs", result.failed_runs},
+          {"seconds", result.seconds},
+          {"summary", as_rows(result.summary)},
+          {"findings", result.findings},
+          {"fallback", text_or_null(result.fallback)}};
+}
+
+// The last one counts the runs, as runs_in_words does.
+std::string findings_in_words(const SweepResult& result) {
+  std::string text;
+  for (const std::string& finding : result.findings) {
+    if (!finding.starts_with("In all: ")) text += wrapped("- " + finding + "\n", 2);
+  }
+  return text;
+}
+
+std::string runs_in_words(const SweepResult& result) {
+  return fmt::format("{} runs ({} found finished, {} failed) in {}.\n", result.runs,
+                     result.resumed_runs, result.failed_runs, format_duration(result.seconds));
+}
+
+Answer answer_of(const SweepSize& size) {
+  const Json bytes = {{"memory", size.memory_bytes},
+                      {"device_memory", size.device_memory_bytes},
+                      {"disk", size.disk_bytes},
+                      {"peak_disk", size.peak_disk_bytes}};
+  Json fields = {{"runs", size.runs}};
+  Json shown = fields;
+  for (const auto& item : bytes.items()) {
+    fields[item.key() + "_bytes"] = std::llround(to_double(item.value()));
+    if (item.value() > 0) shown[item.key()] = format_bytes(to_double(item.value()));
+  }
+  fields.update({{"resumed_runs", 0}, {"failed_runs", 0}, {"dry_run", true}});
+  return {std::move(fields),
+          format_fields(shown) + "\nThe sizes are estimates. Nothing was written.\n"};
+}
+
+Answer answer_of(const SweepResult& result) {
+  const std::filesystem::path out = result.out;
+  return {sweep_fields(result),
+          fmt::format("{}\n{}\n{}\n{}Every row: {}\nThe report: {}\n",
+                      format_wide_table(as_rows(result.summary), "runs"), wrapped(result.legend),
+                      findings_in_words(result), runs_in_words(result),
+                      (out / "results.csv").string(), (out / "report.html").string())};
+}
+
+Answer answer_of(const DemoResult& result) {
+  static const std::map<std::string, std::string> questions = {
+      {"identity",
+       "WHO IS ACTING: can an eavesdropper tell who drives a car, and what does hiding cost?\n"
+       "Agents b and b-prime try to pass for agent a. λ is the weight on hiding, and nats are "
+       "evidence."},
+      {"reward",
+       "THE REWARD: can an attacker rebuild it from a policy, and what does noise cost?\n"
+       "A correlation of 1 is a perfect guess. A smaller privacy budget ε means more noise."},
+      {"control",
+       "THE USERS: what does it cost to protect each one whose episode a policy learns from?"}};
+  std::string text = "The report, with figures and tables: " + result.report +
+                     "\nBrackets are 95% intervals, which are wide with so few seeds.\n";
+  Json fields;
+  for (const SweepResult& part : result.sweeps) {
+    fields[part.study] = sweep_fields(part);
+    text += "\n" + wrapped(questions.at(part.study) + "\n") + findings_in_words(part);
+  }
+  fields["report"] = valid_text(result.report);
+  return {std::move(fields), text};
+}
+
+// From the text I/N, or a pair.
+Shard shard_in(const Json& given) {
+  const Json parts = given.is_string() ? parse_values(to_text(given), '/') : given;
+  const bool is_pair =
+      parts.is_array() && parts.size() == 2 && parts[0].is_number() && parts[1].is_number();
+  return checked_shard(is_pair ? to_double(parts[0]) : -1, is_pair ? to_double(parts[1]) : 0,
+                       "--shard " + written_as(given));
+}
+
+Answer run_sweep_verb(Arguments& given, const Context& context) {
+  auto request = given.request<SweepRequest>(context);
+  if (given.has("shard")) request.shard = shard_in(given.value("shard"));
+  return given.has("dry-run") ? answer_of(dry_run(request, context))
+                              : answer_of(sweep(request, context));
+}
+
+Answer run_merge(Arguments& given, const Context& context) {
+  return answer_of(merge(given.request<MergeRequest>(context), context));
+}
+
+Answer run_demo(Arguments& given, const Context& context) {
+  auto request = given.request<DemoRequest>(context);
+  request.on_sweep = [&](const SweepResult& part) {
+    if (given.show_early) given.show_early("The " + part.study + " study: " + runs_in_words(part));
+  };
+  return answer_of(demo(request, context));
+}
+
+template <class Request>
+Option mix_builds_option() {
+  return option("mix-builds", "Keep the runs of a build that may give other numbers",
+                &Request::mix_builds);
+}
+
+}  // namespace
+
+Verb sweep_verb() {
+  using Request = SweepRequest;
+  return {
+      "sweep",
+      "Run a study into a result folder, or resume it",
+      "reward --out results/reward --set seeds=2",
+      {option("study", "A TOML file, or a preset of `tacit info`", &Request::study).positional(),
+       option("out", "The result folder", &Request::out),
+       Option{"shard", Takes::kText, "Run only part I of N, from 0, for `tacit merge`", "I/N"},
+       Option{"dry-run", Takes::kSwitch, "Only count the runs, the memory and the disk"},
+       Option{"worlds", Takes::kWorlds}.sets(&Request::worlds),
+       Option{"trainers", Takes::kTrainers}.sets(&Request::trainers), weights_option(),
+       rename_option(), set_option(), mix_builds_option<Request>(),
+       option("force", "Run a linear program however large the world is", &Request::force),
+       encoding_option(), compute_options()},
+      run_sweep_verb};
+}
+
+Verb merge_verb() {
+  return {"merge",
+          "Join the shards of a sweep into one result folder",
+          "shards/* --out results/reward",
+          {option("shards", "The folder of every shard", &MergeRequest::shards).positional(),
+           option("out", "The result folder", &MergeRequest::out).required(),
+           mix_builds_option<MergeRequest>()},
+          run_merge};
+}
+
+Verb demo_verb() {
+  return {"demo",
+          "Run a small version of each study",
+          "--out results/demo",
+          {option("out", "The folder for their result folders", &DemoRequest::out).required(),
+           mix_builds_option<DemoRequest>(), compute_options()},
+          run_demo};
 }
 
 }  // namespace tacit

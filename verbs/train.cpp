@@ -1,6 +1,7 @@
 #include "tacit/train.h"
 
 #include <algorithm>
+#include <array>
 
 #include "core/stop_scope.h"
 #include "host/base/error.h"
@@ -9,9 +10,12 @@
 #include "host/studies/reward/guarantee.h"
 #include "host/studies/reward/training.h"
 #include "verbs/backend.h"
+#include "verbs/layout.h"
+#include "verbs/names.h"
 #include "verbs/private_plan.h"
 #include "verbs/seeding.h"
 #include "verbs/target_file.h"
+#include "verbs/verb.h"
 #include "verbs/world.h"
 
 namespace tacit {
@@ -107,6 +111,159 @@ TrainResult train(const TrainRequest& request, const Context& context) {
   result.policy = std::move(trained.policy);
   result.q_values = std::move(trained.q_values);
   return result;
+}
+
+namespace {
+
+// Each tile, and the arrow of its action. A tile's letter gives its reward, so a private run has
+// none.
+std::string draw_policy(const World& world, const std::vector<int>& policy, bool shows_tiles) {
+  constexpr std::array kArrows = {"←", "↓", "→", "↑"};
+  if (world.tiles().empty()) return {};
+  const std::vector<bool> terminal = world.terminal();
+  std::string text;
+  std::size_t state = 0;
+  for (const std::string& row : world.tiles()) {
+    for (const char tile : row) {
+      if (shows_tiles) text += tile;
+      text += !terminal[state] ? kArrows.at(policy[state]) : shows_tiles ? " " : "·";
+      text += ' ';
+      ++state;
+    }
+    text.back() = '\n';
+  }
+  return text + "\n";
+}
+
+// `world` is the first field, which the two kinds of training name differently.
+template <class Request, class Result>
+Json run_fields(Json world, const Request& request, const Result& result) {
+  world.update({{"method", request.method},
+                {"seed", result.seed ? Json(*result.seed) : Json()},
+                {"simulation", result.is_simulation},
+                {"epsilon", json_number(result.epsilon)},
+                {"delta", result.delta},
+                {"privacy_unit", result.privacy_unit},
+                {"sigma", result.sigma},
+                {"status", result.diverged ? "diverged" : "ok"}});
+  return world;
+}
+
+Json training_fields(const TrainRequest& request, const TrainResult& result) {
+  Json answer = run_fields({{"map", request.world.name()}}, request, result);
+  answer["return"] = json_number(result.expected_return);
+  answer["normalized_return"] = json_number(result.normalized_return);
+  if (!result.diverged) {
+    answer["optimal_actions"] = result.optimal_actions;
+    answer["test_return"] = json_number(result.test_return);
+  }
+  if (result.privacy_unit == "reward") answer["sensitivity"] = result.sensitivity;
+  answer["optimal_return"] = result.optimal_return;
+  answer["random_return"] = result.random_return;
+  return answer;
+}
+
+// Adds the run's words to the fields, and gives all of them as text.
+template <class Result>
+std::string finish_fields(Json& fields, const Result& result) {
+  constexpr std::array kPublic = {"map",        "env",     "method",     "seed",
+                                  "simulation", "epsilon", "delta",      "privacy_unit",
+                                  "sigma",      "users",   "sensitivity"};
+  Json covered;
+  Json figures = Json::object();
+  for (const auto& [key, value] : fields.items()) {
+    if (key == "seed" && value.is_null()) continue;
+    const bool is_marked =
+        !result.is_simulation && std::count(kPublic.begin(), kPublic.end(), key) == 0;
+    (is_marked ? figures : covered)[key] = value;
+  }
+  for (const auto& [key, value] : figures.items()) fields["not_covered"].push_back(key);
+  fields.update({{"guarantee", result.guarantee}, {"note", result.note}});
+  return format_fields(covered) +
+         (figures.empty() ? "" : "\nNot covered by ε:\n" + format_fields(figures)) + "\n" +
+         wrapped(result.guarantee + "\n" + (result.sigma > 0 ? result.note + "\n" : ""));
+}
+
+Answer answer_of(const TrainRequest& request, const TrainResult& result) {
+  Json fields = training_fields(request, result);
+  const std::string text =
+      (result.diverged ? "" : draw_policy(request.world, result.policy, result.is_simulation)) +
+      finish_fields(fields, result);
+  const std::vector<std::string> actions = request.world.actions();
+  std::vector<Json> names;
+  std::transform(actions.begin(), actions.end(), std::back_inserter(names), json_name);
+  Json& policy = fields["policy"];
+  for (const int action : result.policy) policy.push_back(names[action]);
+  add_state_names(fields, request.world);
+  // These are in the order of the world's file, which may follow its rewards.
+  for (const char* key : {"states", "actions"}) {
+    if (!result.is_simulation && fields.contains(key)) fields["not_covered"].push_back(key);
+  }
+  fields["fallback"] = text_or_null(result.fallback);
+  Answer answer{std::move(fields), text, {{"policy", result.policy}}};
+  if (!result.q_values.empty()) answer.extras["q_values"] = result.q_values;
+  return answer;
+}
+
+Answer answer_of(const ControlRequest& request, const ControlResult& result) {
+  Json fields = run_fields({{"env", result.env}}, request, result);
+  fields["return"] = json_number(result.mean_return);
+  fields["random_return"] = json_number(result.random_return);
+  fields["steps"] = result.steps;
+  if (result.users > 0) fields["users"] = result.users;
+  for (const auto& [name, value] : result.measures) fields["measure." + name] = json_number(value);
+  const std::string text = finish_fields(fields, result);
+  return {std::move(fields),
+          text,
+          {{"layers", result.layers}, {"activation", Json(result.activation)}}};
+}
+
+template <class Request, class Result>
+Answer answer_or_failure(const Request& request, const Result& result) {
+  Answer answer = answer_of(request, result);
+  if (result.diverged)
+    answer.failure = "training diverged, so there is no policy; try a lower learning rate";
+  return answer;
+}
+
+Answer run_train(Arguments& given, const Context& context) {
+  if (given.has("env")) {
+    const auto request = given.request<ControlRequest>(context);
+    return answer_or_failure(request, train_control(request, context));
+  }
+  if (!given.has("world") && !given.has("map") && !given.has("mdp"))
+    throw InputError("--env, --map or --mdp", "one of them must name the world");
+  const auto request = given.request<TrainRequest>(context);
+  return answer_or_failure(request, train(request, context));
+}
+
+}  // namespace
+
+Verb train_verb() {
+  using InEnv = ControlRequest;
+  return {
+      "train",
+      "Train one policy",
+      "--map 5x5-ring --method dqn-dp-adam --epsilon 1 --out policy.csv",
+      {world_options(),
+       option("env", "A world of `tacit info`, or a world's C++ file, which is run as code",
+              &InEnv::env)
+           .excludes(
+               {"map", "mdp", "wind", "rewards", "weights", "rename", "sensitivity", "q-values"}),
+       option("method", "A method of `tacit info`", &TrainRequest::method, &InEnv::method)
+           .required(),
+       option("epsilon", "The privacy budget, or inf", &TrainRequest::epsilon, &InEnv::epsilon)
+           .checked_by(checked_epsilon_value),
+       delta_option(), sensitivity_option(),
+       option("seed", "As in a sweep. A run with a seed protects nothing", &TrainRequest::seed,
+              &InEnv::seed)
+           .by_default("0, or with a finite ε a secret one")
+           .checked_by(checked_seed_value),
+       option("out", "Write the policy to this CSV file; with --env, its weights as safetensors",
+              &TrainRequest::policy_file, &InEnv::weights_file),
+       option("q-values", "Write the Q-values to this CSV file", &TrainRequest::q_values_file),
+       encoding_option(), compute_options()},
+      run_train};
 }
 
 }  // namespace tacit

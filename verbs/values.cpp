@@ -93,12 +93,11 @@ std::optional<std::size_t> place_of_column(const std::string& ours, std::vector<
   return found - header.begin();
 }
 
-Shard checked_shard(double index, double count, const std::string& place) {
-  if (!(index >= 0 && index < count && count <= 1e6) || index != std::floor(index) ||
-      count != std::floor(count)) {
-    throw InputError(place, "write I/N, with I from 0 to N − 1 and N up to a million");
-  }
-  return {static_cast<std::size_t>(index), static_cast<std::size_t>(count)};
+Json parse_values(const std::string& text, char separator) {
+  Json values = Json::array();
+  for (const std::string_view part : split(text, separator))
+    values.push_back(parse_value(std::string(part)));
+  return values;
 }
 
 }  // namespace tacit

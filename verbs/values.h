@@ -19,11 +19,11 @@ std::vector<Assignment> as_assignments(const Overrides& overrides);
 // Each text is KEY=VALUE. Throws InputError.
 Overrides parse_overrides(const std::vector<std::string>& texts);
 
+// The values between the separators, each as for a setting.
+Json parse_values(const std::string& text, char separator);
+
 // Where a table with this header has one of tacit's columns, after the settings' renames.
 std::optional<std::size_t> place_of_column(const std::string& ours, std::vector<std::string> header,
                                            const Overrides& settings);
-
-// Part `index` of `count`. Throws InputError.
-Shard checked_shard(double index, double count, const std::string& place);
 
 }  // namespace tacit

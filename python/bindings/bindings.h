@@ -2,27 +2,23 @@
 #pragma once
 
 #include "python/bindings/call.h"
-#include "verbs/answers/answers.h"
 
 namespace tacit::python {
 
 void bind_world(nb::module_& module);
 void bind_verbs(nb::module_& module);
-void bind_studies(nb::module_& module);
 void bind_learner(nb::module_& module);
 
-// `extras` are what Python gets beside the JSON: arrays, by name.
-inline nb::object reply(const Answer& answer, const nb::dict& extras = {}) {
-  return nb::make_tuple(to_python(answer.fields), to_python(answer.text), extras);
-}
+// A tuple of its JSON, its text and its extras. Throws if the answer is of a failure.
+nb::object reply(const Answer& answer);
 
-// A verb takes a dictionary of arguments.
-template <class Verb>
-void bind_verb(nb::module_& module, const char* name, Verb verb) {
-  module.def(name, [verb](const nb::dict& given) {
-    const Arguments arguments(given);
-    Call call(arguments);
-    return verb(arguments, call);
+// The function takes a dictionary of keywords, and may do its work in the call.
+template <class Function>
+void bind_call(nb::module_& module, const char* name, Function function) {
+  module.def(name, [function](const nb::dict& given) {
+    const Keywords keywords(given);
+    Call call(keywords);
+    return function(keywords, call);
   });
 }
 

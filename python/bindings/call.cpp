@@ -6,20 +6,13 @@
 #include "cli/crashes.h"
 #include "core/stop_scope.h"
 #include "host/base/error.h"
-#include "verbs/backend.h"
 
 namespace tacit::python {
 
-Call::Call(const Arguments& arguments)
-    : on_progress_(arguments.object("on_progress")), on_notice_(arguments.object("on_notice")) {
-  context_.backend =
-      backend_named(arguments.maybe<std::string>("backend").value_or("auto"), "--backend");
-  context_.precision =
-      precision_named(arguments.maybe<std::string>("precision").value_or("fp32"), "--precision");
-  context_.threads = arguments.maybe<int>("threads").value_or(0);
-  if (context_.threads < 0 || context_.threads > 1024)
-    throw InputError("--threads", "give from 1 to 1024, or 0 for every core");
-  context_.encoding = arguments.maybe<std::string>("encoding").value_or("");
+Call::Call(const Keywords& keywords)
+    : on_progress_(keywords.object("on_progress")), on_notice_(keywords.object("on_notice")) {
+  static const Options of_context = {encoding_option(), compute_options()};
+  keywords.for_options(of_context).fill(context_);
   context_.on_notice = [this](const std::string& notice) {
     post([this, notice] { on_notice_(to_python(notice)); });
   };

@@ -5,13 +5,13 @@
 #include <condition_variable>
 #include <mutex>
 
-#include "python/bindings/arguments.h"
+#include "python/bindings/keywords.h"
 
 namespace tacit::python {
 
 class Call {
  public:
-  explicit Call(const Arguments& arguments);
+  explicit Call(const Keywords& keywords);
 
   // Returns work(context). An exception from Python stops the work, and is raised once it has
   // ended.

@@ -5,16 +5,20 @@
 namespace tacit::python {
 namespace {
 
-std::unique_ptr<PrivateLearner> make_learner(const Arguments& given, Call& call) {
+std::unique_ptr<PrivateLearner> make_learner(const Keywords& given, Call& call) {
   const auto count = [&](const char* name) { return typed<int>(given.json(name), name); };
-  const LearnerRequest request{count("observations"), count("actions"), count("users"),
-                               given.get<double>("epsilon"), given.settings()};
+  LearnerRequest request{count("observations"), count("actions"), count("users"),
+                         given.get<double>("epsilon"), given.settings()};
+  for (const std::string name : {"scales", "reward_scale"}) {
+    if (given.has(name))
+      add_settings(request.settings, "actor_critic." + name, given.json(name), name + "=");
+  }
   return call.run(
       [&](const Context& context) { return std::make_unique<PrivateLearner>(request, context); });
 }
 
 void add_episode(PrivateLearner& learner, const nb::dict& arguments) {
-  const Arguments given(arguments);
+  const Keywords given(arguments);
   const UserEpisode episode{from_array<double>(given.object("observations")),
                             from_array<int>(given.object("actions")),
                             from_array<double>(given.object("rewards")),
@@ -54,7 +58,7 @@ void bind_learner(nb::module_& module) {
       .def("save", [](const PrivateLearner& learner, nb::handle file) {
         learner.save(typed<std::string>(from_python(file, "--out"), "--out"));
       });
-  bind_verb(module, "make_learner", make_learner);
+  bind_call(module, "make_learner", make_learner);
 }
 
 }  // namespace tacit::python

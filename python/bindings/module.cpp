@@ -41,7 +41,6 @@ void bind_module(nb::module_& module) {
   module.def("run_command", run_command);
   bind_world(module);
   bind_verbs(module);
-  bind_studies(module);
   bind_learner(module);
 }
 

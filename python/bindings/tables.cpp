@@ -52,9 +52,10 @@ std::optional<InputTable> table_of(nb::handle given) {
   return table;
 }
 
-nb::object find_column(const Arguments& given) {
-  const auto found = place_of_column(given.get<std::string>("column"),
-                                     given.list<std::string>("header"), given.settings());
+nb::object find_column(const Keywords& given) {
+  const auto found =
+      place_of_column(given.get<std::string>("column"),
+                      given.get<std::vector<std::string>>("header"), given.settings());
   return found ? nb::cast(*found) : nb::none();
 }
 

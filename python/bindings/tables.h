@@ -1,7 +1,7 @@
 // Tables that the package has taken apart into typed columns.
 #pragma once
 
-#include "python/bindings/arguments.h"
+#include "python/bindings/keywords.h"
 
 namespace tacit::python {
 
@@ -9,6 +9,6 @@ namespace tacit::python {
 std::optional<InputTable> table_of(nb::handle given);
 
 // The place in "header" of what is read as "column", under the call's renames.
-nb::object find_column(const Arguments& given);
+nb::object find_column(const Keywords& given);
 
 }  // namespace tacit::python

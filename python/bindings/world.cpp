@@ -2,13 +2,13 @@
 
 #include "python/bindings/bindings.h"
 #include "python/bindings/tables.h"
-#include "verbs/answers/names.h"
+#include "verbs/names.h"
 #include "verbs/values.h"
 
 namespace tacit::python {
 namespace {
 
-MdpArrays arrays_from(const Arguments& given) {
+MdpArrays arrays_from(const Keywords& given) {
   const auto names = [&](const char* argument) {
     std::vector<std::string> all;
     for (const Json& name : given.json(argument)) all.push_back(to_text(name));
@@ -66,19 +66,19 @@ nb::object settings_to_python(const World& world) {
   return to_python(all);
 }
 
-World load_world(const Arguments& given, Call& call) {
+World load_world(const Keywords& given, Call& call) {
   const Overrides settings = given.settings();
-  if (const auto map = given.maybe<std::string>("map"))
-    return call.run(
-        [&](const Context& context) { return World::from_map(*map, settings, context.encoding); });
   if (const auto table = table_of(given.object("mdp")))
     return call.run(
         [&](const Context& /*context*/) { return World::from_table(*table, settings); });
-  if (const auto file = given.maybe<std::string>("mdp"))
-    return call.run(
-        [&](const Context& context) { return World::from_mdp(*file, settings, context.encoding); });
+  if (const bool is_map = given.has("map"); is_map || given.has("mdp")) {
+    const auto file = given.get<std::string>(is_map ? "map" : "mdp");
+    return call.run([&](const Context& context) {
+      return (is_map ? World::from_map : World::from_mdp)(file, settings, context.encoding);
+    });
+  }
   if (given.has("tiles"))
-    return World::from_tiles(given.list<std::string>("tiles"), settings,
+    return World::from_tiles(given.get<std::vector<std::string>>("tiles"), settings,
                              given.get<std::string>("name"));
   const MdpArrays arrays = arrays_from(given);
   return call.run([&](const Context& /*context*/) { return World::from_arrays(arrays, settings); });
@@ -111,7 +111,7 @@ void bind_world(nb::module_& module) {
         const nb::gil_scoped_release released;
         world.write_mdp(path);
       });
-  bind_verb(module, "load_world", load_world);
+  bind_call(module, "load_world", load_world);
 }
 
 }  // namespace tacit::python

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from . import _core
-from ._calls import Options, call
+from ._calls import Options, run
 from ._policies import Policy, packed
 from ._results import Audit, RewardPair
 from ._tables import Path, is_path
@@ -29,15 +28,15 @@ def audit(
     world: World | None = None,
     *,
     epsilon: float | None = None,
-    trials: int = 1000,
+    trials: int | None = None,
     delta: float | None = None,
     sensitivity: float | None = None,
-    seed: int = 0,
+    seed: int | None = None,
     gaussian: bool = False,
     magnify: bool = True,
     processes: int = 1,
     distance: float | None = None,
-    noise_scale: float = 1,
+    noise_scale: float | None = None,
     **options: Unpack[Options],
 ) -> Audit:
     """Tests the claim that a trainer hides the reward at `epsilon`.
@@ -55,20 +54,14 @@ def audit(
     `distance=0` tests the audit itself. `noise_scale` plants a fault in one of tacit's methods.
     """
     world = World.from_map("5x5-open") if world is None else world
-    claim = dict(epsilon=epsilon, delta=delta, sensitivity=sensitivity, gaussian=gaussian)
-    design = dict(
-        world=core_of(world), trials=trials, seed=seed, magnify=magnify, distance=distance
-    )
+    claim = dict(world=core_of(world), epsilon=epsilon, delta=delta, sensitivity=sensitivity)
+    design = dict(trials=trials, seed=seed, distance=distance, noise_scale=noise_scale)
     if isinstance(trainer, str):
-        method = dict(method=trainer, noise_scale=noise_scale)
-        result = Audit(*call(_core.audit, options, **method, **claim, **design))
+        result = Audit(*run("audit", options, method=trainer, **claim, **design))
     else:
-        if noise_scale != 1:
-            raise ValueError("--noise-scale: it is for one of tacit's methods")
         with closing(Running(trainer, processes)) as running:
-            result = Audit(
-                *call(_core.audit, options, trainer=running.described(), **claim, **design)
-            )
+            own = dict(trainer=running.described(), gaussian=gaussian, magnify=magnify)
+            result = Audit(*run("audit", options, **own, **claim, **design))
     _shape_rewards(result, world)
     return result
 
@@ -86,7 +79,7 @@ def neighbouring_rewards(
     Train on `world.with_rewards` of each, and give the policies to `audit_policies`.
     """
     given = dict(world=core_of(world), sensitivity=sensitivity, distance=distance, magnify=magnify)
-    pair = RewardPair(*call(_core.neighbouring_rewards, options, **given))
+    pair = RewardPair(*run("audit", options, **given))
     _shape_rewards(pair, world)
     return pair
 
@@ -114,6 +107,6 @@ def audit_policies(
             raise ValueError(f"{place}: give a list of policies, or a folder")
         return [packed(world, "policy", one, f"{place}[{i}]") for i, one in enumerate(given)]
 
-    sets = dict(first=policies(first, "first"), second=policies(second, "second"))
+    sets = policies(first, "first"), policies(second, "second")
     claim = dict(epsilon=epsilon, delta=delta, gaussian=gaussian)
-    return Audit(*call(_core.audit_policies, options, world=core, **sets, **claim))
+    return Audit(*run("audit", options, world=core, policies=sets, **claim))

@@ -6,7 +6,10 @@ import sys
 import warnings
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
+from functools import partial
 from typing import Any, Literal, NamedTuple, TypedDict, TypeVar
+
+from . import _core
 
 Answer = TypeVar("Answer")
 
@@ -96,7 +99,7 @@ def _warn(message: str) -> None:
 def call(
     verb: Callable[[dict[str, Any]], Answer], options: Options, /, **arguments: Any
 ) -> tuple[Answer, list[str]]:
-    """Returns the verb's answer and its notices. `settings` among the arguments is a list."""
+    """Returns the verb's answer and its notices. `set` among the arguments lists settings."""
     if unknown := options.keys() - Options.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     notices: list[str] = []
@@ -110,11 +113,11 @@ def call(
     bar = _Bar()
     wanted = options.get("progress", not inside_trainer.get())
     show = wanted if callable(wanted) else bar
-    settings = [*arguments.pop("settings", []), options.get("settings")]
+    settings = [*arguments.pop("set", []), options.get("settings")]
     given = {
         **options,
         **arguments,
-        "settings": [some for some in settings if some is not None],
+        "set": [some for some in settings if some is not None],
         "on_notice": on_notice,
         "on_progress": (lambda *now: show(Progress(*now))) if wanted else None,
     }
@@ -122,3 +125,8 @@ def call(
         return verb(given), notices
     finally:
         bar.close()
+
+
+def run(verb: str, options: Options, /, **arguments: Any) -> tuple[Any, list[str]]:
+    """Runs a verb of the command, with an argument for any of its flags. None is not given."""
+    return call(partial(_core.run_verb, verb), options, **arguments)

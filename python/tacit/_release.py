@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from . import _core
-from ._calls import Options, call
+from ._calls import Options, run
 from ._columns import value_named
 from ._results import Preview, Release
 from ._tables import Columns, Path, Table, as_input, is_path
@@ -43,22 +42,19 @@ def release(
 
     `out` is a new folder for policy.csv and certificate.json.
     """
-    given = dict(epsilon=epsilon, delta=delta, discount=discount, rename=rename, out=out)
+    given = dict(epsilon=epsilon, delta=delta, sensitivity=sensitivity, protect=protect, out=out)
+    read = dict(user=user, reward_step=reward_step, discount=discount, rename=rename)
+    core = None if world is None and logs is not None else core_of(world)
     if logs is None:
-        if user is not None or reward_step is not None:
-            raise ValueError("--user and --reward-step require --logs")
-        secret = dict(world=core_of(world), sensitivity=sensitivity, protect=protect)
-        return Release(*call(_core.release, options, **secret, **given))
-    if world is not None or sensitivity is not None or protect is not None:
-        raise ValueError("--logs excludes a world, --sensitivity and --protect")
+        return Release(*run("release", options, world=core, **read, **given))
     source = as_input(logs, "logs")
     if not is_path(source) and not isinstance(source, Columns):
         raise ValueError(
             "--logs: it takes a file, a DataFrame or a dictionary of columns, "
             f"not a {type(logs).__name__}"
         )
-    read = dict(logs=source, user=user, reward_step=reward_step)
-    released = Release(*call(_core.release_logs, options, **read, **given))
+    released = Release(*run("release", options, world=core, logs=source, **read, **given))
+    released.policy = dict(released.policy)
     if isinstance(source, Columns):
         states, actions = (
             source.meaning((column,), rename, options.get("settings"))
@@ -82,4 +78,4 @@ def preview_release(
 ) -> Preview:
     """Shows what releases would return. It is not private: give a public guess at the reward."""
     given = dict(epsilon=epsilon, delta=delta, sensitivity=sensitivity, protect=protect)
-    return Preview(*call(_core.preview_release, options, world=core_of(world), **given))
+    return Preview(*run("release", options, preview=True, world=core_of(world), **given))

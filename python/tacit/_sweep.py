@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
-from . import _core
-from ._calls import Options, call
+from ._calls import Options, run
 from ._results import Demo, Report, Result, SweepSize
 from ._tables import Path
 from ._trainers import Running, Trainer
@@ -49,7 +48,7 @@ def _study(study: Study, worlds: Any, trainers: Any, processes: int) -> Iterator
         running = [stack.enter_context(closing(Running(trainer, processes))) for trainer in own]
         yield {
             "study": "" if isinstance(study, Mapping) else study,
-            "settings": [keys],
+            "set": [keys],
             "worlds": [core_of(world) for world in _listed(worlds)],
             "trainers": [trainer.described() for trainer in running],
         }
@@ -107,7 +106,7 @@ def sweep(
     _pandas()
     with _study(study, worlds, trainers, processes) as given:
         given.update(out=out, shard=shard, mix_builds=mix_builds, force=force)
-        answer = call(_core.sweep, options, **given)
+        answer = run("sweep", options, **given)
     return _table_of(Result(*answer), out)
 
 
@@ -121,31 +120,32 @@ def dry_run(
 ) -> SweepSize:
     """Counts a sweep's runs, memory and disk, and writes nothing."""
     with _study(study, worlds, trainers, 1) as given:
-        return SweepSize(*call(_core.dry_run, options, shard=shard, **given))
+        return SweepSize(*run("sweep", options, dry_run=True, shard=shard, **given))
 
 
 def merge(shards: Sequence[Path], out: Path, *, mix_builds: bool = False) -> DataFrame:
     """Joins the folders of a sweep's shards into one, and returns its table."""
     _pandas()
-    answer = call(_core.merge, {}, shards=shards, out=out, mix_builds=mix_builds)
+    answer = run("merge", {}, shards=shards, out=out, mix_builds=mix_builds)
     return _table_of(Result(*answer), out)
 
 
 def demo(out: Path, *, mix_builds: bool = False, **options: Unpack[Options]) -> Demo:
     """Runs a small version of each study into the folder `out`."""
-    return Demo(*call(_core.demo, options, out=out, mix_builds=mix_builds))
+    return Demo(*run("demo", options, out=out, mix_builds=mix_builds))
 
 
 def report(
     results: Path | DataFrame | Sequence[Path | DataFrame],
     *,
     out: Path | None = None,
-    average: Literal["mean", "iqm"] = "mean",
+    average: Literal["mean", "iqm"] | None = None,
     x: str | None = None,
     y: str | None = None,
     by: str | None = None,
     compare: Path | None = None,
     rename: Mapping[str, str] | None = None,
+    encoding: str | None = None,
 ) -> Report:
     """Writes one page of findings and figures. As a cell's last line, it shows in a notebook.
 
@@ -154,4 +154,4 @@ def report(
     """
     folders = [getattr(one, "attrs", {}).get("out", one) for one in _listed(results)]
     given = dict(out=out, average=average, x=x, y=y, by=by, compare=compare, rename=rename)
-    return Report(*call(_core.report, {}, folders=folders, **given))
+    return Report(*run("report", {}, folders=folders, encoding=encoding, **given))

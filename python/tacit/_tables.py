@@ -31,7 +31,7 @@ class Columns:
     def find(self, ours: str, rename: Any = None, settings: Any = None) -> str | None:
         """The name of the column that the library reads as `ours`."""
         header = self.header
-        renames = {"rename": rename, "settings": [] if settings is None else [settings]}
+        renames = {"rename": rename, "set": [] if settings is None else [settings]}
         place = _core.find_column({"header": header, "column": ours, **renames})
         return None if place is None else header[place]
 

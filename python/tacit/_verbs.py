@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._arrays import numbers, weights_of
-from ._calls import Options, call
+from ._calls import Options, run
 from ._policies import Policy, Trajectories, one_policy
 from ._results import (
     Account,
@@ -80,13 +80,13 @@ def train(
         method=method, epsilon=epsilon, seed=seed, delta=delta, sensitivity=sensitivity, out=out
     )
     if is_path(world):
-        in_env = EnvRun(*call(_core.train_env, options, env=world, **given))
+        in_env = EnvRun(*run("train", options, env=world, **given))
         in_env.weights = weights_of(vars(in_env).pop("layers"))
         return in_env
-    run = Run(*call(_core.train, options, world=core_of(world), **given))
-    if run.q_values is not None:
-        run.q_values = run.q_values.reshape(len(run.policy), -1)
-    return run
+    trained = Run(*run("train", options, world=core_of(world), **given))
+    if trained.q_values is not None:
+        trained.q_values = trained.q_values.reshape(len(trained.policy), -1)
+    return trained
 
 
 def check(
@@ -96,7 +96,7 @@ def check(
     logits: Policy | None = None,
     q_values: Policy | None = None,
     trajectories: Trajectories | None = None,
-    decoys: int = 999,
+    decoys: int | None = None,
     attacks: Sequence[str] = (),
     ranges: Mapping[str, tuple[float, float]] | None = None,
     out: Path | None = None,
@@ -115,7 +115,7 @@ def check(
     forms = dict(policy=policy, logits=logits, q_values=q_values, trajectories=trajectories)
     seen = one_policy(world, "check", **forms)
     given = dict(policy=seen, decoys=decoys, attacks=attacks, ranges=ranges, out=out)
-    return Check(*call(_core.check, options, world=core_of(world), **given))
+    return Check(*run("check", options, world=core_of(world), **given))
 
 
 def attack(
@@ -139,7 +139,7 @@ def attack(
     forms = dict(policy=policy, logits=logits, q_values=q_values, trajectories=trajectories)
     seen = one_policy(world, "attack", **forms)
     given = dict(policy=seen, attack=attack, l1_weight=l1_weight, shuffles=shuffles)
-    return Attack(*call(_core.attack, options, world=core_of(world), force=force, **given))
+    return Attack(*run("attack", options, world=core_of(world), force=force, **given))
 
 
 @overload
@@ -147,7 +147,7 @@ def hide(
     world: World,
     reference: Policy,
     *,
-    steps: Sequence[int] = ...,
+    steps: Sequence[int] | None = None,
     out: Path | None = None,
     **options: Unpack[Options],
 ) -> Frontier: ...
@@ -158,7 +158,7 @@ def hide(
     *,
     lambda_: float | None = None,
     budget: float | None = None,
-    steps: Sequence[int] = ...,
+    steps: Sequence[int] | None = None,
     out: Path | None = None,
     **options: Unpack[Options],
 ) -> Hidden: ...
@@ -168,7 +168,7 @@ def hide(
     *,
     lambda_: float | None = None,
     budget: float | None = None,
-    steps: Sequence[int] = (1, 10, 100),
+    steps: Sequence[int] | None = None,
     out: Path | None = None,
     **options: Unpack[Options],
 ) -> Hidden | Frontier:
@@ -182,7 +182,7 @@ def hide(
         raise ValueError("hide: --reference is required")
     seen = one_policy(world, "hide", policy=reference)
     given = {"reference": seen, "lambda": lambda_, "budget": budget, "steps": steps, "out": out}
-    answer = call(_core.hide, options, world=core_of(world), **given)
+    answer = run("hide", options, world=core_of(world), **given)
     if lambda_ is None and budget is None:
         return Frontier(*answer)
     hidden = Hidden(*answer)
@@ -220,7 +220,7 @@ def eavesdrop(
     group: str | None = None,
     period: float | None = None,
     rename: Mapping[str, str] | None = None,
-    seed: int = 0,
+    seed: int | None = None,
     **options: Unpack[Options],
 ) -> Eavesdrop:
     """Tells two agents apart from their trajectories alone.
@@ -236,7 +236,7 @@ def eavesdrop(
     sides = dict(
         reference=_episodes(reference, "reference"), observed=_episodes(observed, "observed")
     )
-    return Eavesdrop(*call(_core.eavesdrop, options, **sides, **given))
+    return Eavesdrop(*run("eavesdrop", options, **sides, **given))
 
 
 def account(
@@ -245,8 +245,8 @@ def account(
     steps: int,
     sigma: float | None = None,
     epsilon: float | None = None,
-    delta: float = 1e-5,
-    accountant: Literal["rdp", "pld"] = "rdp",
+    delta: float | None = None,
+    accountant: Literal["rdp", "pld"] | None = None,
 ) -> Account:
     """Turns DP-SGD's noise `sigma` into ε, or `epsilon` into noise.
 
@@ -254,7 +254,7 @@ def account(
     accountant.
     """
     given = dict(sigma=sigma, epsilon=epsilon, delta=delta, accountant=accountant)
-    return Account(*call(_core.account, {}, sample_rate=sample_rate, steps=steps, **given))
+    return Account(*run("account", {}, sample_rate=sample_rate, steps=steps, **given))
 
 
 def gaussian_noise(epsilon: float, delta: float = 1e-5, sensitivity: float = 1) -> float:
@@ -264,10 +264,10 @@ def gaussian_noise(epsilon: float, delta: float = 1e-5, sensitivity: float = 1) 
 
 def info() -> Info:
     """Lists the build, the devices, and the presets, methods, attacks and maps by name."""
-    return Info(*call(_core.info, {}, of_settings=False))
+    return Info(*run("info", {}))
 
 
 def list_settings() -> list[Row]:
     """Every setting, with its study, key, default, what it accepts and its meaning."""
-    rows: list[Row] = Result(*call(_core.info, {}, of_settings=True))["settings"]
+    rows: list[Row] = Result(*run("info", {}, settings=True))["settings"]
     return rows

@@ -69,7 +69,7 @@ class World:
         """
         is_rows = isinstance(map, list | tuple | np.ndarray) or map is None
         source = {"tiles": [] if map is None else map, "name": "tiles"} if is_rows else {"map": map}
-        rules = {"discount": discount, "wind": wind, "tile_rewards": rewards}
+        rules = {"discount": discount, "wind": wind, "rewards": rewards}
         return _load(settings, {**source, **rules, "encoding": encoding})
 
     @staticmethod

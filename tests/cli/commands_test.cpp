@@ -53,7 +53,7 @@ TEST_CASE_FIXTURE(Terminal, "bad flags exit with 2 and name the cause") {
   refuses(train, "give --epsilon");
   refuses("TACIT_SIMD=sse " + train + "--epsilon 1", "TACIT_SIMD: 'sse' is not portable");
   refuses(train + "--epsilon 1 --wind 2", "--wind 2: lake.wind takes");
-  refuses(train + "--epsilon 1 --rewards X=1", "'X=1' is not TILE=NUMBER");
+  refuses(train + "--epsilon 1 --rewards X=1", "'X' is no tile");
   refuses(train + "--epsilon 1 --set seeds=3", "has no effect here");
   refuses(train + "--epsilon 1 --out no/p.csv", "its folder does not exist");
   write("results.csv", "map,size\n");

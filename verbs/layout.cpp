@@ -1,4 +1,4 @@
-#include "verbs/answers/table.h"
+#include "verbs/layout.h"
 
 #include <algorithm>
 #include <cmath>

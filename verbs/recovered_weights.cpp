@@ -1,8 +1,8 @@
-#include "verbs/answers/weights.h"
+#include "verbs/recovered_weights.h"
 
 #include <fmt/format.h>
 
-#include "verbs/answers/table.h"
+#include "verbs/layout.h"
 
 namespace tacit {
 
