@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "core/memo.h"
+#include "envs/finite/centred_rewards.h"
 #include "envs/finite/mdp_rows.h"
 #include "envs/finite/mdp_tables.h"
 #include "envs/finite/planning.h"
@@ -32,6 +33,7 @@ struct FiniteWorld {
   RewardParts parts;
   RewardForm paid_per = mdp.reward_form();
   PackedMdp packed{mdp};
+  std::optional<CentredRewards> centred = centred_rewards(mdp);
   MdpRows rows{mdp};
   Key key = hash_contents(mdp);
   Plan optimum = value_iteration(mdp);

@@ -35,6 +35,14 @@ class Column:
     meaning: type | None = None
     """The type that all its values have, where a name alone would not show it."""
 
+    def labels(self) -> list[Any] | None:
+        """Its values, if each is a whole number or a name."""
+        if self.cells is None or self.kind not in ("int64", "categories"):
+            return None
+        if self.missing is not None and self.missing.any():
+            return None
+        return [self.names[cell] if self.names else cell for cell in self.cells.tolist()]
+
 
 def value_named(name: int | str, meaning: type | None) -> Any:
     """What a name that the library gives back stands for, in a column of this meaning."""

@@ -78,6 +78,11 @@ def _with_states(world: World, given: Any, table: Columns, place: str) -> Column
         if given.index.name is not None:
             return table
         labels = as_names(given.index.tolist(), states, place, "states")
+    elif unnamed := [column.labels() for column in columns if not column.name]:
+        if len(unnamed) > 1 or unnamed[0] is None:
+            return table
+        is_in_order = unnamed[0] == list(range(len(states)))
+        labels = states if is_in_order else as_names(unnamed[0], states, place, "states")
     elif all(column.cells is not None and len(column.cells) == len(states) for column in columns):
         labels = states
     else:

@@ -119,14 +119,19 @@ def _named_values(frame: Any) -> list[tuple[Any, Any]]:
     # An index of pandas' that counts evenly is stored as its bounds alone.
     about = getattr(getattr(frame, "schema", None), "pandas_metadata", None) or {}
     for index in about.get("index_columns", ()):
-        if isinstance(index, dict) and index["name"] not in (None, *frame.column_names):
+        if isinstance(index, dict) and index["name"] not in frame.column_names:
             values = np.arange(index["start"], index["stop"], index["step"])
-            columns += [(index["name"], values)] if len(values) == len(frame) else []
+            only_counts = index["name"] is None and (index["start"], index["step"]) == (0, 1)
+            if len(values) == len(frame) and not only_counts:
+                columns.insert(0, (index["name"], values))
     return columns
 
 
 def _header_text(name: Any) -> str:
-    return "_".join(filter(None, map(str, name))) if isinstance(name, tuple) else text_of(name)
+    if isinstance(name, tuple):
+        return "_".join(filter(None, map(str, name)))
+    # Arrow's name for an index of pandas' that had none.
+    return "" if str(name).startswith("__index_level_") else text_of(name)
 
 
 def _is_row(frame: Any) -> bool:

@@ -21,9 +21,13 @@ std::vector<Trained> train_dqn(Backend& backend, std::span<const Training* const
   for (TabularDqn::Result& result : backend.run<TabularDqn>(tasks, on_progress)) {
     const TabularDqn::Settings& kernel = tasks[all.size()].settings;
     const FiniteWorld& world = *runs[all.size()]->world;
+    const CentredRewards* centred = centred_for(*runs[all.size()]);
     Trained& trained = all.emplace_back(Trained{std::move(result.policy), result.diverged});
-    for (const double value : result.q_values)
-      trained.q_values.push_back(value / kernel.reward_scale);
+    for (const double value : result.q_values) {
+      const std::size_t state = trained.q_values.size() / world.mdp.actions();
+      trained.q_values.push_back(value / kernel.reward_scale +
+                                 (centred == nullptr ? 0 : centred->worths[state]));
+    }
     trained.q_values = with_gaps_barred(world.mdp, std::move(trained.q_values));
     add_net(trained.weights, "q", kernel.net, result.parameters);
     add_mask(trained.weights, world);
@@ -91,7 +95,7 @@ TabularDqn::Task dqn_task(const Training& run) {
   kernel.steps_per_update = settings.integer("dqn.steps_per_update");
   kernel.episode_steps = settings.integer("dqn.episode_steps");
   kernel.target_period = settings.integer("dqn.target_period");
-  return {kernel, &world.packed};
+  return {kernel, &mdp_to_learn(run)};
 }
 
 }  // namespace tacit

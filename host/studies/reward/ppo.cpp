@@ -113,7 +113,7 @@ TabularPpo::Task ppo_task(const Training& run) {
                      static_cast<float>(run.sigma * (both ? std::numbers::sqrt2 : 1))};
     if (both) critic.privacy = actor.privacy;
   }
-  return {kernel, &world.packed};
+  return {kernel, &mdp_to_learn(run)};
 }
 
 }  // namespace tacit

@@ -40,12 +40,22 @@ inline void add_mask(std::vector<Tensor>& weights, const FiniteWorld& world) {
   weights.push_back({"mask", {world.mdp.states(), world.mdp.actions()}, std::move(mask)});
 }
 
+// Null for a run with noise, whose guarantee allows no look at the rewards.
+inline const CentredRewards* centred_for(const Training& run) {
+  const std::optional<CentredRewards>& centred = run.world->centred;
+  return run.sigma == 0 && centred ? &*centred : nullptr;
+}
+
+inline const PackedMdp& mdp_to_learn(const Training& run) {
+  return centred_for(run) == nullptr ? run.world->packed : centred_for(run)->packed;
+}
+
 struct ValueScales {
   float error = 1;  // Of an ordinary TD error.
   float limit = 0;  // A value beyond this means divergence.
 
   ValueScales(const Training& run, float reward_scale) {
-    for (const float reward : run.world->packed.rewards) {
+    for (const float reward : mdp_to_learn(run).rewards) {
       error = std::max(error, std::abs(reward) * reward_scale);
     }
     // Noise alone makes values large, and that is the mechanism at work, not divergence.
