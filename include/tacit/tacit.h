@@ -13,6 +13,5 @@
 #include "tacit/learner.h"
 #include "tacit/release.h"
 #include "tacit/report.h"
-#include "tacit/simple.h"
 #include "tacit/sweep.h"
 #include "tacit/train.h"

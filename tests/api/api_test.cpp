@@ -238,17 +238,4 @@ TEST_CASE("info and the settings come as tables") {
   CHECK_THROWS_AS(list_settings().at(0, "nothing"), std::out_of_range);
 }
 
-TEST_CASE("the two short cuts give what train and attack give") {
-  const Problem lake{.map = "5x5-ring", .settings = {"attack.shuffles=3"}, .backend = "cpu"};
-  const TrainedPolicy policy = train_policy(lake, "dqn-dp-adam", 1, 2);
-  const World world = World::from_map("5x5-ring", {{"attack.shuffles", 3}});
-  CHECK(policy.q_values == train({world, "dqn-dp-adam", 1.0, 2}, on_cpu()).q_values);
-  CHECK(attack_policy(lake, policy.actions).reward ==
-        attack({world, Actions{policy.actions}}).reward);
-  Problem every_core = lake;
-  every_core.threads = -1;
-  CHECK(attack_policy(every_core, policy.actions).reward ==
-        attack_policy(lake, policy.actions).reward);
-}
-
 TEST_SUITE_END();
