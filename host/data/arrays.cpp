@@ -13,7 +13,6 @@
 #include "host/base/text.h"
 #include "host/base/text_file.h"
 #include "host/data/table/spelling.h"
-#include "host/data/table/table_source.h"
 
 namespace tacit {
 namespace {
@@ -59,48 +58,6 @@ std::vector<double> checked_start(const MdpArrays& arrays) {
                                                            : ", and a weight is at least 0"));
   }
   return start;
-}
-
-Trajectories from_episodes(const EpisodeArrays& arrays, const std::vector<std::string>& chosen,
-                           const std::string& place) {
-  const std::size_t width = arrays.variables.size();
-  std::map<std::string, std::size_t> columns;
-  for (const std::string& name : arrays.variables)
-    columns.emplace(valid_text(name), columns.size());
-  if (width == 0 || width > kMaxVariables || columns.size() != width) {
-    throw InputError(place,
-                     fmt::format("it needs 1 to {} variables, whose names differ", kMaxVariables));
-  }
-  if (!arrays.groups.empty() && arrays.groups.size() != arrays.episodes.size()) {
-    throw InputError(place, fmt::format("it has {} groups, for {} episodes", arrays.groups.size(),
-                                        arrays.episodes.size()));
-  }
-  for (const std::string& name : chosen) {
-    if (!columns.contains(name))
-      throw InputError(place, unknown("variable", name, arrays.variables));
-  }
-  std::erase_if(columns, [&](const auto& column) {
-    return !chosen.empty() && std::count(chosen.begin(), chosen.end(), column.first) == 0;
-  });
-  Trajectories read{place, {}, {}, {}, {}};
-  if (!arrays.groups.empty()) read.group_column = "groups";
-  for (const auto& [name, column] : columns) read.variables.push_back(name);
-  for (std::size_t number = 0; number < arrays.episodes.size(); ++number) {
-    const std::vector<double>& values = arrays.episodes[number];
-    const auto fits = [](double value) { return std::abs(value) <= kMaxVariable; };
-    if (values.size() % width != 0 || !std::all_of(values.begin(), values.end(), fits)) {
-      throw InputError(fmt::format("{}, episode {}", place, number),
-                       fmt::format("each step needs {} numbers of at most 1e100 in size", width));
-    }
-    std::vector<double> states;
-    for (std::size_t first = 0; first < values.size(); first += width) {
-      for (const auto& [name, column] : columns) states.push_back(values[first + column]);
-    }
-    read.add_episode(std::to_string(number), states);
-    if (values.size() > width && !arrays.groups.empty())
-      read.episodes.back().group = valid_text(arrays.groups[number]);
-  }
-  return read;
 }
 
 }  // namespace
@@ -172,15 +129,6 @@ MdpArrays arrays_of(const MdpFile& file) {
     }
   }
   return arrays;
-}
-
-Trajectories load_trajectories(const TrajectoryInput& input, const TrajectoryColumns& columns,
-                               const std::string& place, const std::string& encoding) {
-  if (const auto* file = std::get_if<std::string>(&input))
-    return read_trajectories({read_text(*file, kMaxTrajectoryBytes, encoding), *file}, columns);
-  if (const auto* table = std::get_if<InputTable>(&input))
-    return read_trajectories(TableSource(*table), columns);
-  return from_episodes(std::get<EpisodeArrays>(input), columns.variables, place);
 }
 
 }  // namespace tacit

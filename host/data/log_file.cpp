@@ -27,8 +27,18 @@ std::string state_likeness(std::string_view name) {
   return name_key(name);
 }
 
-double rounded_reward(double reward, std::optional<double> step) {
-  return step ? *step * std::round(reward / *step) : reward;
+// The next state of a step that ends its episode is not read.
+void add_logged_step(Episodes& steps, const LoggedStep& step, StepEnd end,
+                     std::optional<double> reward_step) {
+  const std::uint32_t state = steps.state_names.id_of(step.state);
+  steps.users.push_back(steps.user_names.id_of(user_key(step.user)));
+  steps.observations.push_back(state);
+  steps.next_observations.push_back(
+      end == StepEnd::kEnds ? state : steps.state_names.id_of(step.next_state));
+  steps.actions.push_back(steps.action_names.id_of(step.action));
+  steps.rewards.push_back(reward_step ? *reward_step * std::round(step.reward / *reward_step)
+                                      : step.reward);
+  steps.endings.push_back(end);
 }
 
 bool holds_name(std::initializer_list<std::string_view> names, std::string_view name) {
@@ -141,23 +151,27 @@ ReadLog read_log_rows(TableReader& table, const std::function<double()>& share_r
   const std::size_t next_state = *table.find("next_state");
   const std::optional<std::size_t> user = user_column(table, request.user);
   const EndColumns ends(table);
-  VisitCollector collector(state_likeness, ends.marks_endings());
 
   Progress progress(context, "logs", 1, 0);
   double reported = 0;
-  for (std::size_t row = 0; table.next(); ++row) {
+  std::size_t row = 0;
+  const auto add_next_row = [&](Episodes& steps) {
+    if (!table.next()) return false;
     const double paid = table.number(reward);
     if (std::abs(paid) > kMaxReward) table.fail(kRewardLimit);
     const StepEnd end = ends.of_row(table);
-    collector.add({user ? user_key(table.name(*user)) : std::to_string(row),
-                   spelling_of(table.name(state)), spelling_of(table.name(action)),
-                   end == StepEnd::kEnds ? "" : spelling_of(table.name(next_state)),
-                   rounded_reward(paid, request.reward_step), end});
-    if (row % kRowsPerReport != 0) continue;
-    const double before = std::exchange(reported, share_read());
-    progress.advance(reported - before);
-  }
-  return {std::move(collector).finish(),
+    add_logged_step(steps,
+                    {user ? std::string(table.name(*user)) : std::to_string(row),
+                     spelling_of(table.name(state)), spelling_of(table.name(action)), paid,
+                     end == StepEnd::kEnds ? "" : spelling_of(table.name(next_state))},
+                    end, request.reward_step);
+    if (row++ % kRowsPerReport == 0) {
+      const double before = std::exchange(reported, share_read());
+      progress.advance(reported - before);
+    }
+    return true;
+  };
+  return {first_visits(add_next_row, state_likeness, ends.marks_endings()),
           user ? std::optional(table.typed_header()[*user]) : std::nullopt};
 }
 
@@ -180,21 +194,21 @@ ReadLog read_log(const LogReleaseRequest& request, const Renames& renames, const
   }
   if (request.user)
     throw InputError("--user", "it names a table's column, and steps name their users");
-  const auto& steps = std::get<std::vector<LoggedStep>>(request.logs);
-  VisitCollector collector(state_likeness, true);
-  for (const LoggedStep& step : steps) {
-    const auto fail = [&](const char* cause) {
-      throw InputError(at_line("logs", 1 + (&step - steps.data())), cause);
-    };
+  const auto& given = std::get<std::vector<LoggedStep>>(request.logs);
+  std::size_t row = 0;
+  const auto add_next_step = [&](Episodes& steps) {
+    if (row == given.size()) return false;
+    const LoggedStep& step = given[row++];
+    const auto fail = [&](const char* cause) { throw InputError(at_line("logs", row), cause); };
     if (!(std::abs(step.reward) <= kMaxReward)) fail(kRewardLimit);
     if (trim(step.user).empty() || step.state.empty() || step.action.empty() ||
         (step.next_state.empty() && !step.terminal))
       fail("a step needs a user, a state, an action and, unless it is terminal, a next state");
-    collector.add({user_key(step.user), step.state, step.action, step.next_state,
-                   rounded_reward(step.reward, request.reward_step),
-                   step.terminal ? StepEnd::kEnds : StepEnd::kGoesOn});
-  }
-  return {std::move(collector).finish()};
+    add_logged_step(steps, step, step.terminal ? StepEnd::kEnds : StepEnd::kGoesOn,
+                    request.reward_step);
+    return true;
+  };
+  return {first_visits(add_next_step, state_likeness, true)};
 }
 
 }  // namespace tacit

@@ -70,7 +70,8 @@ std::string lacks_action(const Names& names, int state, int action) {
 }
 
 Observation observe(std::vector<double> table, TableKind kind, const Mdp& mdp, const Names& names,
-                    const std::string& file, const StatePlace& place) {
+                    const std::string& file, StatePlace place) {
+  if (!place) place = [&](int state) { return fmt::format("{}, row {}", file, state); };
   const bool has_q_values = kind == TableKind::kQValues;
   const TableRules& rules = kTableRules.at(static_cast<std::size_t>(kind));
   Observation seen;
@@ -113,6 +114,16 @@ Observation observe(std::vector<double> table, TableKind kind, const Mdp& mdp, c
     seen.probabilities = std::move(table);
   }
   return seen;
+}
+
+Observation observe_steps(const StepSource& source, const Mdp& mdp, const Names& names,
+                          const std::string& file) {
+  std::vector<double> counts(mdp.states() * names.actions.size());
+  for (Episodes batch{.variables = {"state"}}; batch.read_batch(source);) {
+    for (std::size_t row = 0; row < batch.actions.size(); ++row)
+      counts[static_cast<int>(batch.observations[row] * mdp.actions() + batch.actions[row])] += 1;
+  }
+  return observe(std::move(counts), TableKind::kVisits, mdp, names, file);
 }
 
 }  // namespace tacit

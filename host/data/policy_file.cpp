@@ -85,7 +85,7 @@ class ActionTable {
   }
 
   // A lone `action` column stands for a probability of 1, in a policy.
-  void read(std::initializer_list<const char*> value_names) {
+  Observation read(std::initializer_list<const char*> value_names) {
     const bool of_policy = kind_ == TableKind::kProbabilities;
     const auto action_column = table_->find("action");
     const std::vector<std::size_t> columns = action_columns(of_policy && action_column);
@@ -113,26 +113,25 @@ class ActionTable {
       put(state, action, value_column ? value_at(*value_column, state, action) : 1);
     }
     fill_gaps();
+    return observe(std::move(values_), kind_, mdp_, names_, table_->origin().name,
+                   [this](int state) { return table_->origin().at(lines_[state]); });
   }
 
   // A row for each step. The last of an episode may have no action.
-  void count_visits() {
+  Observation read_steps() {
     const std::size_t state_column = *table_->find("state");
     const std::size_t action_column = *table_->find("action");
-    while (table_->next()) {
+    const auto add_next_row = [&](Episodes& steps) {
+      if (!table_->next()) return false;
       const int state = state_at(state_column);
-      if (mdp_.is_terminal(state) || table_->text(action_column).empty()) continue;
+      if (mdp_.is_terminal(state) || table_->text(action_column).empty()) return true;
       const int action = action_at(action_column);
       if (!mdp_.offers(state, action)) table_->fail(lacks_action(names_, state, action));
-      lines_[state] = table_->line();
-      values_[state * mdp_.actions() + action] += 1;
-    }
-    fill_gaps();
-  }
-
-  Observation observed() {
-    return observe(std::move(values_), kind_, mdp_, names_, table_->origin().name,
-                   [this](int state) { return table_->origin().at(lines_[state]); });
+      steps.observations.push_back(state);
+      steps.actions.push_back(action);
+      return true;
+    };
+    return observe_steps(add_next_row, mdp_, names_, table_->origin().name);
   }
 
  private:
@@ -250,11 +249,10 @@ class ActionTable {
 Observation read_policy(const TableSource& source, TableKind kind, const Mdp& mdp,
                         const Names& names, const Renames& renames) {
   ActionTable table(source, kind, mdp, names, renames);
-  if (kind == TableKind::kVisits) table.count_visits();
-  if (kind == TableKind::kProbabilities) table.read({"probability", "prob"});
-  if (kind == TableKind::kLogits) table.read({"logit", "logits", "value"});
-  if (kind == TableKind::kQValues) table.read({"q", "q_value", "value"});
-  return table.observed();
+  if (kind == TableKind::kVisits) return table.read_steps();
+  if (kind == TableKind::kLogits) return table.read({"logit", "logits", "value"});
+  if (kind == TableKind::kQValues) return table.read({"q", "q_value", "value"});
+  return table.read({"probability", "prob"});
 }
 
 std::string format_policy(const Policy& policy, const Names& names) {

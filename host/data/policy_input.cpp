@@ -27,8 +27,7 @@ Observation from_table(std::vector<double> table, TableKind kind, const Mdp& mdp
                                         table.size(), names.states.size(), names.actions.size()));
   }
   table.resize(mdp.states() * names.actions.size());
-  return observe(std::move(table), kind, mdp, names, place,
-                 [&](int state) { return fmt::format("{}, row {}", place, state); });
+  return observe(std::move(table), kind, mdp, names, place);
 }
 
 // An action is its place in the world's list. NaN and -1 leave a state out.
@@ -50,22 +49,26 @@ Observation from_actions(const std::vector<double>& actions, const Mdp& mdp, con
   return from_table(std::move(table), TableKind::kProbabilities, mdp, names, place);
 }
 
-Observation from_steps(const WatchedSteps& steps, const Mdp& mdp, const Names& names,
+Observation from_steps(const WatchedSteps& given, const Mdp& mdp, const Names& names,
                        const std::string& place) {
-  if (steps.states.size() != steps.actions.size())
+  if (given.states.size() != given.actions.size())
     throw InputError(place, "it needs as many actions as states");
-  std::vector<double> counts(names.states.size() * names.actions.size());
-  for (std::size_t step = 0; step < steps.states.size(); ++step) {
-    const int state = steps.states[step];
-    const int action = steps.actions[step];
+  std::size_t step = 0;
+  const auto add_next_step = [&](Episodes& steps) {
+    if (step == given.states.size()) return false;
+    const int state = given.states[step];
+    const int action = given.actions[step];
     if (state < 0 || state >= std::ssize(names.states) || action < 0 || action >= mdp.actions()) {
       throw InputError(fmt::format("{}, step {}", place, step),
                        fmt::format("states run from 0 to {}, and actions from 0 to {}",
                                    names.states.size() - 1, mdp.actions() - 1));
     }
-    counts[state * mdp.actions() + action] += 1;
-  }
-  return from_table(std::move(counts), TableKind::kVisits, mdp, names, place);
+    steps.observations.push_back(state);
+    steps.actions.push_back(action);
+    ++step;
+    return true;
+  };
+  return observe_steps(add_next_step, mdp, names, place);
 }
 
 // Each state's row in an array with so many. An export may lack some of a simulator's numbered

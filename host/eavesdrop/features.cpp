@@ -18,8 +18,8 @@ std::size_t earlier_changes(const Comparison& comparison) {
   return comparison.variables() <= 4 ? 3 : comparison.variables() <= 16 ? 1 : 0;
 }
 
-double time_of(const Trajectories& file, const Window& step) {
-  return file.steps[step.episode->transitions[step.first] + 1] - step.episode->start;
+double time_of(const Episodes& file, const Window& step) {
+  return file.times[step.episode->transitions[step.first] + 1] - step.episode->start;
 }
 
 }  // namespace
@@ -68,7 +68,7 @@ void Features::append(int side, std::span<const Window> steps, std::vector<float
 }
 
 void Features::read(int side, const Window& step, std::vector<double>& raw) const {
-  const Trajectories& file = comparison_.files[side];
+  const Episodes& file = comparison_.files[side];
   const std::vector<std::size_t>& rows = step.episode->transitions;
   const std::size_t row = rows[step.first];
   raw.clear();

@@ -40,7 +40,7 @@ void deal_in_order(const UnitsByFile& units, Deal& folds) {
 }
 
 // Each has a week of days or more.
-std::vector<Unit> turns_of(const Trajectories& run) {
+std::vector<Unit> turns_of(const Episodes& run) {
   const std::size_t count = run.episodes.size();
   std::vector<Unit> turns(kFolds * std::clamp<std::size_t>(count / 7 / kFolds, 1, 24));
   for (std::size_t i = 0; i < count; ++i)
@@ -80,7 +80,7 @@ std::optional<Deal> deal_in_turns(const Comparison& comparison) {
   Deal folds(kFolds);
   bool has_more_turns = false;
   for (const int side : {0, 1}) {
-    const Trajectories& file = comparison.files[side];
+    const Episodes& file = comparison.files[side];
     if (file.episodes.size() < kFolds) return std::nullopt;
     const std::vector<Unit> units = comparison.is_run[side] ? turns_of(file) : units_of(file);
     if (units.size() < kFolds) return std::nullopt;

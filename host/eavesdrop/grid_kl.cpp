@@ -28,7 +28,7 @@ GridKl grid_kl(const Comparison& comparison) {
   std::array high = {-HUGE_VAL, -HUGE_VAL};
   const auto each_transition = [&](auto visit) {
     std::size_t number = 0;
-    for (const Trajectories& file : files) {
+    for (const Episodes& file : files) {
       for (const Unit& unit : units_of(file)) {
         for (const Trajectories::Episode* episode : unit) {
           for (const std::size_t row : episode->transitions) visit(number, file.row(row));

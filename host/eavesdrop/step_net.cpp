@@ -60,7 +60,7 @@ StepScores score_steps(const Comparison& comparison, std::span<const Fold> folds
   std::map<std::vector<std::size_t>, std::vector<const Fold*>> by_teachers;
   for (const Fold& fold : folds) by_teachers[fold.teachers].push_back(&fold);
   StepScores scores;
-  for (const int side : {0, 1}) scores[side].resize(comparison.files[side].steps.size());
+  for (const int side : {0, 1}) scores[side].resize(comparison.files[side].times.size());
   for (const auto& [teachers, pupils] : by_teachers) {
     const std::size_t limit = kMaxFloats / Features::size_for(comparison) / teachers.size();
     std::array<Windows, 2> training;

@@ -24,12 +24,12 @@ double share_point(std::vector<double> values, double share) {
 Summaries::Summaries(const Comparison& comparison, int length)
     : comparison_(comparison), length_(length) {
   std::vector<double> step_times, durations;
-  for (const Trajectories& file : comparison.files) {
+  for (const Episodes& file : comparison.files) {
     for (const Trajectories::Episode& episode : file.episodes) {
       const std::size_t first = episode.transitions.front();
-      step_times.push_back(file.steps[first + 1] - file.steps[first]);
-      durations.push_back(file.steps[episode.transitions.back() + 1] -
-                          (comparison.has_clock ? episode.start : file.steps[first]));
+      step_times.push_back(file.times[first + 1] - file.times[first]);
+      durations.push_back(file.times[episode.transitions.back() + 1] -
+                          (comparison.has_clock ? episode.start : file.times[first]));
     }
   }
   step_time_ = share_point(std::move(step_times), 0.5);
@@ -44,13 +44,13 @@ Summaries::Summaries(const Comparison& comparison, int length)
 }
 
 void Summaries::append(int side, const Window& window, std::vector<double>& examples) const {
-  const Trajectories& file = comparison_.files[side];
+  const Episodes& file = comparison_.files[side];
   const std::span rows = window.rows();
   const bool follows_clock = comparison_.has_clock && length_ == kWholeEpisodes;
-  const double origin = follows_clock ? window.episode->start : file.steps[rows.front()];
+  const double origin = follows_clock ? window.episode->start : file.times[rows.front()];
   Readings series{std::vector<double>(rows.size()), std::vector<double>(rows.size()), {}};
   for (const std::size_t row : rows)
-    series.times.push_back((file.steps[row] - origin + step_time_ / 2) / duration_);
+    series.times.push_back((file.times[row] - origin + step_time_ / 2) / duration_);
   for (std::size_t variable = 0; variable < comparison_.variables(); ++variable) {
     stop_if_requested();
     for (std::size_t i = 0; i < rows.size(); ++i) {

@@ -85,7 +85,7 @@ void fuzz_trajectories(const std::string& text) {
   const Trajectories read = read_trajectories({text, "f"});
   for (const Trajectories::Episode& episode : read.episodes) {
     expect(!episode.transitions.empty(), "an episode is empty");
-    expect((episode.transitions.back() + 2) * read.variables.size() <= read.values.size(),
+    expect((episode.transitions.back() + 2) * read.variables.size() <= read.observations.size(),
            "a transition has no end");
   }
 }

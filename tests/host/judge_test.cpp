@@ -108,8 +108,8 @@ TEST_CASE("the judge takes many variables, in episodes of any length") {
   };
   CHECK(judged({{file(0), file(0.3)}}).auc.value > 0.9);
   Comparison in_one_variable{{file(0), file(0)}};
-  for (std::size_t row = 0; row < in_one_variable.files[1].steps.size(); ++row)
-    in_one_variable.files[1].values[200 * row + 77] += 4;
+  for (std::size_t row = 0; row < in_one_variable.files[1].times.size(); ++row)
+    in_one_variable.files[1].observations[200 * row + 77] += 4;
   CHECK(judged(in_one_variable).auc.value > 0.9);
 }
 

@@ -156,7 +156,7 @@ TEST_CASE("every kind of table reads the same in each form") {
   });
   same("episode,step,x,v\n0,0,0.5,1\n0,1,2,-3\n1,0,4,5\n1,1,6,7.25\n", [](const std::string& text) {
     const Trajectories read = read_trajectories({text, "f"});
-    return std::tuple(read.variables, read.values, read.episodes.size());
+    return std::tuple(read.variables, read.observations, read.episodes.size());
   });
 }
 
@@ -224,7 +224,7 @@ TEST_CASE("a bad or ambiguous table names the file, the line and the cause") {
 TEST_CASE("trajectories are put in order of step, and a gap is no transition") {
   const Trajectories read =
       read_trajectories({"episode,step,x\na,2,2\nb,0,7\na,0,0\na,1,1\na,5,5\na,6,6\n", "f"});
-  CHECK(read.values == std::vector{0.0, 1.0, 2.0, 5.0, 6.0, 7.0});
+  CHECK(read.observations == std::vector{0.0, 1.0, 2.0, 5.0, 6.0, 7.0});
   REQUIRE(read.episodes.size() == 1);
   CHECK(read.episodes[0].transitions == std::vector<std::size_t>{0, 1, 3});
 }
@@ -235,7 +235,7 @@ TEST_CASE("a trace needs no episode column, and labels are no state variables") 
         "user;load\nann;1,5\nann;2\nann;3\n", "episode_id load\n7 1.5\n7 2\n7 3\n"}) {
     const Trajectories read = read_trajectories({text, "f"});
     CHECK(read.variables == std::vector<std::string>{"load"});
-    CHECK((read.values == std::vector{1.5, 2.0, 3.0} && read.episodes.size() == 1));
+    CHECK((read.observations == std::vector{1.5, 2.0, 3.0} && read.episodes.size() == 1));
   }
   CHECK_THROWS_WITH_AS(read_trajectories({"1,2\n3,4\n", "f"}), Contains("f:1: no header"),
                        InputError);

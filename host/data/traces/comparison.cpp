@@ -11,7 +11,7 @@ std::string Comparison::typed_name(const std::string& column) const {
   return column;
 }
 
-std::vector<Unit> units_of(const Trajectories& file) {
+std::vector<Unit> units_of(const Episodes& file) {
   std::unordered_map<std::string_view, std::size_t> places;
   std::vector<Unit> units;
   for (const Trajectories::Episode& episode : file.episodes) {

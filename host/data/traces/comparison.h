@@ -37,6 +37,6 @@ struct Comparison {
 
 // The episodes of each group, or each episode alone, in order of first appearance.
 using Unit = std::vector<const Trajectories::Episode*>;
-std::vector<Unit> units_of(const Trajectories& file);
+std::vector<Unit> units_of(const Episodes& file);
 
 }  // namespace tacit

@@ -25,7 +25,7 @@ std::optional<std::size_t> place_of_variable(const Trajectories& file, const std
 // Row numbers in any order, or a clock that runs on through the episodes.
 bool counts_rows(const Trajectories& file, std::size_t variable) {
   constexpr std::size_t kLeastRows = 12;
-  const std::size_t rows = file.steps.size();
+  const std::size_t rows = file.times.size();
   if (rows < kLeastRows) return false;
   const auto at = [&](std::size_t row) { return file.row(row)[variable]; };
   bool rises = true;

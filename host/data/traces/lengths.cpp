@@ -46,9 +46,9 @@ std::vector<std::size_t> at_shared_times(const Trajectories& file, const Traject
   std::vector<std::size_t> shared;
   auto next = partner.transitions.begin();
   for (const std::size_t row : own.transitions) {
-    const double time = file.steps[row] - own.start;
-    const double slack = (file.steps[row + 1] - file.steps[row]) / 2;
-    const auto lead = [&] { return other_file.steps[*next] - partner.start - time; };
+    const double time = file.times[row] - own.start;
+    const double slack = (file.times[row + 1] - file.times[row]) / 2;
+    const auto lead = [&] { return other_file.times[*next] - partner.start - time; };
     while (next != partner.transitions.end() && lead() < -slack) ++next;
     if (next == partner.transitions.end()) break;
     if (lead() > slack) continue;

@@ -6,10 +6,10 @@
 
 namespace tacit {
 
-PieceMeans piece_means(const Trajectories& file, std::size_t variable) {
+PieceMeans piece_means(const Episodes& file, std::size_t variable) {
   stop_if_requested();
   PieceMeans means;
-  for (const Trajectories::Episode& episode : file.episodes) {
+  for (const Episodes::Episode& episode : file.episodes) {
     const auto count = static_cast<double>(episode.transitions.size());
     double level = 0;
     double change = 0;

@@ -1,7 +1,7 @@
 // One variable's mean level, and the mean size of its changes, in each piece of a file.
 #pragma once
 
-#include "host/data/traces/trajectory_file.h"
+#include "privacy/episodes.h"
 
 namespace tacit {
 
@@ -10,6 +10,6 @@ struct PieceMeans {
   double variance_within = 0;  // Of the level, in the mean over pieces.
 };
 
-PieceMeans piece_means(const Trajectories& file, std::size_t variable);
+PieceMeans piece_means(const Episodes& file, std::size_t variable);
 
 }  // namespace tacit

@@ -81,7 +81,7 @@ void form_independent_units(Comparison& comparison, std::optional<double> period
   for (Trajectories& file : comparison.files) {
     if (period) {
       cut_episodes(file, *period, [&](std::size_t row, std::size_t /*place*/) {
-        return std::floor(file.steps[row] / *period);
+        return std::floor(file.times[row] / *period);
       });
     } else if (cuts_anywhere) {
       cut_episodes(file, 0, [&](std::size_t /*row*/, std::size_t place) {

@@ -195,8 +195,8 @@ class RecordingReader {
     if (episode_) episode_->read_name(*table_);
     if (group_) group_->read_name(*table_);
     for (const std::size_t column : columns_) {
-      read_.values.push_back(table_->number(column, kChooseColumns));
-      if (std::abs(read_.values.back()) > kMaxVariable)
+      read_.observations.push_back(table_->number(column, kChooseColumns));
+      if (std::abs(read_.observations.back()) > kMaxVariable)
         table_->fail("a state variable is at most 1e100 in size");
     }
     for (LabelReader& label : labels_) label.read_loosely(*table_);

@@ -19,10 +19,9 @@ struct LabelColumn {
   std::vector<std::uint32_t> codes = {};  // Each row's place in `values`.
 };
 
-struct Recording {
+// The variables, the labels and the clocks are each in order of name.
+struct Recording : Episodes {
   Origin origin;
-  std::vector<std::string> variables = {};  // In order of name, as are the labels and the clocks.
-  std::vector<double> values = {};          // [row][variable]
   std::vector<std::uint32_t> lines = {};
   std::optional<LabelColumn> episode = {}, group = {};
   bool is_one_trace = false;  // The user has said that no label splits it.
@@ -32,7 +31,6 @@ struct Recording {
   std::map<std::string, std::string> typed_names = {};
 
   std::size_t rows() const { return lines.size(); }
-  const double* row(std::size_t index) const { return &values[index * variables.size()]; }
   const std::string& typed(const std::string& name) const { return typed_names.at(name); }
 };
 

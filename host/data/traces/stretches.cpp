@@ -81,7 +81,7 @@ bool separates(const std::array<PieceMeans, 2>& means, PieceSeries series) {
 
 }  // namespace
 
-bool episodes_continue(const Trajectories& file) {
+bool episodes_continue(const Episodes& file) {
   const std::size_t joints = file.episodes.size() - 1;
   if (joints < 4) return false;
   const double telling = normal_quantile(1 - 0.001 / static_cast<double>(file.variables.size()));

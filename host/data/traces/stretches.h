@@ -10,7 +10,7 @@ namespace tacit {
 
 // Whether some variable begins each episode where the one before left it, or keeps its level or
 // the size of its changes.
-bool episodes_continue(const Trajectories& file);
+bool episodes_continue(const Episodes& file);
 
 // Groups the pieces of these files into stretches that are about independent. It marks the
 // variables that wander or drift.

@@ -136,39 +136,17 @@ void note_reading(const Recording& recording, const Traces& traces, Trajectories
     read.notes.push_back("rows are put in order of " +
                          (clock->name.empty() ? typed : quote(typed)));
   }
-  if (const std::size_t repeats = recording.rows() - read.steps.size(); repeats > 0)
+  if (const std::size_t repeats = recording.rows() - read.times.size(); repeats > 0)
     read.notes.push_back(
         fmt::format("{} rows are left out, since others have the same time", repeats));
 }
 
 }  // namespace
 
-void Trajectories::drop_variable(const std::string& name) {
-  const auto found = std::find(variables.begin(), variables.end(), name);
-  if (found == variables.end()) return;
-  const std::size_t place = found - variables.begin();
-  std::size_t kept = 0;
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    if (i % variables.size() != place) values[kept++] = values[i];
-  }
-  values.resize(kept);
-  variables.erase(found);
-}
-
-void Trajectories::add_episode(std::string name, const std::vector<double>& states) {
-  Episode episode{std::move(name), {}};
-  for (std::size_t step = 0; step < states.size() / variables.size(); ++step) {
-    if (step > 0) episode.transitions.push_back(steps.size() - 1);
-    steps.push_back(static_cast<double>(step));
-  }
-  values.insert(values.end(), states.begin(), states.end());
-  if (!episode.transitions.empty()) episodes.push_back(std::move(episode));
-}
-
 Trajectories read_trajectories(const TableSource& source, const TrajectoryColumns& columns) {
   Recording recording = read_recording(source, columns);
   const Traces traces = ordered_traces(recording, columns.has_period);
-  Trajectories read{recording.origin.name, recording.variables, {}, {}, {}, recording.left_out};
+  Trajectories read{{recording.variables}, recording.origin.name, recording.left_out};
   read.typed_names = recording.typed_names;
   if (recording.group) read.group_column = recording.group->name;
   const std::vector<const LabelColumn*> tags = tag_columns(recording, traces);
@@ -176,7 +154,7 @@ Trajectories read_trajectories(const TableSource& source, const TrajectoryColumn
   const StepCounter counter(traces, read);
 
   std::map<std::pair<std::string, std::string>, int> uses;
-  read.values.reserve(recording.values.size());
+  read.observations.reserve(recording.observations.size());
   for (const TraceRows all_rows : rows_by_trace(traces)) {
     const auto [rows, follows] = without_repeats(all_rows, traces);
     Trajectories::Episode episode{name_of_trace(recording, traces, all_rows[0]), {}};
@@ -189,11 +167,11 @@ Trajectories read_trajectories(const TableSource& source, const TrajectoryColumn
       episode.tags.push_back(tag->values[tag->codes[all_rows[0]]]);
     for (std::size_t place = 0; place < rows.size(); ++place) {
       if (follows[place] && counter.joins(rows[place - 1], rows[place]))
-        episode.transitions.push_back(read.steps.size() - 1);
-      read.steps.push_back(counter.step_of(rows, place));
-      if (place == 0) episode.start = read.steps.back();
+        episode.transitions.push_back(read.times.size() - 1);
+      read.times.push_back(counter.step_of(rows, place));
+      if (place == 0) episode.start = read.times.back();
       const double* values = recording.row(rows[place]);
-      read.values.insert(read.values.end(), values, values + read.variables.size());
+      read.observations.insert(read.observations.end(), values, values + read.variables.size());
     }
     if (!episode.transitions.empty()) read.episodes.push_back(std::move(episode));
   }
