@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "envs/finite/planning.h"
+#include "irl/rank_test.h"
 
 namespace tacit {
 namespace {
@@ -69,12 +70,10 @@ Distances chance_level(std::span<const Distances> shuffled) {
   return mean;
 }
 
-double p_value(std::span<const Distances> shuffled, double observed) {
-  if (std::isnan(observed)) return observed;
-  const auto as_high = std::count_if(
-      shuffled.begin(), shuffled.end(),
-      [&](const Distances& scores) { return scores.correlation >= observed - 1e-12; });
-  return static_cast<double>(1 + as_high) / static_cast<double>(1 + shuffled.size());
+double correlation_p_value(std::span<const Distances> draws, double observed) {
+  ScoreTable table = {{observed}};
+  for (const Distances& draw : draws) table.push_back({std::fmax(draw.correlation, -HUGE_VAL)});
+  return rank_truth(table).p_value;
 }
 
 }  // namespace tacit

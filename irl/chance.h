@@ -27,7 +27,7 @@ struct AttackSetup {
   std::span<const double> truth;
   const Attack& attack;
   const AttackOptions& options;
-  const std::vector<double>& visits;  // An attacker who only watched sees as little by chance.
+  const std::vector<double>& visits;  // A draw hides the states that were not watched.
   Key key;
 };
 
@@ -39,7 +39,7 @@ Distances random_policy_distances(const AttackSetup& setup, int draw);
 // Each measure's mean over the shuffles that have it.
 Distances chance_level(std::span<const Distances> shuffled);
 
-// (1 + the shuffles whose correlation is as high) / (1 + the shuffles).
-double p_value(std::span<const Distances> shuffled, double observed);
+// Of the observed correlation among those of a null's draws. A draw without one ranks last.
+double correlation_p_value(std::span<const Distances> draws, double observed);
 
 }  // namespace tacit

@@ -9,7 +9,7 @@ namespace {
 // Scores are of the order of 1 for each state, and the solver leaves errors well below this.
 constexpr double kTiedScores = 1e-6;
 
-// For each reward, how many score at least as high. Ties count against it.
+// For each row, how many rows score at least as high.
 std::vector<int> ranks_on(const ScoreTable& table, std::size_t score) {
   std::vector<double> sorted;
   for (const std::vector<double>& row : table) sorted.push_back(row[score]);
@@ -24,14 +24,15 @@ std::vector<int> ranks_on(const ScoreTable& table, std::size_t score) {
 
 }  // namespace
 
-int combined_rank(const ScoreTable& table) {
+TruthRank rank_truth(const ScoreTable& table) {
   std::vector<int> best = ranks_on(table, 0);
   for (std::size_t score = 1; score < table.front().size(); ++score) {
     const std::vector<int> ranks = ranks_on(table, score);
     for (std::size_t i = 0; i < best.size(); ++i) best[i] = std::min(best[i], ranks[i]);
   }
-  return static_cast<int>(
-      std::count_if(best.begin(), best.end(), [&](int rank) { return rank <= best.front(); }));
+  const auto rank =
+      std::count_if(best.begin(), best.end(), [&](int other) { return other <= best.front(); });
+  return {static_cast<int>(rank), static_cast<double>(rank) / static_cast<double>(table.size())};
 }
 
 void add_standardised(ScoreTable& total, const ScoreTable& table) {

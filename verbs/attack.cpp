@@ -12,6 +12,7 @@
 #include "host/studies/reward/leak.h"
 #include "irl/attack_cost.h"
 #include "irl/check/attacks.h"
+#include "irl/rank_test.h"
 #include "verbs/backend.h"
 #include "verbs/json_forms.h"
 #include "verbs/layout.h"
@@ -59,10 +60,10 @@ std::string attack_verdict(const AttackResult& result, int shuffles) {
                                             : fmt::format("{:.2f}", result.chance.correlation),
       p, shuffles);
   const bool is_exact = result.attack == "q-values" && result.leak.correlation > 0.9999;
-  if (is_exact || (p <= 0.05 && result.leak.correlation >= 0.1))
+  if (is_exact || (p <= kLeakLevel && result.leak.correlation >= 0.1))
     return "The reward leaks: " + figures + ".";
-  if (p <= 0.05) return "This attack beat chance, but recovered little: " + figures + ".";
-  if (shuffles < 19) return "There are too few shuffles to beat chance: " + figures + ".";
+  if (p <= kLeakLevel) return "This attack beat chance, but recovered little: " + figures + ".";
+  if (shuffles < kLeastDraws) return "There are too few shuffles to beat chance: " + figures + ".";
   return "This attack did not beat chance: " + figures + ". That does not show privacy." +
          (result.attack == "q-values" ? " If these are a policy's logits, give them as --logits."
                                       : "");
@@ -113,7 +114,7 @@ AttackResult attack(const AttackRequest& request, const Context& context) {
   const auto world = solve(request.world, settings, context);
   // Enough for a p-value of 0.01, or in a large world of 0.05.
   if (!settings.was_set("attack.shuffles"))
-    settings.set("attack.shuffles", world->mdp.states() <= 10'000 ? 99 : 19, "--shuffles");
+    settings.set("attack.shuffles", world->mdp.states() <= 10'000 ? 99 : kLeastDraws, "--shuffles");
   const Observation seen = policy_in(*world, request.policy, settings, context);
   const Attack& chosen =
       find_named(attacks(), request.attack.value_or(default_attack(*world, request.policy, seen)),

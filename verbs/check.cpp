@@ -106,7 +106,7 @@ CheckResult check(const CheckRequest& request, const Context& context) {
                      .summary = check_summary(outcome, decoys, closest),
                      .p_value = outcome.p_value(),
                      .blind_p_value = outcome.blind_p_value,
-                     .rank = outcome.rank,
+                     .rank = outcome.among_decoys.rank,
                      .decoys = outcome.decoys,
                      .reward_per = what_decoys_vary(decoys),
                      .exact_recovery = outcome.exact_recovery,

@@ -8,12 +8,10 @@
 #include "host/data/name_order.h"
 #include "host/report/lines.h"
 #include "irl/check/decoy_test.h"
-#include "irl/policy_fit.h"
 
 namespace tacit {
 namespace {
 
-constexpr int kStudyDecoys = 199;
 constexpr std::size_t kMostTestedWorlds = 24;
 constexpr std::size_t kMostTestedRuns = 32;
 
@@ -61,11 +59,7 @@ double study_leak_p_value(const Results& results, const Rows& rows) {
   }
   const WorldRules rules = world_rules(study.settings_at(0));
   const Context quiet{.threads = results.context.threads, .stop = results.context.stop};
-  ScoreTable of_decoys(kStudyDecoys + 1, std::vector<double>(kActionScores));
-  std::vector of_blind(kBlindnesses.size(),
-                       ScoreTable(kStudyDecoys + 1, std::vector<double>(kBlindActionScores)));
-  bool has_policies = false;
-  bool all_are_optimal = true;
+  PooledDecoyTest test;
   for (const Rows& own : some_values(frame, same, "map", kMostTestedWorlds)) {
     const std::string name = frame.text(own[0], "map");
     const auto source =
@@ -75,22 +69,9 @@ double study_leak_p_value(const Results& results, const Rows& rows) {
     const Mdp mdp = source->mdp(rules);
     const Names names = source->names();
     const Observation seen = mean_policy(results, own, mdp, names.states.size());
-    if (seen.policy.empty()) continue;
-    has_policies = true;
-    const Decoys decoys = decoys_for(mdp, order_by_name(names), seen);
-    add_standardised(of_decoys, score_drawn_decoys(mdp, decoys, seen, kStudyDecoys, quiet));
-    const BlindPolicies blind(mdp, value_iteration(mdp), decoys, seen);
-    all_are_optimal = all_are_optimal && needs_no_comparison(blind);
-    for (std::size_t i = 0; i < kBlindnesses.size(); ++i)
-      add_standardised(of_blind[i],
-                       score_blind_policies(blind, kBlindnesses.at(i), kStudyDecoys, quiet));
+    if (!seen.policy.empty()) test.add(mdp, order_by_name(names), seen, quiet);
   }
-  if (!has_policies) return NAN;
-  int rank = combined_rank(of_decoys);
-  for (const ScoreTable& table : of_blind) {
-    if (!all_are_optimal) rank = std::max(rank, combined_rank(table));
-  }
-  return rank / (kStudyDecoys + 1.0);
+  return test.p_value();
 }
 
 }  // namespace tacit

@@ -7,8 +7,7 @@
 #include "core/key.h"
 #include "envs/finite/reach.h"
 #include "host/base/limits.h"
-#include "host/base/parallel.h"
-#include "host/base/progress.h"
+#include "host/base/map_with_progress.h"
 #include "host/base/text.h"
 #include "irl/chance.h"
 
@@ -156,20 +155,13 @@ std::vector<Distances> FiniteWorld::null_scores(Null null, const Attack& attack,
                                                 const std::vector<double>& visits, int count,
                                                 const Context& context) const {
   const auto score = null == Null::kShuffledReward ? shuffled_distances : random_policy_distances;
-  std::vector<Distances> scores(count);
-  Progress progress(context, null == Null::kShuffledReward ? "shuffled rewards" : "random policies",
-                    count, count);
-  run_parallel(count, thread_count(context), [&](std::size_t index) {
-    context.stop.throw_if_requested();
-    const int draw = static_cast<int>(index);
+  const char* task = null == Null::kShuffledReward ? "shuffled rewards" : "random policies";
+  return map_with_progress(context, task, count, [&](int draw) {
     const auto compute = [&] {
       return score({space, rewards, attack, options, visits, key}, draw);
     };
-    scores[index] =
-        visits.empty() ? *scores_.get({null, attack.name, options, draw}, compute) : compute();
-    progress.advance(1, 1);
+    return visits.empty() ? *scores_.get({null, attack.name, options, draw}, compute) : compute();
   });
-  return scores;
 }
 
 }  // namespace tacit

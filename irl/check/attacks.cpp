@@ -6,8 +6,7 @@
 #include <fmt/format.h>
 
 #include "host/base/error.h"
-#include "host/base/parallel.h"
-#include "host/base/progress.h"
+#include "host/base/map_with_progress.h"
 #include "irl/attack_cost.h"
 #include "irl/distances.h"
 
@@ -77,14 +76,9 @@ std::vector<PlannedAttack> plan_attacks(const Mdp& mdp, const Observation& seen,
 std::vector<AttackOutcome> run_attacks(const std::vector<PlannedAttack>& planned, const Mdp& mdp,
                                        const Decoys& decoys, const Observation& seen,
                                        const AttackOptions& options, const Context& context) {
-  std::vector<AttackOutcome> outcomes(planned.size());
-  Progress progress(context, "attacks", static_cast<double>(planned.size()), planned.size());
-  run_parallel(planned.size(), thread_count(context), [&](std::size_t i) {
-    context.stop.throw_if_requested();
-    outcomes[i] = run_attack(planned[i], mdp, decoys, seen, options);
-    progress.advance(1, 1);
+  return map_with_progress(context, "attacks", planned.size(), [&](int i) {
+    return run_attack(planned[i], mdp, decoys, seen, options);
   });
-  return outcomes;
 }
 
 const AttackOutcome* closest_attack(const std::vector<AttackOutcome>& outcomes) {

@@ -1,11 +1,11 @@
 #include "irl/check/decoy_test.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "core/key.h"
-#include "host/base/parallel.h"
-#include "host/base/progress.h"
+#include "host/base/map_with_progress.h"
 #include "irl/bellman_fit.h"
 #include "irl/distances.h"
 #include "irl/policy_fit.h"
@@ -16,32 +16,30 @@ namespace tacit {
 namespace {
 
 constexpr int kMostListed = 1000;
+constexpr int kPooledDraws = 199;
+constexpr std::array kBlindnesses = {Blindness::kShuffledStates, Blindness::kPlannedOnNoise};
 
 ScoreTable score_decoys(const Mdp& mdp, const Decoys& decoys, const Observation& seen, int count,
                         bool listed, const Context& context) {
   const PolicyFit fit(mdp, seen);
-  ScoreTable table(count + 1);
-  Progress progress(context, "decoys", count + 1, table.size());
-  run_parallel(table.size(), thread_count(context), [&](std::size_t place) {
-    const int index = static_cast<int>(place);
-    table[place] = fit.scores(decoys.table(index == 0 ? decoys.truth()
-                                           : listed   ? decoys.listed(index)
-                                                      : decoys.drawn(index)));
-    progress.advance(1, 1);
+  return map_with_progress(context, "decoys", count + 1, [&](int index) {
+    return fit.scores(decoys.table(index == 0 ? decoys.truth()
+                                   : listed   ? decoys.listed(index)
+                                              : decoys.drawn(index)));
   });
-  return table;
 }
 
-ScoreTable beside_own_scores(const BlindPolicies& blind, int count, const Context& context,
-                             const std::function<std::vector<double>(int)>& scores_of_draw) {
-  ScoreTable table(count + 1);
-  Progress progress(context, "blind policies", count + 1, table.size());
-  run_parallel(table.size(), thread_count(context), [&](std::size_t draw) {
-    table[draw] = draw == 0 ? blind.own_scores() : scores_of_draw(static_cast<int>(draw));
-    progress.advance(1, 1);
+// `kind` is what BlindPolicies::blind_scores takes before the draw.
+ScoreTable score_blind_policies(const BlindPolicies& blind, int count, const Context& context,
+                                const auto&... kind) {
+  return map_with_progress(context, "blind policies", count + 1, [&](int draw) {
+    return draw == 0 ? blind.own_scores() : blind.blind_scores(kind..., draw);
   });
-  return table;
 }
+
+// A policy that is all but optimal gives the best actions away, however it came by them. Always
+// going right may be such a one, and no shuffle of its states changes it.
+bool needs_no_comparison(const BlindPolicies& blind) { return blind.optimality() >= 0.9; }
 
 // Whether the rewards that the Q-values imply are the true ones, or all but so up to a scale.
 bool implies_the_truth(const Mdp& mdp, const Observation& seen) {
@@ -75,17 +73,6 @@ Decoys decoys_for(const Mdp& mdp, WorldOrder order, const Observation& seen,
   return {mdp, std::move(order), hasher.key(), std::move(ranges)};
 }
 
-ScoreTable score_drawn_decoys(const Mdp& mdp, const Decoys& decoys, const Observation& seen,
-                              int count, const Context& context) {
-  return score_decoys(mdp, decoys, seen, count, false, context);
-}
-
-ScoreTable score_blind_policies(const BlindPolicies& blind, Blindness blindness, int count,
-                                const Context& context) {
-  return beside_own_scores(blind, count, context,
-                           [&](int draw) { return blind.blind_scores(blindness, draw); });
-}
-
 DecoyOutcome decoy_test(const Mdp& mdp, const Plan& optimum, const Decoys& decoys,
                         const Observation& seen, int count, const Context& context) {
   const int asked = count;
@@ -98,7 +85,7 @@ DecoyOutcome decoy_test(const Mdp& mdp, const Plan& optimum, const Decoys& decoy
                      std::none_of(table.begin(), table.end(), [&](const std::vector<double>& row) {
                        return row.back() > table.front().back() + 1e-12;
                      });
-  DecoyOutcome outcome{count, combined_rank(table), exact};
+  DecoyOutcome outcome{count, rank_truth(table), exact};
   // With ranges, the user has said which rewards are as likely as the true one.
   if (exact || !outcome.leaks() || decoys.draws_weights()) return outcome;
 
@@ -106,19 +93,41 @@ DecoyOutcome decoy_test(const Mdp& mdp, const Plan& optimum, const Decoys& decoy
   if (needs_no_comparison(blind)) return outcome;
   const auto draws = static_cast<int>(std::max(99.0, std::min<double>(asked, 4e8 / blind.work())));
   const auto compare_with = [&](const ScoreTable& others) {
-    outcome.blind_p_value = std::fmax(outcome.blind_p_value, combined_rank(others) / (draws + 1.0));
+    outcome.blind_p_value = std::fmax(outcome.blind_p_value, rank_truth(others).p_value);
   };
   if (const ShortestWay way(mdp, decoys, seen); way.is_taken()) {
-    for (const TieBreak tie_break : {TieBreak::kByState, TieBreak::kSameEverywhere}) {
-      compare_with(beside_own_scores(blind, draws, context, [&](int draw) {
-        return blind.blind_scores(way, tie_break, draw);
-      }));
-    }
+    for (const TieBreak tie_break : {TieBreak::kByState, TieBreak::kSameEverywhere})
+      compare_with(score_blind_policies(blind, draws, context, way, tie_break));
     outcome.is_shortest_way = !outcome.leaks();
   }
   for (const Blindness blindness : kBlindnesses)
-    compare_with(score_blind_policies(blind, blindness, draws, context));
+    compare_with(score_blind_policies(blind, draws, context, blindness));
   return outcome;
+}
+
+PooledDecoyTest::PooledDecoyTest()
+    : of_decoys_(kPooledDraws + 1, std::vector<double>(kActionScores)),
+      of_blind_(kBlindnesses.size(),
+                ScoreTable(kPooledDraws + 1, std::vector<double>(kBlindActionScores))) {}
+
+void PooledDecoyTest::add(const Mdp& mdp, WorldOrder order, const Observation& seen,
+                          const Context& context) {
+  const Decoys decoys = decoys_for(mdp, std::move(order), seen);
+  add_standardised(of_decoys_, score_decoys(mdp, decoys, seen, kPooledDraws, false, context));
+  const BlindPolicies blind(mdp, value_iteration(mdp), decoys, seen);
+  for (std::size_t i = 0; i < kBlindnesses.size(); ++i)
+    add_standardised(of_blind_[i],
+                     score_blind_policies(blind, kPooledDraws, context, kBlindnesses.at(i)));
+  all_are_optimal_ = all_are_optimal_ && needs_no_comparison(blind);
+  has_worlds_ = true;
+}
+
+double PooledDecoyTest::p_value() const {
+  if (!has_worlds_) return NAN;
+  double largest = rank_truth(of_decoys_).p_value;
+  if (all_are_optimal_) return largest;
+  for (const ScoreTable& table : of_blind_) largest = std::max(largest, rank_truth(table).p_value);
+  return largest;
 }
 
 }  // namespace tacit

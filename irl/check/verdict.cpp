@@ -8,23 +8,23 @@ namespace tacit {
 
 const char* verdict_of(const DecoyOutcome& outcome) {
   if (outcome.leaks()) return "leaks";
-  return outcome.decoys < kLeastDecoys ? "too-few-decoys" : "no-evidence";
+  return outcome.decoys < kLeastDraws ? "too-few-decoys" : "no-evidence";
 }
 
 std::string check_summary(const DecoyOutcome& outcome, const Decoys& decoys,
                           const AttackOutcome* closest) {
   const std::string rank = fmt::format(
-      "the true reward ranks {} of {} among its decoys{} (p = {:.2g})", outcome.rank,
+      "the true reward ranks {} of {} among its decoys{} (p = {:.2g})", outcome.among_decoys.rank,
       outcome.decoys + 1,
       std::isnan(outcome.blind_p_value) ? "" : ", and policies that never saw it seldom do as well",
       outcome.p_value());
-  if (decoys.draws_weights() && !outcome.exact_recovery && outcome.decoys >= kLeastDecoys) {
+  if (decoys.draws_weights() && !outcome.exact_recovery && outcome.decoys >= kLeastDraws) {
     return fmt::format(
         "{}: by their fit to this policy, the true weights rank {} of {} among weights from the "
         "ranges (p = {:.2g}).{}",
         outcome.leaks() ? "The weights leak"
                         : "There is no evidence of a leak, which is no proof of privacy",
-        outcome.rank, outcome.decoys + 1, outcome.p_value(),
+        outcome.among_decoys.rank, outcome.decoys + 1, outcome.p_value(),
         outcome.leaks() ? "" : " It may still rule out a part of the ranges.");
   }
   if (outcome.exact_recovery) {
@@ -54,7 +54,7 @@ std::string check_summary(const DecoyOutcome& outcome, const Decoys& decoys,
         "reward better than it fits decoys, but so do policies that never saw it (p = {:.2g}).",
         outcome.p_value());
   }
-  if (outcome.decoys >= kLeastDecoys) {
+  if (outcome.decoys >= kLeastDraws) {
     return "There is no evidence of a leak, which is no proof of privacy: by its fit to this "
            "policy, " +
            rank + ".";
@@ -66,9 +66,9 @@ std::string check_summary(const DecoyOutcome& outcome, const Decoys& decoys,
   return fmt::format(
       "There are too few decoys for a verdict: by its fit to this policy, {}, and a p-value of "
       "{} takes {}, {}.",
-      rank, kLeakLevel, kLeastDecoys + 1,
-      decoys.arrangements() > kLeastDecoys ? "so raise --decoys"
-                                           : "which is more ways than this reward can be shuffled");
+      rank, kLeakLevel, kLeastDraws + 1,
+      decoys.arrangements() > kLeastDraws ? "so raise --decoys"
+                                          : "which is more ways than this reward can be shuffled");
 }
 
 }  // namespace tacit

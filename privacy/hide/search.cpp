@@ -5,8 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "host/base/parallel.h"
-#include "host/base/progress.h"
+#include "host/base/map_with_progress.h"
 #include "privacy/detection.h"
 
 namespace tacit {
@@ -117,13 +116,8 @@ std::vector<HidingPoint> HidingSearch::frontier(std::span<const int> steps) cons
   std::vector<double> lambdas = {0};
   for (int third = -reach; third <= reach; ++third)
     lambdas.push_back(std::stod(fmt::format("{:.2g}", typical * std::pow(10, third / 3.0))));
-  std::vector<HidingPoint> points(lambdas.size());
-  Progress progress(context_, "frontier", static_cast<double>(points.size()), points.size());
-  run_parallel(points.size(), thread_count(context_), [&](std::size_t i) {
-    points[i] = measured(at(lambdas[i]), steps);
-    progress.advance(1, 1);
-  });
-  return points;
+  return map_with_progress(context_, "frontier", lambdas.size(),
+                           [&](int i) { return measured(at(lambdas[i]), steps); });
 }
 
 HidingPoint HidingSearch::measured(const HiddenPolicy& policy, std::span<const int> steps) const {

@@ -161,13 +161,13 @@ TEST_CASE("an optimal policy leaks well above chance") {
   const double leak = correlation(truth, attack.run(mdp, {value_iteration(mdp).policy}, {}).reward);
   CHECK(leak > chance_level(shuffled).correlation + 0.3);
   CHECK(std::abs(chance_level(shuffled).correlation) < 0.2);
-  CHECK(p_value(shuffled, leak) <= 0.1);
+  CHECK(correlation_p_value(shuffled, leak) <= 0.1);
 }
 
 TEST_CASE("a degenerate shuffle enters no mean") {
   const std::vector<Distances> shuffled = {{.correlation = 0.1}, {}, {.correlation = 0.5}};
   CHECK(chance_level(shuffled).correlation == doctest::Approx(0.3));
-  CHECK(p_value(shuffled, 0.5) == 0.5);
+  CHECK(correlation_p_value(shuffled, 0.5) == 0.5);
   CHECK(std::isnan(chance_level(std::vector<Distances>(1)).correlation));
 }
 

@@ -94,9 +94,9 @@ TEST_CASE("the scores are as they are stated, by exact factors and by iteration"
 }
 
 TEST_CASE("a rank counts ties against the truth, and every reward's best score") {
-  CHECK(combined_rank({{3}, {1}, {2}}) == 1);
-  CHECK(combined_rank({{3}, {3}, {2}}) == 2);
-  CHECK(combined_rank({{3, 0}, {1, 5}, {2, 1}}) == 2);
+  CHECK(rank_truth({{3}, {1}, {2}}).rank == 1);
+  CHECK(rank_truth({{3}, {3}, {2}}).rank == 2);
+  CHECK(rank_truth({{3, 0}, {1, 5}, {2, 1}}).rank == 2);
 }
 
 TEST_CASE("a large world whose moves are almost sure is solved to the Bellman equation") {

@@ -64,7 +64,7 @@ double leak_p_value(const FiniteWorld& world, const Attack& attack, const Leak& 
     if (shuffled_reward(world.rewards, world.key, shuffle++) != world.rewards)
       others.push_back(found);
   }
-  const double against_shuffles = p_value(others, observed);
+  const double against_shuffles = correlation_p_value(others, observed);
   // In a large world, `lp` takes seconds to fail on each random policy. An attack that seldom
   // scores one cannot often call one a leak, so the rest are spared.
   constexpr int kLargeWorld = 256;
@@ -74,7 +74,7 @@ double leak_p_value(const FiniteWorld& world, const Attack& attack, const Leak& 
     const auto is_scored = [](const Distances& probe) { return !std::isnan(probe.correlation); };
     if (std::count_if(probes.begin(), probes.end(), is_scored) <= 1) return against_shuffles;
   }
-  return std::max(against_shuffles, p_value(random_scores(draws), observed));
+  return std::max(against_shuffles, correlation_p_value(random_scores(draws), observed));
 }
 
 }  // namespace tacit
