@@ -1,45 +1,40 @@
-// Tells, from a released policy alone, which of two rewards it was trained on.
+// An audit's statistics. A test scores what each of two neighbours released, and names the second
+// neighbour where a score is above a threshold. How a release is scored is no matter here.
 #pragma once
 
 #include <array>
-#include <optional>
+#include <utility>
+#include <vector>
 
-#include "irl/attack.h"
 #include "privacy/confidence.h"
 
 namespace tacit {
 
-// Independent trainings on each of the two rewards. One that failed has an empty policy.
-using Releases = std::array<std::vector<Observation>, 2>;
-
-// The fewest per reward that leave something to fit, to choose and to score.
-constexpr int kLeastTrials = 5;
-
-// A test that needs no fitting: a policy that takes this action here is of the second reward.
-struct Cue {
-  int state = 0;
-  int action = 0;
-};
-
 struct AuditBound {
-  std::array<ErrorCount, 2> scored;  // A failed training counts as an error.
+  std::array<ErrorCount, 2> scored;
   EpsilonBounds epsilon;
   double epsilon_limit = 0;  // What a test without errors would have shown.
 };
 
-// A fifth of the runs fits the test's weights, and a fifth chooses among its forms and thresholds.
-// The rest, which neither has seen, are scored once. With a cue, all are scored.
-AuditBound audit_releases(const Mdp& mdp, const Releases& releases, double delta,
-                          std::optional<Cue> cue = {});
+struct ThresholdChoice {
+  double threshold = 0;
+  // Roughly the bound on epsilon, and then minus the errors, which decide where few runs show none.
+  std::pair<double, double> merit{-1, 0};
+};
 
-// Each side's share of policies that show the cue, as a normal score. Half a policy is added either
-// way, so that it is finite.
-std::array<double, 2> cue_scores(const Mdp& mdp, const Releases& releases, Cue cue);
+class AuditScores {
+ public:
+  // A score per training on each neighbour. A failed training has NaN, and counts as an error.
+  explicit AuditScores(std::array<std::vector<double>, 2> scores);
 
-// The one that tells the sides apart best.
-Cue plainest_cue(const Mdp& mdp, const Releases& releases);
+  std::array<ErrorCount, 2> errors(double threshold) const;
+  ThresholdChoice best_threshold(double delta) const;
+  // It holds only if neither the threshold nor the scoring was chosen by these trainings.
+  AuditBound bound(double threshold, double delta) const;
 
-// How plainly the two sides differ. It ranks pairs of rewards, and proves nothing.
-double separation(const Mdp& mdp, const Releases& releases);
+ private:
+  std::array<std::vector<double>, 2> sorted_;  // Without the failed trainings.
+  std::array<int, 2> runs_{};
+};
 
 }  // namespace tacit

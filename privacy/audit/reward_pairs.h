@@ -2,7 +2,7 @@
 #pragma once
 
 #include "irl/reward_space.h"
-#include "privacy/distinguisher.h"
+#include "privacy/audit/policy_test.h"
 #include "tacit/audit.h"
 
 namespace tacit {

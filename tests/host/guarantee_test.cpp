@@ -10,8 +10,8 @@
 #include "host/studies/reward/leak.h"
 #include "host/studies/reward/ppo.h"
 #include "host/studies/reward/training.h"
+#include "privacy/audit/policy_test.h"
 #include "privacy/audit/reward_pairs.h"
-#include "privacy/distinguisher.h"
 #include "privacy/gaussian.h"
 #include "tests/support/lakes.h"
 #include "tests/support/tasks.h"
@@ -132,6 +132,18 @@ TEST_CASE("with very many trials, both bounds near the values that the exact rat
   CHECK(bounds.lower == doctest::Approx(std::log((0.1089844 - 1e-5) / 0.0668072)).epsilon(1e-3));
   CHECK(bounds.gaussian == doctest::Approx(1).epsilon(1e-3));
   CHECK(bounds.gaussian < 1);
+}
+
+TEST_CASE("an audit's statistics need only two lists of scores") {
+  const AuditScores scores({std::vector<double>{3, 0, NAN, 1}, std::vector<double>{4, 5, 6, NAN}});
+  CHECK(scores.best_threshold(0).threshold == 3.5);
+  const auto [first, second] = scores.bound(2, 0).scored;
+  CHECK((first.errors == 2 && first.trials == 4 && second.errors == 1 && second.trials == 4));
+
+  const AuditScores apart({std::vector<double>(300, 0), std::vector<double>(300, 1)});
+  const AuditBound bound = apart.bound(apart.best_threshold(1e-5).threshold, 1e-5);
+  CHECK(bound.epsilon.lower > 4);
+  CHECK(bound.epsilon.lower == bound.epsilon_limit);
 }
 
 TEST_CASE("an audit finds most of a known epsilon, and seldom more than there is") {
