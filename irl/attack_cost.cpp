@@ -15,7 +15,7 @@ AttackCosts::AttackCosts(const Mdp& mdp)
 }
 
 bool AttackCosts::suits_factors() const {
-  return !is_well_connected(factor_work_, states_) && step_work() <= 1e5 * states_;
+  return factors_are_quicker(Solves::kFew, states_, factor_work_, product_work());
 }
 
 bool AttackCosts::is_quick(const Attack& attack) const {
@@ -23,7 +23,8 @@ bool AttackCosts::is_quick(const Attack& attack) const {
   if (attack.sees == Attack::Sees::kActions) return outcomes_ <= 2000;
   // In so few states, even a dense world has quick iterations and small factors.
   if (states_ <= 1000 && outcomes_ <= 2e6) return true;
-  return step_work() * (attack.sees == Attack::Sees::kQValues ? 1 : 20) <= 1e5 * states_;
+  const double step_work = factor_work_ + product_work();
+  return step_work * (attack.sees == Attack::Sees::kQValues ? 1 : 20) <= 1e5 * states_;
 }
 
 }  // namespace tacit

@@ -26,8 +26,8 @@ class AttackCosts {
   bool is_past_lp_limit() const { return lp_seconds() > 20; }
 
  private:
-  // Of such a step: products of the rows of each state, and then the factors.
-  double step_work() const { return factor_work_ + outcomes_ * outcomes_ / states_; }
+  // Of the products of each state's rows, which form the matrix of such a step.
+  double product_work() const { return outcomes_ * outcomes_ / states_; }
 
   double states_, rows_, outcomes_;
   double factor_work_ = 0;

@@ -84,7 +84,6 @@ Recovery attack_q_values(const Mdp& mdp, const Observation& seen,
   }
   const RowMatrix moves = known.asDiagonal() * all_moves;
 
-  // Factors fill in where a world is well connected, and there iteration converges at once.
   std::optional<Eigen::VectorXd> fitted;
   if (!AttackCosts(mdp).suits_factors()) fitted = fit_by_iteration(moves, paid);
   if (!fitted) fitted = fit_by_factors(moves, paid);

@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <stdexcept>
-#include <vector>
 
 #include <Eigen/IterativeLinearSolvers>
 
@@ -11,7 +10,10 @@
 namespace tacit {
 namespace {
 
-// Itself, if it has no other.
+// Up to here, factors are quick in any world.
+constexpr int kFewStates = 200;
+
+// The state itself, if it leads to no other.
 int likeliest_successor(const RowMatrix& matrix, int state) {
   int best = state;
   double least = 0;
@@ -49,6 +51,11 @@ struct OrderedSweep : Eigen::IdentityPreconditioner {
   }
 };
 
+bool is_worth_factorising(const RowMatrix& matrix, Solves solves) {
+  const auto states = static_cast<double>(matrix.rows());
+  return states <= kFewStates || factors_are_quicker(solves, states, factor_work(matrix));
+}
+
 }  // namespace
 
 // A breadth-first search cuts the states into layers that touch only their neighbours. Factorising
@@ -75,10 +82,49 @@ double factor_work(const RowMatrix& matrix) {
   return work;
 }
 
+bool factors_are_quicker(Solves solves, double states, double work, double forming_work) {
+  // Where most states lie a few moves apart, the factors are dense and iteration ends at once.
+  const bool is_well_connected = states > kFewStates && work > states * states * states / 50;
+  return work + forming_work <= 1e5 * states && (solves == Solves::kMany || !is_well_connected);
+}
+
+// Tries ever dearer ways: plain iteration, then a BellmanSolver, then factors at any cost.
+std::vector<std::vector<double>> solve_to_rounding(const RowMatrix& matrix,
+                                                   std::span<const std::vector<double>> rights) {
+  // In a large system, plain iteration often ends before the factors' work could be estimated.
+  const bool is_large = matrix.rows() > 1500 || matrix.nonZeros() > 20'000;
+  bool tries_plain = is_large || !is_worth_factorising(matrix, Solves::kFew);
+  std::optional<BellmanSolver> solver;
+  std::vector<std::vector<double>> solutions;
+  for (const std::vector<double>& given : rights) {
+    stop_if_requested();
+    const Eigen::VectorXd right = Eigen::Map<const Eigen::VectorXd>(given.data(), matrix.rows());
+    Eigen::VectorXd values;
+    const auto is_within = [&](double share) {
+      return (matrix * values - right).norm() <= share * values.norm();
+    };
+    if (tries_plain) {
+      Eigen::BiCGSTAB<RowMatrix> iteration(matrix);
+      values = iteration.setMaxIterations(400).setTolerance(1e-15).solve(right);
+    }
+    if (!tries_plain || !is_within(2e-15)) {
+      if (!solver) solver.emplace(matrix);
+      values = solver->solve(right, 1e-15);
+      if (tries_plain && !is_within(1e-13)) {
+        tries_plain = false;
+        solver->factorise(matrix);
+        values = solver->solve(right, 0);
+      }
+    }
+    solutions.emplace_back(values.begin(), values.end());
+  }
+  return solutions;
+}
+
 BellmanSolver::BellmanSolver(const RowMatrix& matrix) {
-  if (factor_work(matrix) <= 1e5 * static_cast<double>(matrix.rows())) {
-    if (factors_.emplace(matrix).info() == Eigen::Success) return;
-    throw std::runtime_error("policy evaluation is singular");
+  if (is_worth_factorising(matrix, Solves::kMany)) {
+    factorise(matrix);
+    return;
   }
   places_.indices() = places_along_moves(matrix);
   ordered_ = RowMatrix(places_ * matrix) * places_.transpose();
@@ -95,6 +141,11 @@ Eigen::VectorXd BellmanSolver::solve(const Eigen::VectorXd& right, double tolera
   const Eigen::VectorXd solution =
       iteration.setTolerance(tolerance).setMaxIterations(400).solve(places_ * right);
   return places_.transpose() * solution;
+}
+
+void BellmanSolver::factorise(const RowMatrix& matrix) {
+  if (factors_.emplace(matrix).info() != Eigen::Success)
+    throw std::runtime_error("policy evaluation is singular");
 }
 
 }  // namespace tacit

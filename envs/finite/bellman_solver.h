@@ -6,6 +6,8 @@
 #pragma once
 
 #include <optional>
+#include <span>
+#include <vector>
 
 #include <Eigen/SparseCore>
 #include <Eigen/SparseLU>
@@ -17,13 +19,16 @@ using RowMatrix = Eigen::SparseMatrix<double, Eigen::RowMajor>;
 // Roughly the operations that factorising a matrix of this pattern takes.
 double factor_work(const RowMatrix& matrix);
 
-// Up to here, factors are quick in any world.
-constexpr int kFewStates = 200;
+// How many right-hand sides one matrix serves. Many repay dearer factors.
+enum class Solves { kFew, kMany };
 
-// Where most states lie a few moves apart, the factors are dense and iteration ends at once.
-inline bool is_well_connected(double work, double states) {
-  return states > kFewStates && work > states * states * states / 50;
-}
+// The one choice between factorising a system and iterating on it. `work` is from factor_work, and
+// `forming_work` is that of forming the matrix, where iteration would not need to.
+bool factors_are_quicker(Solves solves, double states, double work, double forming_work = 0);
+
+// A few right-hand sides, each to rounding.
+std::vector<std::vector<double>> solve_to_rounding(const RowMatrix& matrix,
+                                                   std::span<const std::vector<double>> rights);
 
 class BellmanSolver {
  public:
@@ -32,6 +37,8 @@ class BellmanSolver {
   // Safe on any thread. An iteration stops at this relative residual, or after some hundreds of
   // steps.
   Eigen::VectorXd solve(const Eigen::VectorXd& right, double tolerance) const;
+  // For where iteration falls short. `matrix` is the constructor's.
+  void factorise(const RowMatrix& matrix);
 
  private:
   std::optional<Eigen::SparseLU<Eigen::SparseMatrix<double>>> factors_;

@@ -3,12 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <optional>
 #include <stdexcept>
-
-#include <Eigen/IterativeLinearSolvers>
-#include <Eigen/SparseCore>
-#include <Eigen/SparseLU>
 
 #include "core/stop_scope.h"
 #include "envs/finite/bellman_solver.h"
@@ -34,10 +29,10 @@ StateSet states_that_can_end(const Mdp& mdp, const std::vector<double>& chances)
 // (I - discount P) v = r, for the chances of [state][action].
 struct BellmanSystem {
   RowMatrix matrix;
-  Eigen::VectorXd rewards;
+  std::vector<double> rewards;
 
   BellmanSystem(const Mdp& mdp, const std::vector<double>& chances)
-      : matrix(mdp.states(), mdp.states()), rewards(Eigen::VectorXd::Zero(mdp.states())) {
+      : matrix(mdp.states(), mdp.states()), rewards(mdp.states()) {
     const StateSet ends =
         mdp.discount() < 1 ? StateSet(mdp.states(), true) : states_that_can_end(mdp, chances);
     SparseSum sum(mdp.states());
@@ -59,45 +54,8 @@ struct BellmanSystem {
   }
 };
 
-// Factors fill in where a world is well connected, and there iteration converges at once.
-class ExactSolver {
- public:
-  explicit ExactSolver(const RowMatrix& matrix) : matrix_(matrix) {
-    constexpr int kLarge = 1500;
-    constexpr int kManyMoves = 20'000;
-    const auto states = static_cast<double>(matrix.rows());
-    iterates_ = states > kLarge || matrix.nonZeros() > kManyMoves ||
-                (states > kFewStates && is_well_connected(factor_work(matrix), states));
-  }
-
-  std::vector<double> solve(const Eigen::VectorXd& right) {
-    stop_if_requested();
-    Eigen::VectorXd values;
-    const auto is_within = [&](double share) {
-      return (matrix_ * values - right).norm() <= share * values.norm();
-    };
-    if (iterates_ && !factors_) {
-      Eigen::BiCGSTAB<RowMatrix> iteration(matrix_);
-      values = iteration.setMaxIterations(400).setTolerance(1e-15).solve(right);
-      if (is_within(2e-15)) return {values.begin(), values.end()};
-      values = BellmanSolver(matrix_).solve(right, 1e-15);
-      if (is_within(1e-13)) return {values.begin(), values.end()};
-    }
-    if (!factors_) factors_.emplace(Eigen::SparseMatrix<double>(matrix_));
-    if (factors_->info() != Eigen::Success)
-      throw std::runtime_error("policy evaluation is singular");
-    values = factors_->solve(right);
-    return {values.begin(), values.end()};
-  }
-
- private:
-  const RowMatrix& matrix_;
-  bool iterates_;
-  std::optional<Eigen::SparseLU<Eigen::SparseMatrix<double>>> factors_;
-};
-
 std::vector<double> solve(const BellmanSystem& system) {
-  return ExactSolver(system.matrix).solve(system.rewards);
+  return std::move(solve_to_rounding(system.matrix, {&system.rewards, 1})[0]);
 }
 
 double best_value(const Mdp& mdp, const std::vector<double>& values, int state) {
@@ -190,13 +148,7 @@ double expected_return(const Mdp& mdp, const std::vector<double>& chances) {
 std::vector<std::vector<double>> discounted_visits(const Mdp& mdp, const Policy& policy,
                                                    const std::vector<std::vector<double>>& starts) {
   const RowMatrix backwards = BellmanSystem(mdp, sure_chances(mdp, policy)).matrix.transpose();
-  ExactSolver solver(backwards);
-  std::vector<std::vector<double>> visits;
-  visits.reserve(starts.size());
-  for (const std::vector<double>& start : starts) {
-    visits.push_back(solver.solve(Eigen::Map<const Eigen::VectorXd>(start.data(), mdp.states())));
-  }
-  return visits;
+  return solve_to_rounding(backwards, starts);
 }
 
 std::vector<double> q_table(const Mdp& mdp, const std::vector<double>& values) {
