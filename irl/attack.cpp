@@ -25,7 +25,7 @@ Recovery recovery_per_action(const Mdp& mdp, std::vector<double> table, double o
   std::vector<double> sums(mdp.states());
   std::vector<double> chances(mdp.states());
   for (const int row : mdp.offered_rows()) {
-    for (const Successor& outcome : mdp.outcomes(row / mdp.actions(), row % mdp.actions())) {
+    for (const Successor& outcome : mdp.outcomes(row)) {
       sums[outcome.next] += outcome.probability * table[row];
       chances[outcome.next] += outcome.probability;
     }

@@ -46,12 +46,6 @@ std::optional<Eigen::VectorXd> fit_by_factors(const RowMatrix& moves, const Eige
 
 }  // namespace
 
-std::vector<double> ImpliedRewards::select(std::span<const double> table) const {
-  std::vector<double> selected;
-  for (const int row : rows) selected.push_back(table[row]);
-  return selected;
-}
-
 ImpliedRewards implied_rewards(const Mdp& mdp, const Observation& seen) {
   std::vector<double> values(mdp.states());
   for (int state = 0; state < mdp.states(); ++state) {
@@ -63,7 +57,7 @@ ImpliedRewards implied_rewards(const Mdp& mdp, const Observation& seen) {
   for (const int row : mdp.offered_rows()) {
     const int state = row / mdp.actions();
     double later = 0;
-    for (const Successor& outcome : mdp.outcomes(state, row % mdp.actions()))
+    for (const Successor& outcome : mdp.outcomes(row))
       later += outcome.probability * values[outcome.next];
     if (!seen.shows(state) || std::isnan(later)) continue;
     implied.rows.push_back(row);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "irl/attack.h"
+#include "irl/vectors.h"
 
 namespace tacit {
 
@@ -12,7 +13,9 @@ struct ImpliedRewards {
   std::vector<double> values;
 
   // The same rows of another table.
-  std::vector<double> select(std::span<const double> table) const;
+  std::vector<double> select(std::span<const double> table) const {
+    return entries_at(table, rows);
+  }
 };
 
 ImpliedRewards implied_rewards(const Mdp& mdp, const Observation& seen);

@@ -30,8 +30,8 @@ std::vector<double> with_gaps_filled(std::vector<double> q_values, int actions) 
   return q_values;
 }
 
-// In these two, `bounds` says where each state's actions begin and end.
-// Each state's run from 0 at its worst action to 1 at its best, less their mean.
+// Scales each state's values to a spread of 1 about a mean of 0. `bounds` says where each state's
+// actions begin and end, here and in the next function.
 std::vector<double> graded_rows(std::vector<double> table, const std::vector<int>& bounds) {
   double largest = 0;
   for (const double value : table) largest = std::max(largest, std::abs(value));
@@ -45,7 +45,7 @@ std::vector<double> graded_rows(std::vector<double> table, const std::vector<int
   return table;
 }
 
-// 0 for uniform play, and 1 if it takes no action that is worse than the best.
+// 0 for uniform play, and 1 for a policy that takes no action that is worse than the best.
 double share_of_best_actions(const std::vector<double>& chances, const std::vector<double>& grades,
                              const std::vector<int>& bounds) {
   double by_chance = 0;
@@ -111,7 +111,8 @@ std::vector<double> BlindPolicies::blind_scores(Blindness blindness, int draw) c
   std::vector<double> q_values = seen_.q_values;
   for (std::size_t i = 0; i < shown_.size(); ++i) {
     const std::span<const int> offered = mdp_.actions_in(shown_[i]);
-    // The next row in the deal that takes some action which this state has. Its own does.
+    // A dealt row may have no probability on the actions that this state offers. The state then
+    // takes the next dealt row that has some. The search ends at the state's own row at the latest.
     int source = 0;
     double share = 0;
     for (std::size_t next = i; share == 0; ++next) {
@@ -138,12 +139,6 @@ std::vector<double> BlindPolicies::blind_scores(const ShortestWay& way, TieBreak
 std::vector<double> BlindPolicies::random_rewards(int draw) const {
   return decoys_.table(with_seeded_noise(std::vector<double>(decoys_.entries().size()), 1,
                                          {decoys_.key(), Purpose::kRandomPolicy, draw}));
-}
-
-BlindPolicies::Table BlindPolicies::shown_part(const std::vector<double>& table) const {
-  Table part;
-  for (const int row : shown_rows_) part.push_back(table[row]);
-  return part;
 }
 
 // As correlations, so that a policy which prefers an action only slightly still counts in full.

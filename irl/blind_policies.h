@@ -42,7 +42,7 @@ class BlindPolicies {
   using Table = std::vector<double>;
 
   std::vector<double> random_rewards(int draw) const;
-  Table shown_part(const std::vector<double>& table) const;
+  Table shown_part(std::span<const double> table) const { return entries_at(table, shown_rows_); }
   // `chances` is a whole table. Without Q-values, `implied` is not read.
   std::vector<double> scores(const std::vector<double>& chances,
                              const ImpliedRewards& implied) const;

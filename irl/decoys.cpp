@@ -6,6 +6,7 @@
 #include <map>
 
 #include "irl/chance.h"
+#include "irl/vectors.h"
 
 namespace tacit {
 namespace {
@@ -62,7 +63,7 @@ Decoys::Decoys(const Mdp& mdp, WorldOrder order, Key key, std::optional<WeightRa
     pools_.push_back({entries_.size(), entries_.size() + members.size(), 1});
     entries_.insert(entries_.end(), members.begin(), members.end());
   }
-  truth_ = select(values);
+  truth_ = entries_at(values, entries_);
   merge_near_values(truth_);
   for (Pool& pool : pools_)
     pool.arrangements =
@@ -78,7 +79,7 @@ double Decoys::arrangements() const {
 }
 
 std::vector<double> Decoys::drawn(int draw) const {
-  if (ranges_) return select(ranges_->parts->table(ranges_->drawn(key_, draw)));
+  if (ranges_) return entries_at(ranges_->parts->table(ranges_->drawn(key_, draw)), entries_);
   std::vector<double> reward = truth_;
   for (std::size_t i = 0; i < pools_.size(); ++i) {
     shuffle_values(std::span(reward).subspan(pools_[i].begin, pools_[i].end - pools_[i].begin),
@@ -106,7 +107,7 @@ std::vector<double> Decoys::table(std::span<const double> reward) const {
   if (form_ == RewardForm::kPerAction) return spread;
   std::vector<double> expected(rows);
   for (int row = 0; row < rows; ++row) {
-    for (const Successor& outcome : mdp_.outcomes(row / mdp_.actions(), row % mdp_.actions()))
+    for (const Successor& outcome : mdp_.outcomes(row))
       expected[row] += outcome.probability * spread[outcome.next];
   }
   return expected;
@@ -116,13 +117,7 @@ std::vector<double> Decoys::from_recovery(const Recovery& recovery) const {
   std::vector<double> all =
       form_ == RewardForm::kPerState ? recovery.reward : recovery.action_rewards;
   if (all.empty()) all = mdp_.with_state_rewards(recovery.reward).expected_rewards();
-  return select(all);
-}
-
-std::vector<double> Decoys::select(std::span<const double> all) const {
-  std::vector<double> reward;
-  for (const int entry : entries_) reward.push_back(all[entry]);
-  return reward;
+  return entries_at(all, entries_);
 }
 
 }  // namespace tacit

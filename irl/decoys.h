@@ -50,8 +50,6 @@ class Decoys {
     double arrangements;
   };
 
-  std::vector<double> select(std::span<const double> all) const;
-
   const Mdp& mdp_;
   WorldOrder order_;
   Key key_;

@@ -12,7 +12,6 @@
 #include <Eigen/SparseCholesky>
 
 #include "irl/attack_cost.h"
-#include "irl/maxent_weights.h"
 #include "irl/soft_policy.h"
 #include "irl/transition_matrix.h"
 

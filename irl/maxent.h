@@ -9,4 +9,9 @@ namespace tacit {
 
 Recovery attack_maxent(const Mdp& mdp, const Observation& seen, const AttackOptions& options);
 
+// The form for named parts. The fixed part gets a weight too, since nobody knows how sharply the
+// agent follows its reward.
+Recovery attack_maxent_weights(const Mdp& mdp, const Observation& seen,
+                               const AttackOptions& options);
+
 }  // namespace tacit

@@ -1,9 +1,9 @@
-#include "irl/maxent_weights.h"
-
+// maxent over the weights of a reward's named parts.
 #include <utility>
 
 #include <Eigen/Cholesky>
 
+#include "irl/maxent.h"
 #include "irl/soft_policy.h"
 #include "irl/transition_matrix.h"
 

@@ -29,7 +29,7 @@ Recovery attack_preference(const Mdp& mdp, const Observation& seen,
     const int state = row / mdp.actions();
     double& excess = recovery.action_rewards[row];
     excess = mdp.is_terminal(state) ? 0 : excess - uniform[row];
-    for (const Successor& outcome : mdp.outcomes(state, row % mdp.actions()))
+    for (const Successor& outcome : mdp.outcomes(row))
       recovery.reward[outcome.next] += excess * outcome.probability;
   }
   return recovery;

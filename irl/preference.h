@@ -1,5 +1,6 @@
-// The plainest attack: what the policy does more than random play would is taken to pay. It solves
-// nothing, so it suits a world of any size, and it sees rewards that depend on the action.
+// The plainest attack. It guesses a high reward for the actions that the policy takes more often
+// than uniform play does. It solves nothing, so it suits a world of any size, and it sees rewards
+// that depend on the action.
 #pragma once
 
 #include "irl/attack.h"
@@ -10,8 +11,8 @@ namespace tacit {
 // left out counts as uniform.
 std::vector<double> action_chances(const Mdp& mdp, const Observation& seen);
 
-// An action's reward is its chance less the uniform one. A state's is the chance that this adds to
-// entering it.
+// An action's reward is its probability less the uniform one. A state's reward is the probability
+// that those differences add to entering the state.
 Recovery attack_preference(const Mdp& mdp, const Observation& seen, const AttackOptions& options);
 
 }  // namespace tacit

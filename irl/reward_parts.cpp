@@ -2,18 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include <Eigen/QR>
 
 #include "irl/chance.h"
+#include "irl/vectors.h"
 
 namespace tacit {
 namespace {
-
-double dot_product(std::span<const double> first, std::span<const double> second) {
-  return std::inner_product(first.begin(), first.end(), second.begin(), 0.0);
-}
 
 double cosine_between(std::span<const double> first, std::span<const double> second) {
   const double lengths = std::sqrt(dot_product(first, first) * dot_product(second, second));

@@ -1,5 +1,7 @@
 #include "irl/reward_space.h"
 
+#include "irl/vectors.h"
+
 namespace tacit {
 
 Mdp RewardSpace::paying(std::span<const double> reward) const {
@@ -11,9 +13,7 @@ Mdp RewardSpace::paying(std::span<const double> reward) const {
 }
 
 std::vector<double> RewardSpace::from_table(std::span<const double> table) const {
-  std::vector<double> reward;
-  for (const int row : dynamics.offered_rows()) reward.push_back(table[row]);
-  return reward;
+  return entries_at(table, dynamics.offered_rows());
 }
 
 std::vector<double> RewardSpace::from_recovery(const Recovery& recovery) const {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/random.h"
+#include "core/stop_scope.h"
 
 namespace tacit {
 namespace {
@@ -27,11 +28,10 @@ class Walker {
   }
 
   // The logarithm of the ratio, as [length][trace]. A little noise breaks ties at random.
-  std::vector<std::vector<double>> evidence(std::span<const int> steps, std::uint32_t batch,
-                                            const std::function<void()>& on_trace) const {
+  std::vector<std::vector<double>> evidence(std::span<const int> steps, std::uint32_t batch) const {
     std::vector<std::vector<double>> all(steps.size());
     for (int trace = 0; trace < kDetectionTraces; ++trace) {
-      on_trace();
+      stop_if_requested();
       const Stream stream{{batch, 0}, Purpose::kEvaluationStep, trace};
       const auto first = stream.draw(0);
       int state = pick(starts_, first.x).state;
@@ -75,13 +75,12 @@ class Walker {
 }  // namespace
 
 std::vector<Detection> detection_rates(const Mdp& mdp, const NextStateLaw& own,
-                                       const NextStateLaw& reference, std::span<const int> steps,
-                                       const std::function<void()>& on_trace) {
+                                       const NextStateLaw& reference, std::span<const int> steps) {
   const Walker usual(mdp, reference, own, reference);
-  std::vector<std::vector<double>> fitted = usual.evidence(steps, 0, on_trace);
-  const std::vector<std::vector<double>> innocent = usual.evidence(steps, 1, on_trace);
+  std::vector<std::vector<double>> fitted = usual.evidence(steps, 0);
+  const std::vector<std::vector<double>> innocent = usual.evidence(steps, 1);
   const std::vector<std::vector<double>> watched =
-      Walker(mdp, own, own, reference).evidence(steps, 2, on_trace);
+      Walker(mdp, own, own, reference).evidence(steps, 2);
   std::vector<Detection> rates;
   for (std::size_t length = 0; length < steps.size(); ++length) {
     const auto threshold =

@@ -2,8 +2,6 @@
 // the likelihoods, which no other beats (Neyman and Pearson).
 #pragma once
 
-#include <functional>
-
 #include "privacy/next_state_law.h"
 #include "tacit/hide.h"
 
@@ -15,7 +13,6 @@ constexpr int kDetectionTraces = 10'000;
 // By simulation, from the start. When an episode ends, it watches the next. The threshold is set on
 // traces of the reference, and the false alarms are counted on others. `steps` is in rising order.
 std::vector<Detection> detection_rates(const Mdp& mdp, const NextStateLaw& own,
-                                       const NextStateLaw& reference, std::span<const int> steps,
-                                       const std::function<void()>& on_trace);
+                                       const NextStateLaw& reference, std::span<const int> steps);
 
 }  // namespace tacit

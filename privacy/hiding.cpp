@@ -5,7 +5,9 @@
 #include <numeric>
 #include <utility>
 
+#include "core/stop_scope.h"
 #include "envs/finite/planning.h"
+#include "irl/vectors.h"
 
 namespace tacit {
 
@@ -68,10 +70,6 @@ class HidingProblem::StateSearch {
     for (double& logit : logits) logit = std::max(logit - largest, -40.0);
   }
 
-  std::span<const Successor> outcomes_of(int state, const Option& option) const {
-    return problem_.mdp_.outcomes(state, option.row - state * problem_.mdp_.actions());
-  }
-
   // An action with almost no chance would take thousands of steps to get one. This moves straight
   // towards the best, by a share that must gain: up to a half, the curvature at most doubles.
   bool revive(int state) {
@@ -79,7 +77,7 @@ class HidingProblem::StateSearch {
     const Option& option = problem_.options_[state][best];
     double curvature = -1;
     auto place = option.places.begin();
-    for (const Successor& outcome : outcomes_of(state, option))
+    for (const Successor& outcome : problem_.mdp_.outcomes(option.row))
       curvature += outcome.probability * outcome.probability / mixed_[*place++];
     const double share = std::min(slopes_[best] / std::max(2 * curvature, 1e-300), 0.5);
     if (!(share > chances_[best])) return false;
@@ -101,7 +99,7 @@ class HidingProblem::StateSearch {
     for (std::size_t i = 0; i < options.size(); ++i) {
       chances_[i] /= sum;
       auto place = options[i].places.begin();
-      for (const Successor& outcome : outcomes_of(state, options[i]))
+      for (const Successor& outcome : problem_.mdp_.outcomes(options[i].row))
         mixed_[*place++] += chances_[i] * outcome.probability;
     }
     for (std::size_t place = 0; place < reference.size(); ++place)
@@ -111,12 +109,12 @@ class HidingProblem::StateSearch {
     for (std::size_t i = 0; i < options.size(); ++i) {
       double surprise = 0;
       auto place = options[i].places.begin();
-      for (const Successor& outcome : outcomes_of(state, options[i]))
+      for (const Successor& outcome : problem_.mdp_.outcomes(options[i].row))
         surprise += outcome.probability * surprises_[*place++];
       kl += chances_[i] * surprise;
       slopes_[i] -= surprise;
     }
-    const double mean = std::inner_product(chances_.begin(), chances_.end(), slopes_.begin(), 0.0);
+    const double mean = dot_product(chances_, slopes_);
     for (double& slope : slopes_) slope -= mean;
     return {kl, lambda_ * *std::max_element(slopes_.begin(), slopes_.end())};
   }
@@ -135,7 +133,7 @@ HidingProblem::HidingProblem(const Mdp& mdp, const std::vector<double>& referenc
       scale_(scale) {
   for (const int row : mdp.offered_rows()) {
     const int state = row / mdp.actions();
-    const std::span<const Successor> outcomes = mdp.outcomes(state, row % mdp.actions());
+    const std::span<const Successor> outcomes = mdp.outcomes(row);
     Option option{row, {}};
     for (int place = 0; place < std::ssize(law_[state]) && option.places.size() < outcomes.size();
          ++place) {
@@ -152,8 +150,7 @@ HiddenPolicy HidingProblem::scored(double lambda, std::vector<double> chances) c
   return {lambda, std::move(chances), achieved, kl};
 }
 
-HiddenPolicy HidingProblem::solve(double lambda, const OnRound& on_round,
-                                  const HiddenPolicy* near) const {
+HiddenPolicy HidingProblem::solve(double lambda, const HiddenPolicy* near) const {
   constexpr int kMaxRounds = 200;
   constexpr int kMostSteps = 2048;
   const double horizon = 1 / (1 - mdp_.damped_discount());
@@ -174,14 +171,14 @@ HiddenPolicy HidingProblem::solve(double lambda, const OnRound& on_round,
     std::vector<double> net_rewards = rewards;
     gap = 0;
     for (int state = 0; state < mdp_.states(); ++state) {
-      if (state % 64 == 0) on_round();
+      if (state % 64 == 0) stop_if_requested();
       if (mdp_.is_terminal(state)) continue;
       const StateSearch::Outcome found = search.improve(state, q, chances, steps, enough / 2);
       gap = std::max(gap, found.gap);
       for (const Option& option : options_[state]) net_rewards[option.row] -= lambda * found.kl;
     }
     if (round > 0 && gap <= enough) break;
-    on_round();
+    stop_if_requested();
     const std::vector<double> before = std::exchange(
         values, evaluate_mixed_policy(mdp_.with_action_rewards(net_rewards), chances));
     const auto is_still = [&](double now, double earlier) { return now - earlier <= enough; };

@@ -3,8 +3,6 @@
 // iteration finds its optimum.
 #pragma once
 
-#include <functional>
-
 #include "privacy/next_state_law.h"
 
 namespace tacit {
@@ -17,12 +15,9 @@ struct HiddenPolicy {
   double shortfall = 0;  // A bound on how far return - lambda KL is from its optimum.
 };
 
-// It refers to the MDP. Any number of threads may solve at once. `on_round` is called often, and
-// may throw to stop.
+// It refers to the MDP. Any number of threads may solve at once.
 class HidingProblem {
  public:
-  using OnRound = std::function<void()>;
-
   // `scale` is the size of the world's values.
   HidingProblem(const Mdp& mdp, const std::vector<double>& reference, double scale);
 
@@ -30,8 +25,7 @@ class HidingProblem {
 
   HiddenPolicy scored(double lambda, std::vector<double> chances) const;
   // For a lambda above 0. It begins at `near`, a policy of another lambda, if that is given.
-  HiddenPolicy solve(double lambda, const OnRound& on_round,
-                     const HiddenPolicy* near = nullptr) const;
+  HiddenPolicy solve(double lambda, const HiddenPolicy* near = nullptr) const;
 
  private:
   // An action whose every outcome the reference can have too. No other has a finite KL.

@@ -1,10 +1,10 @@
 #include "privacy/rank_regression.h"
 
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "core/stop_scope.h"
+#include "irl/vectors.h"
 
 namespace tacit {
 namespace {
@@ -37,9 +37,6 @@ RankRegression::RankRegression(const BinnedExamples& examples) {
   const double ridge = 2.0 * static_cast<double>(features);
   for (std::size_t feature = 0; feature < features; ++feature)
     terms_.push_back(standard_ranks(examples, feature));
-  const auto dot = [](const std::vector<double>& a, const std::vector<double>& b) {
-    return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-  };
   const auto onto_features = [&](std::vector<double> by_example) {
     for (std::size_t i = 0; i < by_example.size(); ++i) by_example[i] *= examples.weight(i);
     std::vector<double> sums;
@@ -69,17 +66,17 @@ RankRegression::RankRegression(const BinnedExamples& examples) {
   std::vector<double> weights(features);
   std::vector<double> residual = onto_features(classes);
   std::vector<double> direction = residual;
-  double error = dot(residual, residual);
+  double error = dot_product(residual, residual);
   for (int iteration = 0; iteration < kIterations && error > 1e-12; ++iteration) {
     stop_if_requested();
     std::vector<double> image = onto_features(onto_examples(direction));
     for (std::size_t i = 0; i < features; ++i) image[i] += ridge * direction[i];
-    const double step = error / dot(direction, image);
+    const double step = error / dot_product(direction, image);
     for (std::size_t i = 0; i < features; ++i) {
       weights[i] += step * direction[i];
       residual[i] -= step * image[i];
     }
-    const double earlier_error = std::exchange(error, dot(residual, residual));
+    const double earlier_error = std::exchange(error, dot_product(residual, residual));
     for (std::size_t i = 0; i < features; ++i)
       direction[i] = residual[i] + error / earlier_error * direction[i];
   }

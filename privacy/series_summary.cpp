@@ -2,24 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+
+#include "irl/vectors.h"
 
 namespace tacit {
 namespace {
 
 constexpr int kSeriesParts = 8;
 constexpr int kSeriesLags = 6;
-
-double series_mean(const std::vector<double>& values) {
-  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
-}
-
-double lagged_product(const std::vector<double>& values, double centre, std::size_t lag) {
-  double sum = 0;
-  for (std::size_t i = lag; i < values.size(); ++i)
-    sum += (values[i] - centre) * (values[i - lag] - centre);
-  return sum / static_cast<double>(values.size());
-}
 
 // A part with no reading gets the whole's mean.
 void append_means_in_time(const std::vector<double>& values, const std::vector<double>& times,
@@ -76,7 +66,7 @@ void summarise_series(const Readings& series, int detail, bool shows_level,
   }
   const double mean = series_mean(values);
   const double drift = series_mean(changes);
-  summary.insert(summary.end(), {mean, lagged_product(values, mean, 0), drift, series_mean(sizes)});
+  summary.insert(summary.end(), {mean, autocovariance(values, mean, 0), drift, series_mean(sizes)});
   if (detail < 2) return;
 
   summary.push_back(values.back() + changes.back());
@@ -87,9 +77,9 @@ void summarise_series(const Readings& series, int detail, bool shows_level,
   append_sorted(values, detail, summary);
   append_sorted(changes, detail, summary);
   append_sorted(sizes, detail / 2, summary);
-  const double energy = lagged_product(changes, 0, 0);
+  const double energy = autocovariance(changes, 0, 0);
   for (int lag = 1; lag <= std::min(detail / 2, kSeriesLags); ++lag)
-    summary.push_back(energy > 0 ? lagged_product(changes, 0, lag) / energy : 0);
+    summary.push_back(energy > 0 ? autocovariance(changes, 0, lag) / energy : 0);
 }
 
 }  // namespace tacit

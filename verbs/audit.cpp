@@ -34,10 +34,8 @@ double distance_of(const PairRequest& request, const Settings& settings) {
                    fmt::format("it must be from 0 to the sensitivity, {}", sensitivity));
 }
 
-std::vector<RewardLine> near_lines(const FiniteWorld& world, double distance, std::size_t count,
-                                   const Context& context) {
-  std::vector<RewardLine> lines =
-      find_near_lines(world.space, world.rewards, distance, count, context.stop);
+std::vector<RewardLine> near_lines(const FiniteWorld& world, double distance, std::size_t count) {
+  std::vector<RewardLine> lines = find_near_lines(world.space, world.rewards, distance, count);
   if (!lines.empty()) return lines;
   throw InputError(world.source.name(),
                    "no reward changes the best policy here, so there is nothing to audit");
@@ -99,8 +97,7 @@ void check_noise_scale(const AuditRequest& request, const Training& model) {
 
 // `noise` is the size that a magnified pair must leave room for; 0 makes none.
 DesignChoices choices_for(const PairRequest& request, const FiniteWorld& world,
-                          const Settings& settings, int trials, double noise,
-                          const Context& context) {
+                          const Settings& settings, int trials, double noise) {
   constexpr std::size_t kPilotPairs = 6;
   const std::string place = fmt::format("--trials {}", trials);
   if (trials < kLeastTrials || trials > 10'000'000)
@@ -109,9 +106,8 @@ DesignChoices choices_for(const PairRequest& request, const FiniteWorld& world,
     throw InputError(place, "trials times states is at most a hundred million");
   if (request.folder) require_empty_folder("--write-pair", *request.folder);
   const double distance = distance_of(request, settings);
-  return {near_lines(world, distance, kPilotPairs, context),
-          noise > 0 ? find_magnified_line(world.space, world.rewards, std::max(noise, distance),
-                                          context.stop)
+  return {near_lines(world, distance, kPilotPairs),
+          noise > 0 ? find_magnified_line(world.space, world.rewards, std::max(noise, distance))
                     : std::nullopt,
           distance, settings.real("delta"), trials};
 }
@@ -183,11 +179,11 @@ RewardPair neighbouring_rewards(const PairRequest& request, const Context& conte
                                space.form == world->space.form
                                    ? world->rewards
                                    : space.from_table(world->mdp.expected_rewards()),
-                               10 * settings.real("sensitivity"), context.stop);
+                               10 * settings.real("sensitivity"));
     if (!line)
       throw InputError("--magnify", "no lone tie was found in this world; leave the flag out");
   } else {
-    line = near_lines(*world, distance, 1, context).front();
+    line = near_lines(*world, distance, 1).front();
   }
   const RewardPair pair = line->pair(distance);
   return request.folder ? written(pair, space, world->names, *request.folder) : pair;
@@ -206,9 +202,8 @@ AuditResult audit(const AuditRequest& request, const Context& context) {
   check_noise_scale(request, model);
   model.sigma *= request.noise_scale;
   // A net would not resolve one fine tie among magnified rewards.
-  const DesignChoices choices =
-      choices_for(request.pair, *world, settings, request.trials,
-                  method.learner == Learner::kVi ? model.sigma : 0, context);
+  const DesignChoices choices = choices_for(request.pair, *world, settings, request.trials,
+                                            method.learner == Learner::kVi ? model.sigma : 0);
   const std::string unit = privacy_unit(method, settings, claimed);
   const std::size_t runs = std::size_t{2} * choices.trials;
   const auto backend = choose_backend(
@@ -238,8 +233,8 @@ AuditResult audit_trainer(const TrainerAuditRequest& request, const Context& con
   const double noise = std::isinf(claimed)
                            ? sensitivity
                            : gaussian_noise(claimed, settings.real("delta"), sensitivity);
-  const DesignChoices choices = choices_for(request.pair, *world, settings, request.trials,
-                                            request.pair.magnify ? noise : 0, context);
+  const DesignChoices choices =
+      choices_for(request.pair, *world, settings, request.trials, request.pair.magnify ? noise : 0);
   const AuditTrials trials = run_own_trials(request.trainer, make_world(world->source, settings),
                                             claimed, seed, choices, context);
   for (const auto& side : trials.releases) warn_of_partial(side, request.trainer.name, context);

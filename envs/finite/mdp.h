@@ -38,10 +38,12 @@ class Mdp {
   double damped_discount() const { return discount_ < 1 ? discount_ : 0.999; }
   const std::vector<double>& start() const { return start_; }
 
-  // In order of next state.
-  std::span<const Successor> outcomes(int state, int action) const {
-    const std::size_t row = static_cast<std::size_t>(state) * actions_ + action;
+  // In order of next state. A row is state * actions + action.
+  std::span<const Successor> outcomes(int row) const {
     return {outcomes_.data() + row_starts_[row], outcomes_.data() + row_starts_[row + 1]};
+  }
+  std::span<const Successor> outcomes(int state, int action) const {
+    return outcomes(state * actions_ + action);
   }
   // Those of every row, one after the other.
   std::span<const Successor> all_outcomes() const { return outcomes_; }
@@ -52,7 +54,7 @@ class Mdp {
   }
   bool offers(int state, int action) const { return !outcomes(state, action).empty(); }
   bool is_terminal(int state) const { return actions_in(state).empty(); }
-  // state * actions + action, for each action that each state has.
+  // The row of each action that each state has.
   std::vector<int> offered_rows() const;
 
   // The same dynamics, paying `rewards[s]` on entering s.

@@ -8,14 +8,12 @@
 namespace tacit {
 
 MdpRows::MdpRows(const Mdp& mdp) : row_starts{0}, rewards(mdp.expected_rewards()) {
-  for (int state = 0; state < mdp.states(); ++state) {
-    for (int action = 0; action < mdp.actions(); ++action) {
-      for (const Successor& outcome : mdp.outcomes(state, action)) {
-        next.push_back(outcome.next);
-        probabilities.push_back(outcome.probability);
-      }
-      row_starts.push_back(static_cast<std::int32_t>(next.size()));
+  for (int row = 0; row < std::ssize(rewards); ++row) {
+    for (const Successor& outcome : mdp.outcomes(row)) {
+      next.push_back(outcome.next);
+      probabilities.push_back(outcome.probability);
     }
+    row_starts.push_back(static_cast<std::int32_t>(next.size()));
   }
 }
 

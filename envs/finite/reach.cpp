@@ -40,7 +40,7 @@ StateSet start_states(const Mdp& mdp) {
 std::vector<std::vector<Arrival>> arrivals_of(const Mdp& mdp) {
   std::vector<std::vector<Arrival>> arrivals(mdp.states());
   for (const int row : mdp.offered_rows()) {
-    for (const Successor& outcome : mdp.outcomes(row / mdp.actions(), row % mdp.actions()))
+    for (const Successor& outcome : mdp.outcomes(row))
       arrivals[outcome.next].push_back({row, outcome.probability});
   }
   return arrivals;
@@ -60,7 +60,7 @@ StateSet leading_to(const Mdp& mdp, StateSet targets, std::span<const double> ch
   for (const int row : mdp.offered_rows()) {
     if (!chances.empty() && chances[row] == 0) continue;
     const int state = row / mdp.actions();
-    for (const Successor& outcome : mdp.outcomes(state, row % mdp.actions())) {
+    for (const Successor& outcome : mdp.outcomes(row)) {
       std::vector<int>& own = sources[outcome.next];
       if (own.empty() || own.back() != state) own.push_back(state);
     }

@@ -116,17 +116,10 @@ MdpArrays arrays_of(const MdpFile& file) {
                    .parts = file.names.parts,
                    .state_names = file.names.states,
                    .action_names = file.names.actions};
-  for (const int row : mdp.offered_rows()) {
-    const int state = row / mdp.actions();
-    const int action = row % mdp.actions();
-    for (const Successor& outcome : mdp.outcomes(state, action)) {
-      const int next =
-          outcome.next < named ? outcome.next : file.names.copied[outcome.next - named];
-      arrays.transitions.push_back({state, action, next, outcome.probability, outcome.reward,
-                                    mdp.is_terminal(outcome.next)});
-      for (const std::vector<double>& part : file.parts)
-        arrays.transitions.back().parts.push_back(part[&outcome - mdp.all_outcomes().data()]);
-    }
+  for (MdpLine& line : file.lines()) {
+    const auto [next, probability, reward] = line.outcome;
+    arrays.transitions.push_back(
+        {line.state, line.action, next, probability, reward, line.ends, std::move(line.parts)});
   }
   return arrays;
 }

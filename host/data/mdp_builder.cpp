@@ -146,6 +146,19 @@ int MdpFile::written_action(int state, int action) const {
   return action;
 }
 
+std::vector<MdpLine> MdpFile::lines() const {
+  std::vector<MdpLine> all;
+  for (const int row : mdp.offered_rows()) {
+    for (const auto& [next, probability, reward] : mdp.outcomes(row)) {
+      const Successor named{names.named_state(next), probability, reward};
+      MdpLine line{row / mdp.actions(), row % mdp.actions(), named, mdp.is_terminal(next), NAN, 1};
+      for (const std::vector<double>& part : parts) line.parts.push_back(part[all.size()]);
+      all.push_back(std::move(line));
+    }
+  }
+  return all;
+}
+
 Mdp MdpFile::weighted(std::span<const double> weights) const {
   std::vector<double> rewards;
   for (const Successor& outcome : mdp.all_outcomes()) rewards.push_back(outcome.reward);

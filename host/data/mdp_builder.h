@@ -16,6 +16,11 @@ struct Names {
   std::vector<std::string> action_aliases = {};  // Read, and never written.
   std::vector<int> copied = {};                  // The state that each of those copies stands for.
   std::vector<std::string> parts = {};           // Of the reward.
+
+  // The named state that a state of the MDP stands for.
+  int named_state(int state) const {
+    return state < std::ssize(states) ? state : copied[state - states.size()];
+  }
 };
 
 struct MdpLine {
@@ -42,6 +47,8 @@ struct MdpFile {
   // A terminal state's action is never taken, but a policy's file should not name one that the
   // user's state lacks. This is `action`, or else the first by name that the state has rows for.
   int written_action(int state, int action) const;
+  // The transitions again, as a file would list them: a terminal copy is the state that it copies.
+  std::vector<MdpLine> lines() const;
   // With each part added, times its weight.
   Mdp weighted(std::span<const double> weights) const;
 };

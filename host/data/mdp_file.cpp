@@ -242,7 +242,7 @@ std::string format_mdp(const Mdp& mdp, const Names& names,
     text += ',' + csv_cell(std::string(kPartPrefix) + names.parts[part]);
   text += '\n';
   const auto add_row = [&](int state, int action, const Successor& outcome, auto part_reward) {
-    const int next = outcome.next < named ? outcome.next : names.copied[outcome.next - named];
+    const int next = names.named_state(outcome.next);
     text += fmt::format("{},{},{},{},{},{},{}", csv_name(names.states[state]),
                         csv_name(names.actions[action]), csv_name(names.states[next]),
                         outcome.probability, outcome.reward, mdp.is_terminal(outcome.next),

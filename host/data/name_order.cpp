@@ -45,24 +45,13 @@ WorldOrder order_by_name(const Names& names) {
 }
 
 MdpFile sorted_by_name(const MdpFile& file) {
-  const Mdp& mdp = file.mdp;
-  const int named = static_cast<int>(file.names.states.size());
-  std::vector<MdpLine> lines = file.unused_lines;
-  std::size_t place = 0;
-  for (int row = 0; row < named * mdp.actions(); ++row) {
-    for (Successor outcome : mdp.outcomes(row / mdp.actions(), row % mdp.actions())) {
-      const bool ends = mdp.is_terminal(outcome.next);
-      if (outcome.next >= named) outcome.next = file.names.copied[outcome.next - named];
-      lines.push_back({row / mdp.actions(), row % mdp.actions(), outcome, ends, NAN, 1});
-      for (const std::vector<double>& part : file.parts) lines.back().parts.push_back(part[place]);
-      ++place;
-    }
-  }
+  std::vector<MdpLine> lines = file.lines();
+  lines.insert(lines.begin(), file.unused_lines.begin(), file.unused_lines.end());
   Names names{
       .states = file.names.states, .actions = file.names.actions, .parts = file.names.parts};
   const std::vector<int> states = sort_names(names.states);
   const std::vector<int> actions = sort_names(names.actions);
-  std::vector<double> start(named);
+  std::vector<double> start(states.size());
   for (MdpLine& line : lines) {
     line.state = states[line.state];
     line.action = actions[line.action];

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "core/random.h"
+#include "core/stop_scope.h"
 #include "envs/finite/planning.h"
 #include "host/base/limits.h"
+#include "irl/vectors.h"
 
 namespace tacit {
 namespace {
@@ -19,10 +20,6 @@ struct Rival {
   double gap;
   Direction shift;  // Where it leads, less where the optimal action does.
 };
-
-double dot(const Direction& a, const Direction& b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
 
 std::vector<Rival> nearest_rivals(const RewardSpace& space, const Mdp& mdp, const Plan& optimum) {
   // Each rival costs several exact solutions, so a large world gets fewer.
@@ -48,7 +45,7 @@ std::vector<Rival> nearest_rivals(const RewardSpace& space, const Mdp& mdp, cons
       shift[outcome.next] -= outcome.probability;
     }
     // No reward per state can tell two actions apart that do the same.
-    if (space.form == RewardForm::kPerState && dot(shift, shift) < 1e-18) continue;
+    if (space.form == RewardForm::kPerState && dot_product(shift, shift) < 1e-18) continue;
     rival.shift = std::move(shift);
     rivals.push_back(std::move(rival));
   }
@@ -79,7 +76,7 @@ Direction moved(Direction point, const Direction& direction, double length) {
 
 double distance_between(const Direction& a, const Direction& b) {
   const Direction difference = moved(a, b, -1);
-  return std::sqrt(dot(difference, difference));
+  return std::sqrt(dot_product(difference, difference));
 }
 
 // From `rewards` to the tie with each of its nearest rivals: the shortest way, and with
@@ -96,10 +93,10 @@ std::vector<RewardLine> lines_to_ties(const RewardSpace& space, const Direction&
   for (std::size_t i = 0; i < rivals.size(); ++i) {
     const auto [first_step, slope] = slopes(space, optimum.policy, rivals[i], visits[i]);
     for (Direction direction : {first_steps ? first_step : Direction(slope.size()), slope}) {
-      const double length = std::sqrt(dot(direction, direction));
-      if (!(dot(direction, slope) > 1e-9 * length)) continue;
+      const double length = std::sqrt(dot_product(direction, direction));
+      if (!(dot_product(direction, slope) > 1e-9 * length)) continue;
       for (double& value : direction) value /= length;
-      const double offset = rivals[i].gap / dot(direction, slope);
+      const double offset = rivals[i].gap / dot_product(direction, slope);
       lines.push_back({moved(rewards, direction, offset),
                        direction,
                        {rivals[i].state, rivals[i].action},
@@ -148,10 +145,10 @@ RewardPair RewardLine::pair(double distance, double shift) const {
 
 std::vector<RewardLine> find_near_lines(const RewardSpace& space,
                                         const std::vector<double>& rewards, double distance,
-                                        std::size_t count, const StopToken& stop) {
+                                        std::size_t count) {
   std::vector<std::pair<double, RewardLine>> candidates;
   for (RewardLine& line : lines_to_ties(space, rewards, true)) {
-    stop.throw_if_requested();
+    stop_if_requested();
     const double promise =
         distance > 0 ? disagreement(space, line.pair(distance)) / (1 + line.offset / distance) : 0;
     candidates.emplace_back(promise, std::move(line));
@@ -162,7 +159,7 @@ std::vector<RewardLine> find_near_lines(const RewardSpace& space,
   std::vector<RewardLine> lines;
   for (std::pair<double, RewardLine>& candidate : candidates) {
     const bool is_new = std::none_of(lines.begin(), lines.end(), [&](const RewardLine& other) {
-      return std::abs(dot(other.direction, candidate.second.direction)) > 0.95;
+      return std::abs(dot_product(other.direction, candidate.second.direction)) > 0.95;
     });
     if (is_new && lines.size() < count) lines.push_back(std::move(candidate.second));
   }
@@ -171,12 +168,11 @@ std::vector<RewardLine> find_near_lines(const RewardSpace& space,
 
 // A world's own reward has many exact ties, so this starts from a random one.
 std::optional<RewardLine> find_magnified_line(const RewardSpace& space,
-                                              const std::vector<double>& rewards, double noise,
-                                              const StopToken& stop) {
+                                              const std::vector<double>& rewards, double noise) {
   constexpr int kTries = 8;
   const double size = std::min(1e4 * noise, kMaxReward / 10);
   for (int attempt = 0; attempt < kTries; ++attempt) {
-    stop.throw_if_requested();
+    stop_if_requested();
     const Stream stream{{}, Purpose::kRewardNoise, attempt};
     Direction start;
     for (int i = 0; i < std::ssize(rewards); ++i)

@@ -22,14 +22,13 @@ struct RewardLine {
 // where no reward changes the optimal policy.
 std::vector<RewardLine> find_near_lines(const RewardSpace& space,
                                         const std::vector<double>& rewards, double distance,
-                                        std::size_t count, const StopToken& stop);
+                                        std::size_t count);
 
 // Through a tie in a reward that is so large that noise of this size can sway no other choice. A
 // planner's action there shows just on which side of the tie its noise fell. `rewards` is the
 // world's own, in the form of `space`.
 std::optional<RewardLine> find_magnified_line(const RewardSpace& space,
-                                              const std::vector<double>& rewards, double noise,
-                                              const StopToken& stop);
+                                              const std::vector<double>& rewards, double noise);
 
 // Brings a map's two rewards closer, if their expected rewards per state and action, which is what
 // an MDP file has, are further apart than its distance.

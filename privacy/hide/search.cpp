@@ -38,8 +38,7 @@ HidingSearch::HidingSearch(const Mdp& mdp, const Plan& optimum, std::span<const 
 
 HiddenPolicy HidingSearch::at(double lambda, const HiddenPolicy* near) const {
   if (lambda == 0) return problem_.scored(0, sure_chances(mdp_, optimum_.policy));
-  return problem_.solve(
-      lambda, [&] { context_.stop.throw_if_requested(); }, near);
+  return problem_.solve(lambda, near);
 }
 
 HiddenPolicy HidingSearch::boldest() const {
@@ -126,9 +125,9 @@ HidingPoint HidingSearch::measured(const HiddenPolicy& policy, std::span<const i
                                  "may be up to {:.2g} below its optimum.",
                                  policy.lambda, policy.shortfall));
   }
-  return {policy.lambda, policy.expected_return, policy.kl, gain_kept(policy),
-          detection_rates(mdp_, next_state_law(mdp_, policy.chances), problem_.reference_law(),
-                          steps, [&] { context_.stop.throw_if_requested(); })};
+  return {
+      policy.lambda, policy.expected_return, policy.kl, gain_kept(policy),
+      detection_rates(mdp_, next_state_law(mdp_, policy.chances), problem_.reference_law(), steps)};
 }
 
 }  // namespace tacit

@@ -180,8 +180,8 @@ TEST_CASE("the pair for any world is as far apart as asked, and has two best pol
             : WorldSource{
                   {}, std::make_shared<MdpFile>(MdpFile{"", test::random_mdp(8, 3, trial), {}})};
     const FiniteWorld world(source, {});
-    std::vector<RewardLine> lines = find_near_lines(world.space, world.rewards, 0.5, 1, {});
-    if (auto line = find_magnified_line(world.space, world.rewards, 1, {})) lines.push_back(*line);
+    std::vector<RewardLine> lines = find_near_lines(world.space, world.rewards, 0.5, 1);
+    if (auto line = find_magnified_line(world.space, world.rewards, 1)) lines.push_back(*line);
     for (const RewardLine& line : lines) {
       const RewardPair pair = line.pair(0.5);
       double squares = 0;

@@ -10,6 +10,7 @@
 #include "host/base/text.h"
 #include "host/data/traces/piece_means.h"
 #include "irl/distances.h"
+#include "irl/vectors.h"
 #include "privacy/auc.h"
 #include "privacy/confidence.h"
 
@@ -21,21 +22,10 @@ constexpr double kLeastStretches = 8;
 
 using PieceSeries = std::vector<double> PieceMeans::*;
 
-double mean_over_pieces(const std::vector<double>& series) {
-  return std::accumulate(series.begin(), series.end(), 0.0) / static_cast<double>(series.size());
-}
-
-double autocovariance(const std::vector<double>& series, double mean, std::size_t lag) {
-  double sum = 0;
-  for (std::size_t i = lag; i < series.size(); ++i)
-    sum += (series[i] - mean) * (series[i - lag] - mean);
-  return sum / static_cast<double>(series.size());
-}
-
 // The share of a run to join, so that the means of such stretches are about independent: twice what
 // the integrated autocorrelation time has above 1.
 double stretch_share(const std::vector<double>& series) {
-  const double mean = mean_over_pieces(series);
+  const double mean = series_mean(series);
   const double variance = autocovariance(series, mean, 0);
   double excess = 0;
   const bool varies = variance > 1e-20 * mean * mean;
@@ -65,7 +55,7 @@ bool may_drift(const std::vector<double>& series) {
 // A level that moves more from piece to piece than within one, and has no time to settle.
 bool is_like_a_walk(const PieceMeans& means) {
   return stretch_share(means.levels) * kLeastStretches > 1 &&
-         autocovariance(means.levels, mean_over_pieces(means.levels), 0) > means.variance_within;
+         autocovariance(means.levels, series_mean(means.levels), 0) > means.variance_within;
 }
 
 // Whether this mean alone helps to tell the files apart.
