@@ -39,10 +39,10 @@ class SoftFit {
         seen_(mdp, seen) {}
 
   Point start() const {
-    return at(Vector::Zero(mdp_.states() + (per_state_ ? 0 : moves_.rows() + mdp_.actions())));
+    return at(Vector::Zero(mdp_.states() + (per_state_ ? 0 : moves_.rows() + mdp_.actions())), {});
   }
 
-  Point at(Vector place) const {
+  Point at(Vector place, const Point& /*before*/) const {
     const Vector q = to_q(place);
     SoftPolicy policy(mdp_, q);
     Vector deviations = deviations_of(place, policy.values);
@@ -191,12 +191,7 @@ class SoftFit {
 Recovery attack_maxent(const Mdp& mdp, const Observation& seen, const AttackOptions& options) {
   if (options.parts != nullptr) return attack_maxent_weights(mdp, seen, options);
   SoftFit fit(mdp, seen, options);
-  const auto top = climb(
-      fit.start(),
-      [&](Eigen::VectorXd place, const SoftFit::Point& /*before*/) {
-        return fit.at(std::move(place));
-      },
-      [&](const SoftFit::Point& point) { return fit.newton(point); });
+  const auto top = climb(fit);
   if (!top) return {{}, 0, kNoConvergence};
   const Eigen::VectorXd found = fit.reward(*top);
   std::vector<double> reward(found.begin(), found.end());

@@ -46,20 +46,24 @@ class WeightFit {
     }
   }
 
-  Point start() const { return at(Vector::Zero(features_.cols()), Vector::Zero(moves_.rows())); }
+  Point start() const {
+    return at(Vector::Zero(features_.cols()), {{}, Vector::Zero(moves_.rows())});
+  }
   Vector reward(const Point& point) const { return features_ * point.place; }
 
-  // Soft policy iteration from `q`. It is Newton's method on the soft Bellman equation.
-  Point at(Vector weights, Vector q) const {
+  // Soft policy iteration from the Q-values before. It is Newton's method on the soft Bellman
+  // equation.
+  Point at(Vector weights, const Point& before) const {
     constexpr int kMaxRounds = 100;
     const Vector paid = features_ * weights;
+    Vector q = before.q;
     SoftPolicy policy(mdp_, q);
     for (int round = 0; round < kMaxRounds; ++round) {
       const Vector log_chances = q - for_each_action(policy.values, mdp_.actions());
       q = paid +
           PolicyEvaluator(mdp_, moves_, policy.chances).later(paid - log_chances, kTolerance);
-      const Vector before = std::exchange(policy, SoftPolicy(mdp_, q)).chances;
-      if ((policy.chances - before).lpNorm<Eigen::Infinity>() <= 1e-7) break;
+      const Vector earlier = std::exchange(policy, SoftPolicy(mdp_, q)).chances;
+      if ((policy.chances - earlier).lpNorm<Eigen::Infinity>() <= 1e-7) break;
     }
     const double objective =
         seen_.log_likelihood(q, policy) - precision_ * (weights - prior_mean_).squaredNorm() / 2;
@@ -114,12 +118,7 @@ class WeightFit {
 Recovery attack_maxent_weights(const Mdp& mdp, const Observation& seen,
                                const AttackOptions& options) {
   const WeightFit fit(mdp, seen, options);
-  const auto top = climb(
-      fit.start(),
-      [&](Eigen::VectorXd weights, const WeightFit::Point& before) {
-        return fit.at(std::move(weights), before.q);
-      },
-      [&](const WeightFit::Point& point) { return fit.newton(point); });
+  const auto top = climb(fit);
   if (!top) return {{}, 0, kNoConvergence};
   const Eigen::VectorXd reward = fit.reward(*top);
   return recovery_per_action(mdp, {reward.begin(), reward.end()}, top->objective);

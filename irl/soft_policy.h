@@ -46,22 +46,23 @@ struct NewtonStep {
   double gain;  // Twice what a quadratic would rise by.
 };
 
-// Newton's method with a line search. A point has a `place` and an `objective`. `at` may start from
-// the point before. Nothing if it does not converge.
-template <class Point, class At, class Newton>
-std::optional<Point> climb(Point point, At at, Newton newton) {
+// Newton's method with a line search. A fit's point has a `place` and an `objective`, and
+// at(place, before) may search from the point before. Nothing if it does not converge.
+template <class Fit>
+std::optional<typename Fit::Point> climb(Fit& fit) {
   constexpr int kMaxSteps = 1000;
+  auto point = fit.start();
   for (int step = 0; step < kMaxSteps; ++step) {
     stop_if_requested();
-    const NewtonStep direction = newton(point);
+    const NewtonStep direction = fit.newton(point);
     if (!(direction.gain >= 0)) break;
     // So near the top the objective's own rounding would mislead a line search.
     if (direction.gain <= 1e-9 * (1 + std::abs(point.objective)))
-      return at(point.place + direction.step, point);
+      return fit.at(point.place + direction.step, point);
     for (int halvings = 0;; ++halvings) {
       if (halvings == 40) return std::nullopt;
       const double length = std::ldexp(1.0, -halvings);
-      Point next = at(point.place + length * direction.step, point);
+      auto next = fit.at(point.place + length * direction.step, point);
       if (!(next.objective >= point.objective + 1e-4 * length * direction.gain)) continue;
       point = std::move(next);
       break;
