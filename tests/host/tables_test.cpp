@@ -160,6 +160,18 @@ TEST_CASE("every kind of table reads the same in each form") {
   });
 }
 
+TEST_CASE("watched steps count once each, however many batches they fill") {
+  const FiniteWorld lake({LakeMap{"", 2, "SFFG"}}, {});
+  std::string text = "state,action\n";
+  // Whole batches of these have no step, since state 3 is the goal.
+  for (int row = 0; row < 10'000; ++row) text += "3,up\n";
+  for (int row = 0; row < 10'000; ++row) text += row % 4 == 0 ? "0,down\n1,\n" : "0,right\n";
+  const Observation seen =
+      read_policy({text + "2,up\n", "f"}, TableKind::kVisits, lake.mdp, lake.names);
+  CHECK(seen.visits == std::vector<double>{10'000, 0, 1, 0});
+  CHECK((seen.probabilities[1] == 0.25 && seen.probabilities[2] == 0.75));
+}
+
 TEST_CASE("a lake's policy reads by number or by name, in any order") {
   const FiniteWorld lake({LakeMap{"", 2, "SFFG"}}, {});
   const auto read = [&](const std::string& text) {
