@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "envs/finite/planning.h"
 #include "irl/chance.h"
@@ -75,6 +76,10 @@ ShortestWay::ShortestWay(const Mdp& mdp, const Decoys& decoys, const Observation
   const double usual = usual_detour(mdp, seen, chances_, detours);
   is_taken_ = usual <= kLongestDetour;
   if (!is_taken_) return;
+  // A policy that explores at one rate has only a few probabilities.
+  if (seen.visits.empty() &&
+      std::ssize(std::set(chances_.begin(), chances_.end())) > 2L * mdp.actions() + 2)
+    fit_grades(mdp, seen);
   for (const int state : decoys.order().states) {
     std::vector<int> rows;
     for (const int action : decoys.order().actions) {
@@ -85,8 +90,67 @@ ShortestWay::ShortestWay(const Mdp& mdp, const Decoys& decoys, const Observation
   }
 }
 
+void ShortestWay::fit_grades(const Mdp& mdp, const Observation& seen) {
+  std::vector<std::size_t> ends;  // Of each state's grades.
+  for (const int state : decoys_.order().states) {
+    if (!seen.shows(state)) continue;
+    for (const int action : decoys_.order().actions) {
+      const int row = state * mdp.actions() + action;
+      if (mdp.offers(state, action) && chances_[row] > 0)
+        grades_.push_back({row, q_values_[row], 0, std::log(chances_[row])});
+    }
+    ends.push_back(grades_.size());
+  }
+  const auto centre_by_state = [&](double Grade::*part) {
+    std::size_t first = 0;
+    for (const std::size_t end : ends) {
+      const auto own = std::span(grades_).subspan(first, end - first);
+      double mean = 0;
+      for (const Grade& grade : own) mean += grade.*part / static_cast<double>(own.size());
+      for (Grade& grade : own) grade.*part -= mean;
+      first = end;
+    }
+  };
+  centre_by_state(&Grade::gain);
+  // Least squares, by turns in the state, the gain and the action.
+  for (int pass = 0; pass < 30; ++pass) {
+    centre_by_state(&Grade::rest);
+    double along = 0;
+    double size = 1e-300;
+    for (const Grade& grade : grades_) {
+      along += grade.gain * grade.rest;
+      size += grade.gain * grade.gain;
+    }
+    std::vector<double> habits(mdp.actions()), counts(mdp.actions());
+    for (Grade& grade : grades_) {
+      habits[grade.row % mdp.actions()] += grade.rest -= along / size * grade.gain;
+      ++counts[grade.row % mdp.actions()];
+    }
+    for (Grade& grade : grades_)
+      grade.rest -= habits[grade.row % mdp.actions()] / counts[grade.row % mdp.actions()];
+  }
+  for (Grade& grade : grades_) grade.explained = std::log(chances_[grade.row]) - grade.rest;
+  std::ranges::stable_sort(grades_, {}, &Grade::gain);
+}
+
+std::vector<double> ShortestWay::with_other_grades(const Stream& stream) const {
+  // Among actions of nearly one gain, since a grade need not be linear in the gain.
+  constexpr int kAlike = 8;
+  std::vector<Grade> dealt = grades_;
+  for (int i = 0; i < std::ssize(dealt); ++i)
+    std::swap(dealt[i].rest, dealt[i - stream.draw(i).x % (i % kAlike + 1)].rest);
+  const std::size_t actions = decoys_.order().actions.size();
+  std::vector<double> chances = chances_;
+  std::vector<double> totals(chances.size() / actions);
+  for (const Grade& grade : dealt)
+    totals[grade.row / actions] += chances[grade.row] = std::exp(grade.explained + grade.rest);
+  for (const Grade& grade : dealt) chances[grade.row] /= totals[grade.row / actions];
+  return chances;
+}
+
 std::vector<double> ShortestWay::with_other_ties(TieBreak tie_break, int draw) const {
   const Stream stream{decoys_.key(), Purpose::kRandomPolicy, draw};
+  if (!grades_.empty()) return with_other_grades(stream);
   const std::vector<int>& actions = decoys_.order().actions;
   std::vector<std::uint32_t> places(actions.size());  // Of each action, in a random order.
   int drawn = 0;

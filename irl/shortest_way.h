@@ -21,7 +21,8 @@ class ShortestWay {
   bool is_taken() const { return is_taken_; }
 
   // The policy's chances, dealt anew among the actions that are as short as those that it takes.
-  // Only its choice among those can show the reward.
+  // Only its choice among those can show the reward. A policy that grades its actions, as a softmax
+  // does, keeps the grades that length and habit explain, and has the rest dealt anew.
   std::vector<double> with_other_ties(TieBreak tie_break, int draw) const;
 
   // Whether rewards that Q-values imply only follow the distance to an ending, as those of a step
@@ -29,10 +30,21 @@ class ShortestWay {
   bool explains(const ImpliedRewards& implied) const;
 
  private:
+  // A state's row of one action, with its log-probability in two parts.
+  struct Grade {
+    int row;
+    double gain;  // Of the step cost's Q-value over the state's mean.
+    double explained, rest;
+  };
+
+  void fit_grades(const Mdp& mdp, const Observation& seen);
+  std::vector<double> with_other_grades(const Stream& stream) const;
+
   const Decoys& decoys_;
   std::vector<double> q_values_;  // Where every step costs 1.
   std::vector<double> chances_;
   std::vector<std::vector<int>> ties_;  // For each state that has a choice, those actions' rows.
+  std::vector<Grade> grades_;           // By rising gain. Empty unless the policy grades.
   bool is_taken_ = false;
 };
 

@@ -18,8 +18,7 @@
 namespace tacit {
 namespace {
 
-std::string eavesdrop_verdict(const EavesdropResult& result, const Comparison& comparison,
-                              bool may_be_drift) {
+std::string eavesdrop_verdict(const EavesdropResult& result, const Comparison& comparison) {
   const Auc& whole = result.auc;
   const std::string figures = fmt::format(
       "over {} that it had not seen, its AUC is {:.3f} (95% interval {:.3f} to {:.3f}), where "
@@ -27,7 +26,7 @@ std::string eavesdrop_verdict(const EavesdropResult& result, const Comparison& c
       comparison.is_chained() ? "pieces of the runs" : "whole episodes", whole.value, whole.low,
       whole.high);
   if (result.tells_apart) return "The classifier tells the two apart: " + figures + ".";
-  if (may_be_drift) {
+  if (result.may_be_drift) {
     return "The classifier tells these two runs apart, but not surely their agents: " + figures +
            ". The interval allows for slow drift, by which two runs of one agent can differ as "
            "much. The agent is not shown to be hidden; more runs, or longer ones, would settle it.";
@@ -62,11 +61,12 @@ EavesdropResult eavesdrop(const EavesdropRequest& request, const Context& contex
                          .length_auc = lengths.auc,
                          .left_out_columns = comparison.left_out_columns,
                          .notes = comparison.notes,
-                         .classifier = judgements[0].classifier};
+                         .classifier = judgements[0].classifier,
+                         .may_be_drift = judgements[0].may_be_drift};
   for (std::size_t i = 1; i < judgements.size(); ++i)
     result.windows.emplace_back(window_lengths[i], judgements[i].auc);
   result.tells_apart = result.auc.low > 0.5;
-  result.verdict = eavesdrop_verdict(result, comparison, judgements[0].may_be_drift);
+  result.verdict = eavesdrop_verdict(result, comparison);
   return result;
 }
 
@@ -104,6 +104,7 @@ Answer answer_of(const EavesdropResult& result) {
                  {"left_out_columns", result.left_out_columns},
                  {"notes", result.notes},
                  {"tells_apart", result.tells_apart},
+                 {"may_be_drift", result.may_be_drift},
                  {"verdict", result.verdict}});
   windows.push_back(window_row("episode", result.auc));
   std::string notes;

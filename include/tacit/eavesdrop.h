@@ -58,6 +58,8 @@ struct EavesdropResult {
   std::vector<std::string> left_out_columns = {};
   std::vector<std::string> notes = {};  // What was done about the files' form, and why.
   std::string classifier = {};          // The one that was chosen, without the held-out episodes.
+  // The two runs are told apart, but slow drift could do as much, so their agents are not.
+  bool may_be_drift = false;
 };
 
 EavesdropResult eavesdrop(const EavesdropRequest& request, const Context& context = {});

@@ -339,6 +339,8 @@ class Eavesdrop(Result):
     """How well two agents can be told apart."""
 
     tells_apart: bool
+    may_be_drift: bool
+    """The two runs are told apart, but slow drift could do as much. Nobody is cleared."""
     verdict: str
     auc: float
     auc_low: float

@@ -136,6 +136,7 @@ TEST_CASE("an order that has two readings is refused, and either can be chosen")
   refuses("timestamp,x\n1,1\n,2\n3,3\n", "f:3: column 'timestamp' needs a finite number");
   refuses("sent,got,x\n2024-01-01,2024-02-03,1\n2024-01-02,2024-02-02,2\n2024-01-03,2024-02-01,3\n",
           "'got' and 'sent' put its rows in different orders");
+  refuses("when,x\n2024-01-01,n/a\n2024-01-02,2\n", "f:2: column 'x' needs a finite number");
   refuses("trip_id,x,heading,line\n0,1,,north\n0,2,1,north\n",
           "f:2: column 'line' needs a finite number");
   CHECK(moves_of("trip_id,x,heading,line\n0,1,,north\n0,2,1,north\n", {{"x"}}).size() == 1);
@@ -185,6 +186,8 @@ TEST_CASE("periods are cut by the clock, and unlike clocks are refused") {
   }
   CHECK_THROWS_WITH_AS(compared(meter(0, 1), meter(0, 2)), Contains("its rows are 7200 s apart"),
                        InputError);
+  CHECK_THROWS_WITH_AS(compared("time,x\n0,1\n0.1,5\n0.2,2\n", "time,x\n0,1\n0.4,5\n0.8,2\n"),
+                       Contains("its rows are 0.4 apart"), InputError);
   CHECK_THROWS_WITH_AS(compared(meter(0, 1), "hour\n1\n2\n3\n", daily), Contains("it has no clock"),
                        InputError);
 }

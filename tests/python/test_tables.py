@@ -11,6 +11,7 @@ import pyarrow as pa
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from scipy.signal import lfilter
 
 import tacit
 
@@ -125,7 +126,64 @@ def test_days_are_cut_by_the_local_clock_of_an_index():
 
     winter, summer = meter("2024-01-01", 0), meter("2024-03-20 13:00", 1)
     assert not tacit.eavesdrop(winter, summer[::-1], period=24).tells_apart
-    assert tacit.eavesdrop(winter, summer.tz_convert("UTC"), period=24).tells_apart
+    with pytest.raises(ValueError, match="observed: its times are in UTC"):
+        tacit.eavesdrop(winter, summer.tz_convert("UTC"), period=24)
+
+
+def smooth(random, steps):
+    return lfilter([1], [1, -0.9], random.normal(size=steps))
+
+
+def test_lost_readings_and_precision_do_not_tell_one_agent_from_itself():
+    random = np.random.default_rng(0)
+
+    def meter():
+        return pd.Series(smooth(random, 2000), pd.date_range("2024", periods=2000, freq="min"))
+
+    def days():
+        return random.integers(0, 30, (60, 24, 1)) / 10
+
+    lossy = [meter().sample(frac=0.8, random_state=seed) for seed in range(8)]
+    assert sum(tacit.eavesdrop(meter(), one).tells_apart for one in lossy) <= 1
+    assert tacit.eavesdrop(days(), days().astype(np.float32)).auc < 0.7
+
+
+@pytest.mark.parametrize("clock", ["ts", "t", "frame", "step_idx", "sim_time"])
+def test_shuffled_rows_are_ordered_by_whatever_shows_their_order(clock):
+    random = np.random.default_rng(1)
+
+    def trace():
+        gaps = np.ones(900) if "_" in clock else random.exponential(60, 900)
+        return pd.DataFrame({clock: gaps.cumsum(), "x": smooth(random, 900)})
+
+    ours, theirs = trace(), trace()
+    shuffled = tacit.eavesdrop(ours, theirs.sample(frac=1, random_state=0))
+    assert shuffled.auc == tacit.eavesdrop(ours, theirs).auc and shuffled.variables == ["x"]
+
+
+def test_rows_that_take_turns_under_no_known_name_are_refused():
+    random = np.random.default_rng(2)
+    cars = pd.concat({car: pd.DataFrame({"x": smooth(random, 40)}) for car in range(20)})
+    by_step = cars.sort_index(level=1)
+    with pytest.raises(ValueError, match="its unnamed index may have a trace"):
+        tacit.eavesdrop(cars, by_step)
+    by_step = by_step.droplevel(1).rename_axis("car").reset_index()
+    with pytest.raises(ValueError, match="each value of 'car' may have a trace"):
+        tacit.eavesdrop(by_step, by_step)
+
+
+def test_people_who_are_numbered_alike_in_both_files_are_grouped():
+    random = np.random.default_rng(3)
+
+    def homes():
+        home, episode = np.arange(96).repeat(16) % 8, np.arange(96).repeat(16)
+        load = random.normal(0, 2, 8)[home] + random.normal(size=len(home))
+        return {"home": home, "episode": episode, "load": load}
+
+    heard = [tacit.eavesdrop(homes(), homes(), columns=["load"]) for _ in range(5)]
+    assert not any(one.tells_apart for one in heard) and "grouped by 'home'" in repr(heard[0])
+    with pytest.raises(ValueError, match="'home' may say whose an episode is"):
+        tacit.eavesdrop(homes(), homes())
 
 
 def test_the_labels_of_a_q_table_are_its_states_and_actions(lake):
@@ -139,6 +197,9 @@ def test_the_labels_of_a_q_table_are_its_states_and_actions(lake):
         shuffled.stack(),
         named,
         pl.from_pandas(named.sort_index()),
+        pl.read_csv(shuffled.to_csv().encode()),
+        pa.Table.from_pandas(named),
+        pa.Table.from_pandas(named.reindex(range(24, -1, -1))),
     ):
         assert tacit.attack(lake, q_values=table, shuffles=2).to_dict() == expected
     best = shuffled.sort_index(axis=1).idxmax(axis=1)

@@ -204,3 +204,25 @@ def test_only_a_run_without_a_seed_protects(lake):
 def test_a_divergence_is_raised(lake):
     with pytest.raises(RuntimeError, match="diverged"):
         tacit.train(lake, "dqn", settings={"dqn.rate": 1e30})
+
+
+def test_a_constant_in_a_finite_worlds_reward_does_not_stop_a_net():
+    random = np.random.default_rng(0)
+    P, R = random.dirichlet(np.full(8, 0.3), (8, 3)), random.normal(size=(8, 3))
+    world = tacit.World.from_arrays(P, R - 1000, discount=0.9)
+    learnt = tacit.train(world, "dqn")
+    assert learnt.normalized_return > 0.95 and tacit.train(world, "ppo").normalized_return > 0.8
+    assert learnt.q_values == pytest.approx(tacit.train(world, "vi").q_values, abs=5)
+
+
+def test_probabilities_leak_though_the_likeliest_action_takes_the_shortest_way():
+    random = np.random.default_rng(0)
+    P, costs = np.zeros((31, 4, 31)), np.zeros((31, 4))
+    for state in range(30):
+        P[state, range(4), np.maximum(state + random.permutation([1, 0, -1, -2]), 0)] = 1
+    costs[:30] = random.uniform(1, 3, (30, 4))
+    world = tacit.World.from_arrays(P, -costs)
+    blind = world.with_rewards(-np.sign(costs))
+    for trained_on, verdict in ((world, "leaks"), (blind, "no-evidence")):
+        logits = tacit.train(trained_on, "vi").q_values
+        assert tacit.check(world, logits=logits, attacks=["preference"]).verdict == verdict

@@ -30,6 +30,8 @@ bool has_number(std::string_view line) {
     const std::string cell = replaced(trim(line.substr(first, end - first)), "\"", "");
     if (typed_number(cell) || lower_case(cell) == "true" || lower_case(cell) == "false")
       return true;
+    // A title may have a date too, but not as its first cell.
+    if (first == 0 && end < line.size() && parse_moment(cell)) return true;
   }
   return false;
 }

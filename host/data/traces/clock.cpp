@@ -23,6 +23,17 @@ bool may_name_a_clock(const std::string& name) {
          name == "time_ms" || std::find(kNames.begin(), kNames.end(), name) != kNames.end();
 }
 
+// As in sim_time or step_idx, and not in time_left.
+bool hints_at_a_clock(const std::string& name) {
+  const auto has_any = [&](std::initializer_list<const char*> words) {
+    return std::ranges::any_of(
+        words, [&](const char* word) { return name.find(word) != std::string::npos; });
+  };
+  return has_any({"time", "step", "tick", "frame", "clock", "elapsed", "second", "seq", "index",
+                  "idx", "iter", "sample"}) &&
+         !has_any({"left", "remain", "until", "_to_"});
+}
+
 // The ticks in a second, if this is a time from 2001 to 2039 that counts from 1970.
 std::optional<double> unix_ticks(double time) {
   for (const double ticks : {1.0, 1e3, 1e6, 1e9}) {
@@ -45,7 +56,8 @@ std::optional<ClockReader> ClockReader::of(const TableReader& table, std::size_t
   if (surely_names_a_clock(name) || (is_readable && !number && table.moment(column)))
     return reader(Clock::Claim::kTime);
   if (name == "time" && !number) return reader(Clock::Claim::kTime);
-  if (number && !table.header()[column].empty() && (is_named || unix_ticks(*number)))
+  if (number && !table.header()[column].empty() &&
+      (is_named || hints_at_a_clock(name) || unix_ticks(*number)))
     return reader(Clock::Claim::kDoubtful);
   return std::nullopt;
 }
@@ -112,6 +124,7 @@ Clock ClockReader::finish() && {
   if (ticks && unix_ticks(*most) == ticks) {
     for (double& time : clock_.times) time /= *ticks;
     clock_.has_date = clock_.has_time_of_day = true;
+    clock_.utc_offsets.assign(clock_.times.size(), 0);
   }
   return std::move(clock_);
 }

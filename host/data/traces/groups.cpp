@@ -1,6 +1,7 @@
 #include "host/data/traces/groups.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include <fmt/format.h>
@@ -8,6 +9,9 @@
 #include "host/base/error.h"
 #include "host/base/text.h"
 #include "host/base/text_file.h"
+#include "host/data/traces/piece_means.h"
+#include "irl/vectors.h"
+#include "privacy/confidence.h"
 
 namespace tacit {
 namespace {
@@ -42,7 +46,7 @@ bool lies_within(const Grouping& fine, const Grouping& coarse) {
 }
 
 // People count in any case. Another id counts where its values are the file's own, or where nothing
-// better is there. A column of any other name counts only if the files share none of its values.
+// better is there. A column of any other name counts only if the files share few of its values.
 std::vector<Grouping> groupings_of(const Trajectories& file, const Trajectories& other) {
   std::vector<Grouping> found;
   if (!file.group_column.empty()) found.push_back(grouping_by(file, file.group_column));
@@ -55,7 +59,7 @@ std::vector<Grouping> groupings_of(const Trajectories& file, const Trajectories&
                       [&](const std::string& value) { return theirs.contains(value); });
     grouping.is_own = 2 * shared < grouping.values.size();
     const bool repeats = grouping.values.size() < file.episodes.size();
-    if (repeats && (tag.is_id || (shared == 0 && !theirs.empty())))
+    if (repeats && (tag.is_id || (grouping.is_own && !theirs.empty())))
       found.push_back(std::move(grouping));
   }
   std::erase_if(found,
@@ -65,11 +69,67 @@ std::vector<Grouping> groupings_of(const Trajectories& file, const Trajectories&
   return found;
 }
 
+// How much more alike the episodes of a group are than any two, in the variable that shows it best.
+// It is the F ratio of their means, as a normal score (Paulson 1942).
+double likeness_within(const Trajectories& file, const Grouping& grouping) {
+  const auto count = static_cast<double>(file.episodes.size());
+  const auto groups = static_cast<double>(grouping.values.size());
+  double best = 0;
+  for (std::size_t variable = 0; variable < file.variables.size(); ++variable) {
+    if (file.variables[variable] == grouping.column) continue;
+    const std::vector<double> levels = piece_means(file, variable).levels;
+    std::map<std::string_view, std::vector<double>> by_group;
+    for (std::size_t i = 0; i < levels.size(); ++i)
+      by_group[grouping.of_episode[i]].push_back(levels[i]);
+    const auto squares = [](const std::vector<double>& values) {
+      return autocovariance(values, series_mean(values), 0) * static_cast<double>(values.size());
+    };
+    double within = 0;
+    for (const auto& [name, own] : by_group) within += squares(own);
+    // A variable that the column fixes is another form of that column.
+    if (within <= 1e-12 * squares(levels)) continue;
+    const double root = std::cbrt((squares(levels) / within - 1) * (count - groups) / (groups - 1));
+    const double above = 2 / (9 * (groups - 1));
+    const double below = 2 / (9 * (count - groups));
+    best =
+        std::max(best, ((1 - below) * root - 1 + above) / std::sqrt(above + below * root * root));
+  }
+  return best;
+}
+
+// Each file may number its people from 0, under any name. Such a column shows by its episodes being
+// alike. Fewer groups than these could never tell the files apart.
+std::optional<Grouping> grouping_by_likeness(const Comparison& comparison, int side,
+                                             bool columns_were_chosen) {
+  constexpr std::size_t kLeastGroups = 6;
+  const Trajectories& file = comparison.files[side];
+  std::optional<Grouping> best;
+  double likeness = normal_quantile(1 - 1e-4 / static_cast<double>(file.variables.size()));
+  for (const Trajectories::Tag& tag : file.tags) {
+    Grouping grouping = grouping_by(file, tag.column);
+    const bool is_variable = std::ranges::count(file.variables, tag.column) > 0;
+    if ((is_variable && columns_were_chosen) || grouping.values.size() < kLeastGroups ||
+        2 * grouping.values.size() > file.episodes.size())
+      continue;
+    const double own = likeness_within(file, grouping);
+    if (own <= likeness) continue;
+    likeness = own;
+    best = std::move(grouping);
+  }
+  if (!best || std::ranges::count(file.variables, best->column) == 0) return best;
+  const std::string typed = comparison.typed_name(best->column);
+  throw InputError(file.file,
+                   fmt::format("{} may say whose an episode is, or be part of the state. Give "
+                               "--group {} for the first, or name it in --columns for the second",
+                               quote(typed), typed));
+}
+
 // The one with the largest groups, which must hold those of every other.
-std::optional<Grouping> choose_grouping(const Comparison& comparison, int side) {
+std::optional<Grouping> choose_grouping(const Comparison& comparison, int side,
+                                        bool columns_were_chosen) {
   const Trajectories& file = comparison.files[side];
   const std::vector<Grouping> found = groupings_of(file, comparison.files[1 - side]);
-  if (found.empty()) return std::nullopt;
+  if (found.empty()) return grouping_by_likeness(comparison, side, columns_were_chosen);
   const Grouping& coarsest = *std::min_element(
       found.begin(), found.end(),
       [](const auto& a, const auto& b) { return a.values.size() < b.values.size(); });
@@ -86,7 +146,7 @@ std::optional<Grouping> choose_grouping(const Comparison& comparison, int side) 
 
 }  // namespace
 
-void settle_groups(Comparison& comparison, bool were_asked_for) {
+void settle_groups(Comparison& comparison, bool were_asked_for, bool columns_were_chosen) {
   if (were_asked_for) {
     for (const Trajectories& file : comparison.files) {
       const std::size_t groups = units_of(file).size();
@@ -98,7 +158,8 @@ void settle_groups(Comparison& comparison, bool were_asked_for) {
     }
     return;
   }
-  const std::array chosen = {choose_grouping(comparison, 0), choose_grouping(comparison, 1)};
+  const std::array chosen = {choose_grouping(comparison, 0, columns_were_chosen),
+                             choose_grouping(comparison, 1, columns_were_chosen)};
   for (const int side : {0, 1}) {
     Trajectories& file = comparison.files[side];
     const std::optional<Grouping>& grouping = chosen[side];

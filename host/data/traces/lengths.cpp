@@ -67,8 +67,8 @@ void cut_to_ranks(Comparison& comparison) {
     for (std::size_t rank = 0; rank < orders[side].size(); ++rank) {
       const Trajectories::Episode& own = *orders[side][rank];
       const auto& partner = *others[(2 * rank + 1) * others.size() / (2 * orders[side].size())];
-      std::vector<std::size_t>& rows = kept[side].emplace_back();
-      if (comparison.has_clock) rows = at_shared_times(files[side], own, files[1 - side], partner);
+      std::vector<std::size_t>& rows =
+          kept[side].emplace_back(at_shared_times(files[side], own, files[1 - side], partner));
       if (!rows.empty()) continue;
       rows = own.transitions;
       rows.resize(std::min(rows.size(), partner.transitions.size()));

@@ -86,13 +86,15 @@ void require_like_clocks(const Comparison& comparison, bool has_period) {
   for (const int side : {0, 1}) {
     const Trajectories& file = comparison.files[side];
     const Trajectories& other = comparison.files[1 - side];
-    if (other.interval > 0 && file.interval > 1.2 * other.interval) {
+    if (file.counted == other.counted && other.interval > 0 &&
+        file.interval > 1.2 * other.interval) {
       throw InputError(
           file.file,
-          fmt::format("its rows are {:g} s apart, and those of {} are {:g} s apart. Bring "
+          fmt::format("its rows are {0:g}{3} apart, and those of {1} are {2:g}{3} apart. Bring "
                       "both to one interval, or give --rename step=row if a row is a "
                       "step however long it takes",
-                      file.interval, other.file, other.interval));
+                      file.interval, other.file, other.interval,
+                      file.counted == kIntervals ? " s" : ""));
     }
     if (!has_period) continue;
     if (file.counted == kUnevenTimes) {
@@ -107,6 +109,38 @@ void require_like_clocks(const Comparison& comparison, bool has_period) {
                       "different hours. Add its times, or give --rename step=row if both "
                       "begin at the same hour",
                       other.file));
+    }
+    if (file.is_in_utc && !other.is_in_utc) {
+      throw InputError(
+          file.file,
+          fmt::format(
+              "its times are in UTC, and those of {} are not, so their periods may begin at "
+              "different local hours. Give both in UTC if they are of one place, or else both in "
+              "local time, without a zone",
+              other.file));
+    }
+  }
+}
+
+// Otherwise a file that was once stored as float32 would be known by its last bits.
+void match_precisions(Comparison& comparison) {
+  const std::size_t width = comparison.variables();
+  const auto single = [](double value) {
+    return std::abs(value) < 1e38 && std::abs(value) > 1e-37 ? static_cast<float>(value) : value;
+  };
+  for (std::size_t variable = 0; variable < width; ++variable) {
+    std::array<double, 2> errors{}, changes{};
+    for (const int side : {0, 1}) {
+      const std::vector<double>& values = comparison.files[side].observations;
+      for (std::size_t i = variable + width; i < values.size(); i += width) {
+        errors[side] += std::abs(values[i] - single(values[i]));
+        changes[side] += std::abs(values[i] - values[i - width]);
+      }
+    }
+    if (errors[0] > 1e-3 * changes[0] && errors[1] > 1e-3 * changes[1]) continue;
+    for (Trajectories& file : comparison.files) {
+      for (std::size_t i = variable; i < file.observations.size(); i += width)
+        file.observations[i] = single(file.observations[i]);
     }
   }
 }
@@ -131,7 +165,8 @@ Comparison load_comparison(const EavesdropRequest& request, const Context& conte
   }
   require_like_clocks(comparison, request.period.has_value());
   drop_identifiers(comparison, !request.columns.empty());
-  settle_groups(comparison, request.group.has_value());
+  match_precisions(comparison);
+  settle_groups(comparison, request.group.has_value(), !request.columns.empty());
   form_independent_units(comparison, request.period);
   return comparison;
 }

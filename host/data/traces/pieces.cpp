@@ -28,18 +28,25 @@ void put_in_numbered_order(Trajectories& file) {
                    [&](const auto& a, const auto& b) { return number(a) < number(b); });
 }
 
-// `piece_of` numbers a transition's piece, from its row and its place in the episode. The pieces of
-// an episode keep it as their group.
-template <class PieceOf>
-void cut_episodes(Trajectories& file, double period, PieceOf piece_of) {
+// Every `length` of the file's times, or else every `length` steps from an episode's first, lost
+// ones included. The pieces of an episode keep it as their group.
+void cut_episodes(Trajectories& file, double length, bool by_clock) {
   std::vector<Trajectories::Episode> pieces;
   for (const Trajectories::Episode& episode : file.episodes) {
     double last = NAN;
-    for (std::size_t i = 0; i < episode.transitions.size(); ++i) {
-      const double piece = piece_of(episode.transitions[i], i);
+    double steps = -1;
+    std::size_t next_row = episode.transitions.front();
+    for (const std::size_t row : episode.transitions) {
+      const double time = file.times[row];
+      const double stride = file.times[row + 1] - time;
+      const double lost = row == next_row ? 0 : std::round((time - file.times[next_row]) / stride);
+      steps += 1 + (std::isfinite(lost) ? std::max(lost, 0.0) : 0);
+      next_row = row + 1;
+      const double piece = std::floor((by_clock ? time : steps) / length);
+      const double start = by_clock ? piece * length : time - std::fmod(steps, length) * stride;
       if (piece != std::exchange(last, piece))
-        pieces.push_back({std::to_string(pieces.size()), {}, episode.unit(), piece * period});
-      pieces.back().transitions.push_back(episode.transitions[i]);
+        pieces.push_back({std::to_string(pieces.size()), {}, episode.unit(), start});
+      pieces.back().transitions.push_back(row);
     }
   }
   file.episodes = std::move(pieces);
@@ -79,15 +86,8 @@ void form_independent_units(Comparison& comparison, std::optional<double> period
         piece_steps));
   }
   for (Trajectories& file : comparison.files) {
-    if (period) {
-      cut_episodes(file, *period, [&](std::size_t row, std::size_t /*place*/) {
-        return std::floor(file.times[row] / *period);
-      });
-    } else if (cuts_anywhere) {
-      cut_episodes(file, 0, [&](std::size_t /*row*/, std::size_t place) {
-        return std::floor(static_cast<double>(place) / static_cast<double>(piece_steps));
-      });
-    }
+    if (period || cuts_anywhere)
+      cut_episodes(file, period.value_or(static_cast<double>(piece_steps)), period.has_value());
     if (file.episodes.size() >= kLeastUnits) continue;
     throw InputError(
         file.file,

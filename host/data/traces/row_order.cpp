@@ -159,7 +159,8 @@ std::optional<Traces> ordered_by_time(const Recording& recording) {
   return traces;
 }
 
-// Numbers that only rise, only fall or come at even intervals are a clock.
+// Numbers that only rise, only fall, come at even intervals or make the state move more smoothly
+// are a clock.
 std::optional<Traces> ordered_by_doubtful(const Recording& recording, const Clock& clock) {
   if (clock.fault) return std::nullopt;
   Traces traces(recording, &clock);
@@ -170,8 +171,13 @@ std::optional<Traces> ordered_by_doubtful(const Recording& recording, const Cloc
   const double falling = given.share_of_pairs(
       [&](std::size_t a, std::size_t b) { return clock.times[b] <= clock.times[a]; });
   if (traces.usual_interval() == 0) return std::nullopt;
-  if (std::max(rising, falling) == 1 ||
-      (!has_doubt && !traces.has_many_ties() && traces.is_regular()))
+  const bool is_distinct = !has_doubt && !traces.has_many_ties();
+  if (std::max(rising, falling) == 1 && (is_distinct || clock.is_named || clock.has_date))
+    return ordered_by(recording, clock);
+  // A variable with a weak hint in its name, such as reaction_time, smooths those that follow it.
+  const bool may_be_uneven = clock.is_named || clock.has_date;
+  if (is_distinct &&
+      (traces.is_regular() || (may_be_uneven && traces.roughness_beside(given).first < 0.7)))
     return ordered_by(recording, clock);
   // An hour that comes round again is a state variable, in rows that are in order.
   const bool is_variable =

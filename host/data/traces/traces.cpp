@@ -107,6 +107,8 @@ std::pair<double, double> Traces::roughness_beside(const Traces& other) const {
   for (std::size_t i = 0; i < here.size(); ++i) {
     // A variable that one reading holds still is a label, and no evidence.
     if (here[i] == 0 || there[i] == 0) continue;
+    // Nor is a clock, in its own order.
+    if (clock_ != nullptr && clock_->name == recording_->variables[i]) continue;
     ratios = {std::min(ratios.first, here[i] / there[i]),
               std::max(ratios.second, here[i] / there[i])};
   }
@@ -171,8 +173,12 @@ std::optional<std::string> Traces::split_on_evidence(const LabelColumn& label) {
   if (splits || recording_->episode || is_rougher) return std::nullopt;
   const bool is_doubtful =
       label.is_id ? ids_.empty() && !recording_->group && !is_regular() && label.name != "label"
-                  : label.has_text && least < 0.5;
+                  : least < 0.5;
   if (!is_doubtful) return std::nullopt;
+  if (label.name.empty()) {
+    return "each value in its unnamed index may have a trace of its own. If so, name that index "
+           "episode; if not, give --rename episode=none";
+  }
   const std::string& typed = recording_->typed(label.name);
   return fmt::format(
       "each value of {} may have a trace of its own, or the rows may follow each other whatever it "
@@ -185,7 +191,14 @@ std::optional<std::string> Traces::split_by_ids() {
   if (auto doubt = split_on_ties(); doubt || has_many_ties()) return doubt;
   std::vector<const LabelColumn*> labels;
   for (const LabelColumn& label : recording_->labels) {
-    if (label.is_id || label.has_text) labels.push_back(&label);
+    const auto differ = [&](std::size_t a, std::size_t b) {
+      return label.codes[a] != label.codes[b];
+    };
+    // Numbers under any other name are suspects only where their rows take turns.
+    if (label.is_id || label.has_text ||
+        (!recording_->episode && 4 * label.values.size() <= order_.size() &&
+         share_of_pairs(differ) > 0.8))
+      labels.push_back(&label);
   }
   // A doubt may be settled by another id, so all have their turn first.
   std::stable_sort(labels.begin(), labels.end(), [](const auto* a, const auto* b) {

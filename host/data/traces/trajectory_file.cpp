@@ -34,6 +34,10 @@ class StepCounter {
       : clock_(traces.clock()), interval_(traces.usual_interval()) {
     if (clock_ == nullptr) return;
     const bool is_in_seconds = clock_->has_date || clock_->has_time_of_day;
+    const bool is_even = traces.is_regular();
+    if (is_even) read.interval = interval_;
+    read.is_in_utc = !clock_->utc_offsets.empty() &&
+                     std::ranges::all_of(clock_->utc_offsets, std::logical_not());
     if (clock_->claim == Clock::Claim::kStep && !is_in_seconds) {
       read.counted = Trajectories::Counted::kNumbers;
       is_step_ = true;
@@ -41,7 +45,7 @@ class StepCounter {
                               [](double step) { return step == std::floor(step); });
       return;
     }
-    has_gaps_ = traces.is_regular();
+    has_gaps_ = is_even;
     if (is_in_seconds && has_gaps_) read.interval = interval_ = even_interval(interval_);
     read.counted = !has_gaps_      ? Trajectories::Counted::kUnevenTimes
                    : is_in_seconds ? Trajectories::Counted::kIntervals
@@ -120,7 +124,7 @@ std::vector<const LabelColumn*> tag_columns(const Recording& recording, const Tr
     const auto differ = [&](std::size_t a, std::size_t b) {
       return label.codes[a] != label.codes[b];
     };
-    if (traces.share_of_pairs(differ) == 0) tags.push_back(&label);
+    if (!label.name.empty() && traces.share_of_pairs(differ) == 0) tags.push_back(&label);
   }
   return tags;
 }

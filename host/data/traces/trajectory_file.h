@@ -32,7 +32,8 @@ struct Trajectories : Episodes {
   // interval.
   enum class Counted { kRows, kNumbers, kIntervals, kUnevenTimes };
   Counted counted = Counted::kRows;
-  double interval = 0;                  // In seconds, for kIntervals.
+  double interval = 0;     // Of an even clock; in seconds for kIntervals.
+  bool is_in_utc = false;  // As Unix times are, so that midnight may not be the local one.
   std::vector<std::string> notes = {};  // On how it was read.
 };
 
