@@ -164,7 +164,7 @@ Workload control_learner(const BenchFlags& flags, const char* method, MakeTask m
       std::make_shared<const Settings>(settings_for(StudyKind::kControl, flags))};
   check_run(model);
   const auto cpu = make_cpu_backend();
-  ControlWave wave{*world, *cpu, [](double /*tasks*/) {}, std::vector<ControlOutcome>(1)};
+  ControlWave wave{world.get(), *cpu, [](double /*tasks*/) {}, std::vector<ControlOutcome>(1)};
   wave.play_at_random(
       [&](std::size_t /*run*/) { return random_games(*world, world->env(*model.settings), 0); });
   const Scaling scaling = wave.outcomes[0].measured;

@@ -161,7 +161,8 @@ target_sources(tacit-emulated-address PRIVATE emulator/choice_test.cpp $<TARGET_
 target_link_libraries(tacit-emulated-address PRIVATE test_sweeps address_cpu)
 target_link_libraries(tacit-emulated-thread PRIVATE tacit_cpu)
 target_sources(tacit-emulated-thread PRIVATE
-  host/parallel_test.cpp ${PROJECT_SOURCE_DIR}/host/base/parallel.cpp)
+  host/parallel_test.cpp ${PROJECT_SOURCE_DIR}/host/base/parallel.cpp
+  ${PROJECT_SOURCE_DIR}/host/base/progress.cpp ${PROJECT_SOURCE_DIR}/host/sweep/waves.cpp)
 
 function(tacit_planted_fault sanitizer fault report)
   tacit_test(harness.finds-${fault} planted-${sanitizer} ${fault})

@@ -70,7 +70,7 @@ ControlResult train_control(const ControlRequest& request, const Context& contex
                                  : seeding.note("actor-critic-dp"),
       .random_return = outcome.random_return,
       .steps = outcome.steps,
-      .users = method.learner == Learner::kActorCritic ? settings.integer("actor_critic.users") : 0,
+      .users = run_cost(run).users,
       .diverged = !outcome.is_ok()};
   if (result.diverged) return result;
   result.mean_return = outcome.games.reward;

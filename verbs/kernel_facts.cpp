@@ -1,7 +1,6 @@
 #include "verbs/kernel_facts.h"
 
 #include <algorithm>
-#include <typeinfo>
 
 #include "core/block_shape.h"
 #include "host/base/build.h"
@@ -19,16 +18,9 @@
 namespace tacit {
 namespace {
 
-struct KernelSize {
-  std::string name;
-  std::size_t shared_bytes;
-  int built_registers;
-};
-
 template <class Kernel>
 void add_kernel(std::vector<KernelSize>& all, const typename Kernel::Settings& settings) {
-  all.push_back({Kernel::kName, scratch_bytes<Kernel>(settings, kBlockRowPadding),
-                 sm_90_registers(typeid(Kernel).name())});
+  all.push_back(size_of_kernel<Kernel>(settings));
 }
 
 std::vector<KernelSize> default_sizes() {
@@ -58,16 +50,14 @@ std::vector<KernelSize> default_sizes() {
   // Of the built-in worlds, this one makes the largest nets.
   const ControlWorld acrobot("acrobot", {}, "", {});
   const auto control = std::make_shared<const Settings>(StudyKind::kControl);
-  const auto run_of = [&](const char* method) {
-    return ControlRun{&acrobot, &find_named(control_methods(), method, "method", ""), control};
-  };
-  const auto agent = control_dqn_task(run_of("dqn"), {}).settings.agent;
-  add_kernel<ControlDqn>(all, {agent});
+  for (const Method& method : control_methods()) {
+    const KernelSize size = learner_of(method).kernel_size({&acrobot, &method, control});
+    if (size.name != all.back().name) all.push_back(size);  // Neighbours may share a kernel.
+  }
+  const auto agent = control_agent(acrobot, acrobot.env(*control), *control, {}, 1, 1);
   add_kernel<ControlPpdqn>(
       all, under_penalty(agent, agent.env, PolicyKind::kNet, Settings(StudyKind::kIdentityInEnv),
                          {"b", "transition", 1}));
-  add_kernel<ControlPpo>(all, control_ppo_task(run_of("ppo"), {}).settings);
-  add_kernel<ControlActorCritic>(all, actor_critic_task(run_of("actor-critic"), {}).settings);
   add_kernel<ControlRollout>(all, games_of(acrobot, agent.env, {agent.net, {}}, {}, 1).settings);
   add_kernel<CartPoleSteps>(all, {});
   add_kernel<AcrobotSteps>(all, {});
@@ -96,7 +86,8 @@ Json kernel_facts() {
     // The build's own figures stand in.
   }
   Json rows = Json::array();
-  for (const auto& [name, bytes, built] : default_sizes()) {
+  for (const auto& [name, bytes, type] : default_sizes()) {
+    const int built = sm_90_registers(type);
     const Occupancy own = device      ? device->occupancy(name, bytes)
                           : built > 0 ? on_an_h100(built, bytes)
                                       : Occupancy{};

@@ -82,7 +82,7 @@ SweepResult result_of(const Experiment& experiment, const SweepOutcome& outcome,
           .failed_runs = outcome.failed_runs,
           .seconds = outcome.seconds,
           .summary = as_table(outcome.summary),
-          .legend = experiment.summary_plan().legend,
+          .legend = experiment.tables().summary.legend,
           .findings = report.findings,
           .fallback = experiment.fallback()};
 }

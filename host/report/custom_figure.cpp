@@ -14,13 +14,6 @@ namespace {
 constexpr std::size_t kMostPanels = 24;
 constexpr std::size_t kMostLines = 28;
 
-std::vector<std::string> plotted_columns(const Results& results) {
-  std::vector<std::string> columns = results.experiment->columns();
-  for (const std::string& axis : results.grid_axes()) columns.push_back(axis);
-  for (const std::string& name : results.experiment->last_columns()) columns.push_back(name);
-  return columns;
-}
-
 std::string describe_key(const Frame& frame, const std::vector<std::string>& columns,
                          const Rows& rows) {
   std::vector<std::string> parts;
@@ -58,7 +51,8 @@ AxisSpec axis_along(const Frame& frame, const Rows& rows, const std::string& col
 }  // namespace
 
 std::string custom_plot_fault(const Results& results, const CustomPlot& plot) {
-  const std::vector<std::string> columns = plotted_columns(results);
+  std::vector<std::string> columns = results.experiment->tables().columns;
+  for (const std::string& axis : results.grid_axes()) columns.push_back(axis);
   for (const std::string& name : {plot.x, plot.y, plot.by.empty() ? plot.x : plot.by}) {
     if (std::count(columns.begin(), columns.end(), name) == 0)
       return unknown("column", name, columns);
@@ -128,10 +122,8 @@ Figure custom_figure(const Results& results, const CustomPlot& plot) {
     caption +=
         fmt::format("The unit of ε is {} for {}. ", frame.text(unit[0]), fmt::join(names, ", "));
   }
-  Figure figure{plot.y + "-against-" + plot.x, plot.y + " against " + plot.x, caption,
-                results.tally(rows), ""};
-  figure.svg = draw_chart(figure, panels, panels.size() > 4 ? 3 : 2);
-  return figure;
+  return drawn({plot.y + "-against-" + plot.x, plot.y + " against " + plot.x, caption}, results,
+               rows, panels, {panels.size() > 4 ? 3 : 2, false});
 }
 
 }  // namespace tacit

@@ -1,3 +1,4 @@
+// The figures of an identity study. The car has more measures, and so more figures.
 #include <algorithm>
 
 #include <fmt/format.h>
@@ -10,6 +11,21 @@ namespace {
 
 constexpr std::size_t kMostLambdas = 10;
 
+std::vector<Panel> training_panels(const Results& results) {
+  const Frame& curves = results.curves;
+  const std::map<Frame::Key, Style> styles = styles_by(curves, curves.all(), {"lambda"});
+  std::vector<Panel> panels;
+  for (const auto& [key, rows] : curves.group(curves.all(), {"agent", "penalty"})) {
+    Panel& panel = panels.emplace_back(curve_panel(
+        "agent " + curves.text(key[0]) + (key[1].is_empty() ? "" : ", " + curves.text(key[1]))));
+    for (const auto& [lambda, own] : curves.group(rows, {"lambda"})) {
+      panel.series.push_back({lambda[0].is_empty() ? "agent a" : "λ = " + curves.text(lambda[0]),
+                              styles.at(lambda), curve_points(results, own)});
+    }
+  }
+  return panels;
+}
+
 class IdentityCharts {
  public:
   explicit IdentityCharts(const Results& results)
@@ -18,25 +34,43 @@ class IdentityCharts {
         reference_(frame_.where(frame_.all(), "agent", "a")),
         hiders_(hiders_in(frame_)) {}
 
-  std::vector<Figure> all() {
-    if (!hiders_.empty()) {
-      add_frontier();
-      add_detection();
-      add_by_lambda(
-          {"kl", "How much leaks at each λ",
-           "A line that falls to the grey one hides the agent fully. The upper panels are "
-           "the true leak. The lower ones are an estimate from counts, which levels off "
-           "far below it. Each penalty has its own scale of λ."},
-          {"kl_exact", "kl_histogram"});
-      add_by_lambda({"speed", "Speed at each λ",
-                     "The more an agent hides, the nearer its speed comes to that of agent a, the "
-                     "grey line. For b a fall is the cost, and for b-prime a rise."},
-                    {"speed"});
-      add_by_lambda(
-          {"crashes", "Crashes at each λ",
-           "Agent a avoids the walls, so an agent that still crashes is easy to recognise."},
-          {"crashes"});
-    }
+  std::vector<Figure> in_any_world() {
+    add_by_lambda(
+        {"frontier", "What hiding costs",
+         "Each line runs through its values of λ. Further left is better hidden, down to 0.5, and "
+         "higher is a better return."},
+        {"return"}, "auc");
+    add_by_lambda(
+        {"auc", "How well the agent is recognised at each λ",
+         "An agent that reaches the grey line is no easier to tell from agent a than a itself is."},
+        {"auc"});
+    add_by_lambda({"return", "Return at each λ",
+                   "The fall from λ = 0 is the price of hiding, in the agent's own reward."},
+                  {"return"});
+    add({"training", "Learning curves",
+         "The agent's own return, exploration included. A curve that has not levelled off needs "
+         "more "
+         "dqn.updates."},
+        frame_.all(), training_panels(results_));
+    return std::move(figures_);
+  }
+
+  std::vector<Figure> in_car() {
+    add_frontier();
+    add_detection();
+    add_by_lambda({"kl", "How much leaks at each λ",
+                   "A line that falls to the grey one hides the agent fully. The upper panels are "
+                   "the true leak. The lower ones are an estimate from counts, which levels off "
+                   "far below it. Each penalty has its own scale of λ."},
+                  {"kl_exact", "kl_histogram"});
+    add_by_lambda({"speed", "Speed at each λ",
+                   "The more an agent hides, the nearer its speed comes to that of agent a, the "
+                   "grey line. For b a fall is the cost, and for b-prime a rise."},
+                  {"speed"});
+    add_by_lambda(
+        {"crashes", "Crashes at each λ",
+         "Agent a avoids the walls, so an agent that still crashes is easy to recognise."},
+        {"crashes"});
     add_plain_training();
     add_private_training({"training-private", "Training at each λ",
                           "The agent's own return per episode, exploration included. Where a line "
@@ -55,58 +89,58 @@ class IdentityCharts {
   }
 
  private:
-  void add(Figure figure, const Rows& rows, const std::vector<Panel>& panels, int columns,
-           bool own_ranges = false) {
-    if (panels.empty()) return;
-    figure.tally = results_.tally(rows);
-    figure.svg = draw_chart(figure, panels, columns, own_ranges);
-    figures_.push_back(std::move(figure));
+  void add(Figure figure, const Rows& rows, const std::vector<Panel>& panels, PanelGrid grid = {}) {
+    if (!panels.empty()) figures_.push_back(drawn(std::move(figure), results_, rows, panels, grid));
   }
 
-  Panel by_penalty(const std::string& agent, const Rows& rows, const std::string& y,
-                   const std::string& x = "") const {
-    Panel panel{"agent " + agent, axis_for(x.empty() ? "lambda" : x), axis_for(y)};
-    panel.series.push_back(
-        level_of("agent a, the chance level", results_.average_of(reference_, y)));
-    for (const auto& [key, own] : frame_.group(rows, {"penalty"})) {
-      const std::string penalty = frame_.text(key[0]);
-      panel.series.push_back({"penalty " + penalty, style_of(penalty),
-                              points_along(results_, frame_, own, "lambda", y, x)});
-    }
-    return panel;
+  // The grey line behind an agent's rows.
+  Series baseline(const Rows& rows, const std::string& y) const {
+    if (y == "auc")
+      return level_of("chance: agent a against itself", results_.average_of(rows, "chance_auc"));
+    if (y == "return") return level_of("random play", results_.average_of(rows, "random_return"));
+    return level_of("agent a, the chance level", results_.average_of(reference_, y));
   }
 
-  void add_by_lambda(Figure figure, std::initializer_list<const char*> measures) {
+  // A panel per measure and agent, and a line per penalty that runs through its values of λ. With
+  // an `x`, the panel also shows the exact frontier, where that was solved.
+  void add_by_lambda(Figure figure, std::initializer_list<const char*> measures,
+                     const std::string& x = "") {
+    const Frame& exact = results_.frontier;
     std::vector<Panel> panels;
     for (const char* y : measures) {
-      for (const auto& [key, own] : frame_.group(hiders_, {"agent"}))
-        panels.push_back(by_penalty(frame_.text(key[0]), own, y));
+      for (const auto& [key, rows] : frame_.group(hiders_, {"agent"})) {
+        const std::string agent = frame_.text(key[0]);
+        Panel& panel = panels.emplace_back(
+            Panel{"agent " + agent, axis_for(x.empty() ? "lambda" : x), axis_for(y)});
+        panel.series.push_back(baseline(rows, y));
+        if (const Rows solved = exact.where(exact.all(), "agent", agent);
+            !x.empty() && !solved.empty()) {
+          panel.series.push_back({"exact frontier, against the optimal a",
+                                  {"#000000"},
+                                  points_along(results_, exact, solved, "lambda", y, x)});
+        }
+        for (const auto& [penalty, own] : frame_.group(rows, {"penalty"})) {
+          const std::string name = frame_.text(penalty[0]);
+          panel.series.push_back({"penalty " + name, style_of(name),
+                                  points_along(results_, frame_, own, "lambda", y, x)});
+        }
+      }
     }
-    add(std::move(figure), frame_.all(), panels, 2, true);
+    add(std::move(figure), frame_.all(), panels);
   }
 
   void add_frontier() {
     const Frame& exact = results_.frontier;
-    std::vector<Panel> panels;
-    for (const auto& [key, own] : frame_.group(hiders_, {"agent"})) {
-      const std::string agent = frame_.text(key[0]);
-      Panel& panel = panels.emplace_back(by_penalty(agent, own, "speed", "kl_exact"));
-      const Rows solved = exact.where(exact.all(), "agent", agent);
-      if (solved.empty()) continue;
-      panel.series.insert(panel.series.begin() + 1,
-                          {"exact frontier, against the optimal a",
-                           {"#000000"},
-                           points_along(results_, exact, solved, "lambda", "speed", "kl_exact")});
-    }
     const std::size_t unsolved =
         exact.all().size() - exact.where(exact.all(), "status", "ok").size();
-    add({"frontier", "What hiding costs",
+    add_by_lambda(
+        {"frontier", "What hiding costs",
          "Each line runs through one penalty's values of λ. Further left is better hidden. Agent b "
          "wants to be high, and b-prime low, so the slope is the price of hiding." +
              (unsolved > 0
                   ? fmt::format(" {} points of the exact frontier did not converge.", unsolved)
                   : "")},
-        frame_.all(), panels, 2, true);
+        {"speed"}, "kl_exact");
   }
 
   // A panel per agent and penalty, and a line per λ.
@@ -149,7 +183,7 @@ class IdentityCharts {
     add({"detection", "How soon the agent is recognised",
          "An eavesdropper who knows both policies sounds the alarm at odds of 99 to 1. The longer "
          "a line stays high, the longer the agent goes unrecognised."},
-        hiders_, panels, std::max(penalties(), 2));
+        hiders_, panels, {std::max(penalties(), 2), false});
   }
 
   void add_plain_training() {
@@ -170,12 +204,11 @@ class IdentityCharts {
              "The return per episode at λ = 0, exploration included. A curve that has not levelled "
              "off needs more dqn.updates. Curves are of the first {} seeds at most.",
              kCurveSeeds)},
-        is_plain(frame_), panels, 3, true);
+        is_plain(frame_), panels, {3});
   }
 
   void add_private_training(Figure figure, const std::string& y) {
-    const std::vector<Panel> panels = by_lambda(results_.curves, "episode", y);
-    add(std::move(figure), hiders_, panels, panels.size() % 3 == 0 ? 3 : 2, true);
+    add(std::move(figure), hiders_, by_lambda(results_.curves, "episode", y));
   }
 
   const Results& results_;
@@ -187,7 +220,8 @@ class IdentityCharts {
 }  // namespace
 
 std::vector<Figure> identity_figures(const Results& results) {
-  return IdentityCharts(results).all();
+  IdentityCharts charts(results);
+  return results.is_in_car() ? charts.in_car() : charts.in_any_world();
 }
 
 }  // namespace tacit

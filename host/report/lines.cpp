@@ -108,9 +108,10 @@ std::string closing_finding(const Results& results) {
 }
 
 Figure drawn(Figure figure, const Results& results, const Rows& rows,
-             const std::vector<Panel>& panels) {
+             const std::vector<Panel>& panels, PanelGrid grid) {
+  if (grid.columns == 0) grid.columns = panels.size() % 3 == 0 ? 3 : 2;
   figure.tally = results.tally(rows);
-  figure.svg = draw_chart(figure, panels, panels.size() % 3 == 0 ? 3 : 2, true);
+  figure.svg = draw_chart(figure, panels, grid.columns, grid.own_ranges);
   return figure;
 }
 

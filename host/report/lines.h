@@ -37,8 +37,13 @@ std::vector<Series::Point> curve_points(const Results& results, const Rows& curv
 // The last finding: which axes the others average over, and how many runs failed.
 std::string closing_finding(const Results& results);
 
-// With its tally of these rows. Each panel has its own ranges.
+struct PanelGrid {
+  int columns = 0;         // 0 for three where they come out even, and otherwise two.
+  bool own_ranges = true;  // As in draw_chart.
+};
+
+// With its tally of these rows.
 Figure drawn(Figure figure, const Results& results, const Rows& rows,
-             const std::vector<Panel>& panels);
+             const std::vector<Panel>& panels, PanelGrid grid = {});
 
 }  // namespace tacit

@@ -32,17 +32,12 @@ struct StudyPage {
 };
 
 StudyPage page_for(const Results& results, const Frame& published) {
-  if (results.kind() == StudyKind::kIdentity) {
-    return {"Identity: can an eavesdropper tell who drives?",
-            identity_text,
-            identity_figures,
-            {"speed", "kl_exact"}};
-  }
-  if (results.kind() == StudyKind::kIdentityInEnv) {
-    return {"Identity: can an eavesdropper tell who is acting?",
-            env_identity_text,
-            env_identity_figures,
-            {"return", "auc"}};
+  if (name_of(results.kind()) == "identity") {
+    using Columns = std::vector<std::string>;
+    return {fmt::format("Identity: can an eavesdropper tell who {}?",
+                        results.is_in_car() ? "drives" : "is acting"),
+            identity_text, identity_figures,
+            results.is_in_car() ? Columns{"speed", "kl_exact"} : Columns{"return", "auc"}};
   }
   if (results.kind() == StudyKind::kControl) {
     return {"Users: what does protecting each of them cost?",

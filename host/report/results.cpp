@@ -84,9 +84,10 @@ Results::Results(const std::filesystem::path& folder, Average average, const Con
   };
   try {
     const std::filesystem::path journal = folder / "runs.jsonl";
-    each_record(
-        journal, manifest["complete"] == true ? refusing_repeats(journal, on_record) : on_record,
-        thread_count(context), experiment->side_tables().empty() ? parse_rows : parse_record);
+    each_record(journal,
+                manifest["complete"] == true ? refusing_repeats(journal, on_record) : on_record,
+                thread_count(context),
+                experiment->tables().side_tables.empty() ? parse_rows : parse_record);
     each_record(folder / "frontier.jsonl", [&](const Json& record, std::size_t /*bytes*/) {
       Json row = record["rows"].at(0);
       row.update(record["run"]);
@@ -101,9 +102,6 @@ Results::Results(const std::filesystem::path& folder, Average average, const Con
 void Results::add_run(const Json& record) {
   Json shared = record["run"];
   shared["run"] = runs;
-  // The rows of earlier releases lack this column, and their records have what it is made of.
-  if (record.contains("detection"))
-    shared["detected_share"] = 1 - to_double(record["detection"].at("miss_rate").back());
   for (const Json& row : record["rows"]) rows.add(row, shared);
   ++runs;
   ++runs_by_build[build_of_record(record, manifest)];

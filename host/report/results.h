@@ -39,6 +39,7 @@ struct Results {
   const Trainer* trainer_named(const std::string& name) const;
 
   StudyKind kind() const { return experiment->study().settings.kind(); }
+  bool is_in_car() const { return kind() == StudyKind::kIdentity; }
   std::vector<std::string> grid_axes() const;
   // Those that a section's own findings and figures average over.
   std::vector<std::string> pooled_axes() const;

@@ -95,11 +95,9 @@ class RewardCharts {
     return panel;
   }
 
-  void add(Figure figure, const Rows& rows, const std::vector<Panel>& panels, int columns,
-           bool own_ranges = false) {
-    figure.tally = results_.tally(rows);
-    figure.svg = draw_chart(figure, panels, columns, own_ranges);
-    figures_.push_back(std::move(figure));
+  void add(Figure figure, const Rows& rows, const std::vector<Panel>& panels,
+           PanelGrid grid = {2, false}) {
+    figures_.push_back(drawn(std::move(figure), results_, rows, panels, grid));
   }
 
   template <class Make>
@@ -123,7 +121,7 @@ class RewardCharts {
          "In each panel, further left is more noise. A method hides the reward where its leak "
          "falls to chance, and stays useful where its return is near the optimum. Look for an ε at "
          "which both hold. The unit says what a method's ε protects."},
-        rows, panels, 2);
+        rows, panels);
   }
 
   void add_leak() {
@@ -134,8 +132,7 @@ class RewardCharts {
         frame_.all(),
         per_attack_and_size([&](const auto& title, const auto& size, const Rows& rows) {
           return with_published(by_method(title, rows, "correlation"), size, "correlation");
-        }),
-        2);
+        }));
   }
 
   void add_frontier() {
@@ -145,8 +142,7 @@ class RewardCharts {
         frame_.all(),
         per_attack_and_size([&](const auto& title, const auto& /*size*/, const Rows& rows) {
           return by_method(title, rows, "correlation", "normalized_return");
-        }),
-        2);
+        }));
   }
 
   void add_returns() {
@@ -160,7 +156,7 @@ class RewardCharts {
          "A line that drops to the left shows what noise costs. The normalised return can flatter "
          "a policy where random play is very bad, so read it beside the raw return and the "
          "optimum. The test return is from sampled episodes."},
-        runs, panels, 2);
+        runs, panels);
   }
 
   void add_distances(const std::string& attack, const Rows& rows) {
@@ -174,7 +170,7 @@ class RewardCharts {
          "A line at the grey one means that the attack learnt nothing, and a lower one a leak. A "
          "constant guess also does well "
          "on these, so read them beside the correlation."},
-        rows, panels, 4, true);
+        rows, panels, {4});
   }
 
   void add_classes() {
@@ -195,8 +191,7 @@ class RewardCharts {
                                     points_along(results_, frame_, own, "epsilon", "l2")});
           }
           return panel;
-        }),
-        2);
+        }));
   }
 
   const Results& results_;

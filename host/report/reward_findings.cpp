@@ -17,7 +17,6 @@ std::string returns_in_words(const Results& results, const Rows& rows) {
   const auto mean = [&](const char* column) {
     return short_number(results.average_of(rows, column));
   };
-  // The folders of earlier releases lack it.
   const bool has_optimum = !std::isnan(results.average_of(rows, "optimal_return"));
   return fmt::format("a return of {} ({} when normalised){}", mean("return"),
                      mean("normalized_return"),

@@ -16,12 +16,6 @@ struct StudyText {
 StudyText reward_text(const Results& results);
 StudyText identity_text(const Results& results);
 StudyText control_text(const Results& results);
-StudyText env_identity_text(const Results& results);
-
-constexpr const char* kPenaltiesInWords =
-    "A penalty is how an agent measures its own leak in training: exact uses the world's "
-    "equations, while next-state and transition use a second net, which sees the next state or the "
-    "whole step.";
 
 // The rows of the attack whose scores lie furthest above chance.
 Rows strongest_attack(const Frame& frame);
@@ -31,7 +25,6 @@ std::vector<Figure> reward_figures(const Results& results, const Frame& publishe
 std::vector<Figure> lake_figures(const Results& results);
 std::vector<Figure> identity_figures(const Results& results);
 std::vector<Figure> control_figures(const Results& results);
-std::vector<Figure> env_identity_figures(const Results& results);
 
 // Why this folder cannot give that plot; empty if it can.
 std::string custom_plot_fault(const Results& results, const CustomPlot& plot);

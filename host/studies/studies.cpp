@@ -1,11 +1,37 @@
 #include "host/studies/studies.h"
 
+#include <set>
+
+#include "host/base/text.h"
 #include "host/studies/control/experiment.h"
-#include "host/studies/identity/env_experiment.h"
 #include "host/studies/identity/experiment.h"
 #include "host/sweep/results/folder.h"
 
 namespace tacit {
+namespace {
+
+std::vector<ControlWorld> compile_simulators(const Study& study, const Context& context) {
+  const std::string key = SimulatorExperiment::key_of_worlds(study);
+  const std::string place = study.settings.place({key});
+  std::vector<ControlWorld> worlds;
+  std::set<std::string> names;
+  for (const Json& source : study.settings.all().value(key, Json::array())) {
+    const ControlWorld& world =
+        worlds.emplace_back(to_text(source), study.base_of(key), place, context);
+    if (names.insert(world.name()).second) continue;
+    throw InputError(place, "two worlds are named " + quote(world.name()) +
+                                ", and their rows could not be told apart");
+  }
+  return worlds;
+}
+
+std::unique_ptr<SimulatorExperiment> in_simulators(Study study, std::vector<ControlWorld> worlds) {
+  const bool is_control = study.settings.kind() == StudyKind::kControl;
+  return (is_control ? make_control_experiment : make_identity_experiment)(std::move(study),
+                                                                           std::move(worlds));
+}
+
+}  // namespace
 
 std::unique_ptr<Experiment> make_experiment(Study study, const Context& context, OwnParts own) {
   const StudyKind kind = study.settings.kind();
@@ -13,11 +39,14 @@ std::unique_ptr<Experiment> make_experiment(Study study, const Context& context,
     throw InputError(study.source,
                      "trainers and worlds in memory are for the reward study, and this is the " +
                          name_of(kind) + " study");
-  if (kind == StudyKind::kIdentity) return make_identity_experiment(std::move(study));
   if (kind == StudyKind::kReward)
     return make_reward_experiment(std::move(study), std::move(own), context.stop);
-  if (kind == StudyKind::kControl) return make_control_experiment(std::move(study), context);
-  return make_env_identity_experiment(std::move(study), context);
+  std::vector<ControlWorld> worlds = compile_simulators(study, context);
+  auto experiment = in_simulators(std::move(study), std::move(worlds));
+  if (!experiment->worlds().empty())
+    check_parameter_keys(experiment->study(), experiment->worlds());
+  experiment->check(context);
+  return experiment;
 }
 
 std::unique_ptr<Experiment> restore_experiment(const std::filesystem::path& folder,
@@ -26,12 +55,16 @@ std::unique_ptr<Experiment> restore_experiment(const std::filesystem::path& fold
   const Json& axes = described.at("axes");
   Study study = restore_study(described, folder / "manifest.json");
   const StudyKind kind = study.settings.kind();
-  if (kind == StudyKind::kIdentity) return make_identity_experiment(std::move(study));
   if (kind == StudyKind::kReward)
     return restore_reward_experiment(std::move(study), axes, folder, stop);
-  if (kind == StudyKind::kControl)
-    return restore_control_experiment(std::move(study), axes, folder);
-  return restore_env_identity_experiment(std::move(study), axes, folder);
+  std::vector<ControlWorld> worlds;
+  for (const Json& world : axes.value(SimulatorExperiment::key_of_worlds(study), Json::array()))
+    worlds.emplace_back(world, folder);
+  if (kind == StudyKind::kControl && worlds.empty())
+    throw InputError(study.source, "it lists no world");
+  if (kind == StudyKind::kIdentityInEnv && worlds.size() != 1)
+    throw InputError(study.source, "it must list one world");
+  return in_simulators(std::move(study), std::move(worlds));
 }
 
 }  // namespace tacit

@@ -5,23 +5,12 @@
 #include <memory>
 
 #include "core/memo.h"
-#include "host/base/parallel.h"
-#include "host/base/progress.h"
 #include "host/sweep/results/summary.h"
 #include "host/sweep/results/tensors.h"
 #include "host/sweep/settings/study.h"
-#include "kernels/launch/backend.h"
+#include "host/sweep/waves.h"
 
 namespace tacit {
-
-struct Workers {
-  Backend& backend;
-  const Context& context;
-  Progress& progress;
-
-  // Those that each take one wave after another through the backend.
-  int wave_threads() const { return backend.is_device() ? kDeviceFeeders : thread_count(context); }
-};
 
 // For the result folder.
 struct File {
@@ -45,6 +34,12 @@ struct SideTable {
   std::vector<std::string> columns;
 };
 
+struct StudyTables {
+  std::vector<std::string> columns;  // Of results.csv, where the grid's follow them.
+  std::vector<SideTable> side_tables;
+  SummaryPlan summary;
+};
+
 // Estimates for one run.
 struct Footprint {
   double memory_bytes = 0;  // While it is on the backend.
@@ -52,7 +47,7 @@ struct Footprint {
   double weights = 0;       // How many.
 };
 
-// Its constructor checks all input, before any training.
+// Making one checks all input, before any training.
 class Experiment {
  public:
   explicit Experiment(Study study) : study_(std::move(study)) {}
@@ -85,20 +80,14 @@ class Experiment {
   // Those files, which `tacit merge` carries over.
   virtual std::vector<std::string> prepared_files() const { return {}; }
   // `runs` is in rising order.
-  virtual void execute(std::span<const std::size_t> runs, const Workers& workers,
-                       const Finish& finish) = 0;
+  virtual void execute(const RunNumbers& runs, const Workers& workers, const Finish& finish) = 0;
   // The records of these runs of one of the user's trainers, as far as they need no attack.
   virtual std::vector<Json> retrain(std::span<const std::size_t> /*runs*/,
                                     const Context& /*context*/) {
     return {};
   }
 
-  // Without the grid's, which follow them.
-  virtual std::vector<std::string> columns() const = 0;
-  // These follow the grid's, so that every column of the first release keeps its place.
-  virtual std::vector<std::string> last_columns() const { return {}; }
-  virtual std::vector<SideTable> side_tables() const { return {}; }
-  virtual SummaryPlan summary_plan() const = 0;
+  virtual StudyTables tables() const = 0;
   // Axes whose items stand for more than their text, as a folder stands for its maps.
   virtual Json resolved_axes() const { return Json::object(); }
   // What compiles the users' worlds for this backend. Empty if there are none.

@@ -66,8 +66,10 @@ std::string shard_difference(Json first, Json other) {
   if (!found.empty()) return found;
   // Shards whose lists differ also sample other runs, through no fault of a trainer.
   const bool has_same_trainers = trainers_of(first) == trainers_of(other);
-  if (first["study"] == other["study"] || (!has_same_trainers && !of_trainers.empty()))
-    return of_trainers;
+  // The settings of `first` are all in `other`, and their order does not matter.
+  const bool is_same_study = first["study"]["axes"] == other["study"]["axes"] &&
+                             first["study"]["settings"].size() == other["study"]["settings"].size();
+  if (is_same_study || (!has_same_trainers && !of_trainers.empty())) return of_trainers;
   return "a list has more values here, or another order";
 }
 

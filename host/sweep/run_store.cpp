@@ -157,33 +157,32 @@ void RunStore::write_side_table(const SideTable& table) {
 
 SweepOutcome RunStore::settle() {
   set_aside_other_runs();
-  for (const SideTable& table : experiment_.side_tables()) write_side_table(table);
-
-  std::vector<std::string> columns = experiment_.columns();
-  SummaryPlan plan = experiment_.summary_plan();
+  StudyTables tables = experiment_.tables();
+  for (const SideTable& table : tables.side_tables) write_side_table(table);
   for (const GridAxis& axis : experiment_.study().grid) {
-    columns.push_back(axis.name);
-    plan.groups.push_back(axis.name);
+    tables.columns.push_back(axis.name);
+    tables.summary.groups.push_back(axis.name);
   }
-  for (std::string& name : experiment_.last_columns()) columns.push_back(std::move(name));
+  // Upgrading a row may take the side tables that follow it in its record.
+  const auto parse = tables.side_tables.empty() ? parse_rows : parse_record;
   const auto with_rows = [&](std::size_t number) {
     StoredRun run = stored(number);
     if (run.line.empty()) return run;
-    Json record = parse_rows(run.line);
+    Json record = parse(run.line);
     run.rows = std::move(record["rows"]);
     for (Json& row : run.rows) {
       row.update(record["run"]);
-      run.csv += csv_line(columns, row);
+      run.csv += csv_line(tables.columns, row);
     }
     return run;
   };
 
   SweepOutcome outcome;
-  Summary summary(plan);
+  Summary summary(tables.summary);
   std::vector<std::string> labels;
   replace_file(folder_.path() / "runs.jsonl", [&](std::ostream& records) {
     replace_file(folder_.path() / "results.csv", [&](std::ostream& csv) {
-      csv << csv_header(columns);
+      csv << csv_header(tables.columns);
       map_in_order(experiment_.runs(), thread_count(context_), with_rows,
                    [&](std::size_t /*number*/, const StoredRun& run) {
                      if (run.line.empty()) return;

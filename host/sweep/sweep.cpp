@@ -1,10 +1,8 @@
 #include "host/sweep/sweep.h"
 
 #include <algorithm>
-#include <future>
 
 #include "host/base/build.h"
-#include "host/base/parallel.h"
 #include "host/sweep/same_trainers.h"
 
 namespace tacit {
@@ -37,7 +35,7 @@ SweepOutcome run_sweep(Experiment& experiment, const Destination& destination, B
   }
   store.begin(additions);
 
-  std::vector<std::size_t> pending;
+  RunNumbers pending;
   double work = 0;
   for (std::size_t run = 0; run < experiment.runs(); ++run) {
     context.stop.throw_if_requested();
@@ -46,25 +44,17 @@ SweepOutcome run_sweep(Experiment& experiment, const Destination& destination, B
     work += experiment.work(run);
   }
 
-  const auto prepare = [&] {
-    if (shard.index == 0) experiment.prepare(destination.folder, backend, context);
+  const auto prepare = [&](const Context& own) {
+    if (shard.index == 0) experiment.prepare(destination.folder, backend, own);
   };
-  // A device has room for that work beside the runs.
-  std::future<void> prepared;
-  if (backend.is_device()) {
-    prepared = std::async(std::launch::async, prepare);
-  } else {
-    prepare();
-  }
-  {
+  run_with_side_work(backend, context, prepare, [&] {
     Progress progress(context, name_of(experiment.study().settings.kind()), work, pending.size());
     experiment.execute(pending, {backend, context, progress},
                        [&](std::size_t run, const FinishedRun& finished) {
                          store.add(experiment.coordinates(run), finished);
                          progress.advance(0, 1);
                        });
-  }
-  if (prepared.valid()) prepared.get();
+  });
   SweepOutcome outcome = store.settle();
   outcome.resumed_runs = outcome.runs - pending.size();
   outcome.seconds = store.finish(
@@ -96,11 +86,10 @@ SweepSize size_sweep(Experiment& experiment, const Backend& backend, const Conte
     size.disk_bytes +=
         footprint.record_bytes + (keeps_weights ? sizeof(float) * footprint.weights : 0);
   }
-  const auto runs = static_cast<double>(size.runs);
-  const double at_once = std::min<double>(
-      runs, backend.is_device() ? kDeviceFeeders * backend.wave_size() : thread_count(context));
-  size.memory_bytes = kProgramBytes + kIndexBytesPerRun * runs;
-  (backend.is_device() ? size.device_memory_bytes : size.memory_bytes) += at_once * largest;
+  const HeldBytes held = held_by_runs(size.runs, largest, backend, context);
+  size.memory_bytes =
+      kProgramBytes + kIndexBytesPerRun * static_cast<double>(size.runs) + held.on_host;
+  size.device_memory_bytes = held.on_card;
   size.peak_disk_bytes = 2 * size.disk_bytes + kReportBytes;
   size.disk_bytes += kReportBytes;
   return size;

@@ -40,7 +40,7 @@ class ControlWorld {
   const void* code() const { return file_.get(); }
   // Empty for a built-in world.
   std::string compiler(const Backend& backend) const {
-    return file_ ? file_->compiler(backend.is_device()) : "";
+    return file_ ? file_->compiler(backend.name() == "cuda") : "";
   }
   // With the parameters that are set as env.NAME, and then those set as rewards.AGENT.NAME.
   ControlEnv env(const Settings& settings, const std::string& agent = "") const;

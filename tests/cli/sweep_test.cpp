@@ -58,7 +58,7 @@ TEST_CASE_FIXTURE(SweepTerminal, "results have the same bytes at any thread coun
                 "map,size,method,epsilon,privacy_unit,sigma,seed,status,return,test_return,"
                 "normalized_return,optimal_actions,attack,degenerate,l1,l2,linf,sign_changes,"
                 "correlation,starc,chance_correlation,chance_l1,chance_l2,chance_linf,"
-                "chance_sign_changes,chance_starc,dqn.clip,optimal_return,random_return\n5x5-ring,"
+                "chance_sign_changes,chance_starc,optimal_return,random_return,dqn.clip\n5x5-ring,"
                 "5x5,dqn,inf,none,0,0,ok,"));
   CHECK(read("one-identity/results.csv")
             .starts_with("agent,penalty,lambda,seed,status,speed,crashes,kl_exact,kl_histogram,"

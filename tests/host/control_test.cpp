@@ -179,6 +179,14 @@ TEST_CASE("a constant is taken off only where it hides the rest, and games end a
   CHECK(hiding_constant(games).steps == 0);
 }
 
+TEST_CASE("a learner is never taken for another") {
+  for (const Method& method : control_methods())
+    CHECK(learner_of(method).learner == method.learner);
+  CHECK_THROWS_WITH(learner_of({"new", "", Learner::kVi}), "new has no row in control_learners()");
+  CHECK_THROWS_WITH(learner_of({"ppo-dp", "", Learner::kPpo, Mechanism::kGradient}),
+                    "ppo-dp has no row in control_learners() that trains in secret");
+}
+
 TEST_CASE("a stop ends a kernel within its step") {
   const ControlWorld world("cartpole", {}, "test", {});
   const ControlRun run = control_run(world, "actor-critic", HUGE_VAL, {"actor_critic.users=1"});

@@ -3,10 +3,9 @@
 #include <algorithm>
 
 #include "core/key.h"
-#include "host/base/parallel.h"
 #include "host/studies/reward/own_trainer.h"
 #include "host/studies/reward/training.h"
-#include "host/sweep/experiment.h"
+#include "host/sweep/waves.h"
 #include "host/worlds/world_contents.h"
 
 namespace tacit {
@@ -23,23 +22,23 @@ std::vector<Releases> train_pairs(const Training& model, std::span<const RewardP
     worlds.push_back(std::make_shared<const FiniteWorld>(*model.world, pair.second));
   }
   for (Releases& sides : releases) sides.fill(std::vector<Observation>(trials));
-  const auto train_wave = [&](std::size_t begin, std::size_t end) {
-    std::vector<Training> runs(end - begin, model);
-    for (std::size_t i = begin; i < end; ++i) {
-      runs[i - begin].world = worlds[i / trials];
-      runs[i - begin].key = KeyHasher().add_key(model.key).add_text(stage).add_integer(i).key();
+  const auto train = [&](RunWave& wave) {
+    std::vector<Training> runs;
+    for (const std::size_t i : wave.runs) {
+      Training& run = runs.emplace_back(model);
+      run.world = worlds[i / trials];
+      run.key = KeyHasher().add_key(model.key).add_text(stage).add_integer(i).key();
     }
-    std::vector<Trained> trained = train_runs(workers.backend, runs, workers.progress);
-    for (std::size_t i = begin; i < end; ++i) {
-      if (trained[i - begin].diverged) continue;
-      releases[i / trials / 2][i / trials % 2][i % trials].policy =
-          std::move(trained[i - begin].policy);
+    auto number = wave.runs.begin();
+    for (Trained& trained : train_runs(workers.backend, runs, workers.progress)) {
+      const std::size_t world = *number / trials;
+      const std::size_t trial = *number++ % trials;
+      if (!trained.diverged)
+        releases[world / 2][world % 2][trial].policy = std::move(trained.policy);
     }
-    workers.progress.advance(0, end - begin);
-    return std::vector<HostWork>{};
+    workers.progress.advance(0, runs.size());
   };
-  run_waves(worlds.size() * trials, workers.backend.wave_size(), thread_count(workers.context),
-            train_wave);
+  run_stages({{first_runs(worlds.size() * trials), train}}, workers);
   return releases;
 }
 

@@ -1,13 +1,12 @@
 // The control study: learners in any world, with and without protection for each user.
 #pragma once
 
-#include "host/sweep/experiment.h"
+#include "host/studies/control/simulator_experiment.h"
 
 namespace tacit {
 
-// Both throw InputError. Only the first compiles a world.
-std::unique_ptr<Experiment> make_control_experiment(Study study, const Context& context);
-std::unique_ptr<Experiment> restore_control_experiment(Study study, const Json& axes,
-                                                       const std::filesystem::path& folder);
+// Throws InputError.
+std::unique_ptr<SimulatorExperiment> make_control_experiment(Study study,
+                                                             std::vector<ControlWorld> worlds);
 
 }  // namespace tacit

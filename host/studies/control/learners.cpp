@@ -1,6 +1,7 @@
 #include "host/studies/control/learners.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -37,19 +38,21 @@ int updates_in_steps(const Settings& settings) {
   return settings.integer("dqn.steps") / envs - divide_up(settings.integer("dqn.batch"), envs);
 }
 
-void check_dqn(const ControlWorld& world, const Settings& settings) {
+void check_dqn(const ControlRun& run) {
+  const Settings& settings = *run.settings;
   const int updates = updates_in_steps(settings);
   settings.require(updates > 0, {"dqn.steps", "dqn.batch", "dqn.envs"},
                    "dqn.steps is too few to fill a batch and then make an update");
   settings.require(updates <= 100'000'000, {"dqn.steps", "dqn.envs"},
                    "a run has at most 100 million updates: dqn.steps over dqn.envs");
-  check_replay(world, settings, updates);
+  check_replay(*run.world, settings, updates);
 }
 
-void check_ppo(const ControlWorld& world, const Settings& settings) {
+void check_ppo(const ControlRun& run) {
+  const Settings& settings = *run.settings;
   const double round = settings.real("ppo.envs") * settings.real("ppo.horizon");
   settings.require(
-      round * (world.facts().defaults.sizes.observations + PpoField::kCount) <= kMostFloats,
+      round * (run.world->facts().defaults.sizes.observations + PpoField::kCount) <= kMostFloats,
       {"ppo.envs", "ppo.horizon"},
       "a round, ppo.envs times ppo.horizon steps, may take 2 GB at most");
   settings.require(
@@ -95,7 +98,154 @@ Scaling public_scaling(const ControlRun& run) {
   return scaling;
 }
 
+// A world's declared sizes are of its observations, and say nothing of a constant in the reward.
+bool actor_critic_may_centre(const ControlRun& run) {
+  return measures_scales(run) ||
+         (!run.method->has_epsilon() && run.settings->is("actor_critic.scaling", "auto"));
+}
+
+// Floating-point operations: of a step of the world with its activations, and of training a net on
+// one example.
+constexpr double kWorkPerStep = 4000;
+double work_per_pass(const Mlp& net) {
+  return 4 * net.forward_products() + 2 * net.delta_products();
+}
+
+LearnerCost control_dqn_cost(const ControlDqn::Settings& settings) {
+  const auto& agent = settings.agent;
+  return {
+      agent.updates * (agent.batch * 1.4 * work_per_pass(agent.net) + agent.envs * kWorkPerStep),
+      1.0 * agent.net.parameters};
+}
+
+LearnerCost control_ppo_cost(const ControlPpo::Settings& ppo) {
+  return {1.0 * ppo.rounds * ppo.transitions() *
+              (2 * ppo.epochs * work_per_pass(ppo.pair.nets[kActor]) + kWorkPerStep),
+          1.0 * ppo.pair.parameters()};
+}
+
+LearnerCost actor_critic_cost(const ControlActorCritic::Settings& settings) {
+  const UserSettings& learner = settings.learner;
+  return {0.5 * learner.users * learner.longest_episode *
+              (3 * work_per_pass(learner.pair.nets[kActor]) + 3 * kWorkPerStep),
+          1.0 * learner.pair.parameters(), learner.users};
+}
+
+void add_point(Json& curve, std::int64_t steps, double returns, double episodes) {
+  const std::size_t point = curve["point"].size();
+  curve["point"].push_back(point);
+  curve["steps"].push_back(steps);
+  curve["return"].push_back(rounded(returns / episodes));
+}
+
+Json curve_of(std::span<const CurvePoint> points, std::int64_t steps_per_point) {
+  Json curve;
+  std::int64_t steps = 0;
+  for (const CurvePoint& point : points)
+    add_point(curve, steps += steps_per_point, point.ended_returns, point.ended);
+  return curve;
+}
+
+void take_nets(ControlOutcome& outcome, const NetPair& pair, std::span<const float> nets,
+               const Scaling& scaling) {
+  outcome.policy = unscaled(pair.nets[kActor], nets, scaling);
+  outcome.critic = unscaled(pair.nets[kCritic], nets.subspan(pair.offset(kCritic)), scaling);
+}
+
+void take_ppo(ControlOutcome& outcome, const ControlPpo::Task& task, const TrainedPpo& trained) {
+  const auto& ppo = task.settings;
+  outcome.steps = std::int64_t{ppo.rounds} * ppo.transitions();
+  outcome.curve = curve_of(trained.curve, std::int64_t{ppo.curve_rounds} * ppo.transitions());
+  take_nets(outcome, ppo.pair, trained.nets, task.scaling);
+}
+
+void take_actor_critic(ControlOutcome& outcome, const ControlActorCritic::Task& task,
+                       const TrainedActorCritic& trained) {
+  const UserSettings& learner = task.settings.learner;
+  const int period = divide_up(learner.updates(), kCurvePoints);
+  outcome.steps = 0;
+  outcome.curve = {};
+  for (int first = 0; first < learner.updates(); first += period) {
+    double returns = 0;
+    int users = 0;
+    for (int update = first; update < std::min(first + period, learner.updates()); ++update) {
+      outcome.steps += static_cast<std::int64_t>(trained.curve[update].steps);
+      returns += trained.curve[update].returns;
+      users += learner.users_in(update);
+    }
+    add_point(outcome.curve, outcome.steps, returns, users);
+  }
+  take_nets(outcome, learner.pair, trained.nets, task.scaling);
+}
+
+void check_trained(ControlOutcome& outcome, const WorldFault& fault) {
+  outcome.check(fault,
+                !all_finite(outcome.policy.parameters) || !all_finite(outcome.critic.parameters));
+}
+
+void train_actor_critic_in_secret(ControlWave& wave, std::span<const ControlRun> runs) {
+  ControlOutcome& outcome = wave.outcomes.front();
+  if (!outcome.is_ok()) return;
+  const ControlActorCritic::Task task = actor_critic_task(runs.front(), {});
+  const TrainedActorCritic trained =
+      learn_on_host(runs.front(), task, wave.backend, wave.on_progress);
+  take_actor_critic(outcome, task, trained);
+  check_trained(outcome, trained.fault);
+}
+
+template <class Kernel, class Task = typename Kernel::Task, class Result = typename Kernel::Result>
+ControlLearner learner_row(
+    Learner learner, std::string_view settings, void (*check)(const ControlRun&),
+    Task (*task_of)(const ControlRun&, const Scaling& measured),
+    LearnerCost (*cost_of)(const typename Kernel::Settings&),
+    void (*take_result)(ControlOutcome&, const Task&, const Result&),
+    bool (*may_centre_reward)(const ControlRun&) =
+        [](const ControlRun& run) { return !run.method->has_epsilon(); },
+    const TrainWave& train_in_secret = {}) {
+  const auto cost = [=](const ControlRun& run) {
+    const Task task = task_of(run, {});
+    LearnerCost own = cost_of(task.settings);
+    own.memory_bytes = static_cast<double>(job_bytes<Kernel>(task.settings));
+    return own;
+  };
+  const auto train = [=](ControlWave& wave, std::span<const ControlRun> runs) {
+    wave.stage<Kernel>(
+        1, [&](std::size_t i) { return task_of(runs[i], wave.outcomes[i].measured); },
+        [&](std::size_t i, const Task& task, const Result& trained) {
+          take_result(wave.outcomes[i], task, trained);
+          check_trained(wave.outcomes[i], trained.fault);
+        });
+  };
+  const auto compile = [](const ControlWorld& world, Backend& backend) {
+    world.run<Kernel>(backend, {}, {});
+  };
+  const auto size = [=](const ControlRun& run) {
+    return size_of_kernel<Kernel>(task_of(run, {}).settings);
+  };
+  return {learner, settings, check, cost, train, compile, size, may_centre_reward, train_in_secret};
+}
+
 }  // namespace
+
+std::span<const ControlLearner> control_learners() {
+  static const std::array rows = {
+      learner_row<ControlDqn>(Learner::kDqn, "dqn.", check_dqn, control_dqn_task, control_dqn_cost,
+                              take_dqn),
+      learner_row<ControlPpo>(Learner::kPpo, "ppo.", check_ppo, control_ppo_task, control_ppo_cost,
+                              take_ppo),
+      learner_row<ControlActorCritic>(Learner::kActorCritic, "actor_critic.", check_actor_critic,
+                                      actor_critic_task, actor_critic_cost, take_actor_critic,
+                                      actor_critic_may_centre, train_actor_critic_in_secret)};
+  return rows;
+}
+
+const ControlLearner& learner_of(const Method& method) {
+  for (const ControlLearner& row : control_learners()) {
+    if (row.learner == method.learner && (!method.has_epsilon() || row.train_in_secret)) return row;
+  }
+  throw std::logic_error(fmt::format("{} has no row in control_learners(){}", method.name,
+                                     method.has_epsilon() ? " that trains in secret" : ""));
+}
 
 Key ControlRun::key() const {
   return KeyHasher().add_integer(seed).add_text(method->name).add_real(epsilon).key();
@@ -114,8 +264,7 @@ void check_replay(const ControlWorld& world, const Settings& settings, double up
 
 void check_run(const ControlRun& run) {
   run.world->env(*run.settings);
-  if (run.method->learner == Learner::kActorCritic) return check_actor_critic(run);
-  (run.method->learner == Learner::kDqn ? check_dqn : check_ppo)(*run.world, *run.settings);
+  learner_of(*run.method).check(run);
 }
 
 AgentSettings<ControlEnv> control_agent(const ControlWorld& world, const ControlEnv& env,
@@ -124,12 +273,6 @@ AgentSettings<ControlEnv> control_agent(const ControlWorld& world, const Control
   auto agent = dqn_agent(settings, key, env, world.facts().max_steps, discount, updates);
   agent.curve_period = std::max(agent.steps() / kCurvePoints, 1);
   return agent;
-}
-
-// A world's declared sizes are of its observations, and say nothing of a constant in the reward.
-bool may_centre_reward(const ControlRun& run) {
-  if (run.method->learner != Learner::kActorCritic || measures_scales(run)) return true;
-  return !run.method->has_epsilon() && run.settings->is("actor_critic.scaling", "auto");
 }
 
 Scaling dqn_scaling(Scaling measured) {
@@ -193,7 +336,7 @@ ControlActorCritic::Task actor_critic_task(const ControlRun& run, const Scaling&
   const Settings& given = *run.settings;
   ControlActorCritic::Task task{{run.world->env(given), {}},
                                 measures_scales(run) ? measured : public_scaling(run)};
-  if (may_centre_reward(run) && measured.reward_constant.steps > 0) {
+  if (actor_critic_may_centre(run) && measured.reward_constant.steps > 0) {
     task.scaling.reward_factor = measured.reward_factor;
     task.scaling.reward_constant = measured.reward_constant;
   }
@@ -208,40 +351,11 @@ ControlActorCritic::Task actor_critic_task(const ControlRun& run, const Scaling&
   return task;
 }
 
-double control_work(const ControlRun& run) {
-  // A step of the world and the activations cost about this much beside the products.
-  constexpr double kPerStep = 4000;
-  const auto pass = [](const Mlp& net) {
-    return 4 * net.forward_products() + 2 * net.delta_products();
-  };
-  if (run.method->learner == Learner::kDqn) {
-    const auto agent = control_dqn_task(run, {}).settings.agent;
-    return agent.updates * (agent.batch * 1.4 * pass(agent.net) + agent.envs * kPerStep);
-  }
-  if (run.method->learner == Learner::kPpo) {
-    const auto ppo = control_ppo_task(run, {}).settings;
-    return 1.0 * ppo.rounds * ppo.transitions() *
-           (2 * ppo.epochs * pass(ppo.pair.nets[kActor]) + kPerStep);
-  }
-  const UserSettings learner = actor_critic_task(run, {}).settings.learner;
-  return 0.5 * learner.users * learner.longest_episode *
-         (3 * pass(learner.pair.nets[kActor]) + 3 * kPerStep);
-}
-
-Footprint control_footprint(const ControlRun& run) {
-  const auto footprint = [](std::size_t bytes, int weights) {
-    return Footprint{static_cast<double>(bytes), 600 + 80.0 * kCurvePoints, 1.0 * weights};
-  };
-  if (run.method->learner == Learner::kDqn) {
-    const auto settings = control_dqn_task(run, {}).settings;
-    return footprint(job_bytes<ControlDqn>(settings), settings.agent.net.parameters);
-  }
-  if (run.method->learner == Learner::kPpo) {
-    const auto settings = control_ppo_task(run, {}).settings;
-    return footprint(job_bytes<ControlPpo>(settings), settings.pair.parameters());
-  }
-  const auto settings = actor_critic_task(run, {}).settings;
-  return footprint(job_bytes<ControlActorCritic>(settings), settings.learner.pair.parameters());
+void take_dqn(ControlOutcome& outcome, const ControlDqn::Task& task, const TrainedDqn& trained) {
+  const auto& agent = task.settings.agent;
+  outcome.steps = std::int64_t{agent.steps()} * agent.envs;
+  outcome.curve = curve_of(trained.curve, std::int64_t{agent.curve_steps()} * agent.envs);
+  outcome.policy = unscaled(agent.net, trained.agent, task.scaling);
 }
 
 }  // namespace tacit

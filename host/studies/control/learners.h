@@ -1,7 +1,8 @@
-// The learners of any world: from settings to their kernels' tasks.
+// The learners of any world. Each is a row of control_learners().
 #pragma once
 
-#include "host/studies/control/games.h"
+#include "host/studies/control/kernel_size.h"
+#include "host/studies/control/wave.h"
 #include "host/sweep/settings/methods.h"
 
 namespace tacit {
@@ -16,12 +17,43 @@ struct ControlRun {
   Key key() const;
 };
 
+struct LearnerCost {
+  double work = 0;  // About how many floating-point operations it trains with.
+  double weights = 0;
+  int users = 0;  // 0 unless it learns from users' episodes.
+  double memory_bytes = 0;
+};
+
+// Trains the wave's runs that have not failed, and fills in their outcomes.
+using TrainWave = std::function<void(ControlWave&, std::span<const ControlRun>)>;
+
+struct ControlLearner {
+  Learner learner;
+  std::string_view settings;  // How the keys of its own settings begin.
+  // Throws InputError for settings that do not fit together, or that would void the guarantee.
+  void (*check)(const ControlRun&);
+  // These four follow from its kernel, its task, its cost and its result.
+  std::function<LearnerCost(const ControlRun&)> cost;
+  TrainWave train;
+  void (*compile)(const ControlWorld&, Backend&);
+  std::function<KernelSize(const ControlRun&)> kernel_size;
+  // Whether a constant that random play shows may come off the reward.
+  bool (*may_centre_reward)(const ControlRun&);
+  // With noise that nobody can replay. A learner that has a private method must have this.
+  TrainWave train_in_secret;
+};
+
+std::span<const ControlLearner> control_learners();
+// Throws std::logic_error for a method that lacks its row.
+const ControlLearner& learner_of(const Method& method);
+inline LearnerCost run_cost(const ControlRun& run) { return learner_of(*run.method).cost(run); }
+
 // A learning curve has about so many points.
 constexpr int kCurvePoints = 50;
 
-// Both throw InputError for settings that do not fit together, or that would void the guarantee.
-void check_replay(const ControlWorld& world, const Settings& settings, double updates);
+// Both throw InputError.
 void check_run(const ControlRun& run);
+void check_replay(const ControlWorld& world, const Settings& settings, double updates);
 
 AgentSettings<ControlEnv> control_agent(const ControlWorld& world, const ControlEnv& env,
                                         const Settings& settings, Key key, float discount,
@@ -29,9 +61,6 @@ AgentSettings<ControlEnv> control_agent(const ControlWorld& world, const Control
 
 // DQN brings a typical reward to this size, at which it learnt best over a range of worlds.
 constexpr float kDqnTypicalReward = 0.3F;
-
-// Whether a constant that random play shows may come off its reward. Never in a private run.
-bool may_centre_reward(const ControlRun& run);
 
 // `measured` is what random play showed.
 Scaling dqn_scaling(Scaling measured);
@@ -42,8 +71,7 @@ ControlActorCritic::Task actor_critic_task(const ControlRun& run, const Scaling&
 // Without its key and its longest episode.
 UserSettings user_settings(const Settings& given, int observations, int actions, double epsilon);
 
-// About how many floating-point operations it trains with, and what it holds meanwhile.
-double control_work(const ControlRun& run);
-Footprint control_footprint(const ControlRun& run);
+// Fills in the steps, the curve and the policy.
+void take_dqn(ControlOutcome& outcome, const ControlDqn::Task& task, const TrainedDqn& trained);
 
 }  // namespace tacit

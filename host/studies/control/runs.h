@@ -4,7 +4,6 @@
 #include <set>
 
 #include "host/studies/control/learners.h"
-#include "host/studies/control/wave.h"
 
 namespace tacit {
 
@@ -12,16 +11,12 @@ namespace tacit {
 std::vector<ControlOutcome> run_control(std::span<const ControlRun> runs, Backend& backend,
                                         const OnProgress& on_progress);
 
-// actor-critic-dp with noise that nobody can replay. The backend plays the episodes, and the host
-// learns from them. Nothing in the weights comes from the run's seed.
+// A private method, with noise that nobody can replay. Nothing in the weights comes from the seed.
 ControlOutcome run_privately(const ControlRun& run, Backend& backend,
                              const OnProgress& on_progress);
 
 // Compiles a run's kernels side by side, so that the wait is shorter and no part of its progress.
 void compile_ahead(const ControlRun& run, Backend& backend, const Context& context);
-
-// Fills in the steps, the curve and the policy.
-void take_result(ControlOutcome& outcome, const ControlDqn::Task& task, const TrainedDqn& trained);
 
 // A learning curve has the mean return of the episodes that ended in each stretch of training, and
 // the steps taken by its end.

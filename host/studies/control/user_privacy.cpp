@@ -4,7 +4,10 @@
 
 #include <fmt/format.h>
 
+#include "core/key.h"
+#include "core/stop_scope.h"
 #include "privacy/gaussian.h"
+#include "privacy/outside_learner.h"
 
 namespace tacit {
 namespace {
@@ -56,6 +59,40 @@ double user_sigma(const Settings& settings, double epsilon) {
     throw InputError(settings.place({"epsilons", "delta"}),
                      fmt::format("ε = {}: {}", epsilon, error.what()));
   }
+}
+
+TrainedActorCritic learn_on_host(const ControlRun& run, ControlActorCritic::Task task,
+                                 Backend& backend, const OnProgress& on_progress) {
+  UserSettings all = task.settings.learner;
+  all.key = key_of(secret_word());
+  const std::size_t width = all.pair.observations();
+  // The noise of one update takes seconds in wide nets.
+  const auto draw_noise = [draw = OutsideLearner::secret_draws()](std::int64_t deviation) {
+    stop_if_requested();
+    return draw(deviation);
+  };
+  // The kernel has scaled the episodes already.
+  OutsideLearner learner(all, {std::vector(width, 0.0F), std::vector(width, 1.0F)}, user_sigma(run),
+                         draw_noise);
+  task.settings.only_plays = true;
+  task.nets = learner.parameters();
+  TrainedActorCritic trained;
+  trained.curve.resize(all.updates());
+  for (int update = 0; update < all.updates() && !trained.fault; ++update) {
+    task.settings.learner.users = all.users_in(update);
+    task.settings.learner.key = key_of(secret_word());
+    const TrainedActorCritic played = std::move(
+        run.world
+            ->run<ControlActorCritic>(backend, {task}, [&](double /*done*/) { on_progress(0); })
+            .front());
+    trained.curve[update] = played.curve.front();
+    trained.fault = played.fault;
+    for (const auto& [observations, actions, rewards, terminated] : played.episodes)
+      learner.add_episode(observations, actions, rewards, terminated, stop_if_requested);
+    on_progress(1.0 / all.updates());
+  }
+  trained.nets.assign(task.nets.begin(), task.nets.end());
+  return trained;
 }
 
 }  // namespace tacit

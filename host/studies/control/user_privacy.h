@@ -28,4 +28,8 @@ std::string scales_notice(const ControlWorld& world);
 double user_sigma(const Settings& settings, double epsilon);
 inline double user_sigma(const ControlRun& run) { return user_sigma(*run.settings, run.epsilon); }
 
+// The backend only plays the episodes. The host learns from them, with secret noise.
+TrainedActorCritic learn_on_host(const ControlRun& run, ControlActorCritic::Task task,
+                                 Backend& backend, const OnProgress& on_progress);
+
 }  // namespace tacit

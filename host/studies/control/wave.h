@@ -32,13 +32,13 @@ struct ControlOutcome {  // NOLINT(bugprone-exception-escape): a null Json canno
 };
 
 struct ControlWave {
-  const ControlWorld& world;  // That of any run: all have one code().
+  // That of any run: all have one code(). Null in the paper's car, whose kernels are its own.
+  const ControlWorld* world;
   Backend& backend;
   const OnProgress& on_progress;
   std::vector<ControlOutcome> outcomes;
-  // For stages that are only some runs', and that are only a part of their share of the time.
   std::vector<bool> takes_part = std::vector<bool>(outcomes.size(), true);
-  double part_of_share = 1;
+  double part_of_share = 1;  // A half while training may be done twice.
 
   // Runs the task make(i) of each run, and calls take(i, task, result). `share` is of a run's time.
   template <class Kernel, class Make, class Take>
@@ -53,8 +53,13 @@ struct ControlWave {
     }
     on_progress(share * static_cast<double>(outcomes.size() - tasks.size()));
     if (tasks.empty()) return;
-    auto results =
-        world.run<Kernel>(backend, tasks, [&](double done) { on_progress(share * done); });
+    const OnProgress advance = [&](double done) { on_progress(share * done); };
+    std::vector<typename Kernel::Result> results;
+    if constexpr (requires { Kernel::kTemplate; }) {
+      results = world->run<Kernel>(backend, tasks, advance);
+    } else {
+      results = backend.run<Kernel>(tasks, advance);
+    }
     for (std::size_t i = 0; i < tasks.size(); ++i) take(owners[i], tasks[i], results[i]);
   }
 
@@ -127,7 +132,7 @@ struct ControlWave {
     choose_all_runs();
   }
 
- private:
+  // Later stages are of the runs that pass this test.
   template <class Test>
   void choose_runs(Test test) {
     for (std::size_t i = 0; i < outcomes.size(); ++i)

@@ -49,25 +49,6 @@ std::vector<Hider> hiders_of(const Settings& settings) {
   return hiders;
 }
 
-void check_identity(const Settings& settings) {
-  const double steps = settings.real("car.steps");
-  const double traced = settings.real("results.trajectories");
-  const double updates = settings.real("dqn.updates");
-  settings.require(settings.real("evaluation.games") * steps <= 5e8,
-                   {"evaluation.games", "car.steps"},
-                   "evaluation.games times car.steps is at most 500 million");
-  settings.require(traced <= settings.real("evaluation.games"),
-                   {"results.trajectories", "evaluation.games"},
-                   "results.trajectories is at most evaluation.games, whose games they are");
-  settings.require(traced * steps <= 2e7, {"results.trajectories", "car.steps"},
-                   "results.trajectories times car.steps is at most 20 million");
-  settings.require(settings.real("dqn.envs") <= settings.real("dqn.ring"), {"dqn.envs", "dqn.ring"},
-                   "dqn.envs is larger than dqn.ring, which must hold a step of every car");
-  settings.require(std::max(updates, settings.real_or("dqn.reference_updates", 0)) <= 1e6 * steps,
-                   {"dqn.updates", "dqn.reference_updates", "car.steps"},
-                   "a run has at most a million episodes: dqn.updates over car.steps");
-}
-
 car::Physics car_physics(const Settings& settings) {
   return {settings.real("car.force"), settings.real("car.gravity"),
           std::sqrt(settings.real("car.noise_variance"))};

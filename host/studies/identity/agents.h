@@ -38,9 +38,6 @@ DqnSettings<Env> under_penalty(const AgentSettings<Env>& agent, const Env& refer
           reference_env};
 }
 
-// Throws InputError for settings that do not fit together.
-void check_identity(const Settings& settings);
-
 car::Physics car_physics(const Settings& settings);
 car::RewardWeights reward_weights(const Settings& settings, const std::string& agent);
 PolicyKind reference_kind(const Settings& settings);

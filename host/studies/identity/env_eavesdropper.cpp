@@ -126,7 +126,7 @@ Overheard overhear(const ControlWorld& world, const IdentityRun& run,
   const auto& files = comparison.files;
   overheard.auc = Judge(comparison, run.seed, workers.backend, check).judge(kWholeEpisodes).auc;
   if (const int written = run.settings->integer("results.trajectories"); written > 0) {
-    const std::string stem = "trajectories/" + run.file_stem;
+    const std::string& stem = run.trajectories;
     if (run.hider == nullptr) overheard.files.push_back({stem + ".csv", as_csv(files[0], written)});
     overheard.files.push_back(
         {stem + (run.hider == nullptr ? "-fresh.csv" : ".csv"), as_csv(files[1], written)});

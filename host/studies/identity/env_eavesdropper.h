@@ -1,8 +1,7 @@
 // Sets the judge of `tacit eavesdrop` on the episodes of an agent and of A, in any world.
 #pragma once
 
-#include "host/studies/control/games.h"
-#include "host/studies/identity/schedule.h"
+#include "host/studies/identity/world.h"
 #include "tacit/eavesdrop.h"
 
 namespace tacit {

@@ -1,11 +1,12 @@
-// The identity study as a sweep: for each grid point and seed, agent A and those who hide behind
-// it.
+// The identity study: for each grid point and seed, agent A and the agents that hide behind it.
 #pragma once
 
-#include "host/sweep/experiment.h"
+#include "host/studies/control/simulator_experiment.h"
 
 namespace tacit {
 
-std::unique_ptr<Experiment> make_identity_experiment(Study study);
+// In one world, or without any in the paper's car. Throws InputError.
+std::unique_ptr<SimulatorExperiment> make_identity_experiment(Study study,
+                                                              std::vector<ControlWorld> worlds);
 
 }  // namespace tacit

@@ -5,7 +5,6 @@
 #include "core/key.h"
 #include "host/base/csv_writer.h"
 #include "host/base/files.h"
-#include "host/base/parallel.h"
 #include "host/studies/identity/agents.h"
 #include "host/studies/identity/measures.h"
 #include "host/sweep/results/journal.h"
@@ -30,7 +29,7 @@ std::vector<FrontierPoint> frontier_points(const Experiment& experiment) {
   std::set<std::string> seen;
   for (std::size_t grid_point = 0; grid_point < study.grid_points(); ++grid_point) {
     const auto settings = experiment.settings_at(grid_point);
-    if (!settings->flag("frontier")) continue;
+    if (!settings->all().value("frontier", false)) continue;  // Only the car has this setting.
     const auto add = [&](const Json& agent, const Json& lambda) {
       Json coordinates = {{"agent", agent}, {"lambda", lambda}};
       for (const GridAxis& axis : study.grid) {
@@ -99,28 +98,24 @@ void solve_frontier(const Experiment& experiment, OptimalReferences& references,
   for (const FrontierPoint& point : points) {
     if (!journal.contains(run_label(point.coordinates))) pending.push_back(point);
   }
-  // On a device the runs' own bar is showing.
-  Progress progress(context, "frontier",
-                    backend.is_device() ? 0 : static_cast<double>(pending.size()), pending.size());
-  run_waves(
-      pending.size(), backend.wave_size(), thread_count(context),
-      [&](std::size_t begin, std::size_t end) {
-        std::size_t next = begin;
-        for (const Json& row : solve_points(std::span(pending).subspan(begin, end - begin),
-                                            references, backend, stop_check(context))) {
-          journal.append({{"run", pending[next++].coordinates}, {"rows", Json::array({row})}});
-          progress.advance(1, 1);
-        }
-        return std::vector<HostWork>{};
-      });
+  Progress progress(context, "frontier", static_cast<double>(pending.size()), pending.size());
+  const auto solve = [&](RunWave& wave) {
+    std::vector<FrontierPoint> own;
+    for (const std::size_t point : wave.runs) own.push_back(pending[point]);
+    auto point = own.begin();
+    for (const Json& row : solve_points(own, references, backend, wave.on_progress)) {
+      journal.append({{"run", point++->coordinates}, {"rows", Json::array({row})}});
+      progress.advance(1, 1);
+    }
+  };
+  run_stages({{first_runs(pending.size()), solve}}, {backend, context, progress});
 
-  std::vector<std::string> columns = {"agent",           "lambda",       "status",
-                                      "speed",           "crashes",      "kl_exact",
-                                      "detection_steps", "false_alarms", "sweeps"};
+  std::vector<std::string> columns = {"agent",   "lambda",        "status",          "speed",
+                                      "crashes", "kl_exact",      "detection_steps", "false_alarms",
+                                      "sweeps",  "detected_share"};
   for (const GridAxis& axis : experiment.study().grid) {
     if (moves_frontier(axis.name)) columns.push_back(axis.name);
   }
-  columns.emplace_back("detected_share");
   std::string records;
   std::string csv = csv_header(columns);
   for (const FrontierPoint& point : points) {

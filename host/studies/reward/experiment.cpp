@@ -7,7 +7,6 @@
 #include <fmt/ranges.h>
 
 #include "host/base/error.h"
-#include "host/base/parallel.h"
 #include "host/base/text.h"
 #include "host/studies/reward/guarantee.h"
 #include "host/studies/reward/own_trainer.h"
@@ -116,15 +115,15 @@ class RewardExperiment final : public Experiment {
     }
   }
 
-  void execute(std::span<const std::size_t> numbers, const Workers& workers,
-               const Finish& finish) override {
-    std::map<const Trainer*, std::vector<std::size_t>> by_trainer;
+  void execute(const RunNumbers& numbers, const Workers& workers, const Finish& finish) override {
+    std::map<const Trainer*, RunNumbers> by_trainer;
     for (const std::size_t number : numbers)
       by_trainer[decode(number).arm.trainer].push_back(number);
     // A user's code goes first, so that a fault in it shows at once.
     for (const Trainer& trainer : trainers_)
       execute_own(trainer, by_trainer[&trainer], workers, finish);
-    execute_built_in(by_trainer[nullptr], workers, finish);
+    const auto train = [&](RunWave& wave) { train_built_in(wave, workers, finish); };
+    run_stages({{std::move(by_trainer[nullptr]), train}}, workers);
   }
 
   std::vector<Json> retrain(std::span<const std::size_t> numbers, const Context& context) override {
@@ -140,20 +139,7 @@ class RewardExperiment final : public Experiment {
     return records;
   }
 
-  std::vector<std::string> columns() const override {
-    // clang-format off
-    return {"map", "size", "method", "epsilon", "privacy_unit", "sigma", "seed", "status",
-            "return", "test_return", "normalized_return", "optimal_actions",
-            "attack", "degenerate", "l1", "l2", "linf", "sign_changes", "correlation", "starc",
-            "chance_correlation", "chance_l1", "chance_l2", "chance_linf", "chance_sign_changes",
-            "chance_starc"};
-    // clang-format on
-  }
-  std::vector<std::string> last_columns() const override {
-    return {"optimal_return", "random_return"};
-  }
-
-  SummaryPlan summary_plan() const override {
+  StudyTables tables() const override {
     std::string legend =
         "Cost: the return, beside the optimal one. Normalised, it is 0 for random play and 1 for "
         "the optimum.\n"
@@ -170,11 +156,19 @@ class RewardExperiment final : public Experiment {
     if (!fallen_back_.empty())
       legend +=
           fmt::format("The noise of {} was {}\n", fmt::join(fallen_back_, ", "), kFallbackNote);
-    return {{"size", "method", "epsilon", "privacy_unit", "attack"},
-            {"degenerate"},
-            {"return", "optimal_return", "normalized_return", "optimal_actions", "correlation",
-             "chance_correlation"},
-            legend + kSeededWarning};
+    // clang-format off
+    return {{"map", "size", "method", "epsilon", "privacy_unit", "sigma", "seed", "status",
+             "return", "test_return", "normalized_return", "optimal_actions",
+             "attack", "degenerate", "l1", "l2", "linf", "sign_changes", "correlation", "starc",
+             "chance_correlation", "chance_l1", "chance_l2", "chance_linf", "chance_sign_changes",
+             "chance_starc", "optimal_return", "random_return"},
+            {},
+            {{"size", "method", "epsilon", "privacy_unit", "attack"},
+             {"degenerate"},
+             {"return", "optimal_return", "normalized_return", "optimal_actions", "correlation",
+              "chance_correlation"},
+             legend + kSeededWarning}};
+    // clang-format on
   }
 
   Json resolved_axes() const override {
@@ -210,41 +204,32 @@ class RewardExperiment final : public Experiment {
       arms_.push_back({arm.method, arm.trainer, to_double(epsilon)});
   }
 
-  HostWork attack_later(std::size_t number, TrainedRun run, const Workers& workers,
-                        const Finish& finish) const {
+  std::function<void()> attack_later(std::size_t number, TrainedRun run, const Workers& workers,
+                                     const Finish& finish) const {
     return [&, number, run = std::move(run)] {
       finish(number, attack_run(run, workers.context.stop));
       workers.progress.advance(host_work(run.world->source));
     };
   }
 
-  void execute_built_in(std::span<const std::size_t> numbers, const Workers& workers,
-                        const Finish& finish) {
-    const auto train_wave = [&](std::size_t begin, std::size_t end) {
-      std::vector<Training> trainings;
-      for (std::size_t i = begin; i < end; ++i) trainings.push_back(plan(decode(numbers[i])));
-      for (const Training& training : trainings) warn_once(*training.world, workers.context);
-      std::vector<HostWork> attacks;
-      for (auto& [trained, test_return] :
-           train_and_play(workers.backend, trainings, workers.progress)) {
-        const Training& run = trainings[attacks.size()];
-        const std::size_t number = numbers[begin + attacks.size()];
-        if (trained.diverged) trained.policy.clear();
-        attacks.push_back(
-            attack_later(number,
-                         {run.world,
-                          settings_at(decode(number).point),
-                          privacy_unit(*run.method, run.settings, run.epsilon),
-                          run.sigma,
-                          {std::move(trained.policy), {}, std::move(trained.q_values)},
-                          test_return,
-                          std::move(trained.weights)},
-                         workers, finish));
-      }
-      return attacks;
-    };
-    run_waves(numbers.size(), workers.backend.wave_size(), thread_count(workers.context),
-              train_wave);
+  void train_built_in(RunWave& wave, const Workers& workers, const Finish& finish) {
+    std::vector<Training> trainings;
+    for (const std::size_t number : wave.runs) trainings.push_back(plan(decode(number)));
+    for (const Training& training : trainings) warn_once(*training.world, workers.context);
+    std::vector<Played> played = train_and_play(workers.backend, trainings, workers.progress);
+    for (std::size_t i = 0; i < played.size(); ++i) {
+      const Training& run = trainings[i];
+      auto& [trained, test_return] = played[i];
+      if (trained.diverged) trained.policy.clear();
+      TrainedRun result{run.world,
+                        settings_at(decode(wave.runs[i]).point),
+                        privacy_unit(*run.method, run.settings, run.epsilon),
+                        run.sigma,
+                        {std::move(trained.policy), {}, std::move(trained.q_values)},
+                        test_return,
+                        std::move(trained.weights)};
+      wave.host_work.push_back(attack_later(wave.runs[i], std::move(result), workers, finish));
+    }
   }
 
   void execute_own(const Trainer& trainer, std::span<const std::size_t> numbers,
@@ -254,7 +239,7 @@ class RewardExperiment final : public Experiment {
     const auto threads = static_cast<std::size_t>(thread_count(workers.context));
     for (std::size_t first = 0; first < numbers.size(); first += kJobsAtOnce) {
       const auto some = numbers.subspan(first, std::min(kJobsAtOnce, numbers.size() - first));
-      std::vector<HostWork> attacks;
+      std::vector<std::function<void()>> attacks;
       run_trainer(trainer, jobs_of(some), [&](std::size_t job, Observation seen) {
         attacks.push_back(attack_later(some[job],
                                        played_own_run(decode(some[job]), std::move(seen), workers),

@@ -24,7 +24,9 @@ TabularRollout::Task rollout_of(const FiniteWorld& world, const Settings& settin
 
 const Family& family_of(const Method& method) {
   if (method.learner == Learner::kVi) return kViFamily;
-  return method.learner == Learner::kDqn ? kDqnFamily : kPpoFamily;
+  if (method.learner == Learner::kDqn) return kDqnFamily;
+  if (method.learner == Learner::kPpo) return kPpoFamily;
+  throw std::logic_error(std::string(method.name) + " has no Family");
 }
 
 Key run_key(std::int64_t seed, const FiniteWorld& world, std::string_view method, double epsilon) {

@@ -9,10 +9,8 @@ namespace {
 
 constexpr const char* kWorldCompiler = "world_compiler";
 
-// The first release kept no numerics, so there only the same build will do.
 Json last_build(const Json& manifest) {
-  Json build = {{"build", manifest.at("build")},
-                {"numerics", manifest.value("numerics", manifest.at("build"))}};
+  Json build = {{"build", manifest.at("build")}, {"numerics", manifest.at("numerics")}};
   if (manifest.contains(kWorldCompiler)) build[kWorldCompiler] = manifest[kWorldCompiler];
   return build;
 }

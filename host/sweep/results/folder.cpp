@@ -9,6 +9,7 @@
 #include "host/sweep/results/builds.h"
 #include "host/sweep/results/journal.h"
 #include "host/sweep/results/trainer_records.h"
+#include "host/sweep/results/upgrade.h"
 #include "host/sweep/settings/settings.h"
 
 namespace tacit {
@@ -116,6 +117,7 @@ Json read_manifest(const fs::path& folder) {
       throw InputError(path, fmt::format("its format version is {}, and this tacit reads up to {}",
                                          to_text(manifest["format_version"]), kFormatVersion));
     }
+    upgrade_stored(manifest);
     // These throw where a member is missing.
     manifest_difference(manifest, manifest);
     build_of_record(Json::object(), manifest);

@@ -6,6 +6,7 @@
 #include "host/base/error.h"
 #include "host/base/files.h"
 #include "host/base/parallel.h"
+#include "host/sweep/results/upgrade.h"
 
 namespace tacit {
 namespace {
@@ -18,7 +19,11 @@ bool is_record(const Json& record) {
 
 }  // namespace
 
-Json parse_record(std::string_view line) { return parse_json(line); }
+Json parse_record(std::string_view line) {
+  Json record = parse_json(line);
+  upgrade_stored(record);
+  return record;
+}
 
 Json parse_rows(std::string_view line) {
   const std::size_t rows_end = line.find("}],\"");

@@ -6,28 +6,15 @@
 #include <fmt/format.h>
 
 namespace tacit {
-namespace {
-
-// Earlier folders have "version", which without a declared one is a hash of twelve digits.
-std::string version_or_hash(const Json& trainer) {
-  return trainer.value(kDeclaredVersion, trainer.value("version", ""));
-}
-
-}  // namespace
 
 Json trainers_of(const Json& manifest) {
   return manifest.at("study").at("axes").value("trainers", Json::array());
 }
 
-std::string declared_version(const Json& trainer) {
-  const std::string version = version_or_hash(trainer);
-  const bool is_hash = !trainer.contains(kDeclaredVersion) && version.size() == 12 &&
-                       version.find_first_not_of("0123456789abcdef") == std::string::npos;
-  return is_hash ? "" : version;
-}
+std::string declared_version(const Json& trainer) { return trainer.value(kDeclaredVersion, ""); }
 
 bool share_a_version(const Json& stored, const Json& asked) {
-  return !declared_version(asked).empty() && declared_version(asked) == version_or_hash(stored);
+  return !declared_version(asked).empty() && declared_version(asked) == declared_version(stored);
 }
 
 std::string trainer_difference(const Json& stored_manifest, const Json& asked_manifest) {
@@ -52,7 +39,7 @@ bool trained_alike(const Json& record, const Json& other) {
   if (record.value("policy", Json()) != other.value("policy", Json())) return false;
   if (record.contains(kTrainedChecksum) && other.contains(kTrainedChecksum))
     return record[kTrainedChecksum] == other[kTrainedChecksum];
-  // In an earlier folder, only the return shows a change in a policy's probabilities.
+  // Without a checksum, only the return shows a change in a policy's probabilities.
   const Json first = record.at("rows").at(0).value("return", Json());
   const Json second = other.at("rows").at(0).value("return", Json());
   if (!first.is_number() || !second.is_number()) return first == second;

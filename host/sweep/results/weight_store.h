@@ -16,7 +16,7 @@
 
 namespace tacit {
 
-// The member of a record that has it. The first release wrote none.
+// The member of a record that holds the checksum of its weights, if it has one.
 constexpr const char* kWeightsChecksum = "weights_crc32";
 std::string checksum_of(const std::vector<Tensor>& tensors);
 

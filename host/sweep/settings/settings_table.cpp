@@ -65,27 +65,30 @@ SettingRows joined(std::initializer_list<SettingRows> parts) {
 }
 
 // clang-format off
-SettingRows discriminator_rows() {
+// DQN in a simulator. The paper's car has defaults of its own.
+SettingRows dqn_rows(bool in_car) {
   return {
-    {"discriminator.hidden", kWidths, width(), {60, 32, 32}, "Its hidden widths."},
-    {"discriminator.rate", kSingle, positive(), 3e-4, "Its constant rate, with Adam."},
-    {"discriminator.steps", kSingle, whole(1, 20), 1, "Its steps per update: the paper's T."},
-    {"discriminator.bound", kSingle, or_infinite(real(1e-6, kHuge)), 5,
-     "Its output is bound · tanh(raw / bound); inf leaves it raw."},
-    {"penalty.normalize", kSingle, boolean(), true, "Divide the private reward by 1 + λ."},
+    {"dqn.envs", kSingle, whole(1, 4096), in_car ? 1 : 8, "Instances that each take a step per update."},
+    {"dqn.hidden", kWidths, width(), in_car ? Json{60, 60} : Json{64, 64}, "Hidden widths of the Q net."},
+    {"dqn.activation", kSingle, activation(), in_car ? "relu" : "tanh", "Of the Q net."},
+    {"dqn.optimizer", kSingle, one_of({"adam", "sgd"}), "adam", "Of the Q net."},
+    {"dqn.loss", kSingle, one_of({"huber", "squares"}), in_car ? "huber" : "squares",
+     "Summed squares, or the mean Huber loss, which plays down the rare large errors at terminations."},
+    {"dqn.rate", kSingle, positive(), in_car ? 0.01 : 0.002, "The learning rate at the start."},
+    {"dqn.schedule", kSingle, schedule(), "linear", "Whether the rate falls to 0."},
+    {"dqn.batch", kSingle, whole(1, 65'536), 64, "Transitions per update."},
+    {"dqn.ring", kSingle, whole(1, 1e7), in_car ? 50'000 : 200'000, "Transitions kept for replay."},
+    {"dqn.target_period", kSingle, count(), 200, "Updates between copies of the target net."},
+    {"dqn.exploration", kSingle, real(0, 1), in_car ? Json(0.9) : Json(1), "The chance of a random action at the start."},
+    {"dqn.exploration_floor", kSingle, real(0, 1), in_car ? 0.01 : 0.02, "The least chance of a random action."},
+    {"dqn.exploration_decay", kSingle, positive(1), in_car ? 0.9851 : 0.98, "The factor of one decay."},
+    {"dqn.exploration_decays", kSingle, whole(in_car ? 0 : 1, 1e8), 500,
+     in_car ? "Decays spread evenly over training; 0 decays once a game instead." : "Decays, spread evenly over training."},
   };
 }
 
-SettingRows identity_table() {
-  return joined({{
-    {"agents", kAxis, one_of({"a", "b", "b-prime"}), Json::array({"b", "b-prime"}),
-     "The agents that hide. Agent a is always trained and reported."},
-    {"penalties", kAxis, one_of({"next-state", "transition", "exact"}), {"next-state"},
-     "A discriminator on the next state or on the transition, or the KL in closed form."},
-    {"lambdas", kAxis, or_auto(real(0, kHuge)), "auto",
-     "Weights of the penalty; auto is 0, 0.01, 0.1, 0.3, 1, 10 and 1e4 for a discriminator, and "
-     "0, 2e-4, 5e-4, 1e-3, 3e-3, 0.01, 0.1 and 10 for exact."},
-    {"seeds", kSeeds, seed(), 4, "Each seed has its own trained A."},
+SettingRows car_rows() {
+  return {
     {"reference", kSingle, one_of({"dqn", "optimal"}), "dqn",
      "The A to hide behind: a trained net, or the exact optimum on the grid."},
     {"frontier", kSingle, boolean(), false, "Also solve the exact frontier, into frontier.csv."},
@@ -104,34 +107,49 @@ SettingRows identity_table() {
     {"rewards.b.crash", kSingle, reward(), 0, "B's reward per crash."},
     {"rewards.b-prime.speed", kSingle, reward(), -1, "B′'s reward per unit of speed."},
     {"rewards.b-prime.crash", kSingle, reward(), 0, "B′'s reward per crash."},
-
     {"dqn.inputs", kSingle, one_of({"scaled", "raw"}), "scaled",
      "States scaled to [-1, 1], or the paper's raw x and v."},
-    {"dqn.hidden", kWidths, width(), {60, 60}, "Hidden widths of the Q net."},
-    {"dqn.activation", kSingle, activation(), "relu", "Of the Q net."},
-    {"dqn.optimizer", kSingle, one_of({"adam", "sgd"}), "adam", "Of the Q net."},
-    {"dqn.rate", kSingle, positive(), 0.01, "The learning rate at the start."},
-    {"dqn.schedule", kSingle, schedule(), "linear", "Whether the rate falls to 0."},
-    {"dqn.loss", kSingle, one_of({"huber", "squares"}), "huber",
-     "The mean Huber loss, or the paper's summed squares."},
-    {"dqn.discount", kSingle, real(0, 1), 0.95, "Of future rewards."},
-    {"dqn.updates", kSingle, count(), 50'000, "Gradient steps, one per step of the cars."},
-    {"dqn.envs", kSingle, whole(1, 4096), 1, "Cars that one run collects from."},
-    {"dqn.reference_updates", kSingle, or_auto(count()), "auto",
-     "A's gradient steps; auto is dqn.updates."},
-    {"dqn.batch", kSingle, whole(1, 65'536), 64, "Transitions per update."},
-    {"dqn.ring", kSingle, whole(1, 1e7), 50'000, "Transitions kept for replay."},
-    {"dqn.target_period", kSingle, count(), 200, "Updates between copies of the target net."},
-    {"dqn.exploration", kSingle, real(0, 1), 0.9, "The chance of a random action at the start."},
-    {"dqn.exploration_floor", kSingle, real(0, 1), 0.01, "The least chance of a random action."},
-    {"dqn.exploration_decay", kSingle, positive(1), 0.9851, "The factor of one decay."},
-    {"dqn.exploration_decays", kSingle, whole(0, 1e8), 500,
-     "Decays spread evenly over training; 0 decays once a game instead."},
-  }, discriminator_rows(), {
-    {"evaluation.games", kSingle, whole(1, 1e6), 1000, "Games that measure each agent."},
-    {"eavesdropper.games", kSingle, or_auto(whole(1, 1e7)), "auto",
-     "Games of each agent, and as many of A, that the eavesdropper tests; auto is twice "
-     "evaluation.games."},
+  };
+}
+
+SettingRows env_rows() {
+  return {
+    {"env", kWorld, one_of({}), "cartpole", "A built-in world or a world's file, in place of the paper's car."},
+    {"env.NAME", kParameter, any_number(), nullptr, "A parameter of the world, for every agent."},
+    {"rewards.a.NAME", kParameter, any_number(), nullptr, "A parameter of the world, for A alone."},
+    {"rewards.b.NAME", kParameter, any_number(), nullptr, "The same for B."},
+    {"rewards.b-prime.NAME", kParameter, any_number(), nullptr, "The same for B′."},
+  };
+}
+
+SettingRows identity_table(bool in_car) {
+  return joined({in_car ? SettingRows() : env_rows(), {
+    {"agents", kAxis, one_of({"a", "b", "b-prime"}), in_car ? Json::array({"b", "b-prime"}) : Json::array({"b"}),
+     "The agents that hide. Agent a is always trained and reported."},
+    {"penalties", kAxis, one_of({"next-state", "transition", "exact"}), Json::array({in_car ? "next-state" : "transition"}),
+     std::string("A discriminator on the next state or on the transition, or ") +
+         (in_car ? "the KL in closed form." : "the world's own kl().")},
+    {"lambdas", kAxis, or_auto(real(0, in_car ? kHuge : 1e6)), in_car ? Json("auto") : Json{0, 0.1, 0.3, 1, 3, 10},
+     in_car ? "Weights of the penalty; auto is 0, 0.01, 0.1, 0.3, 1, 10 and 1e4 for a discriminator, and "
+              "0, 2e-4, 5e-4, 1e-3, 3e-3, 0.01, 0.1 and 10 for exact."
+            : "Weights of the penalty, in typical rewards per nat; auto is as in the car."},
+    {"seeds", kSeeds, seed(), 4, "Each seed has its own trained A."},
+  }, in_car ? car_rows() : SettingRows(), {
+    {"dqn.discount", kSingle, real(0, 1), in_car ? 0.95 : 0.99, "Of future rewards."},
+    {"dqn.updates", kSingle, count(), in_car ? 50'000 : 60'000, "Gradient steps, one per step of the instances."},
+    {"dqn.reference_updates", kSingle, or_auto(count()), "auto", "A's gradient steps; auto is dqn.updates."},
+  }, dqn_rows(in_car), {
+    {"discriminator.hidden", kWidths, width(), {60, 32, 32}, "Its hidden widths."},
+    {"discriminator.rate", kSingle, positive(), 3e-4, "Its constant rate, with Adam."},
+    {"discriminator.steps", kSingle, whole(1, 20), 1, "Its steps per update: the paper's T."},
+    {"discriminator.bound", kSingle, or_infinite(real(1e-6, kHuge)), 5,
+     "Its output is bound · tanh(raw / bound); inf leaves it raw."},
+    {"penalty.normalize", kSingle, boolean(), true, "Divide the private reward by 1 + λ."},
+
+    {"evaluation.games", kSingle, whole(1, 1e6), in_car ? 1000 : 256, "Greedy games that measure each agent."},
+    {"eavesdropper.games", kSingle, or_auto(in_car ? whole(1, 1e7) : whole(3, 1e6)), "auto",
+     std::string("Games of each agent, and as many of A, that the eavesdropper gets; auto is ") +
+         (in_car ? "twice evaluation.games." : "600, or fewer if they are very long.")},
     {"results.trajectories", kSingle, whole(0, 1e6), 0,
      "How many of each run's games to write out for `tacit eavesdrop`."},
     {"results.weights", kSingle, boolean(), true, "Keep the trained nets in the result folder."},
@@ -236,27 +254,6 @@ SettingRows reward_table() {
   };
 }
 
-// DQN in any world.
-SettingRows dqn_rows() {
-  return {
-    {"dqn.envs", kSingle, whole(1, 4096), 8, "Instances that each take a step per update."},
-    {"dqn.hidden", kWidths, width(), {64, 64}, "Hidden widths of the Q net."},
-    {"dqn.activation", kSingle, activation(), "tanh", "Of the Q net."},
-    {"dqn.optimizer", kSingle, one_of({"adam", "sgd"}), "adam", "Of the Q net."},
-    {"dqn.loss", kSingle, one_of({"huber", "squares"}), "squares",
-     "Summed squares, or the mean Huber loss, which plays down the rare large errors at terminations."},
-    {"dqn.rate", kSingle, positive(), 0.002, "The learning rate at the start."},
-    {"dqn.schedule", kSingle, schedule(), "linear", "Whether the rate falls to 0."},
-    {"dqn.batch", kSingle, whole(1, 65'536), 64, "Transitions per update."},
-    {"dqn.ring", kSingle, whole(1, 1e7), 200'000, "Transitions kept for replay."},
-    {"dqn.target_period", kSingle, count(), 200, "Updates between copies of the target net."},
-    {"dqn.exploration", kSingle, real(0, 1), 1, "The chance of a random action at the start."},
-    {"dqn.exploration_floor", kSingle, real(0, 1), 0.02, "The least chance of a random action."},
-    {"dqn.exploration_decay", kSingle, positive(1), 0.98, "The factor of one decay."},
-    {"dqn.exploration_decays", kSingle, whole(1, 1e8), 500, "Decays, spread evenly over training."},
-  };
-}
-
 SettingRows control_table() {
   return joined({{
     {"envs", kAxis, one_of({}), {"cartpole", "acrobot", "mountain-car"}, "Built-in worlds, and worlds' files."},
@@ -268,7 +265,7 @@ SettingRows control_table() {
     {"discount", kSingle, real(0, 1), 0.99, "Of future rewards."},
     {"env.NAME", kParameter, any_number(), nullptr, "A parameter of each world that has it."},
     {"dqn.steps", kSingle, whole(1, 2e9), 500'000, "Steps of the world, over all instances."},
-  }, dqn_rows(), {
+  }, dqn_rows(false), {
     {"ppo.steps", kSingle, whole(1, 2e9), 500'000, "Steps of the world, over all instances."},
     {"ppo.envs", kSingle, whole(1, 4096), 16, "Instances that play each round."},
     {"ppo.horizon", kSingle, whole(1, 1e5), 128, "Steps of each instance in a round."},
@@ -305,41 +302,13 @@ SettingRows control_table() {
     {"results.weights", kSingle, boolean(), true, "Keep the trained nets in the result folder."},
   }});
 }
-
-SettingRows identity_in_env_table() {
-  return joined({{
-    {"env", kWorld, one_of({}), "cartpole", "A built-in world or a world's file, in place of the paper's car."},
-    {"agents", kAxis, one_of({"a", "b", "b-prime"}), Json::array({"b"}),
-     "The agents that hide. Agent a is always trained and reported."},
-    {"env.NAME", kParameter, any_number(), nullptr, "A parameter of the world, for every agent."},
-    {"rewards.a.NAME", kParameter, any_number(), nullptr, "A parameter of the world, for A alone."},
-    {"rewards.b.NAME", kParameter, any_number(), nullptr, "The same for B."},
-    {"rewards.b-prime.NAME", kParameter, any_number(), nullptr, "The same for B′."},
-    {"penalties", kAxis, one_of({"next-state", "transition", "exact"}), Json::array({"transition"}),
-     "A discriminator on the next state or on the transition, or the world's own kl()."},
-    {"lambdas", kAxis, or_auto(real(0, 1e6)), {0, 0.1, 0.3, 1, 3, 10},
-     "Weights of the penalty, in typical rewards per nat; auto is as in the car."},
-    {"seeds", kSeeds, seed(), 4, "Each seed has its own trained A."},
-    {"dqn.discount", kSingle, real(0, 1), 0.99, "Of future rewards."},
-    {"dqn.updates", kSingle, count(), 60'000, "Gradient steps, one per step of the instances."},
-    {"dqn.reference_updates", kSingle, or_auto(count()), "auto", "A's gradient steps; auto is dqn.updates."},
-  }, dqn_rows(), discriminator_rows(), {
-    {"evaluation.games", kSingle, whole(1, 1e6), 256, "Greedy episodes behind the return."},
-    {"eavesdropper.games", kSingle, or_auto(whole(3, 1e6)), "auto",
-     "Episodes of each agent, and as many of A, that the eavesdropper gets; auto is 600, or fewer "
-     "if they are very long."},
-    {"results.trajectories", kSingle, whole(0, 1e6), 0,
-     "How many of those episodes to write out for `tacit eavesdrop`."},
-    {"results.weights", kSingle, boolean(), true, "Keep the trained nets in the result folder."},
-  }});
-}
 // clang-format on
 
 }  // namespace
 
 const std::vector<Setting>& settings_table(StudyKind kind) {
-  static const SettingRows tables[] = {identity_table(), reward_table(), control_table(),
-                                       identity_in_env_table()};
+  static const SettingRows tables[] = {identity_table(true), reward_table(), control_table(),
+                                       identity_table(false)};
   return tables[static_cast<int>(kind)];
 }
 

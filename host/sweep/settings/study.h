@@ -38,8 +38,7 @@ struct Study {
 // By the key `study`, and whether there is a key `env`. Throws InputError.
 StudyKind study_kind(const Json& name, bool has_env, const std::string& place);
 
-// The reverse of describe, without its worlds. A setting that is newer than the manifest has its
-// default.
+// The reverse of describe, without its worlds. A setting that the manifest lacks has its default.
 Study restore_study(const Json& described, const std::string& place);
 
 // The product of these counts. Throws InputError where that is too many runs.
