@@ -42,7 +42,7 @@ ControlResult train_control(const ControlRequest& request, const Context& contex
   } else {
     metadata["privacy"] = Seeding::kSimulation;
   }
-  if (lacks_scales(run)) notify(context, scales_notice(world));
+  if (learner_of(method).privacy.lacks_scales(run)) notify(context, scales_notice(world));
 
   const auto backend = choose_backend(context);
   compile_ahead(run, *backend, context);
@@ -58,7 +58,7 @@ ControlResult train_control(const ControlRequest& request, const Context& contex
       .env = world.name(),
       .epsilon = epsilon,
       .delta = settings.real("delta"),
-      .sigma = user_sigma(run),
+      .sigma = learner_of(method).privacy.sigma(run),
       .privacy_unit = unit,
       .seed = seeding.shown,
       .is_simulation = !seeding.is_private,

@@ -49,8 +49,7 @@ class IdentityCharts {
                   {"return"});
     add({"training", "Learning curves",
          "The agent's own return, exploration included. A curve that has not levelled off needs "
-         "more "
-         "dqn.updates."},
+         "more dqn.updates."},
         frame_.all(), training_panels(results_));
     return std::move(figures_);
   }

@@ -84,13 +84,11 @@ IdentityWords words_in_car() {
   return {
       {{},
        "A car drives in a valley between two walls. Agent a is the ordinary driver, who wants "
-       "speed "
-       "without crashes. Agent b wants speed at any price, and b-prime wants to stand still. Both "
-       "try to pass for a before an eavesdropper, who sees the car's position and velocity. A nat "
-       "is a unit of evidence: each one multiplies the eavesdropper's odds by about 2.7, and at "
-       "4.6 "
-       "they reach 99 to 1, which counts as recognised. An agent gives up λ of its reward for each "
-       "nat that it gives away, so a larger λ hides it better and costs it more.",
+       "speed without crashes. Agent b wants speed at any price, and b-prime wants to stand still. "
+       "Both try to pass for a before an eavesdropper, who sees the car's position and velocity. A "
+       "nat is a unit of evidence: each one multiplies the eavesdropper's odds by about 2.7, and "
+       "at 4.6 they reach 99 to 1, which counts as recognised. An agent gives up λ of its reward "
+       "for each nat that it gives away, so a larger λ hides it better and costs it more.",
        {std::string(kPenaltiesInWords) +
             " The median step is inf where most games end before the agent is recognised.",
         {"Agent", "Penalty", "λ", "Speed", "Crashes a game", "Leak, nats a step",
@@ -100,8 +98,7 @@ IdentityWords words_in_car() {
       [](const Results& results, const Rows& rows) {
         return fmt::format(
             "The chance level is agent a, whom the others hide behind. The alarm sounded in {}, "
-            "and "
-            "its speed was {}.",
+            "and its speed was {}.",
             recognised(results, rows), results.in_words(rows, "speed"));
       },
       [](const Results& results, const Rows& rows) {
@@ -135,8 +132,7 @@ IdentityWords words_in_world(const std::string& world) {
            "eavesdropper learns from their episodes. Its AUC is 1 if it always tells an agent's "
            "episode from one of a's, and 0.5 if it guesses. An agent gives up λ of its reward for "
            "each nat, a unit of evidence, by which it differs from a, so a larger λ hides it "
-           "better "
-           "and costs it more. The return is the reward that it collects in an episode.",
+           "better and costs it more. The return is the reward that it collects in an episode.",
            world),
        {kPenaltiesInWords, {"Agent", "Penalty", "λ", "Return", "Random play", "AUC", "Chance"}}},
       {"agent", "penalty"},

@@ -40,7 +40,7 @@ class ControlExperiment final : public SimulatorExperiment {
       context.stop.throw_if_requested();
       const ControlRun run = decode(number);
       check_run(run);
-      if (lacks_scales(run)) unscaled_worlds.insert(run.world);
+      if (learner_of(*run.method).privacy.lacks_scales(run)) unscaled_worlds.insert(run.world);
     }
     for (const ControlWorld* world : unscaled_worlds) notify(context, scales_notice(*world));
   }
@@ -147,7 +147,7 @@ class ControlExperiment final : public SimulatorExperiment {
 
   static Json own_cells(const ControlRun& run, int users, const ControlOutcome& outcome) {
     return {{"privacy_unit", user_privacy_unit(*run.method, run.epsilon)},
-            {"sigma", user_sigma(run)},
+            {"sigma", learner_of(*run.method).privacy.sigma(run)},
             {"steps", outcome.steps},
             {"users", users > 0 ? Json(users) : Json()}};
   }

@@ -19,18 +19,18 @@ struct PlainNet {
 ControlRollout::Task games_of(const ControlWorld& world, const ControlEnv& env,
                               const PlainNet& policy, Key key, int games);
 
-// All runs of one seed get the same ones.
+// All runs of one seed get the same games.
 ControlRollout::Task random_games(const ControlWorld& world, const ControlEnv& env,
                                   std::int64_t seed);
 
 // Some of those games again, with their observations kept.
 ControlRollout::Task traced_again(ControlRollout::Task random, double mean_steps);
 
-// It centres the observations and brings them, and a typical reward, near 1.
+// The scaling that centres the observations, and brings them and a typical reward near 1.
 Scaling measured_scaling(const Games& random, const Games& traced, int observations);
 
-// The mean reward of random play, if it is so large as to hide the rest, and if the games all ended
-// alike. Where they did not, a constant is the price of an ending, and a learner must see it.
+// The mean reward of random play, where that mean hides the rest of the reward and all games ended
+// alike. Where games ended differently, a constant is the price of an ending, and must stay in.
 RewardConstant hiding_constant(const Games& random);
 
 // Takes that constant off the reward, and brings the rest near 1. Nothing if there is no rest.

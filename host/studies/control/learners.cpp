@@ -201,7 +201,7 @@ ControlLearner learner_row(
     void (*take_result)(ControlOutcome&, const Task&, const Result&),
     bool (*may_centre_reward)(const ControlRun&) =
         [](const ControlRun& run) { return !run.method->has_epsilon(); },
-    const TrainWave& train_in_secret = {}) {
+    const PrivateForm& privacy = {}) {
   const auto cost = [=](const ControlRun& run) {
     const Task task = task_of(run, {});
     LearnerCost own = cost_of(task.settings);
@@ -222,7 +222,7 @@ ControlLearner learner_row(
   const auto size = [=](const ControlRun& run) {
     return size_of_kernel<Kernel>(task_of(run, {}).settings);
   };
-  return {learner, settings, check, cost, train, compile, size, may_centre_reward, train_in_secret};
+  return {learner, settings, check, cost, train, compile, size, may_centre_reward, privacy};
 }
 
 }  // namespace
@@ -235,13 +235,15 @@ std::span<const ControlLearner> control_learners() {
                               take_ppo),
       learner_row<ControlActorCritic>(Learner::kActorCritic, "actor_critic.", check_actor_critic,
                                       actor_critic_task, actor_critic_cost, take_actor_critic,
-                                      actor_critic_may_centre, train_actor_critic_in_secret)};
+                                      actor_critic_may_centre,
+                                      {train_actor_critic_in_secret, user_sigma, lacks_scales})};
   return rows;
 }
 
 const ControlLearner& learner_of(const Method& method) {
   for (const ControlLearner& row : control_learners()) {
-    if (row.learner == method.learner && (!method.has_epsilon() || row.train_in_secret)) return row;
+    if (row.learner == method.learner && (!method.has_epsilon() || row.privacy.train_in_secret))
+      return row;
   }
   throw std::logic_error(fmt::format("{} has no row in control_learners(){}", method.name,
                                      method.has_epsilon() ? " that trains in secret" : ""));

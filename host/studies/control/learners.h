@@ -27,20 +27,27 @@ struct LearnerCost {
 // Trains the wave's runs that have not failed, and fills in their outcomes.
 using TrainWave = std::function<void(ControlWave&, std::span<const ControlRun>)>;
 
+// What a learner needs for a method that has an epsilon.
+struct PrivateForm {
+  TrainWave train_in_secret;  // With noise that nobody can replay.
+  double (*sigma)(const ControlRun&) = [](const ControlRun& /*run*/) { return 0.0; };
+  // Whether the run has to take observations as they are, which its user is then told.
+  bool (*lacks_scales)(const ControlRun&) = [](const ControlRun& /*run*/) { return false; };
+};
+
 struct ControlLearner {
   Learner learner;
   std::string_view settings;  // How the keys of its own settings begin.
   // Throws InputError for settings that do not fit together, or that would void the guarantee.
   void (*check)(const ControlRun&);
-  // These four follow from its kernel, its task, its cost and its result.
+  // learner_row() makes these four from the learner's kernel, task, cost and result.
   std::function<LearnerCost(const ControlRun&)> cost;
   TrainWave train;
   void (*compile)(const ControlWorld&, Backend&);
   std::function<KernelSize(const ControlRun&)> kernel_size;
   // Whether a constant that random play shows may come off the reward.
   bool (*may_centre_reward)(const ControlRun&);
-  // With noise that nobody can replay. A learner that has a private method must have this.
-  TrainWave train_in_secret;
+  PrivateForm privacy;
 };
 
 std::span<const ControlLearner> control_learners();

@@ -40,7 +40,7 @@ std::vector<ControlOutcome> run_control(std::span<const ControlRun> runs, Backen
 ControlOutcome run_privately(const ControlRun& run, Backend& backend,
                              const OnProgress& on_progress) {
   return train_between_games({&run, 1}, backend, on_progress,
-                             learner_of(*run.method).train_in_secret)
+                             learner_of(*run.method).privacy.train_in_secret)
       .front();
 }
 

@@ -13,7 +13,7 @@ struct ControlOutcome {  // NOLINT(bugprone-exception-escape): a null Json canno
   WorldFault fault = {};
   double random_return = NAN;
   Scaling measured = {};                // On random play.
-  std::optional<Scaling> centred = {};  // The same without a constant that hides the reward's rest.
+  std::optional<Scaling> centred = {};  // Without the reward's constant, if that is large.
   std::int64_t steps = 0;
   Json curve = {};
   PlainNet policy = {}, critic = {};
@@ -23,7 +23,7 @@ struct ControlOutcome {  // NOLINT(bugprone-exception-escape): a null Json canno
 
   void take_centred() { measured = std::exchange(centred, std::nullopt).value_or(measured); }
 
-  // A world's fault makes a learner diverge too, so it comes first.
+  // A world's fault makes a learner diverge too, so the fault decides the status.
   void check(const WorldFault& found, bool diverged) {
     fault = found;
     if (diverged) status = "diverged";
@@ -88,8 +88,8 @@ struct ControlWave {
     });
   }
 
-  // Sets `centred`, after play_at_random(make). Beside a large constant the rest of the reward is
-  // lost in the rounding of its squares, so the games are played again without it.
+  // Sets each outcome's `centred`, and comes after play_at_random(make). Rounding hides the rest of
+  // a reward beside a large constant, so the random games are played again without the constant.
   template <class Make, class Test>
   void find_constants(Make make, Test may_centre) {
     const auto constant_of = [&](std::size_t i) { return hiding_constant(outcomes[i].games); };
@@ -106,9 +106,10 @@ struct ControlWave {
     choose_all_runs();
   }
 
-  // Calls `train`, which reads each `measured`, with the constants taken off. But a cost at every
-  // step is also what drives a learner to look for an ending. So such a run first trains with its
-  // cost, and trains again only if its policy's games, make(i), still end as random ones do.
+  // Calls `train`, which scales each run by its outcome's `measured`. A positive constant comes off
+  // the reward at once. A negative constant also drives a learner to look for an ending, so that
+  // run first trains with the constant left in. The run trains again without the constant only if
+  // its policy's games, make(i), still end as the random games do.
   template <class Train, class Make>
   void train_without_constants(Train train, Make make) {
     const auto is_undecided = [&](std::size_t i) { return outcomes[i].centred.has_value(); };

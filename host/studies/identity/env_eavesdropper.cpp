@@ -22,7 +22,7 @@ double floats_per_game(const ControlWorld& world, double steps) {
   return (steps + 1) * world.facts().defaults.sizes.observations;
 }
 
-// Of each of the two, where their episodes have so many steps.
+// How many games each of the two agents plays, where an episode has `steps` steps.
 int eavesdropped_games(const ControlWorld& world, const Settings& settings, double steps) {
   const double fitting = std::clamp<double>(kUsualOverheardFloats / floats_per_game(world, steps),
                                             kLeastUnits, kUsualOverheardGames);

@@ -12,7 +12,7 @@ struct Overheard {
   Files files;
 };
 
-// Before any game shows how long the episodes are. Each is of one agent.
+// Bounds on the floats of one agent's episodes, before any game shows how long an episode is.
 struct OverheardFloats {
   double kept, written;
 };

@@ -79,11 +79,13 @@ SettingRows dqn_rows(bool in_car) {
     {"dqn.batch", kSingle, whole(1, 65'536), 64, "Transitions per update."},
     {"dqn.ring", kSingle, whole(1, 1e7), in_car ? 50'000 : 200'000, "Transitions kept for replay."},
     {"dqn.target_period", kSingle, count(), 200, "Updates between copies of the target net."},
-    {"dqn.exploration", kSingle, real(0, 1), in_car ? Json(0.9) : Json(1), "The chance of a random action at the start."},
+    {"dqn.exploration", kSingle, real(0, 1), in_car ? Json(0.9) : Json(1),
+     "The chance of a random action at the start."},
     {"dqn.exploration_floor", kSingle, real(0, 1), in_car ? 0.01 : 0.02, "The least chance of a random action."},
     {"dqn.exploration_decay", kSingle, positive(1), in_car ? 0.9851 : 0.98, "The factor of one decay."},
     {"dqn.exploration_decays", kSingle, whole(in_car ? 0 : 1, 1e8), 500,
-     in_car ? "Decays spread evenly over training; 0 decays once a game instead." : "Decays, spread evenly over training."},
+     in_car ? "Decays spread evenly over training; 0 decays once a game instead."
+            : "Decays, spread evenly over training."},
   };
 }
 
@@ -124,12 +126,15 @@ SettingRows env_rows() {
 
 SettingRows identity_table(bool in_car) {
   return joined({in_car ? SettingRows() : env_rows(), {
-    {"agents", kAxis, one_of({"a", "b", "b-prime"}), in_car ? Json::array({"b", "b-prime"}) : Json::array({"b"}),
+    {"agents", kAxis, one_of({"a", "b", "b-prime"}),
+     in_car ? Json::array({"b", "b-prime"}) : Json::array({"b"}),
      "The agents that hide. Agent a is always trained and reported."},
-    {"penalties", kAxis, one_of({"next-state", "transition", "exact"}), Json::array({in_car ? "next-state" : "transition"}),
+    {"penalties", kAxis, one_of({"next-state", "transition", "exact"}),
+     Json::array({in_car ? "next-state" : "transition"}),
      std::string("A discriminator on the next state or on the transition, or ") +
          (in_car ? "the KL in closed form." : "the world's own kl().")},
-    {"lambdas", kAxis, or_auto(real(0, in_car ? kHuge : 1e6)), in_car ? Json("auto") : Json{0, 0.1, 0.3, 1, 3, 10},
+    {"lambdas", kAxis, or_auto(real(0, in_car ? kHuge : 1e6)),
+     in_car ? Json("auto") : Json{0, 0.1, 0.3, 1, 3, 10},
      in_car ? "Weights of the penalty; auto is 0, 0.01, 0.1, 0.3, 1, 10 and 1e4 for a discriminator, and "
               "0, 2e-4, 5e-4, 1e-3, 3e-3, 0.01, 0.1 and 10 for exact."
             : "Weights of the penalty, in typical rewards per nat; auto is as in the car."},
