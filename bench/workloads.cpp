@@ -92,7 +92,7 @@ Workload car_hider(const BenchFlags& flags, const Hider& hider) {
   const Settings settings = settings_for(StudyKind::kIdentity, flags);
   const CarTraining shape = hider_training(settings, hider, 0);
   return car_learner(shape.agent, update_flops(shape), hider.is_exact() ? 1 : 2,
-                     runner<Kernel>([=, a = StandIn(settings, shape.reference)](int seed) {
+                     runner<Kernel>([=, a = StandIn(settings, shape.penalty.reference)](int seed) {
                        return DqnTask<PaperCar>{hider_training(settings, hider, seed), a.policy()};
                      }));
 }

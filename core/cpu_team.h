@@ -21,7 +21,7 @@ class SimdTeam {
 
   void (*stop_check)() = nullptr;  // It throws to give up the team's work.
 
-  // Before each layer product, since one step of a kernel with wide nets can take many seconds.
+  // Each layer product calls this, since one step of a kernel with wide nets can take many seconds.
   void heed_stop() const {
     if (stop_check != nullptr) stop_check();
   }

@@ -1,6 +1,7 @@
 // The GPU's team: one thread block. All threads call each primitive with the same arguments, and
 // each primitive ends in a barrier, so code above it needs neither thread indices nor barriers.
-// One rule remains: what is read between two primitives must not be written by the second.
+// One rule remains: a value that all threads read between two primitives must not be written by
+// the second primitive, which a fast thread may enter while a slow one still reads.
 #pragma once
 
 #include <cstdint>

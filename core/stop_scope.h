@@ -16,7 +16,7 @@ class StopScope {
   StopScope(const StopScope&) = delete;
   StopScope& operator=(const StopScope&) = delete;
 
-  // Of this thread. Null outside any scope.
+  // This thread's token, or null outside any scope.
   static const StopToken* current() { return current_; }
 
  private:

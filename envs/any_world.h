@@ -53,7 +53,7 @@ struct OneOf : AnyWorld {
     return state;
   }
 
-  TACIT_FN Outcome step(State& state, int action, Random& random) const {
+  TACIT_FN Outcome step(State& state, ActionOf<OneOf> action, Random& random) const {
     Outcome outcome;
     visit(state, [&]<class World>(const World& world, auto& own) TACIT_INLINE_LAMBDA {
       const auto given = world.step(own, action, random);

@@ -113,13 +113,17 @@ class RandomOf {
 
 using Random = RandomOf<float>;
 
+// What a world's step takes: the number of one of its kActions.
+template <class Env, class Real = float>
+using ActionOf = IntOf<Real>;
+
 template <class Env>
 concept Environment = std::is_trivially_copyable_v<Env> &&
     std::is_trivially_copyable_v<typename Env::State> &&
     requires(const Env env, typename Env::State state, Random random, float* out) {
   requires(Env::kObservations > 0 && Env::kActions > 0 && Env::kMaxSteps > 0);
   state = env.reset(random);
-  env.step(state, 0, random).reward;
+  env.step(state, ActionOf<Env>{}, random).reward;
   env.observe(state, out);
 };
 
@@ -127,7 +131,7 @@ concept Environment = std::is_trivially_copyable_v<Env> &&
 // bookkeeping.
 template <class Env>
 concept Terminates = requires(const Env env, typename Env::State state, Random random) {
-  env.step(state, 0, random).terminated;
+  env.step(state, ActionOf<Env>{}, random).terminated;
 };
 
 // Its reset and step are templates over lanes, and StateOf<Real> holds nothing but Reals. A CPU can

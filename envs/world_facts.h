@@ -42,7 +42,7 @@ constexpr bool has_every_member() {
   };
   constexpr bool kHasStep =
       requires(const World world, typename World::State state, Random random) {
-    world.step(state, 0, random).reward;
+    world.step(state, ActionOf<World>{}, random).reward;
   };
   constexpr bool kHasObserve =
       requires(const World world, typename World::State state, float* out) {
@@ -65,7 +65,7 @@ template <class World>
 constexpr void check_limits() {
   using State = typename World::State;
   constexpr bool kStepCopiesState = requires(const World world, const State state, Random random) {
-    world.step(state, 0, random);
+    world.step(state, ActionOf<World>{}, random);
   };
   // clang-format off
   static_assert(!kStepCopiesState, "tacit: step must take `State& state`, or it cannot change the state");

@@ -1,4 +1,5 @@
 // Nothing but independent multiply-adds in registers: the peak that the benchmark compares with.
+// `values` is [team][128], and each value starts 12 chains of 1,024 multiply-adds a step.
 #pragma once
 
 #include "core/lanes.h"

@@ -15,8 +15,8 @@
 namespace tacit {
 namespace simd {
 
-// Dot products along the examples. write(i, sums) gets those of each input, which are zero beyond
-// `Outputs`.
+// sums[i][o] = sum over examples e of inputs[i][e] deltas[o][e], where the lanes run along e.
+// write(i, sums) gets four sums for each input, which are zero beyond `Outputs`.
 template <int Inputs, int Outputs, class WriteSums>
 TACIT_INLINE void gradient_tile(const float* const (&inputs)[Inputs],
                                 const float* const (&deltas)[Outputs], const Matrix& shape,
@@ -51,7 +51,8 @@ TACIT_INLINE void gradient_tile(const float* const (&inputs)[Inputs],
   for (int i = 0; i < Inputs; ++i) write(i, sum_lanes(sums[i]));
 }
 
-// Calls write(input, first, outputs, sums), where `first` is a place in the list `to`.
+// Tiles of 3 inputs from the list `from` by 4 outputs from the list `to`, from its place `done` on.
+// In write(input, first, count, sums), sums[o] belongs to output to[first + o], for o below count.
 template <class List, class WriteSums>
 TACIT_INLINE void gradient_tiles(const Matrix& input, const Matrix& delta, const List& from,
                                  const List& to, std::ptrdiff_t done, WriteSums write) {
@@ -76,7 +77,8 @@ TACIT_INLINE void gradient_tiles(const Matrix& input, const Matrix& delta, const
       done);
 }
 
-// Takes whole vectors of outputs from `first` on, and returns where they end.
+// One example, with the lanes along the outputs. Takes whole vectors of outputs from `first` on,
+// `Most` at a time, and returns the first output that is left.
 template <class Real, int Most>
 TACIT_INLINE int forward_vectors(const Layer& layer, const float* parameters, const float* input,
                                  float* output, int first, float floor) {
@@ -102,7 +104,8 @@ TACIT_INLINE int forward_vectors(const Layer& layer, const float* parameters, co
 }
 
 #ifdef TACIT_AVX512
-// A batch of 8 would fill half a vector, so here the lanes are outputs. Returns how many are done.
+// A batch of 8 would fill half a vector, so here the lanes are outputs: a tile is 32 outputs by the
+// 8 examples, and is transposed as it is stored. Returns how many outputs are done.
 template <int Lanes>
 __attribute__((noinline)) int forward_eight(SimdTeam<Lanes> /*team*/, const Layer layer,
                                             const float* parameters, const Matrix input,
@@ -171,7 +174,7 @@ void dense_forward(SimdTeam<Lanes> team, const Layer& layer, const float* parame
           return maximum(sum + biases[row], splat<decltype(sum)>(floor));
         });
   };
-  // The search pays only before a ReLU layer, since a net's last layer is narrow.
+  // The search for live inputs pays only in a ReLU layer, since a net's last layer is narrow.
   simd::LiveRows inputs(input, layer.inputs, floor == 0);
   inputs.share() > simd::kLargestListedShare ? multiply(simd::AllRows{layer.inputs})
                                              : multiply(inputs.listed());
@@ -232,7 +235,7 @@ void dense_backward(SimdTeam<Lanes> team, const Layer& layer, const float* param
                     all_outputs);
   constexpr std::integral_constant<Activation, Activation::kRelu> kRelu;
   if (!live.lists_pay()) return multiply(kRelu, all_inputs, all_outputs);
-  // In place, the deltas of a unit that is all zero are there already.
+  // A unit that is left out has zero deltas. In place, its zero activations already say so.
   if (input_delta.data != input.data) {
     for (int row = 0; row < layer.inputs; ++row)
       std::memset(input_delta.at(row), 0, sizeof(float) * delta.columns);
@@ -302,7 +305,7 @@ __attribute__((noinline)) void dense_gradient(SimdTeam<Lanes> team, const Layer 
   bias_gradient(team, layer, delta, gradient, write, done);
 }
 
-// A team that is derived from this one may have products of its own, so it does not get this.
+// Only for CpuTeam itself, since a derived team may have products that take no LiveLayer.
 template <std::same_as<CpuTeam> Team>
 TACIT_INLINE simd::LiveLayer live_layer(Team /*team*/, const Layer& layer, const Matrix& input,
                                         const Matrix& delta, Activation activation) {

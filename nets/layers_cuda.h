@@ -21,12 +21,13 @@ TACIT_TEAM void add_scaled(Quad& sum, float factor, const Quad& values) {
   for (int lane = 0; lane < 4; ++lane) sum.lane[lane] += factor * values.lane[lane];
 }
 
-// Whether tiles of so many results would leave work for at least half of the narrowest block.
+// Whether tiles of `tile` results each give work to more than half of the narrowest block.
 TACIT_TEAM bool fills_block(int rows, int columns, int tile) {
   return rows * columns > tile * (kBlockThreads / 2);
 }
 
-// Calls body(band, side, place) for the two sides of each place in each band, and then waits.
+// Calls body(band, side, place) for each tile, and then waits. A band is a group of rows, a place
+// counts along it, and two neighbouring threads share a place as its sides 0 and 1.
 template <class Body>
 TACIT_TEAM void each_tile(int bands, int places, Body body) {
   // A division takes 20 instructions. This reciprocal is a little low, so a band is right or one
@@ -50,8 +51,9 @@ TACIT_TEAM void each_square(int rows, int columns, Body body) {
   });
 }
 
-// A tile's quads of rows lie eight apart, with the other side's between them. One that overhangs a
-// row of weights reads into the next, or into the biases.
+// A tile is 4 * Quads outputs by 4 examples. sums[4q + k].lane[j] is
+// output(8 * Quads * band + 8q + 4 * side + k, 4 * place + j).
+// A tile that overhangs a row of weights reads into the next row, or into the biases.
 template <int Quads>
 TACIT_TEAM void forward_tiles(const Layer& layer, const float* parameters, const Matrix& input,
                               const Matrix& output, float floor) {
@@ -91,7 +93,8 @@ TACIT_TEAM void forward_tiles(const Layer& layer, const float* parameters, const
             });
 }
 
-// For few outputs: a tile is four rows of one column.
+// For few outputs. A tile is 4 outputs of one example: sums.lane[r] is
+// output(4 * band + r, 2 * place + side).
 TACIT_TEAM void forward_columns(const Layer& layer, const float* parameters, const Matrix& input,
                                 const Matrix& output, float floor) {
   each_tile(layer.stride / 4, input.columns / 2, [&](int band, int side, int place) {
@@ -113,7 +116,9 @@ TACIT_TEAM void forward_columns(const Layer& layer, const float* parameters, con
   });
 }
 
-// A tile takes every other row, so that the two sides' weights lie in different banks.
+// A tile is `Rows` inputs by 4 examples. sums[r].lane[j] is
+// input_delta(2 * Rows * band + 2r + side, 4 * place + j).
+// The sides' rows alternate, so that their weights lie in different banks.
 template <int Rows>
 TACIT_TEAM void backward_tiles(const Layer& layer, const float* parameters, const Matrix& delta,
                                const Matrix& input, const Matrix& input_delta,
@@ -176,8 +181,9 @@ TACIT_TEAM void write_gradient(float& target, float sum, bool is_padding, Write 
   target = write == Write::kAdd ? target + sum : sum;
 }
 
-// Both operands run along the examples here, so a tile's rows are spread out and not adjacent:
-// then it is neighbouring threads that read neighbouring rows.
+// A tile is `Inputs` by `Outputs` weights. sums[i][o] is
+// dW(2 * Inputs * band + 2i + side, place + o * across).
+// Both operands run along the examples, so this spread has neighbouring threads read adjacent rows.
 template <int Inputs, int Outputs>
 TACIT_TEAM void gradient_tiles(const Layer& layer, const Matrix& input, const Matrix& delta,
                                float* gradient, Write write) {
@@ -230,8 +236,8 @@ TACIT_TEAM void gradient_tiles(const Layer& layer, const Matrix& input, const Ma
   });
 }
 
-// Has no barrier of its own: it shares the one of the primitive that calls it. The last threads do
-// it, since small products leave them idle.
+// The biases' gradient, with a thread per output. It relies on its caller's barrier. The block's
+// last threads take it, since small products leave them idle.
 TACIT_TEAM void sum_delta_rows(const Layer& layer, const Matrix& delta, float* gradient,
                                Write write) {
   const int biases = round_up(layer.outputs, 4);
@@ -283,8 +289,8 @@ TACIT_TEAM void dense_forward(CudaTeam /*team*/, const Layer layer, const float*
   }
 }
 
-// A warp takes eight quads of outputs. Four of its threads share each, with every fourth input, so
-// that the chains of sums are short.
+// A warp takes 32 outputs. Its lane 8 * part + q sums outputs 4q to 4q + 3 over the inputs part,
+// part + 4, and so on, which keeps the chains short. Shuffles then add the four parts.
 TACIT_TEAM void dense_forward_one(CudaTeam team, const Layer layer, const float* parameters,
                                   const float* input, float* output, float floor) {
   team.each((layer.stride + 31) & -32, [&](int i) {

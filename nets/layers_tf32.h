@@ -39,9 +39,9 @@ struct Operand {
 // Calls finish(i, j, the sum over k of left(i, k) right(j, k)). Each warp takes tiles of 32 x 32.
 // Indices beyond an operand repeat its last, so that all lanes stay in every instruction.
 //
-// Any order of k will do if both operands share it. `Paired` gives a lane k = 2t and 2t + 1, which
-// keeps operands whose k runs down the rows free of bank conflicts; t and t + 4 does so for the
-// others.
+// Any order of k will do if both operands share it. With `Paired` a lane takes k = 2t and 2t + 1,
+// and otherwise t and t + 4. The first order avoids bank conflicts where k runs down the rows, and
+// the second where k runs along them.
 template <bool Paired, class Finish>
 TACIT_TEAM void product(Operand left, Operand right, int depth, Finish finish) {
   constexpr int kWarp = CudaTeam::kWarp;

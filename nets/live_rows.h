@@ -23,10 +23,10 @@ struct SomeRows {
   TACIT_INLINE std::ptrdiff_t operator[](std::ptrdiff_t i) const { return rows[i]; }
 };
 
-// A NaN counts, so that a diverged run stays visible.
+// Whether any value is not zero. A NaN counts, so that a diverged run stays visible.
 TACIT_INLINE bool is_live(const float* values, int columns) {
 #ifdef TACIT_AVX512
-  // So few vectors are read sooner than a branch on the first is mispredicted.
+  // Reading 4 or 8 vectors costs less than mispredicting a branch on the first.
   if (columns == 64 || columns == 128) {
     const auto bits = [](const float* from) TACIT_INLINE_LAMBDA {
       const auto vector = [&](std::ptrdiff_t v) TACIT_INLINE_LAMBDA {
@@ -45,13 +45,13 @@ TACIT_INLINE bool is_live(const float* values, int columns) {
   return any(found);
 }
 
-// Those that are not all zero.
+// The rows of a matrix that are not all zero.
 class LiveRows {
  public:
   TACIT_INLINE LiveRows(const Matrix& matrix, int rows, bool searches) : all_(rows) {
     if (!searches || rows < kFewest || rows > kMost) return;
     int count = 0;
-    // Bits come first, since a load may have to wait for the address of every earlier store.
+    // 64 rows are tested before any is listed, since a load may wait for earlier stores' addresses.
     for (int first = 0; first < rows; first += 64) {
       std::uint64_t live = 0;
       for (int row = minimum(first + 64, rows) - 1; row >= first; --row)
@@ -61,7 +61,7 @@ class LiveRows {
     count_ = count;
   }
 
-  // Of all the rows. It is 1 for a matrix that was not searched.
+  // The share of the rows that are live, or 1 for a matrix that was not searched.
   TACIT_INLINE float share() const { return count_ < 0 ? 1.0F : to_real(count_) / to_real(all_); }
 
   TACIT_INLINE bool can_list() const { return all_ <= kMost; }
@@ -81,7 +81,7 @@ class LiveRows {
   int rows_[kMost];
 };
 
-// Going through lists is a little slower, so it must save at least this much.
+// Going through lists is a little slower, so it pays only below this share of the work.
 constexpr float kLargestListedShare = 0.88F;
 
 // A layer's inputs, and the deltas of its outputs.

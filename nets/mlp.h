@@ -1,12 +1,14 @@
-// Forward and backward passes, written once over the layer operations that each team supplies:
+// Forward and backward passes, written once over the layer products that each team supplies. With
+// i an input, o an output and e an example, which is a column of every matrix:
 //
-//   dense_forward   output = max(W' input + b, floor), for a batch or for one example
-//   dense_backward  input_delta = (W delta) through the activation that produced input
-//   dense_gradient  dW = input delta', and db
-//   bias_gradient   db = the sum of each row of delta
-//   one_hot_forward output = max(W + b, floor), for all inputs at once
-//   take_tanh       the activation that is not fused into a product
+//   dense_forward    output(o, e) = max(b(o) + sum over i of W(i, o) input(i, e), floor)
+//   dense_backward   input_delta(i, e) = slope(input(i, e)) * sum over o of W(i, o) delta(o, e)
+//   dense_gradient   dW(i, o) = sum over e of input(i, e) delta(o, e), and db
+//   bias_gradient    db(o) = sum over e of delta(o, e)
+//   one_hot_forward  output(o, e) = max(b(o) + W(e, o), floor), where example e is input e
+//   take_tanh        the one activation that is not fused into a product
 //
+// `slope` is the activation's derivative, and dense_forward_one takes a single example.
 // `activations` stacks the outputs of all layers. All matrices of one pass have the same columns.
 // A padding column must hold finite inputs, and a zero delta when the backward pass starts.
 #pragma once
@@ -19,6 +21,17 @@ namespace tacit {
 template <class Team>
 TACIT_TEAM void zero_rows(Team team, const Matrix& matrix, int first_row, int rows) {
   team.each(rows * matrix.stride, [&](int i) { *matrix.at(first_row, i) = 0.0F; });
+}
+
+TACIT_INLINE void copy_column(const Matrix& target, int to, const Matrix& source, int from,
+                              int rows) {
+  for (int row = 0; row < rows; ++row) *target.at(row, to) = *source.at(row, from);
+}
+
+// `weight` in the columns below `examples`, and 0 in those that pad them.
+template <class Real>
+TACIT_INLINE Real unless_padding(int column, int examples, float weight) {
+  return count_from<IntOf<Real>>(column) < examples ? splat<Real>(weight) : Real{};
 }
 
 TACIT_INLINE Matrix outputs_of(const Mlp& net, const Matrix& activations) {
@@ -107,8 +120,8 @@ TACIT_TEAM void backward(Team team, const Mlp& net, const float* parameters, con
   }
 }
 
-// After the last update. A team whose products round the weights has fitted that net, and not the
-// one of its master weights, so it rounds them for good.
+// Call it after the last update. A team whose products round the weights has fitted the rounded
+// net, so that team's overload rounds the weights for good.
 template <class Team>
 TACIT_TEAM void settle_weights(Team /*team*/, const Mlp& /*net*/, float* /*parameters*/) {}
 

@@ -14,8 +14,8 @@ constexpr int kPackedTile = 16;
 // As round_up, without the steps that a negative number would need.
 TACIT_INLINE int whole_tiles(int count) { return (count + kPackedTile - 1) & -kPackedTile; }
 
-// Both count numbers of 16 bits. A row is an odd multiple of 16 bytes, so that eight rows
-// cover all the banks.
+// Strides and sizes are in numbers of 16 bits. A row is an odd multiple of 16 bytes, so that eight
+// rows cover all the banks.
 TACIT_INLINE int packed_stride(int columns) { return whole_tiles(columns) + 8; }
 TACIT_INLINE int packed_size(int rows, int columns) {
   return whole_tiles(rows) * packed_stride(columns);

@@ -112,7 +112,8 @@ TACIT_TEAM void pack(const Packed& target, const float* source, int source_strid
   pack_rows<2>(target, source, source_stride, is_wide ? 4 : 2);
 }
 
-// So many squares of 16 x 16 results, one below the other, across a warp.
+// A warp's 16 * Squares rows by 16 columns of results. With g = lane / 4 and t = lane % 4,
+// sums[s][h][2v + j] is result(row + 16s + 8v + g, column + 8h + 2t + j).
 template <int Squares>
 struct Tile {
   static constexpr int kRows = Squares * kPackedTile;
@@ -126,8 +127,8 @@ struct Tile {
   template <bool LeftTransposed, bool RightTransposed, bool Totals = false>
   TACIT_TEAM void add_product(const Packed& left, const Packed& right, int depth) {
     const int lane = CudaTeam::thread() % CudaTeam::kWarp;
-    const int first =
-        lane % 8 + lane / 16 * 8;  // The squares go down and then across, or the reverse.
+    // This lane's row and column for load_squares, where the squares go across and then down.
+    const int first = lane % 8 + lane / 16 * 8;
     const int second = lane / 8 % 2 * 8;
     const std::uint16_t* lefts =
         LeftTransposed ? left.at(first, row + second) : left.at(row + lane % 16, lane / 16 * 8);
@@ -172,7 +173,7 @@ struct Tile {
   }
 };
 
-// Covers so many rows with tiles.
+// Covers `rows` rows of a strip with tiles of 64 rows, and the rest with tiles of 16.
 template <class Body>
 TACIT_TEAM void each_tile_down(int rows, int column, Body body) {
   int row = 0;
@@ -192,8 +193,8 @@ TACIT_TEAM void each_strip(int columns, Body body) {
     body(column);
 }
 
-// Only the last layer's results go to `outputs`. The rows that pad a hidden layer are not zero, but
-// meet only zero weights.
+// Carries the 16 examples from `column` on through all layers, in tiles of [output][example]. Only
+// the last layer writes `outputs`. A hidden layer's padding rows meet only zero weights.
 TACIT_TEAM void forward_strip(const Mlp& net, const float* parameters, Packed inputs,
                               const Matrix& outputs, int column) {
   const bool has_tanh = net.activation == Activation::kTanh;
@@ -233,7 +234,7 @@ TACIT_TEAM void write_pair(float* target, float first, float second, Write write
   pair = write == Write::kAdd ? float2{pair.x + first, pair.y + second} : float2{first, second};
 }
 
-// The deltas of outputs that pad a row are zero, and so is their gradient.
+// dense_gradient, in tiles of [input][output]. Padding outputs have zero deltas and gradients.
 TACIT_TEAM void find_gradient(const Layer& layer, const Packed& inputs, const Packed& deltas,
                               float* gradient, Write write) {
   const auto fill = [&](auto tile) {
@@ -259,7 +260,7 @@ TACIT_TEAM void find_gradient(const Layer& layer, const Packed& inputs, const Pa
   __syncthreads();
 }
 
-// Replaces a layer's inputs by their deltas.
+// dense_backward, in tiles of [input][example]. The deltas replace the inputs.
 TACIT_TEAM void pass_deltas(const Packed& weights, const Packed& deltas, const Packed& inputs,
                             Activation activation) {
   each_strip(inputs.columns, [&](int column) {
@@ -307,7 +308,7 @@ TACIT_TEAM Matrix forward(Bf16Team /*team*/, const Mlp& net, const float* parame
   return outputs;
 }
 
-// It finds the rounded weights and activations where the forward pass left them.
+// This pass finds the rounded weights and activations where the forward pass left them.
 TACIT_TEAM void backward(Bf16Team /*team*/, const Mlp& net, const float* /*parameters*/,
                          const Matrix& /*input*/, const Matrix& activations, float* gradient,
                          Write write = Write::kReplace) {

@@ -15,8 +15,8 @@ constexpr int kPoissonPositions = kPoissonChunksAtOnce * kPoissonChunk;
 constexpr int kMaxPoissonRecords = 10'000'000;
 
 // Calls visit(record) for each chosen record, in any order. A batch of any size is worked through
-// in chunks and never cut short. `buffer` holds kPoissonPositions integers. Returns whether they
-// took the whole batch; a second pass over that batch may then say that it `is_drawn`.
+// in chunks and never cut short. `buffer` holds kPoissonPositions integers. Returns whether the
+// whole batch fitted there; a second pass over that batch may then set `is_drawn`.
 template <class Team, class Visit>
 TACIT_TEAM bool each_poisson_sample(Team team, const Stream& stream, int records, int expected,
                                     std::int32_t* buffer, Visit visit, bool is_drawn = false) {

@@ -1,4 +1,5 @@
-// A matrix product in SIMD registers, which the CPU's dense layers are made of.
+// A matrix product in SIMD registers, which the CPU's dense layers are made of:
+// result(r, c) = finish(sum over k of left(r, k) right(k, c)), where the lanes run along c.
 // With their operands, a tile's 12 sums fill AVX2's 16 registers, and 24 fill AVX-512's 32.
 #pragma once
 
@@ -19,7 +20,7 @@ TACIT_INLINE void in_groups(std::ptrdiff_t count, const Body& body, std::ptrdiff
   if constexpr (Size > 1) in_groups<Size - 1>(count, body, first);
 }
 
-// Weights as the left operand of a product, which reads them plainly or transposed.
+// left(r, k) is data[r * row_step + k * depth_step], for the r in `rows` and the k in `depth`.
 template <class RowList, class DepthList>
 struct Left {
   const float* data;
@@ -28,12 +29,13 @@ struct Left {
   std::ptrdiff_t row_step, depth_step;
 };
 
-// The columns of a product that are done together: whole vectors from `first` on, and one that
-// starts `last` columns later. That one may overlap its neighbour, to end where the rows do.
+// The columns of a product that are done together. Vector v starts at first + v * lanes, but the
+// last vector starts at first + last, and may overlap its neighbour so as to end with the row.
 struct Panel {
   std::ptrdiff_t first, last;
 };
 
+// A tile is `Rows` listed rows, from place `row` in the list on, by a panel of `Vectors` vectors.
 // finish(sum, row, offset) gives each result; `offset` is its place in a matrix like `result`.
 // A `finish` that has take_row(row, sums) stores them itself.
 template <class Real, int Rows, int Vectors, class Weights, class Finish>

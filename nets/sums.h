@@ -6,12 +6,12 @@
 
 namespace tacit {
 
-// It lies in a kernel's scratch.
+// Keeps 64 partial sums in a kernel's scratch. Value i goes to part i % 64.
 class Summer {
  public:
   TACIT_INLINE explicit Summer(Arena& arena) : parts_(arena.take<float>(kParts + 1)) {}
 
-  // Of term(value), which takes floats and lanes alike. Every member of the team gets it.
+  // The sum of term(value), for every member of the team. `term` takes floats and lanes alike.
   template <class Team, class Term>
   TACIT_TEAM float sum(Team team, const float* values, int count, Term term) const {
     using Real = typename Team::Real;

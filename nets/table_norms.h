@@ -73,7 +73,8 @@ TACIT_INLINE int add_quads(float (&sums)[Rows][Directions], const float* (&weigh
 }
 
 // Carries delta(direction, output) back through one layer. Adds the layer's share to `total`, and
-// replaces `own`, the products of its deltas, by those of the layer below.
+// replaces `own`, the products of its deltas, by those of the layer below. A tile is kRows inputs
+// by all directions: sums[r][d] = sum over outputs o of W(row + r, o) delta(d, o).
 template <class Real, int Directions, int Crossed, class Unit, class Delta>
 TACIT_INLINE void step_down(const Mlp& net, int index, const float* parameters, Unit unit,
                             const Matrix& work, int column, Delta delta,

@@ -1,5 +1,6 @@
 // A dense layer's gradient with AVX-512. Sums across 16 lanes would cost as much as the dot
-// products. So a block of the deltas is transposed, which makes the gradient an ordinary product.
+// products. So a block of 64 outputs by 128 examples of the deltas is transposed, which makes
+// dW(i, o) = sum over e of input(i, e) block(e, o) an ordinary product with the lanes along o.
 #pragma once
 
 #include <cstddef>
@@ -81,12 +82,12 @@ int transposed_gradient(SimdTeam<Lanes> /*team*/, const Layer& layer, const Matr
   return done;
 }
 
-// Adds the sums of some of a block's outputs, which lie side by side, to their places in a row.
-// The team gives its products symbols of their own.
+// The sums of a block's listed outputs lie side by side. This adds sum k to row[listed[k]].
+// `Team` is in the type so that each instruction set gets symbols of its own.
 template <class Team>
 class SpreadSums {
  public:
-  // `listed` are the outputs, and the block is the `width` from `first` on.
+  // The block is `width` outputs from `first` on, and `listed` are those of them that have sums.
   TACIT_INLINE SpreadSums(SomeRows listed, int first, int width, float* weights, int stride)
       : weights_(weights + first), stride_(stride) {
     std::uint64_t is_listed = 0;

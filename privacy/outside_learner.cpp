@@ -7,6 +7,8 @@
 
 namespace tacit {
 
+using CategoricalLearner = UserLearner<CpuTeam, Categorical<CpuTeam::Real>>;
+
 template <class Layout>
 Layout OutsideLearner::Block::lay_out(const UserSettings& settings) {
   Arena measure(nullptr);
@@ -41,8 +43,8 @@ int OutsideLearner::act(std::span<const double> observation, std::optional<float
   for (int row = 0; row < pair.observations(); ++row)
     *scratch_.batch.at(row) = scaled(observation[row], row);
   const Matrix logits = scratch_.run(CpuTeam{}, pair, kActor, 1);
-  return uniform ? Softmax<float>(logits, pair.actions(), 0).sample(*uniform)
-                 : greedy<float>(logits.data, logits.stride, pair.actions()).action;
+  return uniform ? Categorical<float>(logits, pair.actions(), 0).sample(*uniform)
+                 : Categorical<float>::best(logits, pair.actions(), 0).action;
 }
 
 // The weights hold still within a batch, so each user's gradient can be added as it comes.
@@ -56,17 +58,17 @@ void OutsideLearner::add_episode(std::span<const double> observations, std::span
   Block block;
   const auto episode = block.lay_out<UserEpisodes>(alone);
   episode.endings[0] = {length, terminated ? 1 : 0};
+  const UserSteps steps = episode.of(0);
   for (int time = 0; time <= length; ++time) {
     for (int row = 0; row < episode.observations; ++row)
-      *episode.of(0).at(row, time) = scaled(observations[time * episode.observations + row], row);
+      *steps.rows.at(row, time) = scaled(observations[time * episode.observations + row], row);
   }
   for (int time = 0; time < length; ++time) {
-    episode.field(0, UserEpisodes::kAction)[time] = static_cast<float>(actions[time]);
-    episode.field(0, UserEpisodes::kReward)[time] =
-        static_cast<float>(rewards[time]) * scaling_.reward_factor;
+    Categorical<float>::store_action(steps.actions(), time, actions[time]);
+    steps.rewards()[time] = static_cast<float>(rewards[time]) * scaling_.reward_factor;
   }
 
-  const UserLearner<CpuTeam> learner{{stop_check}, settings_, episode, scratch_};
+  const CategoricalLearner learner{{stop_check}, settings_, episode, scratch_};
   learner.clear_sum();
   learner.add_users(1);
   sums_.add({scratch_.sum, parameters().size()});
@@ -84,7 +86,7 @@ void OutsideLearner::skip_user() {
   lacks_noise_ = false;
   Arena unused(nullptr);
   const UserEpisodes no_episodes(unused, settings_);
-  UserLearner<CpuTeam>{{}, settings_, no_episodes, scratch_}.take_step(update);
+  CategoricalLearner{{}, settings_, no_episodes, scratch_}.take_step(update);
 }
 
 }  // namespace tacit

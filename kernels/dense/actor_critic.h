@@ -1,4 +1,8 @@
-// Users who each play one episode of an environment, and the learner of user_learner.h.
+// Users who each play one episode of an environment, and the learner of user_learner.h. A step of
+// the job is one update, whose user u is user update * batch + u of the run.
+//
+//   episodes  [user][row][step]  the update's episodes; see UserSteps
+//   states    [word][i]          up to 128 users who play side by side
 #pragma once
 
 #include "kernels/dense/intake.h"
@@ -11,7 +15,7 @@ struct UpdateTally {
   double returns, steps;
 };
 
-// As the nets see it, with its observations and rewards scaled.
+// An episode as the nets see it, with its observations and rewards scaled.
 struct PlayedEpisode {
   std::vector<double> observations;  // [step][number], with one more than there are actions.
   std::vector<int> actions;
@@ -83,6 +87,7 @@ struct ActorCritic {
   template <class Team>
   TACIT_TEAM static void advance(Team team, const Settings& settings, const Memory& memory,
                                  const Scratch& scratch, Slice slice) {
+    using Learner = UserLearner<Team, HeadOf<Env, typename Team::Real>>;
     const UserSettings& learner = settings.learner;
     if (slice.begin == 0 && !settings.only_plays)
       learner.pair.initialize(team, learner.key, memory.nets);
@@ -100,8 +105,7 @@ struct ActorCritic {
         }
         memory.curve[update] = tally;
       });
-      if (!settings.only_plays)
-        UserLearner<Team>{team, learner, memory.episodes, scratch}.learn(update);
+      if (!settings.only_plays) Learner{team, learner, memory.episodes, scratch}.learn(update);
     }
     team.copy(memory.nets, scratch.parameters, learner.pair.parameters());
   }
@@ -116,7 +120,7 @@ struct ActorCritic {
 
  private:
   static std::size_t floats_of(const UserEpisodes& episodes, int users) {
-    return episodes.of(users).data - episodes.steps.data;
+    return episodes.of(users).rows.data - episodes.steps.data;
   }
 
   // A transfer's size may not depend on its data, so the room for the longest episodes is read.
@@ -129,19 +133,19 @@ struct ActorCritic {
     std::vector<PlayedEpisode> played;
     for (int user = 0; user < users; ++user) {
       const auto [length, terminated] = endings[user];
-      const float* actions = episodes.field(user, UserEpisodes::kAction);
-      const float* rewards = episodes.field(user, UserEpisodes::kReward);
+      const float* actions = episodes.of(user).actions().data;
+      const float* rewards = episodes.of(user).rewards();
       played.push_back(
           {{}, {actions, actions + length}, {rewards, rewards + length}, terminated != 0});
       for (int time = 0; time <= length; ++time) {
         for (int row = 0; row < episodes.observations; ++row)
-          played.back().observations.push_back(*episodes.of(user).at(row, time));
+          played.back().observations.push_back(*episodes.of(user).rows.at(row, time));
       }
     }
     return played;
   }
 
-  // So many users play side by side, each with draws of their own. A length of 0 is still playing.
+  // `count` users play side by side. A user whose ending has a length of 0 is still playing.
   template <class Team>
   TACIT_TEAM static void play(Team team, const Settings& settings, const Memory& memory,
                               const Scratch& scratch, int update, int first, int count) {
@@ -153,8 +157,7 @@ struct ActorCritic {
     const auto arrive = [&](int i, int time, const typename Env::State& state) {
       store_state<Env, float>(memory.states, i, state);
       memory.intake.template show<float>(team, settings.env, state, scratch.batch, 0, i);
-      for (int row = 0; row < episodes.observations; ++row)
-        *episodes.of(first + i).at(row, time) = *scratch.batch.at(row, i);
+      copy_column(episodes.of(first + i).rows, time, scratch.batch, i, episodes.observations);
     };
     team.each(count, [&](int i) {
       Random random = draws(Purpose::kStart, 0, i);
@@ -164,18 +167,17 @@ struct ActorCritic {
     });
     // The users from `playing` on have all finished, and the actor leaves them out.
     for (int time = 0, playing = count; playing > 0; ++time) {
-      const Matrix logits = scratch.run(team, learner.pair, kActor, playing);
+      const Matrix outputs = scratch.run(team, learner.pair, kActor, playing);
       team.each(playing, [&](int i) {
         const int user = first + i;
         if (episodes.endings[user].length > 0) return;
         Random random = draws(Purpose::kStep, time, i);
-        const int action = Softmax<float>(logits, learner.pair.actions(), i)
-                               .sample(unit_uniform(random.agent_word(0)));
+        const auto action = HeadOf<Env>(outputs, learner.pair.actions(), i).sample(random);
         auto state = load_state<Env, float>(memory.states, i);
         const auto outcome = settings.env.step(state, action, random);
         arrive(i, time + 1, state);
-        episodes.field(user, UserEpisodes::kAction)[time] = to_real(action);
-        episodes.field(user, UserEpisodes::kReward)[time] =
+        HeadOf<Env>::store_action(episodes.of(user).actions(), time, action);
+        episodes.of(user).rewards()[time] =
             memory.intake.reward(team, settings.env, outcome, time + 1, learner.discount);
         memory.returns[user] += outcome.reward;
         if (outcome.terminated || time + 1 == learner.longest_episode)

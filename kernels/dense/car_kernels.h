@@ -2,8 +2,7 @@
 #pragma once
 
 #include "envs/paper_car.h"
-#include "kernels/dense/exact_penalty.h"
-#include "kernels/dense/ppdqn.h"
+#include "kernels/dense/dqn.h"
 #include "kernels/dense/rollout.h"
 #include "kernels/dense/steps.h"
 

@@ -1,5 +1,9 @@
 // A dense net that tells two classes of examples apart, by the logistic loss. One kernel trains it
-// and one scores with it. Examples are [example][feature].
+// and one scores with it.
+//
+//   examples  [example][feature]
+//   inputs    [feature][column]   64 examples: drawn at random to train, and in order to score
+//   logits    [1][column]
 #pragma once
 
 #include "kernels/kernel.h"
@@ -22,7 +26,7 @@ struct Classifier {
     Mlp net;
     Optimizer optimizer;
     int updates = 0;
-    int first_class = 0;  // Their counts. The first class comes first among the examples.
+    int first_class = 0;  // How many examples each class has. The first class's come first.
     int second_class = 0;
 
     TACIT_INLINE int features() const { return net.layers[0].inputs; }
@@ -88,10 +92,10 @@ struct Classifier {
       const Matrix logits =
           forward(team, net, scratch.parameters, scratch.inputs, scratch.activations);
       team.each_lane(kColumns, [&](int column) {
-        const Real chance =
+        const Real probability =
             0.5F + 0.5F * hyperbolic_tangent(0.5F * load<Real>(logits.at(0, column)));
         store(logits.at(0, column),
-              (chance - to_real(count_from<Int>(column) & 1)) * (1.0F / kColumns));
+              (probability - to_real(count_from<Int>(column) & 1)) * (1.0F / kColumns));
       });
       backward(team, net, scratch.parameters, scratch.inputs, scratch.activations,
                scratch.gradient);

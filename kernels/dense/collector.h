@@ -7,17 +7,13 @@
 
 namespace tacit {
 
-struct InstanceGroup {
-  int first, count;
-};
-
 template <class Team, class Env, class Penalty>
 struct Collector {
   Team team;
   const AgentSettings<Env>& settings;
   const DqnMemory<Env, Penalty>& memory;
   const DqnScratch<Env, Penalty>& scratch;
-  // A division, which a block would otherwise work out again after each barrier.
+  // Kept, since a block would otherwise repeat this division after each barrier.
   int steps = settings.steps();
 
   TACIT_TEAM TransitionFields fields() const { return transition_fields<Penalty>(settings.env); }
@@ -30,7 +26,7 @@ struct Collector {
     }
   }
 
-  // Those of the group that is stepping, as [field][instance of the group].
+  // The transitions of the group that is stepping, as [field][i], for instance group.first + i.
   TACIT_TEAM Matrix new_transitions() const {
     return {scratch.batch.data, scratch.batch.columns,
             settings.envs == 1 ? 1 : scratch.batch.stride};
@@ -51,28 +47,36 @@ struct Collector {
     return true;
   }
 
+  template <class Real>
+  TACIT_TEAM auto state_of(InstanceGroup group, int i) const {
+    return load_state<Env, Real>(memory.episodes.states, group.first + i);
+  }
+
   // Writes what a net sees of `state` into new_transitions(), from `row` on.
   template <class Real, class State>
   TACIT_TEAM void show(const Env& env, const State& state, int row, int i) const {
     memory.intake.template show<Real>(team, env, state, new_transitions(), row, i);
   }
 
-  // Shows each instance's state in new_transitions(), from `row` on, and calls
-  // body(i, state, the action of agent A there).
-  template <class Body>
-  TACIT_TEAM void each_reference_action(InstanceGroup group, int row, PolicyKind kind,
-                                        Body body) const {
-    const Matrix values = evaluate(group, row, memory.reference.net, kind == PolicyKind::kNet);
-    team.each(group.count, [&](int i) {
-      const auto state = load_state<Env, float>(memory.episodes.states, group.first + i);
-      const auto action = [&] {
-        if constexpr (HasPolicyTable<Env>) {
-          if (kind == PolicyKind::kTable) return Env::table_action(memory.reference.table, state);
-        }
-        return greedy<float>(values.at(0, i), values.stride, actions()).action;
-      };
-      body(i, state, action());
+  // Shows the states in new_transitions(), from `row` on. If `runs`, it passes them through a net
+  // of the agent's shape with these parameters, and returns the outputs as [output][i].
+  TACIT_TEAM Matrix evaluate(InstanceGroup group, int row, const float* parameters,
+                             bool runs) const {
+    const Matrix made = new_transitions();
+    each_of(group, [&]<class Real>(int i, Real /*lanes*/) {
+      show<Real>(settings.env, state_of<Real>(group, i), row, i);
     });
+    const int columns = round_up(group.count, kLaneMultiple);
+    Matrix values = outputs_of(settings.net, scratch.activations);
+    if (runs && settings.envs == 1) {
+      values.data =
+          forward_one(team, settings.net, parameters, made.at(row), scratch.single_example);
+      values.stride = 1;
+    } else if (runs) {
+      forward(team, settings.net, parameters, {made.at(row), columns, made.stride},
+              {scratch.activations.data, columns, scratch.activations.stride});
+    }
+    return values;
   }
 
   // Takes an exploring step, into new_transitions(). Where actions have prices, the greedy action
@@ -81,21 +85,18 @@ struct Collector {
     const Matrix values = evaluate(group, fields().state, scratch.parameters, true);
     const Matrix made = new_transitions();
     const Stream stream{settings.key, Purpose::kStep, step};
-    const float chance = exploration_chance(step);
+    const float exploration = exploration_at(step);
     each_of(group, [&]<class Real>(int i, Real /*lanes*/) {
       const int index = group.first + i;
       for (int action = 0; Penalty::kPricesActions && action < actions(); ++action) {
-        add(values.at(action, i), -load<Real>(memory.prices.at(action, index)));
+        add(values.at(action, i), -load<Real>(memory.penalty.prices.at(action, index)));
       }
       RandomOf<Real> random(stream, index);
-      const auto best = greedy<Real>(values.at(0, i), values.stride, actions()).action;
-      const auto action = unit_uniform(random.agent_word(0)) <= chance
-                              ? uniform_below(random.agent_word(1), actions())
-                              : best;
-      auto state = load_state<Env, Real>(memory.episodes.states, index);
+      const auto action = Categorical<Real>::explore(values, actions(), i, random, exploration);
+      auto state = state_of<Real>(group, i);
       const auto outcome = settings.env.step(state, action, random);
       show<Real>(settings.env, state, fields().next_state, i);
-      store(made.at(fields().action, i), to_real(action));
+      Categorical<Real>::store_action(made.from_row(fields().action), i, action);
       store(made.at(fields().reward, i),
             memory.intake.reward(team, settings.env, outcome,
                                  memory.episodes.length_after(settings, index, step),
@@ -116,8 +117,8 @@ struct Collector {
   }
 
  private:
-  // A thread that made a transition stores it too, and so needs no barrier, unless a penalty adds
-  // to it.
+  // The thread that makes a transition stores it at once, which saves a barrier. A penalty that
+  // adds prices after the step rules that out.
   static constexpr bool kStoresAtOnce =
       std::is_same_v<typename Team::Real, float> && !Penalty::kPricesActions;
 
@@ -142,29 +143,7 @@ struct Collector {
     each_instance<Env>(team, group.count, body);
   }
 
-  // Shows the states in new_transitions(), from `row` on. If `runs`, the result holds a net's
-  // values for them.
-  TACIT_TEAM Matrix evaluate(InstanceGroup group, int row, const float* parameters,
-                             bool runs) const {
-    const Matrix made = new_transitions();
-    each_of(group, [&]<class Real>(int i, Real /*lanes*/) {
-      show<Real>(settings.env, load_state<Env, Real>(memory.episodes.states, group.first + i), row,
-                 i);
-    });
-    const int columns = round_up(group.count, kLaneMultiple);
-    Matrix values = outputs_of(settings.net, scratch.activations);
-    if (runs && settings.envs == 1) {
-      values.data =
-          forward_one(team, settings.net, parameters, made.at(row), scratch.single_example);
-      values.stride = 1;
-    } else if (runs) {
-      forward(team, settings.net, parameters, {made.at(row), columns, made.stride},
-              {scratch.activations.data, columns, scratch.activations.stride});
-    }
-    return values;
-  }
-
-  TACIT_TEAM float exploration_chance(int step) const {
+  TACIT_TEAM float exploration_at(int step) const {
     const Exploration& exploration = settings.exploration;
     const float elapsed = exploration.per_episode ? to_real(step / settings.episode_steps)
                                                   : to_real(step) / to_real(steps);

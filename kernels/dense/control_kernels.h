@@ -6,8 +6,7 @@
 #include "envs/cartpole.h"
 #include "envs/mountain_car.h"
 #include "kernels/dense/actor_critic.h"
-#include "kernels/dense/exact_penalty.h"
-#include "kernels/dense/ppdqn.h"
+#include "kernels/dense/dqn.h"
 #include "kernels/dense/ppo.h"
 #include "kernels/dense/rollout.h"
 #include "kernels/dense/steps.h"
@@ -23,15 +22,14 @@ struct ControlDqn : Dqn<ControlEnv> {
 
 struct ControlPpdqn : Dqn<ControlEnv, DiscriminatorPenalty> {
   static constexpr const char* kName = "control-ppdqn";
-  static constexpr KernelTemplate kTemplate{"kernels/dense/ppdqn.h",
+  static constexpr KernelTemplate kTemplate{"kernels/dense/dqn.h",
                                             "Dqn<Env, DiscriminatorPenalty>"};
 };
 
 // None of these worlds has an exact KL, so this one is compiled for users' worlds alone.
 struct ControlExact : Dqn<ControlEnv, ExactPenalty> {
   static constexpr const char* kName = "control-exact";
-  static constexpr KernelTemplate kTemplate{"kernels/dense/exact_penalty.h",
-                                            "Dqn<Env, ExactPenalty>"};
+  static constexpr KernelTemplate kTemplate{"kernels/dense/dqn.h", "Dqn<Env, ExactPenalty>"};
 };
 
 struct ControlPpo : Ppo<ControlEnv> {

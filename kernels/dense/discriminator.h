@@ -11,7 +11,7 @@ struct Discriminator {
   Mlp net;
   float bound = kInfinity;  // theta = bound * tanh(raw / bound); infinity leaves it raw.
 
-  // Of a transition's rows, the state's and then the next state's, it sees all or only the latter.
+  // The net sees a whole transition, or skips the state's rows and sees only the next state.
   TACIT_INLINE int unseen_rows(int observations) const {
     return 2 * observations - net.layers[0].inputs;
   }

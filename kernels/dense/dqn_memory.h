@@ -4,18 +4,8 @@
 #include "kernels/dense/dqn_settings.h"
 #include "kernels/dense/episodes.h"
 #include "nets/packed_layout.h"
-#include "nets/trainable.h"
 
 namespace tacit {
-
-// Where each float of a stored transition lies, which is also its row in a batch. States are as
-// nets see them.
-struct TransitionFields {
-  int state, next_state, action, reward;
-  int terminated;  // Only in a world that terminates.
-  int penalty;     // The first of the penalty's own.
-  int count;
-};
 
 template <class Penalty, class Env>
 TACIT_INLINE constexpr TransitionFields transition_fields(const Env& env) {
@@ -31,20 +21,15 @@ TACIT_INLINE constexpr TransitionFields transition_fields(const Env& env) {
           penalty + Penalty::fields(sizes)};
 }
 
-// Each sums a column of the batch, for the learning curve.
-enum LossRow { kQLoss, kPenaltyLoss, kLossRows };
-
 template <class Env, class Penalty>
 struct DqnMemory {
   TrainableNet net;
   float* target;
-  float* ring;
+  float* ring;  // [slot][field]
   EpisodeBook<Env> episodes;
-  Matrix prices;  // [action][instance], under a penalty that has them.
-  Matrix losses;
+  float *q_losses, *penalty_losses;  // [example], summed since the curve's last point.
   CurvePoint* curve;
-  TrainableNet discriminator;
-  FrozenPolicyMemory<Env> reference;
+  PenaltyMemory<Env> penalty;
   Intake<Env> intake;
 
   TACIT_INLINE DqnMemory(Arena& arena, const DqnSettings<Env>& settings)
@@ -54,12 +39,12 @@ struct DqnMemory {
                                transition_fields<Penalty>(settings.agent.env).count *
                                settings.agent.stored_after(settings.agent.steps()))),
         episodes(arena, settings.agent.env, settings.agent.envs),
-        prices(arena.matrix(Penalty::kPricesActions ? sizes_of(settings.agent.env).actions : 0,
-                            episodes.rows.columns)),
-        losses(arena.matrix(kLossRows, settings.agent.columns())),
+        q_losses(arena.take<float>(settings.agent.columns())),
+        penalty_losses(arena.take<float>(settings.agent.columns())),
         curve(arena.take<CurvePoint>(settings.agent.curve_points())),
-        discriminator(arena, settings.discriminator.net),
-        reference(arena, settings.reference, settings.agent.net),
+        penalty(arena, settings.penalty, settings.agent.net,
+                Penalty::kPricesActions ? sizes_of(settings.agent.env).actions : 0,
+                episodes.rows.columns),
         intake(arena, settings.agent.env) {}
 };
 
@@ -67,15 +52,15 @@ struct DqnMemory {
 template <class Env, class Penalty>
 struct DqnScratch {
   float* parameters;
-  float* gradient;  // Until the backward pass it holds the target net.
+  float* gradient;  // Before the backward pass, a copy of the target net.
   Matrix activations;
-  Matrix batch;  // Until a batch is sampled it holds the transitions being made.
+  Matrix batch;  // [field][example]. While the instances step, their new transitions.
   float* single_example;
   float* discriminator = nullptr;
 
   TACIT_INLINE DqnScratch(Arena& arena, const DqnSettings<Env>& settings) {
     const Mlp& net = settings.agent.net;
-    const Mlp& other = Penalty::kHasDiscriminator ? settings.discriminator.net : net;
+    const Mlp& other = Penalty::kHasDiscriminator ? settings.penalty.discriminator.net : net;
     parameters = arena.take<float>(net.parameters);
     gradient = arena.take<float>(maximum(net.parameters, other.parameters));
     activations = activation_matrix(arena, net, other, settings.agent.columns());

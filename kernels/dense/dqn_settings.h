@@ -1,14 +1,12 @@
 // The settings of DQN in any environment, with or without a penalty.
 #pragma once
 
-#include "kernels/dense/discriminator.h"
-#include "kernels/dense/frozen_policy.h"
 #include "kernels/dense/intake.h"
-#include "nets/optimizer.h"
+#include "kernels/dense/penalty.h"
 
 namespace tacit {
 
-// The chance of a random action is max(floor, start * decay^(decays * share of training done)).
+// A random action's probability is max(floor, start * decay^(decays * share of training done)).
 struct Exploration {
   float start = 0;
   float floor = 0;
@@ -49,24 +47,16 @@ struct AgentSettings {
   TACIT_INLINE int curve_points() const { return steps() / curve_steps(); }
 };
 
-// Plain DQN reads `agent` alone.
 template <class Env>
 struct DqnSettings {
   AgentSettings<Env> agent;
-  PolicyKind reference = PolicyKind::kNone;  // Agent A, whom this agent is to resemble.
-  float penalty_weight = 0;                  // Lambda.
-  // These are for the discriminator's penalty, where both weights may be divided by 1 + lambda.
-  float reward_weight = 1;
-  Discriminator discriminator = {};
-  Optimizer discriminator_optimizer = {};
-  int discriminator_steps = 1;
-  Env reference_env = {};  // A's parameters, which may move it otherwise.
+  PenaltySettings<Env> penalty = {};
 };
 
 template <class Env>
 struct DqnTask {
   DqnSettings<Env> settings;
-  FrozenPolicy reference = {};  // Its net has the shape of the agent's, and its scaling.
+  FrozenPolicy reference = {};  // Its net takes the agent's scaling.
   Scaling scaling = {};
 };
 

@@ -8,7 +8,8 @@ namespace tacit {
 
 // A stretch of training, exploration included.
 struct CurvePoint {
-  float episodes;  // How many began. This, the reward and the measures are sums per instance.
+  // These three are means over the instances.
+  float episodes;  // How many began.
   float reward;
   float measures[kMaxMeasures];
   float q_loss, penalty_loss;  // DQN's, per update; NaN where there was none.
@@ -16,7 +17,7 @@ struct CurvePoint {
   float ended, ended_returns;
 };
 
-// On one member of a team.
+// For one member of a team to call, so that the order of the terms is fixed.
 template <class Number>
 TACIT_INLINE Number sum_in_order(const Number* values, int count) {
   Number total = 0;
@@ -33,7 +34,7 @@ struct EpisodeBook {
     kRows,
   };
   enum Total {
-    kReturn,  // Of its episode so far.
+    kReturn,  // Of the instance's episode so far.
     kBegun,   // This and the rest are for the learning curve.
     kEnded,
     kEndedReturns,
@@ -56,8 +57,8 @@ struct EpisodeBook {
     clear_totals(team, kReturn);
   }
 
-  // First episodes are cut short by different amounts, or a few steps of each instance would all be
-  // from one phase of an episode.
+  // The steps by which an instance's first episode is cut short. They differ between instances, so
+  // that a batch holds all phases of an episode.
   template <class Settings>
   TACIT_INLINE static int lead(const Settings& settings, int instance) {
     return instance * settings.episode_steps / settings.envs;
@@ -67,7 +68,7 @@ struct EpisodeBook {
     return same_bits<int>(*rows.at(kEnd, instance)) == step;
   }
 
-  // Of the instance's episode, with this step. Call it before record_step.
+  // The length of the instance's episode, this step included. Call it before record_step.
   template <class Settings>
   TACIT_INLINE int length_after(const Settings& settings, int instance, int step) const {
     const int left = same_bits<int>(*rows.at(kEnd, instance)) - step;

@@ -1,9 +1,9 @@
-// The exact penalty, for a world that has its KL in closed form. K(s, a) is the KL of action a
-// against agent A's action in s. The net N never learns it: the agent acts by argmax N - lambda K,
-// and N's target is r + discount * max (N_target - lambda K) in the next state.
+// The exact penalty, for a Q-learner in a world that has its KL in closed form. K(s, a) is the KL
+// of action a against agent A's action in s. The net N never learns K: the agent acts by
+// argmax N - lambda K, and N's target is r + discount * max (N_target - lambda K) one step on.
 #pragma once
 
-#include "kernels/dense/dqn.h"
+#include "kernels/dense/penalty.h"
 
 namespace tacit {
 
@@ -11,27 +11,22 @@ struct ExactPenalty : NoPenalty {
   TACIT_INLINE static constexpr int fields(WorldSizes sizes) { return sizes.actions; }
   static constexpr bool kPricesActions = true;
 
-  // Otherwise the prices that the last step found are this step's.
-  template <class Run>
-  TACIT_TEAM static void before_step(const Run& run, InstanceGroup group, int /*step*/,
+  // Without a reset, the prices that the last step found still hold.
+  TACIT_TEAM static void before_step(const auto& run, InstanceGroup group, int /*step*/,
                                      bool may_have_reset) {
     if (may_have_reset) after_step(run, group);
   }
 
   // Prices the actions in the present states: for the next choice, and for the transition that led
   // there.
-  template <class Run>
-  TACIT_TEAM static void after_step(const Run& run, InstanceGroup group) {
-    using Env = typename Run::World;
-    run.collector.each_reference_action(
-        group, run.fields().next_state, run.settings.reference,
-        [&](int i, const typename Env::State& state, int reference_action) {
-          const int actions = run.collector.actions();
+  TACIT_TEAM static void after_step(const auto& run, InstanceGroup group) {
+    run.each_reference_action(
+        group, run.actor.fields().next_state, [&](int i, const auto& state, int reference_action) {
+          const int actions = sizes_of(run.env).actions;
           TACIT_UNROLL_NEVER
           for (int action = 0; action < actions; ++action) {
-            const float price = run.settings.penalty_weight *
-                                run.settings.agent.env.kl(state, action, reference_action);
-            *run.collector.new_transitions().at(run.fields().penalty + action, i) = price;
+            const float price = run.settings.weight * run.env.kl(state, action, reference_action);
+            *run.actor.new_transitions().at(run.actor.fields().penalty + action, i) = price;
             *run.memory.prices.at(action, group.first + i) = price;
           }
         });

@@ -4,13 +4,14 @@
 #include "kernels/dense/discriminator.h"
 #include "kernels/dense/frozen_policy.h"
 #include "kernels/dense/intake.h"
+#include "nets/policy_head.h"
 
 namespace tacit {
 
 constexpr int kGamesPerTile = 64;
 
-// kMeasure plays every game to its end. The others are the eavesdropper's test of "the agent acts"
-// against "A acts", on games of the agent or of A, each until it is decided.
+// kMeasure plays every game to its end. In the other modes the agent, or A, plays each game until
+// the eavesdropper's test has decided between "the agent acts" and "A acts".
 enum class GameMode { kMeasure, kDetectAgent, kDetectReference };
 
 // The eavesdropper, `lambda` and the exact KL need a world that has that KL.
@@ -21,13 +22,13 @@ struct GameSettings {
   GameMode mode = GameMode::kMeasure;
   int games = 0;
   int steps = Env::kMaxSteps;
-  int traced_games = 0;  // The first so many keep their states, or an AnyWorld's observations.
+  int traced_games = 0;  // How many games keep their states, or an AnyWorld's observations.
   Mlp net;
   PolicyKind agent = PolicyKind::kNet;       // In an AnyWorld, kNone plays at random.
   PolicyKind reference = PolicyKind::kNone;  // Without one, kl_exact is 0.
-  float lambda = 0;               // Of the exact penalty, which the agent then acts under.
-  float value_limit = kInfinity;  // A Q-value this large means that training diverged.
-  Discriminator discriminator;    // Without layers, or a reference, kl_bound is 0.
+  float lambda = 0;                          // Above 0, the agent acts under the exact penalty.
+  float value_limit = kInfinity;             // A Q-value this large means that training diverged.
+  Discriminator discriminator;               // Without layers, or a reference, kl_bound is 0.
 
   TACIT_INLINE bool measures() const { return mode == GameMode::kMeasure; }
   TACIT_INLINE Tiling tiling() const { return {games, kGamesPerTile}; }
@@ -38,7 +39,7 @@ struct GameSettings {
   TACIT_INLINE int floats_per_trace() const {
     return kIsAnyWorld<Env> ? sizes_of(env).observations : sizes_of(env).state_words;
   }
-  // Of a state and the next, as nets see them.
+  // The rows that a state and the next state take, as nets see them.
   TACIT_INLINE int transition_rows() const { return 2 * sizes_of(env).observations; }
 };
 
@@ -66,10 +67,10 @@ template <class Env>
 struct GameScratch {
   float *agent, *reference, *discriminator;
   Matrix activations;
-  Matrix observations;    // For each Player, the state and where that one's action leads.
-  std::int32_t* actions;  // [Player][game]
-  std::int32_t* cells;
-  std::int64_t* ended;  // How many games have.
+  Matrix observations;     // [Player][state, next state][number][game]
+  ActionOf<Env>* actions;  // [Player][game]
+  std::int32_t* cells;     // [game]: cell * kCells + next cell
+  std::int64_t* ended;     // How many games have ended.
 
   TACIT_INLINE GameScratch(Arena& arena, const GameSettings<Env>& settings)
       : agent(arena.take<float>(net_floats(settings.agent, settings.net))),
@@ -78,7 +79,7 @@ struct GameScratch {
         activations(arena.matrix(maximum(settings.net.rows, settings.discriminator.net.rows),
                                  kGamesPerTile)),
         observations(arena.matrix(2 * settings.transition_rows(), kGamesPerTile)),
-        actions(arena.take<std::int32_t>(std::size_t{2} * kGamesPerTile)),
+        actions(arena.take<ActionOf<Env>>(std::size_t{2} * kGamesPerTile)),
         cells(arena.take<std::int32_t>(kGamesPerTile)),
         ended(arena.take<std::int64_t>(1)) {}
 };

@@ -20,7 +20,7 @@ struct GameTile {
   Totals totals;
   int first;  // The number of its first game.
 
-  TACIT_TEAM std::int32_t* actions(int player) const {
+  TACIT_TEAM ActionOf<Env>* actions(int player) const {
     return scratch.actions + player * kGamesPerTile;
   }
   TACIT_TEAM int action_count() const { return sizes_of(settings.env).actions; }
@@ -74,14 +74,15 @@ struct GameTile {
     const Matrix values =
         forward(team, settings.net, net, scratch.observations, scratch.activations);
     team.each_lane(kGamesPerTile, [&](int game) {
-      const auto best = greedy<Real>(values.at(0, game), values.stride, action_count());
+      const auto best = HeadOf<Env, Real>::best(values, action_count(), game);
       store(actions(player) + game, best.action);
       add(games.at(Row::kOverflow, game),
           magnitude(best.value) < settings.value_limit ? Real{} : splat<Real>(1.0F));
     });
   }
 
-  // Call it after the agent's own choice. A price only matters where the net prefers its action.
+  // Call it after the agent's own choice. A's action is free, so an action that the net values
+  // below A's cannot win, and needs no price.
   TACIT_TEAM void choose_under_exact_penalty() const {
     const Matrix values = outputs_of(settings.net, scratch.activations);
     team.each(kGamesPerTile, [&](int game) {
@@ -95,14 +96,13 @@ struct GameTile {
             settings.lambda *
             settings.env.kl(load_state<Env, float>(states, game), action, reference_action);
       }
-      actions(kAgent)[game] =
-          greedy<float>(values.at(0, game), values.stride, action_count()).action;
+      actions(kAgent)[game] = Categorical<float>::best(values, action_count(), game).action;
     });
   }
 
-  // For a discriminator it also shows where A would have gone, with the draws that follow.
+  // With a discriminator, it also shows where A would have gone, by the game's next draws.
   TACIT_TEAM void take_step(int player, int step) const {
-    // Copies, which the stores below cannot be taken to change. An AnyWorld is too large for one.
+    // A copy need not be read again after each store. An AnyWorld is too large to copy.
     const std::conditional_t<kIsAnyWorld<Env>, const Env&, Env> env = settings.env;
     const Stream draws = stream(step);
     each_instance<Env>(
@@ -110,11 +110,12 @@ struct GameTile {
           if (Terminates<Env> && has_ended(game)) return;
           RandomOf<Real> random(draws, first + game);
           if (kIsAnyWorld<Env> && settings.agent == PolicyKind::kNone) {
-            store(actions(kAgent) + game, uniform_below(random.agent_word(0), action_count()));
+            store(actions(kAgent) + game, HeadOf<Env, Real>::at_random(random, action_count()));
           }
           const auto play = [&](int who, int row) TACIT_INLINE_LAMBDA {
             auto state = load_state<Env, Real>(states, game);
-            const auto outcome = env.step(state, load<IntOf<Real>>(actions(who) + game), random);
+            const auto outcome =
+                env.step(state, load<ActionOf<Env, Real>>(actions(who) + game), random);
             intake.template show<Real>(team, env, state, scratch.observations,
                                        row + sizes_of(env).observations, game);
             return std::pair{state, outcome};

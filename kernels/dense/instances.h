@@ -8,6 +8,20 @@
 
 namespace tacit {
 
+// Instances that take a step together.
+struct InstanceGroup {
+  int first, count;
+};
+
+// The row of each float of a transition, in a matrix with a column per transition. The states are
+// as nets see them, and the next state follows the state.
+struct TransitionFields {
+  int state, next_state, action, reward;
+  int terminated;  // Only in a world that terminates.
+  int penalty;     // The first of the penalty's own.
+  int count;
+};
+
 template <class Env, class Real>
 using StateOf = decltype(Env().reset(*static_cast<RandomOf<Real>*>(nullptr)));
 

@@ -9,14 +9,14 @@ namespace tacit {
 // What a world gave that was not finite.
 struct WorldFault {
   bool reward = false;
-  int observation = -1;  // The first such.
+  int observation = -1;  // The index of the first that was not finite, if any.
 
   TACIT_INLINE explicit operator bool() const { return reward || observation >= 0; }
 };
 
-// A part of the reward that a learner is spared. Every episode is spared the same discounted sum:
-// `size` for each of so many first steps, and at once for those that a termination leaves out. The
-// best policy therefore stays the same, even where actions decide when an episode ends.
+// `size` comes off the reward at each of an episode's first `steps` steps. A step that terminates
+// also pays, discounted, for the steps that it cuts off. Every episode thus loses the same sum, and
+// the best policy stays the same even where actions decide when an episode ends.
 struct RewardConstant {
   float size = 0;
   float steps = 0;  // May be infinite.
@@ -42,7 +42,7 @@ struct Scaling {
 template <class Env>
 struct Intake {
   float *centres = nullptr, *factors = nullptr;
-  float* faults = nullptr;  // Flags. As among the factors, the reward's follows the observations'.
+  float* faults = nullptr;  // Flags. Here and in `factors`, the reward's entry comes last.
   RewardConstant* constant = nullptr;
 
   TACIT_INLINE Intake([[maybe_unused]] Arena& arena, [[maybe_unused]] const Env& env) {

@@ -1,5 +1,6 @@
 // Fits a dense net to one batch by least squares, with or without DP-SGD. It is the nets' whole
 // path with no environment around it, which is what gradient checks and cuBLAS compare with.
+// Inputs, targets and outputs are [feature][example], without padding.
 #pragma once
 
 #include "kernels/kernel.h"
@@ -25,7 +26,6 @@ struct MlpFit {
     TACIT_INLINE int output_floats() const { return net.last().outputs * batch; }
   };
 
-  // Inputs, targets and outputs are [feature][example], without padding.
   struct Task {
     Settings settings;
     std::span<const float> parameters, inputs, targets;

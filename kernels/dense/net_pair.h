@@ -3,7 +3,7 @@
 #pragma once
 
 #include "nets/initialize.h"
-#include "nets/softmax.h"
+#include "nets/policy_head.h"
 #include "nets/sums.h"
 
 namespace tacit {
@@ -30,13 +30,13 @@ struct NetPair {
   }
 };
 
-// Where the two nets take turns on a batch of up to so many columns. Both gradients would not fit
-// beside the activations in the shared memory of a GeForce card.
+// The two nets take turns in this scratch, since both gradients would not fit beside the
+// activations in the shared memory of a GeForce card.
 struct PairScratch {
   float* parameters;
-  Matrix batch;  // The nets' inputs, and then the rows that a learner adds.
+  Matrix batch;  // [row][example]: the observation, and then the rows that a learner adds.
   Summer summer;
-  float* both_gradients;  // Over the two arrays below, for use once the passes are done.
+  float* both_gradients;  // Overlays the next two arrays, once the passes are done.
   float* gradient;        // Of one net.
   Matrix activations;
 
@@ -57,7 +57,7 @@ struct PairScratch {
     zero_rows(team, batch, 0, pair.observations());
   }
 
-  // Both take the first `count` columns, and those that pad them.
+  // A forward pass over the first `count` columns of the batch, and the columns that pad them.
   template <class Team>
   TACIT_TEAM Matrix run(Team team, const NetPair& pair, int role, int count) const {
     return forward(team, pair.nets[role], parameters + pair.offset(role), narrowed(batch, count),

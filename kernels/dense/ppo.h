@@ -1,4 +1,8 @@
 // Proximal policy optimisation (Schulman et al. 2017) in any environment that may terminate.
+//
+//   round    [row][time * envs + instance]  a round's transitions; see PpoTransitions
+//   batch    [row][example]                 up to 64 of them, from one minibatch
+//   outputs  [output][example]              the actor's or the critic's, and then their deltas
 #pragma once
 
 #include "core/shuffle.h"
@@ -95,11 +99,12 @@ struct Ppo {
             pair.parameters());
   }
 
-  // An epoch deals the round's transitions out to its minibatches like cards.
+  // Each epoch shuffles the round. Example k of minibatch m is place k * minibatches + m.
   template <class Team>
   TACIT_TEAM static void find_gradient(Team team, const Settings& settings, const Memory& memory,
                                        const Scratch& scratch, int update, int role) {
     const NetPair& pair = settings.pair;
+    const PpoTransitions batch{scratch.batch, pair.observations()};
     const int minibatch = update % settings.minibatches;
     const int size = divide_up(settings.transitions() - minibatch, settings.minibatches);
     for (int first = 0; first < size; first += kPpoColumns) {
@@ -108,36 +113,32 @@ struct Ppo {
                           settings.transitions());
       team.each(round_up(count, kLaneMultiple), [&](int i) {
         const int chosen = order(minimum(first + i, size - 1) * settings.minibatches + minibatch);
-        const auto fetch = [&](int row) {
-          *scratch.batch.at(row, i) = *memory.round.at(row, chosen);
-        };
-        for (int row = 0; row < pair.observations(); ++row) fetch(row);
-        if (role == kCritic) return fetch(pair.observations() + PpoField::kTarget);
-        for (int field = 0; field < PpoField::kTarget; ++field) fetch(pair.observations() + field);
+        copy_column(batch.rows, i, memory.round, chosen, batch.rows_for(role));
       });
-      store_deltas(team, settings, scratch.batch.from_row(pair.observations()),
-                   scratch.run(team, pair, role, count), role, count, 1 / to_real(size));
+      store_deltas(team, settings, batch, scratch.run(team, pair, role, count), role, count,
+                   1 / to_real(size));
       scratch.find_gradient(team, pair, role, count, first == 0 ? Write::kReplace : Write::kAdd);
     }
   }
 
-  // Of the clipped objective with its entropy bonus, or of half the critic's squared error.
+  // The losses: the clipped objective with its entropy bonus, and half the critic's squared error.
   template <class Team>
-  TACIT_TEAM static void store_deltas(Team team, const Settings& settings, const Matrix& fields,
-                                      const Matrix& outputs, int role, int count, float share) {
+  TACIT_TEAM static void store_deltas(Team team, const Settings& settings,
+                                      const PpoTransitions& batch, const Matrix& outputs, int role,
+                                      int count, float share) {
     using Real = typename Team::Real;
+    using Head = HeadOf<Env, Real>;
     team.each_lane(outputs.columns, [&](int column) {
-      const auto field = [&](int row) { return load<Real>(fields.at(row, column)); };
-      const Real weight =
-          count_from<typename Team::Int>(column) < count ? splat<Real>(share) : Real{};
+      const Real weight = unless_padding<Real>(column, count, share);
       if (role == kCritic) {
-        const Real error = load<Real>(outputs.at(0, column)) - field(PpoField::kTarget);
+        const Real error = load<Real>(outputs.at(0, column)) - load<Real>(batch.targets() + column);
         return store(outputs.at(0, column), settings.value_weight * weight * error);
       }
-      const Softmax<Real> policy(outputs, settings.pair.actions(), column);
-      const Real taken = field(PpoField::kAction);
-      const Real advantage = field(PpoField::kAdvantage);
-      const Real ratio = exponential(policy.log_chance_of(taken) - field(PpoField::kLogChance));
+      const Head policy(outputs, settings.pair.actions(), column);
+      const auto taken = Head::load_action(batch.actions(), column);
+      const Real advantage = load<Real>(batch.advantages() + column);
+      const Real ratio =
+          exponential(policy.log_chance(taken) - load<Real>(batch.log_chances() + column));
       const Real gained = advantage > 0.0F ? ratio - 1.0F : 1.0F - ratio;
       policy.store_deltas(taken, gained > settings.ratio_clip ? Real{} : weight * advantage * ratio,
                           weight * settings.entropy_weight);

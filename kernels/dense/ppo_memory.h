@@ -37,16 +37,28 @@ struct PpoSettings {
   TACIT_INLINE int curve_points() const { return rounds / curve_rounds; }
 };
 
-// The rows that follow a transition's observation.
-struct PpoField {
-  enum {
-    kAction,
-    kLogChance,  // Of that action, when it was taken.
-    kAdvantage,  // Until the round ends, the reward.
-    kTarget,     // Until then, the critic's value.
-    kGoesOn,     // 1 if the instance's next transition in this round follows from this one.
-    kCount
-  };
+// Names the rows of a matrix that has a column per transition: a round, or part of a minibatch.
+struct PpoTransitions {
+  static constexpr int kFields = 5;  // The rows that follow the observation.
+
+  Matrix rows;
+  int observations;
+
+  // At the end of a round, the targets replace the values and the advantages replace the rewards.
+  TACIT_INLINE float* values() const { return rows.at(observations); }
+  TACIT_INLINE float* targets() const { return values(); }
+  TACIT_INLINE float* rewards() const { return rows.at(observations + 1); }
+  TACIT_INLINE float* advantages() const { return rewards(); }
+  // Of the action, under the policy that took it.
+  TACIT_INLINE float* log_chances() const { return rows.at(observations + 2); }
+  TACIT_INLINE Matrix actions() const { return rows.from_row(observations + 3); }
+  // 1 if the instance's next transition in the round follows from this one. No batch has this row.
+  TACIT_INLINE float* goes_on() const { return rows.at(observations + kFields - 1); }
+
+  // How many of the first rows a net learns from.
+  TACIT_INLINE int rows_for(int role) const {
+    return observations + (role == kCritic ? 1 : kFields - 1);
+  }
 };
 
 template <class Env>
@@ -54,7 +66,7 @@ struct PpoMemory {
   TrainableNet nets;
   float* critic_gradient;  // It waits here while the scratch holds the actor's.
   EpisodeBook<Env> episodes;
-  Matrix round;  // Its column is time * envs + instance.
+  Matrix round;  // See PpoTransitions.
   CurvePoint* curve;
   Intake<Env> intake;
 
@@ -62,7 +74,7 @@ struct PpoMemory {
       : nets(arena, settings.pair.parameters()),
         critic_gradient(arena.take<float>(settings.pair.nets[kCritic].parameters)),
         episodes(arena, settings.env, settings.envs),
-        round(arena.matrix(settings.pair.observations() + PpoField::kCount,
+        round(arena.matrix(settings.pair.observations() + PpoTransitions::kFields,
                            round_up(settings.transitions(), kLaneMultiple))),
         curve(arena.take<CurvePoint>(settings.curve_points())),
         intake(arena, settings.env) {}
@@ -73,7 +85,7 @@ struct PpoScratch : PairScratch {
 
   template <class Env>
   TACIT_INLINE PpoScratch(Arena& arena, const PpoSettings<Env>& settings)
-      : PairScratch(arena, settings.pair, PpoField::kGoesOn, kPpoColumns),
+      : PairScratch(arena, settings.pair, PpoTransitions::kFields - 1, kPpoColumns),
         is_cut(arena.take<float>(kPpoColumns)) {}
 };
 

@@ -20,8 +20,7 @@ struct PpoPlayer {
       team.each(count, [&](int i) {
         memory.episodes.start_if_due(settings, first + i, step);
         show(load_state<Env, float>(memory.episodes.states, first + i), i);
-        for (int row = 0; row < settings.pair.observations(); ++row)
-          *memory.round.at(row, column + i) = *scratch.batch.at(row, i);
+        copy_column(memory.round, column + i, scratch.batch, i, settings.pair.observations());
       });
       // After a time-out, and at the end of the round, the critic stands in for what would follow.
       TACIT_UNROLL_NEVER
@@ -31,7 +30,7 @@ struct PpoPlayer {
         team.each(count, [&](int i) {
           if (role == kActor) return take_step(outputs, i, first + i, time, step);
           if (scratch.is_cut[i] != 0)
-            field(PpoField::kAdvantage)[column + i] += settings.discount * *outputs.at(0, i);
+            round().rewards()[column + i] += settings.discount * *outputs.at(0, i);
         });
       }
     }
@@ -40,24 +39,24 @@ struct PpoPlayer {
   // Generalised advantage estimation (Schulman et al. 2016), normalised over the round.
   TACIT_TEAM void find_advantages() const {
     const int total = settings.transitions();
-    float* const advantages = field(PpoField::kAdvantage);
-    float* const targets = field(PpoField::kTarget);
+    const PpoTransitions played = round();
+    float* const advantages = played.advantages();
     for (int first = 0; first < total; first += kPpoColumns) {
       const int count = minimum(kPpoColumns, total - first);
       team.each(count, [&](int i) {
-        for (int row = 0; row < settings.pair.observations(); ++row)
-          *scratch.batch.at(row, i) = *memory.round.at(row, first + i);
+        copy_column(scratch.batch, i, memory.round, first + i, settings.pair.observations());
       });
       const Matrix values = scratch.run(team, settings.pair, kCritic, count);
-      team.each(count, [&](int i) { targets[first + i] = *values.at(0, i); });
+      team.each(count, [&](int i) { played.values()[first + i] = *values.at(0, i); });
     }
     team.each(settings.envs, [&](int instance) {
       float ahead = 0;  // The next transition's value, and the share of its advantage that counts.
       for (int i = total - settings.envs + instance; i >= 0; i -= settings.envs) {
-        const float value = targets[i];
-        targets[i] =
-            advantages[i] + (field(PpoField::kGoesOn)[i] != 0 ? settings.discount * ahead : 0);
-        advantages[i] = targets[i] - value;
+        const float value = played.values()[i];
+        const float target =
+            played.rewards()[i] + (played.goes_on()[i] != 0 ? settings.discount * ahead : 0);
+        played.targets()[i] = target;
+        advantages[i] = target - value;
         ahead = value + settings.gae_lambda * advantages[i];
       }
     });
@@ -71,9 +70,7 @@ struct PpoPlayer {
   }
 
  private:
-  TACIT_TEAM float* field(int row) const {
-    return memory.round.at(settings.pair.observations() + row);
-  }
+  TACIT_TEAM PpoTransitions round() const { return {memory.round, settings.pair.observations()}; }
 
   TACIT_TEAM void show(const typename Env::State& state, int i) const {
     memory.intake.template show<float>(team, settings.env, state, scratch.batch, 0, i);
@@ -85,21 +82,21 @@ struct PpoPlayer {
     return found;
   }
 
-  TACIT_TEAM void take_step(const Matrix& logits, int i, int instance, int time, int step) const {
+  TACIT_TEAM void take_step(const Matrix& outputs, int i, int instance, int time, int step) const {
     const int column = time * settings.envs + instance;
-    const Softmax<float> policy(logits, settings.pair.actions(), i);
+    const HeadOf<Env> policy(outputs, settings.pair.actions(), i);
     Random random({settings.key, Purpose::kStep, step}, instance);
-    const int action = policy.sample(unit_uniform(random.agent_word(0)));
+    const ActionOf<Env> action = policy.sample(random);
     auto state = load_state<Env, float>(memory.episodes.states, instance);
     const auto outcome = settings.env.step(state, action, random);
-    field(PpoField::kAdvantage)[column] = memory.intake.reward(
+    round().rewards()[column] = memory.intake.reward(
         team, settings.env, outcome, memory.episodes.length_after(settings, instance, step),
         settings.discount);
     memory.episodes.template record_step<float>(instance, step, state, outcome);
     const bool goes_on = time + 1 < settings.horizon && !memory.episodes.is_due(instance, step + 1);
-    field(PpoField::kAction)[column] = to_real(action);
-    field(PpoField::kLogChance)[column] = policy.log_chance(action);
-    field(PpoField::kGoesOn)[column] = goes_on ? 1.0F : 0.0F;
+    HeadOf<Env>::store_action(round().actions(), column, action);
+    round().log_chances()[column] = policy.log_chance(action);
+    round().goes_on()[column] = goes_on ? 1.0F : 0.0F;
     scratch.is_cut[i] = goes_on || outcome.terminated ? 0.0F : 1.0F;
     if (scratch.is_cut[i] != 0) show(state, i);
   }

@@ -9,13 +9,12 @@ namespace tacit {
 template <class Team, class Env, class Penalty>
 struct QLearner {
   using Real = typename Team::Real;
-  using Int = typename Team::Int;
 
   Team team;
   const AgentSettings<Env>& settings;
   const DqnMemory<Env, Penalty>& memory;
   const DqnScratch<Env, Penalty>& scratch;
-  // Divisions, which a block would otherwise work out again after each barrier.
+  // Kept, since a block would otherwise repeat these divisions after each barrier.
   int warm_up = settings.warm_up();
   int curve_steps = settings.curve_steps();
 
@@ -27,8 +26,8 @@ struct QLearner {
     clear(team, memory.net.moments, settings.net.parameters);
     team.copy(memory.target, memory.net.parameters, settings.net.parameters);
     memory.episodes.clear(team);
-    if (Penalty::kPricesActions) zero_rows(team, memory.prices, 0, actions());
-    zero_rows(team, memory.losses, 0, kLossRows);
+    if (Penalty::kPricesActions) zero_rows(team, memory.penalty.prices, 0, actions());
+    clear_losses();
   }
 
   // resume and suspend bracket every slice.
@@ -41,7 +40,7 @@ struct QLearner {
     team.copy(memory.net.parameters, scratch.parameters, settings.net.parameters);
   }
 
-  // With replacement.
+  // Fills the batch from the ring, with replacement.
   TACIT_TEAM void sample_batch(int step) const {
     const Stream stream{settings.key, Purpose::kBatch, step};
     const int stored = settings.stored_after(step + 1);
@@ -56,9 +55,9 @@ struct QLearner {
     });
   }
 
-  // `weight` for the examples of the batch, and 0 for the columns that pad it.
-  TACIT_TEAM Real unless_padding(int column, float weight) const {
-    return count_from<Int>(column) < settings.batch ? splat<Real>(weight) : Real{};
+  TACIT_TEAM PenalisedBatch lend_batch() const {
+    return {scratch.batch, settings.batch, memory.penalty_losses, scratch.activations,
+            scratch.gradient};
   }
 
   // One gradient step towards r + discount * max Q_target(s'), or towards r alone after a
@@ -73,7 +72,7 @@ struct QLearner {
       for (int action = 0; Penalty::kPricesActions && action < actions(); ++action) {
         add(values.at(action, column), -load<Real>(batch.at(fields().penalty + action, column)));
       }
-      Real best = greedy<Real>(values.at(0, column), values.stride, actions()).value;
+      Real best = Categorical<Real>::best(values, actions(), column).value;
       if constexpr (Terminates<Env>) {
         best = load<Real>(batch.at(fields().terminated, column)) > 0.0F ? Real{} : best;
       }
@@ -83,7 +82,8 @@ struct QLearner {
     forward(team, net, scratch.parameters, batch.from_row(fields().state), scratch.activations);
     const bool huber = settings.loss == QLoss::kMeanHuber;
     team.each_lane(batch.columns, [&](int column) {
-      const Real weight = unless_padding(column, huber ? 1.0F / to_real(settings.batch) : 2.0F);
+      const Real weight = unless_padding<Real>(column, settings.batch,
+                                               huber ? 1.0F / to_real(settings.batch) : 2.0F);
       const Real taken = load<Real>(batch.at(fields().action, column));
       Real value{};
       for (int action = 0; action < actions(); ++action) {
@@ -94,7 +94,7 @@ struct QLearner {
       for (int action = 0; action < actions(); ++action) {
         store(values.at(action, column), taken == to_real(action) ? weight * slope : Real{});
       }
-      add(memory.losses.at(kQLoss, column), weight * slope * (error - 0.5F * slope));
+      add(memory.q_losses + column, weight * slope * (error - 0.5F * slope));
     });
     backward(team, net, scratch.parameters, batch.from_row(fields().state), scratch.activations,
              scratch.gradient);
@@ -115,11 +115,16 @@ struct QLearner {
     team.once([&] {
       const int updates = minimum(step + 1 - warm_up, length);
       const float per_update = updates > 0 ? 1 / to_real(updates) : kInfinity;
-      point.q_loss = sum_in_order(memory.losses.at(kQLoss), settings.batch) * per_update;
-      point.penalty_loss =
-          sum_in_order(memory.losses.at(kPenaltyLoss), settings.batch) * per_update;
+      point.q_loss = sum_in_order(memory.q_losses, settings.batch) * per_update;
+      point.penalty_loss = sum_in_order(memory.penalty_losses, settings.batch) * per_update;
     });
-    zero_rows(team, memory.losses, 0, kLossRows);
+    clear_losses();
+  }
+
+ private:
+  TACIT_TEAM void clear_losses() const {
+    team.each(settings.columns(),
+              [&](int i) { memory.q_losses[i] = memory.penalty_losses[i] = 0.0F; });
   }
 };
 

@@ -1,5 +1,11 @@
 // Plays whole games of a finished agent in any environment, and measures what they give away
 // against agent A.
+//
+// A team plays a tile of 64 games: column j of a tile is game 64 * team + j.
+//
+//   states   [word][game]
+//   games    [GameRow][game]    how each game stands
+//   totals   [GameTotal][game]  its sums over the steps, in float64
 #pragma once
 
 #include "kernels/dense/game_leaks.h"
@@ -57,7 +63,7 @@ struct Rollout {
     // [game][step], from the start on. A game that terminates repeats its last state.
     std::vector<typename Env::State> traces;
     std::vector<int> alarms;  // Per game, the step of the alarm; 0 for none.
-    // These are of an AnyWorld, whose observations take the place of `traces`.
+    // The rest is for an AnyWorld, whose `observations` take the place of `traces`.
     std::vector<float> observations = {};
     std::vector<int> traced_lengths = {};
     double squared_rewards = 0;

@@ -1,13 +1,18 @@
-// Steps any number of instances of a world, by given or by random actions.
+// Steps any number of instances of a world, by given or by random actions. A team takes 512.
+//
+//   instances  [row][instance]  the words of the state, the summed tallies, and the terminations
+//   actions    [instance]       the given action, which is repeated at every step
 #pragma once
 
 #include "kernels/dense/instances.h"
+#include "nets/policy_head.h"
 
 namespace tacit {
 
 template <Environment Env>
 struct Steps {
   using State = typename Env::State;
+  using Action = ActionOf<Env>;
 
   // The rows that follow an instance's state.
   enum { kTallies = kStateRows<Env>, kTerminations = kTallies + kTallyRows<Env>, kRows };
@@ -27,16 +32,16 @@ struct Steps {
   struct Task {
     Settings settings;
     std::span<const State> states = {};
-    std::span<const std::int32_t> actions = {};
+    std::span<const Action> actions = {};
   };
 
   struct Memory {
     Matrix instances;
-    std::int32_t* actions;
+    Action* actions;
 
     TACIT_INLINE Memory(Arena& arena, const Settings& settings)
         : instances(arena.matrix(kRows, settings.tiling().padded())),
-          actions(arena.take<std::int32_t>(settings.tiling().padded())) {}
+          actions(arena.take<Action>(settings.tiling().padded())) {}
   };
 
   using Scratch = NoScratch;
@@ -59,7 +64,7 @@ struct Steps {
     // The columns that fill the last tile repeat the last instance.
     for (int i = 0; i < rows.columns; ++i)
       store_state<Env, float>(rows, i, task.states[minimum(i, task.settings.instances - 1)]);
-    std::vector<std::int32_t> actions(task.actions.begin(), task.actions.end());
+    std::vector<Action> actions(task.actions.begin(), task.actions.end());
     actions.resize(rows.columns);
     port.write(memory.instances.data, words);
     port.write(memory.actions, actions);
@@ -79,7 +84,7 @@ struct Steps {
         if (!settings.random_play) return;
         RandomOf<Real> random({settings.key, Purpose::kStart, 0}, i);
         store_state<Env, Real>(instances, i, env.reset(random));
-        store(memory.actions + i, IntOf<Real>{});
+        store(memory.actions + i, ActionOf<Env, Real>{});
       });
     }
     const auto play = [&]<class Real>(int offset, Real /*lanes*/) {
@@ -89,11 +94,11 @@ struct Steps {
       TACIT_UNROLL
       for (int row = 0; row < kTallyRows<Env>; ++row)
         sums[row] = load<Real>(instances.at(kTallies + row, i));
-      const auto given = load<IntOf<Real>>(memory.actions + i);
+      const auto given = load<ActionOf<Env, Real>>(memory.actions + i);
       for (int time = slice.begin; time < slice.end; ++time) {
         RandomOf<Real> random({settings.key, Purpose::kStep, time}, i);
-        const IntOf<Real> action =
-            settings.random_play ? uniform_below(random.agent_word(0), Env::kActions) : given;
+        const ActionOf<Env, Real> action =
+            settings.random_play ? HeadOf<Env, Real>::at_random(random, Env::kActions) : given;
         const auto outcome = env.step(state, action, random);
         TACIT_UNROLL
         for (int row = 0; row < kTallyRows<Env>; ++row) sums[row] += tally_of<Env>(outcome, row);

@@ -28,11 +28,21 @@ struct UserSettings {
   TACIT_INLINE int users_in(int update) const { return minimum(batch, users - update * batch); }
 };
 
+// Names the rows of a matrix that has a column per step: one user's episode, or a batch from it.
+struct UserSteps {
+  Matrix rows;  // The observation's come first.
+  int observations;
+
+  // Learning replaces the rewards by the advantages.
+  TACIT_INLINE float* rewards() const { return rows.at(observations); }
+  TACIT_INLINE float* advantages() const { return rewards(); }
+  TACIT_INLINE Matrix actions() const { return rows.from_row(observations + 1); }
+  TACIT_INLINE float* values() const { return rows.at(observations + 2); }  // No batch has these.
+};
+
 // The episodes of one update.
 struct UserEpisodes {
-  // The rows that follow the observations.
-  enum { kAction, kAdvantage, kValue, kFields };
-  static constexpr int kReward = kAdvantage;  // Until the episode is learnt from.
+  static constexpr int kFields = 3;  // The rows of UserSteps that follow the observation.
 
   struct Ending {
     int length;      // In steps. There is one observation more.
@@ -40,7 +50,7 @@ struct UserEpisodes {
   };
 
   int observations;
-  Matrix steps;
+  Matrix steps;  // [user][row][step]
   Ending* endings;
 
   TACIT_INLINE UserEpisodes(Arena& arena, const UserSettings& settings)
@@ -49,9 +59,9 @@ struct UserEpisodes {
                            round_up(settings.longest_episode + 1, kLaneMultiple))),
         endings(arena.take<Ending>(settings.batch)) {}
 
-  // A column per step.
-  TACIT_INLINE Matrix of(int user) const { return steps.from_row(user * (observations + kFields)); }
-  TACIT_INLINE float* field(int user, int row) const { return of(user).at(observations + row); }
+  TACIT_INLINE UserSteps of(int user) const {
+    return {steps.from_row(user * (observations + kFields)), observations};
+  }
 };
 
 // Its `gradient` is one user's, for one net.
@@ -59,19 +69,20 @@ struct UserScratch : PairScratch {
   float* sum;
 
   TACIT_INLINE UserScratch(Arena& arena, const UserSettings& settings)
-      : PairScratch(arena, settings.pair, UserEpisodes::kValue, kUserColumns),
+      : PairScratch(arena, settings.pair, UserEpisodes::kFields - 1, kUserColumns),
         sum(arena.take<float>(settings.pair.parameters())) {}
 };
 
-template <class Team>
+// `Head` is the policy head over the team's lanes.
+template <class Team, class Head>
 struct UserLearner {
   Team team;
   const UserSettings& settings;
   const UserEpisodes& episodes;
   const UserScratch& scratch;
 
-  // One update from a batch of episodes, with the noise that the run's key gives. That
-  // noise only simulates the method.
+  // One update from a batch of episodes. The noise comes from the run's key and is no secret, so
+  // this only simulates the mechanism.
   TACIT_TEAM void learn(int update) const {
     clear_sum();
     add_users(settings.users_in(update));
@@ -83,7 +94,7 @@ struct UserLearner {
     team.each(settings.pair.parameters(), [&](int i) { scratch.sum[i] = 0.0F; });
   }
 
-  // The first so many of `episodes`.
+  // Adds the gradients of the first `users` episodes to the sum.
   TACIT_TEAM void add_users(int users) const {
     find_advantages(users);
     for (int user = 0; user < users; ++user) {
@@ -107,9 +118,9 @@ struct UserLearner {
   }
 
  private:
-  // Brings so many rows of a user's steps into the batch, and fills its padding with zeros.
+  // Copies the first `rows` rows of `count` of a user's steps into the batch, padded with zeros.
   TACIT_TEAM void fetch(int user, int rows, int first, int count) const {
-    const Matrix steps = episodes.of(user);
+    const Matrix steps = episodes.of(user).rows;
     team.each_cell(
         rows, round_up(count, kLaneMultiple), [&]<class Wide>(int row, int column, Wide /*lanes*/) {
           // A thread past the episode's end would read memory that was never written.
@@ -127,38 +138,39 @@ struct UserLearner {
         const int count = minimum(kUserColumns, states - first);
         fetch(user, episodes.observations, first, count);
         const Matrix values = scratch.run(team, settings.pair, kCritic, count);
-        float* const target = episodes.field(user, UserEpisodes::kValue) + first;
+        float* const target = episodes.of(user).values() + first;
         team.each(count, [&](int i) { target[i] = *values.at(0, i); });
       }
     }
     team.each(users, [&](int user) {
       const auto [length, terminated] = episodes.endings[user];
-      const float* values = episodes.field(user, UserEpisodes::kValue);
-      float* advantages = episodes.field(user, UserEpisodes::kAdvantage);
+      const float* values = episodes.of(user).values();
+      const float* rewards = episodes.of(user).rewards();
+      float* advantages = episodes.of(user).advantages();
       float ahead = terminated != 0 ? 0 : values[length];
       for (int time = length - 1; time >= 0; --time) {
-        advantages[time] += settings.discount * ahead - values[time];
+        advantages[time] = rewards[time] + (settings.discount * ahead - values[time]);
         ahead = values[time] + settings.gae_lambda * advantages[time];
       }
     });
   }
 
-  // The gradient of -sum(advantage * ln chance), or of -sum(advantage * value), brought to just
-  // under its share of the norm. One that is not finite counts as zero.
+  // The actor's loss is -sum(advantage * log_chance), and the critic's -sum(advantage * value).
+  // The gradient is scaled to just under the net's share of a norm of 1, or dropped if not finite.
   TACIT_TEAM void add_gradient(int user, int role) const {
     using Real = typename Team::Real;
     const NetPair& pair = settings.pair;
     const int length = episodes.endings[user].length;
-    const Matrix fields = scratch.batch.from_row(episodes.observations);
+    const UserSteps batch{scratch.batch, episodes.observations};
     for (int first = 0; first < length; first += kUserColumns) {
       const int count = minimum(kUserColumns, length - first);
-      fetch(user, episodes.observations + UserEpisodes::kValue, first, count);
+      fetch(user, episodes.observations + UserEpisodes::kFields - 1, first, count);
       const Matrix outputs = scratch.run(team, pair, role, count);
       team.each_lane(outputs.columns, [&](int column) {
-        const Real advantage = load<Real>(fields.at(UserEpisodes::kAdvantage, column));
+        const Real advantage = load<Real>(batch.advantages() + column);
         if (role == kCritic) return store(outputs.at(0, column), -advantage);
-        Softmax<Real>(outputs, pair.actions(), column)
-            .store_deltas(load<Real>(fields.at(UserEpisodes::kAction, column)), advantage, Real{});
+        Head(outputs, pair.actions(), column)
+            .store_deltas(Head::load_action(batch.actions(), column), advantage, Real{});
       });
       scratch.find_gradient(team, pair, role, count, first == 0 ? Write::kReplace : Write::kAdd);
     }

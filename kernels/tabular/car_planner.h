@@ -2,6 +2,10 @@
 //
 // A step's outcome depends on the position and the new velocity alone. A sweep therefore finds, per
 // position, the worth of each new velocity, and smooths that row with each action's noise.
+//
+//   values   [2][position][velocity]   a sweep reads one table and writes the other
+//   worth    [position][new velocity]  for 8 positions, with `reach` more columns at each end
+//   chances  [position][action][tap]   of the new velocity, velocity + shift + tap
 #pragma once
 
 #include "envs/paper_car_grid.h"
@@ -48,7 +52,7 @@ struct CarPlanner {
     float* chances;
     std::int32_t* policy;  // A's at first, and the result at the end.
     float* penalties;      // [action][state]
-    float* values;         // Two tables: a sweep reads one and writes the other.
+    float* values;
     std::int32_t* actions;
     std::int64_t* unsettled;  // Counts the lanes whose change was unlike the anchor's.
     float* anchor_change;
@@ -67,7 +71,7 @@ struct CarPlanner {
   };
 
   struct Scratch {
-    Matrix worth;  // Per position of a tile, by new velocity. The ends repeat, as clipping does.
+    Matrix worth;  // The added columns repeat the end ones, since velocities are clipped.
 
     TACIT_INLINE Scratch(Arena& arena, const Settings& settings)
         : worth(arena.matrix(kRowsPerTile, settings.row_floats())) {}

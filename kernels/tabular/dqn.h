@@ -1,5 +1,9 @@
 // DQN in a finite MDP: plain, with DP-SGD, or with functional noise. An example's gradient is its
 // TD error times the gradient of one Q-value, so clipping it is clamping that error.
+//
+//   q_values  [action][state]  the net's outputs for every state, and then their deltas
+//   norms     [action][state]  the norm of that Q-value's gradient
+//   sums      [action][state]  the batch's clipped TD errors, in fixed point
 #pragma once
 
 #include "kernels/kernel.h"
@@ -14,7 +18,7 @@ struct TabularDqn {
   static constexpr const char* kName = "lake-dqn";
   static constexpr bool kTakesWideBlocks = true;
 
-  static constexpr int kCellsAtOnce = 128;  // Whose gradient norms are measured side by side.
+  static constexpr int kCellsAtOnce = 128;  // How many gradient norms are measured side by side.
 
   struct Settings {
     static constexpr int kFillPerStep = 256;
@@ -53,9 +57,9 @@ struct TabularDqn {
     TabularPlayer player;
     TrainableNet net;
     Matrix target;         // [action][state]: the table is all that a target net would give.
-    float* target_values;  // Its best per state.
+    float* target_values;  // [state]: the best of `target`.
     Matrix paths;          // The functional noise: of the online net, then of the target.
-    Matrix q_values;       // With that noise.
+    Matrix q_values;       // The online net's, with its noise.
     std::int64_t* overflows;
 
     TACIT_INLINE Memory(Arena& arena, const Settings& settings)
@@ -68,7 +72,6 @@ struct TabularDqn {
           overflows(arena.take<std::int64_t>(1)) {}
   };
 
-  // `norms` and `sums` are [action][state]: the norm of that Q-value's gradient, and its errors.
   struct Scratch : TableScratch {
     std::uint32_t* words;
     std::int32_t *cell_states, *cell_actions, *cell_count;  // The batch's distinct cells.
@@ -84,7 +87,7 @@ struct TabularDqn {
 
   struct Result {
     std::vector<float> parameters;
-    std::vector<float> q_values, noise;  // [state][action]: Q with its functional noise, and that.
+    std::vector<float> q_values, noise;  // [state][action]. The Q-values include the noise.
     Policy policy;
     bool diverged = false;
   };
@@ -243,7 +246,7 @@ struct TabularDqn {
       bool is_drawn;  // Whether the scratch holds the batch.
     };
 
-    // A large batch has nearly all cells, so it is not drawn for this.
+    // Lists the batch's distinct cells. A large batch has nearly all, so all are listed instead.
     TACIT_TEAM CellList list_cells(int update) const {
       const auto put = [&](int place, int state, int action) {
         scratch.cell_states[place] = state;
@@ -261,8 +264,8 @@ struct TabularDqn {
                      });
       const bool is_drawn = each_example(update, false, [&](LakeTransition taken) {
         const bool is_new = team.claim(*scratch.norms.at(taken.action, taken.state));
-        if constexpr (kLanesOf < Real >> 1) {
-          // A CPU cannot predict that branch, so it writes one place beyond the list instead.
+        if constexpr (kLanesOf<Real> != 1) {
+          // A CPU would mispredict a branch on is_new, so it always writes at the list's end.
           put(*scratch.cell_count, taken.state, taken.action);
           *scratch.cell_count += is_new ? 1 : 0;
         } else if (is_new) {

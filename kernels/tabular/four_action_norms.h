@@ -1,8 +1,8 @@
 // The gradient norms of PPO's actor where there are four actions, as in every map.
 //
-// Its five output directions, e_action - policy and h, all sum to 0 over the actions, so three span
-// them. Those are the directions of the three other actions than the likeliest, which combine
-// without cancelling even where the policy is nearly certain.
+// The five output directions, e_action - policy for each action and h, each sum to 0 over the
+// actions, so three of them span all five. The three that are measured belong to the actions other
+// than the likeliest. They combine without cancelling, even where the policy is nearly certain.
 #pragma once
 
 #include "kernels/tabular/table_learner.h"
@@ -22,10 +22,10 @@ class FourActionNorms {
     Real best_slope{};
     TACIT_UNROLL
     for (int action = 0; action < kActions; ++action) {
-      const Real chance = load<Real>(policy.at(action, state));
+      const Real probability = load<Real>(policy.at(action, state));
       TACIT_UNROLL
       for (int d = 0; d < kOthers; ++d)
-        directions_[d][action] = other(d) == action ? 1.0F - chance : -chance;
+        directions_[d][action] = other(d) == action ? 1.0F - probability : -probability;
       best_slope = best_ == action ? load<Real>(entropy_slopes.at(action, state)) : best_slope;
     }
     TACIT_UNROLL
@@ -82,14 +82,14 @@ class FourActionNorms {
   // A CUDA thread would need a stack frame to index its registers.
   TACIT_INLINE Real direction(int d, int output) const {
     const Real(&row)[kActions] = directions_[d];
-    if constexpr (kLanesOf < Real >> 1) return row[output];
+    if constexpr (kLanesOf<Real> != 1) return row[output];
     return output < 2 ? (output == 0 ? row[0] : row[1]) : (output == 2 ? row[2] : row[3]);
   }
 
   int state_;
   Int best_;
   Real directions_[kOthers][kActions];
-  Real likeliest_[kOthers], entropy_[kOthers];  // Those two directions, as weights of the three.
+  Real likeliest_[kOthers], entropy_[kOthers];  // The other two directions, as weights of these.
 };
 
 }  // namespace tacit

@@ -63,7 +63,7 @@ struct TabularPlayer {
         store(&words[i + 2 * kChunk], draw.w);
       });
       team.once([&] {
-        // Copies, which the stores below cannot be taken to change.
+        // Copies need not be read again after each store below.
         const TabularPlayer own = *this;
         Place here = *place;
         TACIT_UNROLL_NEVER

@@ -6,6 +6,9 @@
 // An example's loss is -ratio * advantage - entropy_weight * entropy. Its gradient by the logits is
 // c * (e_action - policy) + h, where only the number c depends on more than the state and action.
 // Three products per cell therefore give the exact norm of any example's gradient.
+//
+//   outputs  [action][state]  the actor's logits, then its policy, then the deltas; or the critic's
+//   norms    [row][state]     those products; Scratch names the rows
 #pragma once
 
 #include "kernels/kernel.h"
@@ -203,10 +206,11 @@ struct TabularPpo {
         }
         const Real share = 1.0F / sum;
         for (int action = 0; action < actions; ++action) {
-          const Real chance = load<Real>(outputs.at(action, state)) * share;
+          const Real probability = load<Real>(outputs.at(action, state)) * share;
           float* slope = scratch.entropy_slopes.at(action, state);
-          store(outputs.at(action, state), chance);
-          store(slope, settings.entropy_weight * chance * (load<Real>(slope) - weighted * share));
+          store(outputs.at(action, state), probability);
+          store(slope,
+                settings.entropy_weight * probability * (load<Real>(slope) - weighted * share));
         }
       });
     }
@@ -290,13 +294,15 @@ struct TabularPpo {
           return unit > 0.0F ? sums.mean(row, state) / unit : Real{};
         };
         const Real entropy = mean(actions);
-        // The sum over actions of mean * (e_action - policy), without cancelling large terms.
+        // The delta is the sum over actions of mean * (e_action - policy). The actions before and
+        // after each one are summed apart, so that no large terms cancel.
         Real before{};
         for (int action = 0; action < actions; ++action) {
           const Real own = mean(action);
-          const Real chance = load<Real>(policy.at(action, state));
+          const Real probability = load<Real>(policy.at(action, state));
           float* partial = scratch.entropy_slopes.at(action, state);
-          store(partial, entropy * load<Real>(partial) + own * (1.0F - chance) - before * chance);
+          store(partial,
+                entropy * load<Real>(partial) + own * (1.0F - probability) - before * probability);
           store(scratch.norms.at(action, state), own);
           before += own;
         }

@@ -25,7 +25,7 @@ struct PpoRound {
   struct alignas(16) Example {
     std::int32_t state, action;
     float advantage;
-    float goal;  // The critic's.
+    float goal;  // The critic's target.
   };
   struct Place {
     std::int32_t state;  // Negative between episodes.
@@ -34,7 +34,7 @@ struct PpoRound {
 
   MdpTables mdp;
   Matrix policy;  // [action][state]: the probabilities that the round is played by.
-  float* values;  // The critic's at that time.
+  float* values;  // [state]: the critic's values when the round is played.
   Example* examples;
   Place* places;
   std::uint32_t* words;  // [3][step]

@@ -1,4 +1,5 @@
 // Plays whole episodes of a policy in a finite MDP, and gives their mean discounted return.
+// `policy` is [state]. The other arrays are [episode], and a team plays 128 episodes.
 #pragma once
 
 #include "envs/finite/mdp_tables.h"
@@ -93,8 +94,7 @@ struct TabularRollout {
   }
 
   static Result collect(Port& port, const Settings& settings, const Memory& memory) {
-    const std::vector<double> totals = port.read(memory.totals, settings.tiling().teams());
-    return std::accumulate(totals.begin(), totals.end(), 0.0) / settings.episodes;
+    return port.sum(memory.totals, settings.tiling().teams()) / settings.episodes;
   }
 };
 

@@ -1,5 +1,6 @@
 // Steps any number of agents in a finite MDP, by given or by random actions.
-// An agent that enters a terminal state begins again at a start.
+// An agent that enters a terminal state begins again at a start. The arrays are [agent]. A team
+// takes 512 agents, and its lane i takes agents i, i + 128, i + 256 and i + 384 of those.
 #pragma once
 
 #include "envs/finite/mdp_tables.h"
@@ -83,8 +84,8 @@ struct TabularSteps {
         given[k] = load<Int>(memory.actions + agent(k));
         rewards[k] = load<Wide>(memory.rewards + agent(k));
       }
-      // A step takes two words, so one draw serves two. What choosing the action leaves of its word
-      // chooses the next start.
+      // A step takes two words, so one draw serves two steps. The action takes the high half of
+      // action_word * actions, and the low half chooses the next start.
       const auto take = [&](int k, auto outcome_word, auto action_word) TACIT_INLINE_LAMBDA {
         decltype(action_word) rest;
         const Int chosen =

@@ -12,8 +12,8 @@
 
 namespace tacit {
 
-// The gradient is written only at the end of an update, when every other table is done with. They
-// all lie in its memory, so that a 10 x 10 map fits the shared memory of a GeForce card.
+// The gradient is written only at the end of an update, so it overlays the tables that follow it.
+// A 10 x 10 map then fits the shared memory of a GeForce card.
 struct TableScratch {
   struct Sizes {
     int directions, norms, sums;

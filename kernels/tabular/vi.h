@@ -1,4 +1,8 @@
 // Value iteration in a finite MDP, in float64, with noise on the reward or on every backup.
+//
+//   rewards, q_values    [row]      row = state * actions + action
+//   next, probabilities  [outcome]  a row has the outcomes from row_starts[row] to the next row's
+//   values               [state]
 #pragma once
 
 #include "core/random.h"

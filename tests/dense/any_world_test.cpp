@@ -106,7 +106,7 @@ TEST_CASE(
     settings.agent.ring = 25;
     settings.agent.episode_steps = 3;
     if (envs > 1)
-      settings.discriminator.net =
+      settings.penalty.discriminator.net =
           Mlp(2 * Walk::kObservations, std::vector{7}, 1, Activation::kRelu);
     ReferenceWorld world = reference_walk();
     const DqnSettings<Walk> plain{settings.agent};

@@ -18,17 +18,17 @@ std::vector<Ppdqn::Settings> variants() {
   all[0].agent.envs = 33;
   all[1].agent.net.activation = Activation::kTanh;
   all[1].agent.optimizer = {Optimizer::Rule::kSgd, 0.1F, 0};
-  all[1].discriminator.net = Mlp(4, std::vector{9}, 1, Activation::kRelu);
-  all[1].discriminator_steps = 2;
+  all[1].penalty.discriminator.net = Mlp(4, std::vector{9}, 1, Activation::kRelu);
+  all[1].penalty.discriminator_steps = 2;
   all[2].agent.env.inputs = car::Inputs::kRaw;
   all[2].agent.loss = QLoss::kSummedSquares;
   all[2].agent.exploration = {0.9F, 0.01F, -2, true};
   all[2].agent.discount = 1;
-  all[2].discriminator.bound = kInfinity;
+  all[2].penalty.discriminator.bound = kInfinity;
   all[3].agent.envs = 11;
   all[3].agent.ring = 25;
   all[3].agent.episode_steps = 4;
-  all[3].reference = PolicyKind::kTable;
+  all[3].penalty.reference = PolicyKind::kTable;
   return all;
 }
 
@@ -39,7 +39,7 @@ struct RandomReference {
 
   explicit RandomReference(const Ppdqn::Settings& settings) {
     std::mt19937 random(2);
-    if (settings.reference == PolicyKind::kTable) grid = random_grid_policy(random);
+    if (settings.penalty.reference == PolicyKind::kTable) grid = random_grid_policy(random);
     if (grid.empty()) net = random_floats(random, settings.agent.net.parameters, 1);
   }
 
@@ -54,9 +54,9 @@ void check_learner(bool hides, std::optional<float> exact_lambda = {}) {
   std::vector<typename Kernel::Task> tasks;
   std::vector<ReferenceAgents> expected;
   for (std::size_t i = 0; i < all.size(); ++i) {
-    all[i].reference_env = all[i].agent.env;
+    all[i].penalty.reference_env = all[i].agent.env;
     if (!hides) all[i] = {all[i].agent};
-    if (exact_lambda) all[i] = {all[i].agent, all[i].reference, *exact_lambda};
+    if (exact_lambda) all[i] = {all[i].agent, {all[i].penalty.reference, *exact_lambda}};
     tasks.push_back({all[i], hides ? references[i].policy() : FrozenPolicy{}});
     expected.push_back(reference_ppdqn(all[i], tasks[i].reference, exact_lambda));
   }
@@ -128,7 +128,8 @@ TEST_CASE("car-rollout matches games played in float64") {
   const Mlp on_transitions(4, std::vector{9}, 1, Activation::kRelu);
   const std::vector<float> agent = random_floats(random, shapes.agent.net.parameters, 0.5F);
   const std::vector<float> reference = random_floats(random, shapes.agent.net.parameters, 0.5F);
-  const std::vector<float> theta = random_floats(random, shapes.discriminator.net.parameters, 0.3F);
+  const std::vector<float> theta =
+      random_floats(random, shapes.penalty.discriminator.net.parameters, 0.3F);
   const std::vector<std::int32_t> grid = random_grid_policy(random);
   CarRollout::Settings alone;
   alone.key = {7, 8};
@@ -139,7 +140,7 @@ TEST_CASE("car-rollout matches games played in float64") {
   tasks[0].settings.traced_games = 66;
   tasks[1] = {alone, {agent}, {reference}, theta};
   tasks[1].settings.reference = PolicyKind::kNet;
-  tasks[1].settings.discriminator = shapes.discriminator;
+  tasks[1].settings.discriminator = shapes.penalty.discriminator;
   tasks[2] = {alone, {agent}, {{}, grid}, std::span(theta).first(on_transitions.parameters)};
   tasks[2].settings.games = 20;
   tasks[2].settings.reference = PolicyKind::kTable;

@@ -264,12 +264,12 @@ TEST_CASE("control-dqn and control-ppdqn scale what they see, and step A by its 
   const MountainCar strong{.force = 0.03F};
   DqnSettings<ControlEnv> settings = small_ppdqn<ControlEnv>({11}, {7}, 6);
   settings.agent.env = boxed(strong, 2);
-  settings.reference_env = boxed(MountainCar{}, 2);
+  settings.penalty.reference_env = boxed(MountainCar{}, 2);
   settings.agent.net = Mlp(2, std::vector{11}, 3, Activation::kTanh);
   settings.agent.loss = QLoss::kSummedSquares;
   settings.agent.envs = 3;
   settings.agent.episode_steps = 4;
-  settings.discriminator.net = Mlp(4, std::vector{7}, 1, Activation::kRelu);
+  settings.penalty.discriminator.net = Mlp(4, std::vector{7}, 1, Activation::kRelu);
   const DqnSettings<ControlEnv> plain{settings.agent};
   const Scaling scaling{{-0.5F, 0}, {5, 30}};
   std::mt19937 random(1);

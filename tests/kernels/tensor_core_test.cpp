@@ -15,7 +15,8 @@ struct WideLayers {
     settings.agent.envs = 11;
     settings.agent.updates = 2;
     settings.agent.net.activation = Activation::kTanh;
-    settings.agent.optimizer = settings.discriminator_optimizer = {Optimizer::Rule::kSgd, 0.3F, 0};
+    settings.agent.optimizer =
+        settings.penalty.discriminator_optimizer = {Optimizer::Rule::kSgd, 0.3F, 0};
     a = random_floats(random, settings.agent.net.parameters, 1);
   }
 
@@ -68,8 +69,8 @@ TEST_CASE_FIXTURE(WideLayers, "tensor cores match their models, which FP32 does 
   const double in_fp32 = q_error(make_cuda_backend()->run<Ppdqn>({task()})[0], model);
   const TrainedDqn found = tensor->run<Ppdqn>({task()})[0];
   CHECK(q_error(found, model) < in_fp32 / 3);
-  CHECK(error(settings.discriminator.net, Purpose::kDiscriminatorWeights, found.discriminator,
-              model.discriminator) < tolerance / 5);
+  CHECK(error(settings.penalty.discriminator.net, Purpose::kDiscriminatorWeights,
+              found.discriminator, model.discriminator) < tolerance / 5);
   settings.agent.updates = 1;
   const CarDqn::Task plain{{settings.agent}};
   CHECK(q_error(tensor->run<CarDqn>({plain})[0], train_rounding<CarDqn>(precision, plain)) <

@@ -110,7 +110,7 @@ Numbers reference_uniform_weights(const Mlp& net, Key key, Purpose purpose) {
 ReferenceAgents reference_dqn(const DqnSettings<NoWorld>& settings, const ReferenceWorld& world) {
   enum { kEpisodes, kReward, kMeasures, kLoss = kMeasures + kMaxMeasures, kThetaLoss, kSums };
   const AnyAgent& agent = settings.agent;
-  const Discriminator& discriminator = settings.discriminator;
+  const Discriminator& discriminator = settings.penalty.discriminator;
   const bool discriminates = static_cast<bool>(world.action_of_a);
   const auto prices = [&](const Numbers& state) {
     return world.prices ? world.prices(state) : Numbers{};
@@ -120,7 +120,7 @@ ReferenceAgents reference_dqn(const DqnSettings<NoWorld>& settings, const Refere
   Numbers q = reference_uniform_weights(agent.net, agent.key, Purpose::kWeights);
   Numbers target = q;
   ReferenceOptimizer q_optimizer(agent.optimizer);
-  ReferenceOptimizer theta_optimizer(settings.discriminator_optimizer);
+  ReferenceOptimizer theta_optimizer(settings.penalty.discriminator_optimizer);
   std::vector<Transition> ring(agent.ring);
   std::vector<Numbers> states(agent.envs);
   std::vector<int> steps_left(agent.envs, 0);
@@ -171,12 +171,12 @@ ReferenceAgents reference_dqn(const DqnSettings<NoWorld>& settings, const Refere
       };
       const double loss =
           std::exp(theta_of(example.reference_next_seen) - 1) - theta_of(example.next_seen);
-      example.reward =
-          settings.reward_weight * example.reward + settings.penalty_weight * loss;  // Equation 14
+      example.reward = settings.penalty.reward_weight * example.reward +
+                       settings.penalty.weight * loss;  // Equation 14
       sums[kThetaLoss] += loss / agent.batch;
     }
     if (learns) {
-      for (int t = 0; discriminates && t < settings.discriminator_steps; ++t) {
+      for (int t = 0; discriminates && t < settings.penalty.discriminator_steps; ++t) {
         theta_optimizer.step(theta, discriminator_gradient(discriminator, theta, batch));
       }
       q_optimizer.step(q, q_gradient(agent, q, target, batch, sums[kLoss]));
@@ -203,7 +203,7 @@ double dqn_error(const DqnSettings<NoWorld>& settings, const TrainedDqn& found,
   };
   double error = error_of(settings.agent.net, found.agent, expected.agent, Purpose::kWeights);
   if (!expected.discriminator.empty()) {
-    error = std::max(error, error_of(settings.discriminator.net, found.discriminator,
+    error = std::max(error, error_of(settings.penalty.discriminator.net, found.discriminator,
                                      expected.discriminator, Purpose::kDiscriminatorWeights));
   }
   for (std::size_t i = 0; i < found.curve.size(); ++i) {

@@ -33,6 +33,7 @@ struct NoWorld {
 template <class Env>
 DqnSettings<NoWorld> without_world(const DqnSettings<Env>& given) {
   const AgentSettings<Env>& a = given.agent;
+  const PenaltySettings<Env>& p = given.penalty;
   return {{a.key,
            {},
            a.episode_steps,
@@ -46,12 +47,8 @@ DqnSettings<NoWorld> without_world(const DqnSettings<Env>& given) {
            a.batch,
            a.ring,
            a.target_period},
-          given.reference,
-          given.penalty_weight,
-          given.reward_weight,
-          given.discriminator,
-          given.discriminator_optimizer,
-          given.discriminator_steps};
+          {p.reference, p.weight, p.reward_weight, p.discriminator, p.discriminator_optimizer,
+           p.discriminator_steps}};
 }
 
 struct ReferenceAgents {

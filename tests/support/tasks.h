@@ -75,11 +75,11 @@ DqnSettings<Env> small_ppdqn(const std::vector<int>& hidden, const std::vector<i
   agent.batch = batch;
   agent.ring = batch + 2;
   agent.target_period = 3;
-  settings.reference = PolicyKind::kNet;
-  settings.discriminator = {Mlp(Env::kObservations, theta_hidden, 1, Activation::kRelu), 5};
-  settings.discriminator_optimizer = {Optimizer::Rule::kAdam, 0.003F, 0};
-  settings.reward_weight = 0.25F;
-  settings.penalty_weight = 0.75F;
+  settings.penalty.reference = PolicyKind::kNet;
+  settings.penalty.discriminator = {Mlp(Env::kObservations, theta_hidden, 1, Activation::kRelu), 5};
+  settings.penalty.discriminator_optimizer = {Optimizer::Rule::kAdam, 0.003F, 0};
+  settings.penalty.reward_weight = 0.25F;
+  settings.penalty.weight = 0.75F;
   return settings;
 }
 

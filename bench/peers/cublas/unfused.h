@@ -133,7 +133,7 @@ struct Training {
   int batch = settings.agent.batch;
   int slots = settings.agent.stored_after(settings.agent.steps());
   Nets<Device> q{device, settings.agent.net, runs};
-  Nets<Device> theta{device, settings.discriminator.net, runs};
+  Nets<Device> theta{device, settings.penalty.discriminator.net, runs};
   float* target = q.floats(q.shape.parameters);
   Stacked cars = q.matrix(4, 1);  // The state, and how nets see it.
   Stacked own_values = q.matrix(q.shape.rows, 1), reference_values = q.matrix(q.shape.rows, 1);
@@ -239,8 +239,8 @@ struct Training {
   void train_discriminator(int update) const {
     const Stacked raw = theta.forward(theta.parameters, shown, theta_activations);
     const Stacked slopes = theta_deltas.from(theta.shape.last().row), rows = sampled;
-    const Discriminator discriminator = settings.discriminator;
-    const float kept = settings.reward_weight, price = settings.penalty_weight;
+    const Discriminator discriminator = settings.penalty.discriminator;
+    const float kept = settings.penalty.reward_weight, price = settings.penalty.weight;
     const int size = batch;
     device.each(runs * size, [=] TACIT_PEER_BODY(int i) {
       float& reward = rows.at(i / size, Field::kReward, i % size);
@@ -253,7 +253,7 @@ struct Training {
       }
     });
     theta.backward(shown, theta_activations, theta_deltas);
-    theta.descend(settings.discriminator_optimizer, update);
+    theta.descend(settings.penalty.discriminator_optimizer, update);
   }
 
   void learn(int update) const {

@@ -52,7 +52,8 @@ void check_ppo(const ControlRun& run) {
   const Settings& settings = *run.settings;
   const double round = settings.real("ppo.envs") * settings.real("ppo.horizon");
   settings.require(
-      round * (run.world->facts().defaults.sizes.observations + PpoField::kCount) <= kMostFloats,
+      round * (run.world->facts().defaults.sizes.observations + PpoTransitions::kFields) <=
+          kMostFloats,
       {"ppo.envs", "ppo.horizon"},
       "a round, ppo.envs times ppo.horizon steps, may take 2 GB at most");
   settings.require(

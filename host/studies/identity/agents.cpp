@@ -103,17 +103,17 @@ CarRollout::Settings evaluation(const Settings& settings, const CarTraining& tra
   games.env.inputs = agent.env.inputs;
   games.net = agent.net;
   games.agent = PolicyKind::kNet;
-  games.reference = training.reference;
+  games.reference = training.penalty.reference;
   float largest_reward =
       std::abs(agent.env.reward.speed) * car::kSpeedLimit + std::abs(agent.env.reward.crash);
-  if (training.discriminator.net.depth > 0) {
-    games.discriminator = training.discriminator;
+  if (training.penalty.discriminator.net.depth > 0) {
+    games.discriminator = training.penalty.discriminator;
     // An unbounded discriminator has no largest penalty, so it is held to that of a generous bound.
-    const float theta = std::min(training.discriminator.bound, 10.0F);
-    largest_reward = training.reward_weight * largest_reward +
-                     training.penalty_weight * (theta + std::exp(theta - 1));
+    const float theta = std::min(training.penalty.discriminator.bound, 10.0F);
+    largest_reward = training.penalty.reward_weight * largest_reward +
+                     training.penalty.weight * (theta + std::exp(theta - 1));
   } else {
-    games.lambda = training.penalty_weight;
+    games.lambda = training.penalty.weight;
   }
   const float horizon = 1 / std::max(1 - agent.discount, 1 / static_cast<float>(agent.updates));
   games.value_limit = kDivergenceFactor * std::max(largest_reward, 1.0F) * horizon;

@@ -24,18 +24,18 @@ Key hider_key(const Hider& hider, std::int64_t seed);
 template <class Env>
 DqnSettings<Env> under_penalty(const AgentSettings<Env>& agent, const Env& reference_env,
                                PolicyKind reference, const Settings& settings, const Hider& hider) {
-  if (hider.is_exact()) return {agent, reference, static_cast<float>(hider.lambda)};
+  if (hider.is_exact()) return {agent, {reference, static_cast<float>(hider.lambda)}};
   const double divisor = settings.flag("penalty.normalize") ? 1 + hider.lambda : 1;
   const int inputs = (hider.penalty == "transition" ? 2 : 1) * sizes_of(agent.env).observations;
   return {agent,
-          reference,
-          static_cast<float>(hider.lambda / divisor),
-          static_cast<float>(1 / divisor),
-          {Mlp(inputs, settings.widths("discriminator.hidden"), 1, Activation::kRelu),
-           settings.real32("discriminator.bound")},
-          {Optimizer::Rule::kAdam, settings.real32("discriminator.rate"), 0},
-          settings.integer("discriminator.steps"),
-          reference_env};
+          {reference,
+           static_cast<float>(hider.lambda / divisor),
+           static_cast<float>(1 / divisor),
+           {Mlp(inputs, settings.widths("discriminator.hidden"), 1, Activation::kRelu),
+            settings.real32("discriminator.bound")},
+           {Optimizer::Rule::kAdam, settings.real32("discriminator.rate"), 0},
+           settings.integer("discriminator.steps"),
+           reference_env}};
 }
 
 car::Physics car_physics(const Settings& settings);
@@ -55,12 +55,12 @@ CarRollout::Settings evaluation(const Settings& settings, const CarTraining& tra
 template <class Env>
 double update_flops(const DqnSettings<Env>& training) {
   const Mlp& net = training.agent.net;
-  const Mlp& theta = training.discriminator.net;
-  const int acting_nets = training.reference == PolicyKind::kNet ? 2 : 1;
+  const Mlp& theta = training.penalty.discriminator.net;
+  const int acting_nets = training.penalty.reference == PolicyKind::kNet ? 2 : 1;
   // The Q net makes two forward passes, and a discriminator one on each of its two halves.
-  const double per_example =
-      3 * net.forward_products() + net.delta_products() +
-      2 * training.discriminator_steps * (2 * theta.forward_products() + theta.delta_products());
+  const double per_example = 3 * net.forward_products() + net.delta_products() +
+                             2 * training.penalty.discriminator_steps *
+                                 (2 * theta.forward_products() + theta.delta_products());
   return 2 * (training.agent.batch * per_example +
               acting_nets * training.agent.envs * net.forward_products());
 }

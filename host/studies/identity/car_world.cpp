@@ -85,7 +85,8 @@ FinishedRun scored_run(const IdentityRun& run) {
   if (!is_planned(run)) {
     const CarTraining training = training_of(run);
     add_net(finished.weights, "q", training.agent.net, trained.agent);
-    add_net(finished.weights, "discriminator", training.discriminator.net, trained.discriminator);
+    add_net(finished.weights, "discriminator", training.penalty.discriminator.net,
+            trained.discriminator);
   }
   if (games.traces.empty()) return finished;
   finished.files.push_back({run.trajectories + (run.hider == nullptr ? "-fresh.csv" : ".csv"),
@@ -152,7 +153,7 @@ class CarWorld final : public IdentityWorld {
     const AgentSettings<PaperCar> agent = training_of(run).agent;
     // The largest learner's, with the copy of the games' transitions that is sorted.
     const Ppdqn::Settings largest{
-        .agent = agent, .reference = PolicyKind::kNet, .discriminator = games.discriminator};
+        agent, {.reference = PolicyKind::kNet, .discriminator = games.discriminator}};
     const auto training = static_cast<double>(job_bytes<Ppdqn>(largest));
     const auto playing =
         static_cast<double>(job_bytes<CarRollout>(games) + 4 * games.transitions());

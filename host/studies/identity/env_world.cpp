@@ -145,7 +145,7 @@ class EnvWorld final : public IdentityWorld {
     DqnSettings<ControlEnv> hiding =
         under_penalty(agent(hider_key(*run.hider, run.seed), settings.integer("dqn.updates")),
                       world_.env(settings, "a"), PolicyKind::kNet, settings, *run.hider);
-    hiding.penalty_weight *= kDqnTypicalReward;  // Lambda is in typical rewards.
+    hiding.penalty.weight *= kDqnTypicalReward;  // Lambda is in typical rewards.
     return hiding;
   }
 
@@ -160,7 +160,7 @@ class EnvWorld final : public IdentityWorld {
     ControlRollout::Task games = games_of(world_, env_of(run), outcome.policy, settings.agent.key,
                                           run.settings->integer("evaluation.games"));
     if (run.hider != nullptr && run.hider->is_exact()) {
-      games.settings.lambda = settings.penalty_weight;
+      games.settings.lambda = settings.penalty.weight;
       games.settings.reference = PolicyKind::kNet;
       games.reference = {of_a.parameters};
     }
