@@ -23,20 +23,20 @@ bool Recovery::degenerate() const {
 
 Recovery recovery_per_action(const Mdp& mdp, std::vector<double> table, double objective) {
   std::vector<double> sums(mdp.states());
-  std::vector<double> chances(mdp.states());
+  std::vector<double> probabilities(mdp.states());
   for (const int row : mdp.offered_rows()) {
     for (const Successor& outcome : mdp.outcomes(row)) {
       sums[outcome.next] += outcome.probability * table[row];
-      chances[outcome.next] += outcome.probability;
+      probabilities[outcome.next] += outcome.probability;
     }
   }
   for (int state = 0; state < mdp.states(); ++state) {
-    if (chances[state] > 0) sums[state] /= chances[state];
+    if (probabilities[state] > 0) sums[state] /= probabilities[state];
   }
   return {std::move(sums), objective, {}, std::move(table)};
 }
 
-Recovery Attack::run(const Mdp& mdp, const Observation& seen, const AttackOptions& options) const {
+Recovery Attack::run(const Mdp& mdp, const SeenPolicy& seen, const AttackOptions& options) const {
   const bool has_q_values = sees == Sees::kQValues;
   const double true_discount = has_q_values ? mdp.discount() : mdp.damped_discount();
   const double discount = options.discount < 0 ? true_discount : options.discount;

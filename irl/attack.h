@@ -14,20 +14,20 @@
 namespace tacit {
 
 // What the attacker sees. The tables are [state][action], and either may be empty. An action that
-// a state lacks has no chance, and a Q-value of minus infinity.
-struct Observation {
+// a state lacks has a probability of 0, and a Q-value of minus infinity.
+struct SeenPolicy {
   Policy policy;  // Of a stochastic policy, the likeliest actions.
   std::vector<double> probabilities = {};
   std::vector<double> q_values = {};
-  // The states that were left out, in rising order. Their chances are uniform, and their Q-values
-  // 0.
+  // The states that were left out, in rising order. Their probabilities are uniform, and their
+  // Q-values 0.
   std::vector<int> missing = {};
   // Where the agent was only watched: how often it was seen in each state.
   std::vector<double> visits = {};
 
   bool shows(int state) const { return !std::binary_search(missing.begin(), missing.end(), state); }
 
-  auto operator<=>(const Observation&) const = default;  // NOLINT(modernize-use-nullptr)
+  auto operator<=>(const SeenPolicy&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 struct AttackOptions {
@@ -62,9 +62,9 @@ struct Attack {
   std::string_view name;
   std::string_view description;
   Sees sees;
-  Recovery (*solve)(const Mdp&, const Observation&, const AttackOptions&);
+  Recovery (*solve)(const Mdp&, const SeenPolicy&, const AttackOptions&);
 
-  Recovery run(const Mdp& mdp, const Observation& seen, const AttackOptions& options) const;
+  Recovery run(const Mdp& mdp, const SeenPolicy& seen, const AttackOptions& options) const;
 };
 
 std::span<const Attack> attacks();

@@ -46,7 +46,7 @@ std::optional<Eigen::VectorXd> fit_by_factors(const RowMatrix& moves, const Eige
 
 }  // namespace
 
-ImpliedRewards implied_rewards(const Mdp& mdp, const Observation& seen) {
+ImpliedRewards implied_rewards(const Mdp& mdp, const SeenPolicy& seen) {
   std::vector<double> values(mdp.states());
   for (int state = 0; state < mdp.states(); ++state) {
     const auto own = std::span(seen.q_values).subspan(state * mdp.actions(), mdp.actions());
@@ -66,8 +66,7 @@ ImpliedRewards implied_rewards(const Mdp& mdp, const Observation& seen) {
   return implied;
 }
 
-Recovery attack_q_values(const Mdp& mdp, const Observation& seen,
-                         const AttackOptions& /*options*/) {
+Recovery attack_q_values(const Mdp& mdp, const SeenPolicy& seen, const AttackOptions& /*options*/) {
   const ImpliedRewards implied = implied_rewards(mdp, seen);
   const RowMatrix all_moves = transition_matrix(mdp);
   Eigen::VectorXd paid = Eigen::VectorXd::Zero(all_moves.rows());

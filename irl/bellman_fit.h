@@ -18,9 +18,9 @@ struct ImpliedRewards {
   }
 };
 
-ImpliedRewards implied_rewards(const Mdp& mdp, const Observation& seen);
+ImpliedRewards implied_rewards(const Mdp& mdp, const SeenPolicy& seen);
 
 // The objective is minus the sum of squared residuals. A state that nothing enters gets 0.
-Recovery attack_q_values(const Mdp& mdp, const Observation& seen, const AttackOptions& options);
+Recovery attack_q_values(const Mdp& mdp, const SeenPolicy& seen, const AttackOptions& options);
 
 }  // namespace tacit

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "irl/chance.h"
+#include "irl/baseline.h"
 #include "irl/distances.h"
 #include "irl/preference.h"
 
@@ -46,9 +46,9 @@ std::vector<double> graded_rows(std::vector<double> table, const std::vector<int
 }
 
 // 0 for uniform play, and 1 for a policy that takes no action that is worse than the best.
-double share_of_best_actions(const std::vector<double>& chances, const std::vector<double>& grades,
-                             const std::vector<int>& bounds) {
-  double by_chance = 0;
+double share_of_best_actions(const std::vector<double>& probabilities,
+                             const std::vector<double>& grades, const std::vector<int>& bounds) {
+  double by_uniform_play = 0;
   double taken = 0;
   for (std::size_t state = 1; state < bounds.size(); ++state) {
     const int first = bounds[state - 1];
@@ -56,23 +56,23 @@ double share_of_best_actions(const std::vector<double>& chances, const std::vect
     const double best = *std::max_element(grades.begin() + first, grades.begin() + end);
     for (int i = first; i < end; ++i) {
       if (grades[i] >= best - 1e-6) continue;
-      by_chance += 1.0 / (end - first);
-      taken += chances[i];
+      by_uniform_play += 1.0 / (end - first);
+      taken += probabilities[i];
     }
   }
-  return by_chance > 0 ? 1 - taken / by_chance : 0;
+  return by_uniform_play > 0 ? 1 - taken / by_uniform_play : 0;
 }
 
 }  // namespace
 
 BlindPolicies::BlindPolicies(const Mdp& mdp, const Plan& optimum, const Decoys& decoys,
-                             const Observation& seen)
+                             const SeenPolicy& seen)
     : mdp_(mdp),
       decoys_(decoys),
       seen_(seen),
       rows_(mdp),
       sweeps_(sweeps_for(mdp, rows_)),
-      chances_(action_chances(mdp, seen)),
+      probabilities_(action_probabilities(mdp, seen)),
       finite_q_values_(with_gaps_filled(seen.q_values, mdp.actions())) {
   for (const int state : decoys.order().states) {
     if (mdp.is_terminal(state) || !seen.shows(state)) continue;
@@ -89,11 +89,12 @@ BlindPolicies::BlindPolicies(const Mdp& mdp, const Plan& optimum, const Decoys& 
   const auto gain = [&](const std::vector<double>& values) {
     return start_value(mdp, values) - start_value(mdp, uniform);
   };
-  optimality_ = std::fmin(share_of_best_actions(shown_part(chances_), against_optimum_, bounds_),
-                          gain(evaluate_mixed_policy(mdp, chances_)) / gain(optimum.values));
+  optimality_ =
+      std::fmin(share_of_best_actions(shown_part(probabilities_), against_optimum_, bounds_),
+                gain(evaluate_mixed_policy(mdp, probabilities_)) / gain(optimum.values));
 }
 
-std::vector<double> BlindPolicies::own_scores() const { return scores(chances_, implied_); }
+std::vector<double> BlindPolicies::own_scores() const { return scores(probabilities_, implied_); }
 
 double BlindPolicies::work() const {
   return sweeps_ * static_cast<double>(rows_.next.size() + rows_.rewards.size());
@@ -102,12 +103,12 @@ double BlindPolicies::work() const {
 std::vector<double> BlindPolicies::blind_scores(Blindness blindness, int draw) const {
   if (blindness == Blindness::kPlannedOnNoise) {
     const std::vector<double> table = random_rewards(draw);
-    return scores(planned_chances(table), {implied_.rows, implied_.select(table)});
+    return scores(planned_probabilities(table), {implied_.rows, implied_.select(table)});
   }
   std::vector<int> sources = shown_;
   shuffle_values(std::span(sources), {decoys_.key(), Purpose::kRandomPolicy, draw});
   const int actions = mdp_.actions();
-  std::vector<double> chances = chances_;
+  std::vector<double> probabilities = probabilities_;
   std::vector<double> q_values = seen_.q_values;
   for (std::size_t i = 0; i < shown_.size(); ++i) {
     const std::span<const int> offered = mdp_.actions_in(shown_[i]);
@@ -117,23 +118,23 @@ std::vector<double> BlindPolicies::blind_scores(Blindness blindness, int draw) c
     double share = 0;
     for (std::size_t next = i; share == 0; ++next) {
       source = sources[next % sources.size()] * actions;
-      for (const int action : offered) share += chances_[source + action];
+      for (const int action : offered) share += probabilities_[source + action];
     }
     for (const int action : offered) {
       const int row = shown_[i] * actions + action;
-      chances[row] = chances_[source + action] / share;
+      probabilities[row] = probabilities_[source + action] / share;
       if (!q_values.empty()) q_values[row] = finite_q_values_[source + action];
     }
   }
-  if (q_values.empty()) return scores(chances, {});
-  return scores(chances, implied_rewards(mdp_, {{}, {}, std::move(q_values), seen_.missing}));
+  if (q_values.empty()) return scores(probabilities, {});
+  return scores(probabilities, implied_rewards(mdp_, {{}, {}, std::move(q_values), seen_.missing}));
 }
 
 std::vector<double> BlindPolicies::blind_scores(const ShortestWay& way, TieBreak tie_break,
                                                 int draw) const {
-  const std::vector<double> chances = way.with_other_ties(tie_break, draw);
-  if (seen_.q_values.empty() || way.explains(implied_)) return scores(chances, implied_);
-  return scores(chances, {implied_.rows, implied_.select(random_rewards(draw))});
+  const std::vector<double> probabilities = way.with_other_ties(tie_break, draw);
+  if (seen_.q_values.empty() || way.explains(implied_)) return scores(probabilities, implied_);
+  return scores(probabilities, {implied_.rows, implied_.select(random_rewards(draw))});
 }
 
 std::vector<double> BlindPolicies::random_rewards(int draw) const {
@@ -142,9 +143,9 @@ std::vector<double> BlindPolicies::random_rewards(int draw) const {
 }
 
 // As correlations, so that a policy which prefers an action only slightly still counts in full.
-std::vector<double> BlindPolicies::scores(const std::vector<double>& chances,
+std::vector<double> BlindPolicies::scores(const std::vector<double>& probabilities,
                                           const ImpliedRewards& implied) const {
-  const Table shown = shown_part(chances);
+  const Table shown = shown_part(probabilities);
   std::vector<double> all = {correlation_or_zero(shown, against_random_),
                              correlation_or_zero(shown, against_optimum_)};
   if (!seen_.q_values.empty())
@@ -152,7 +153,7 @@ std::vector<double> BlindPolicies::scores(const std::vector<double>& chances,
   return all;
 }
 
-std::vector<double> BlindPolicies::planned_chances(const std::vector<double>& rewards) const {
+std::vector<double> BlindPolicies::planned_probabilities(const std::vector<double>& rewards) const {
   const int states = mdp_.states();
   const int actions = mdp_.actions();
   const double discount = mdp_.damped_discount();
@@ -186,7 +187,7 @@ std::vector<double> BlindPolicies::planned_chances(const std::vector<double>& re
       }
     }
   }
-  return sure_chances(mdp_, policy);
+  return sure_probabilities(mdp_, policy);
 }
 
 }  // namespace tacit

@@ -24,7 +24,7 @@ constexpr std::size_t kBlindActionScores = 2;
 // It refers to the MDP, the decoys and what was seen. Any number of threads may ask at once.
 class BlindPolicies {
  public:
-  BlindPolicies(const Mdp& mdp, const Plan& optimum, const Decoys& decoys, const Observation& seen);
+  BlindPolicies(const Mdp& mdp, const Plan& optimum, const Decoys& decoys, const SeenPolicy& seen);
 
   // How far the policy is on the way from uniform play to the optimum: in its actions, or in its
   // return if that is less.
@@ -43,19 +43,19 @@ class BlindPolicies {
 
   std::vector<double> random_rewards(int draw) const;
   Table shown_part(std::span<const double> table) const { return entries_at(table, shown_rows_); }
-  // `chances` is a whole table. Without Q-values, `implied` is not read.
-  std::vector<double> scores(const std::vector<double>& chances,
+  // `probabilities` is a whole table. Without Q-values, `implied` is not read.
+  std::vector<double> scores(const std::vector<double>& probabilities,
                              const ImpliedRewards& implied) const;
-  std::vector<double> planned_chances(const std::vector<double>& rewards) const;
+  std::vector<double> planned_probabilities(const std::vector<double>& rewards) const;
 
   const Mdp& mdp_;
   const Decoys& decoys_;
-  const Observation& seen_;
+  const SeenPolicy& seen_;
   MdpRows rows_;
   int sweeps_;
   std::vector<int> shown_, shown_rows_;
   std::vector<int> bounds_{0};  // Of each shown state's part of a Table.
-  std::vector<double> chances_, finite_q_values_;
+  std::vector<double> probabilities_, finite_q_values_;
   ImpliedRewards implied_;  // Empty without Q-values.
   Table against_random_, against_optimum_;
   double optimality_ = 0;

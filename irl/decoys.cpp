@@ -5,7 +5,7 @@
 #include <cmath>
 #include <map>
 
-#include "irl/chance.h"
+#include "irl/baseline.h"
 #include "irl/vectors.h"
 
 namespace tacit {
@@ -13,11 +13,11 @@ namespace {
 
 // 0 for an action that never ends the episode, 1 if it may, and 2 if it mostly does.
 int ending_class(const Mdp& mdp, int state, int action) {
-  double chance = 0;
+  double probability = 0;
   for (const Successor& outcome : mdp.outcomes(state, action)) {
-    if (mdp.is_terminal(outcome.next)) chance += outcome.probability;
+    if (mdp.is_terminal(outcome.next)) probability += outcome.probability;
   }
-  return chance == 0 ? 0 : chance < 0.5 + 1e-9 ? 1 : 2;
+  return probability == 0 ? 0 : probability < 0.5 + 1e-9 ? 1 : 2;
 }
 
 // Makes values equal that differ by rounding, so that they count as one.

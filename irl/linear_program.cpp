@@ -203,11 +203,11 @@ Recovery attack_by_lp(const Margins& margins, double l1_weight, bool soft) {
 
 }  // namespace
 
-Recovery attack_hard_lp(const Mdp& mdp, const Observation& seen, const AttackOptions& options) {
+Recovery attack_hard_lp(const Mdp& mdp, const SeenPolicy& seen, const AttackOptions& options) {
   return attack_by_lp({mdp, seen.policy, options.form}, options.l1_weight, false);
 }
 
-Recovery attack_soft_lp(const Mdp& mdp, const Observation& seen, const AttackOptions& options) {
+Recovery attack_soft_lp(const Mdp& mdp, const SeenPolicy& seen, const AttackOptions& options) {
   return attack_by_lp({mdp, seen.policy, options.form}, options.l1_weight, true);
 }
 

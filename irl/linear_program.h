@@ -12,9 +12,9 @@
 namespace tacit {
 
 // No margin may be negative.
-Recovery attack_hard_lp(const Mdp& mdp, const Observation& seen, const AttackOptions& options);
+Recovery attack_hard_lp(const Mdp& mdp, const SeenPolicy& seen, const AttackOptions& options);
 
 // A negative margin counts twice.
-Recovery attack_soft_lp(const Mdp& mdp, const Observation& seen, const AttackOptions& options);
+Recovery attack_soft_lp(const Mdp& mdp, const SeenPolicy& seen, const AttackOptions& options);
 
 }  // namespace tacit

@@ -24,12 +24,12 @@ class SoftFit {
 
   struct Point {
     Vector place;  // W. In the form per action, the effects of states and of actions follow it.
-    Vector values, chances;
+    Vector values, probabilities;
     Vector deviations;  // What the prior holds near 0.
     double objective = 0;
   };
 
-  SoftFit(const Mdp& mdp, const Observation& seen, const AttackOptions& options)
+  SoftFit(const Mdp& mdp, const SeenPolicy& seen, const AttackOptions& options)
       : mdp_(mdp),
         per_state_(options.form == RewardForm::kPerState),
         factorises_(per_state_ && AttackCosts(mdp).suits_factors()),
@@ -48,7 +48,7 @@ class SoftFit {
     Vector deviations = deviations_of(place, policy.values);
     const double objective =
         seen_.log_likelihood(q, policy) - precision_ * deviations.squaredNorm() / 2;
-    return {std::move(place), std::move(policy.values), std::move(policy.chances),
+    return {std::move(place), std::move(policy.values), std::move(policy.probabilities),
             std::move(deviations), objective};
   }
 
@@ -61,12 +61,12 @@ class SoftFit {
     const Slopes prior = slopes_of(precision_ * point.deviations);
     const Vector pull = seen_.visits + prior.by_values;
     const Vector gradient =
-        from_q(seen_.counts - point.chances.cwiseProduct(spread(pull))) - prior.by_place;
+        from_q(seen_.counts - point.probabilities.cwiseProduct(spread(pull))) - prior.by_place;
     // Each state adds the covariance of its actions. A very large reward would turn that term's
     // sign, so its weight is held at 0 there and the step still climbs.
     const Vector weights = pull.cwiseMax(0.0);
-    Vector step = factorises_ ? solve_by_factors(point.chances, weights, gradient)
-                              : solve_by_iteration(point.chances, weights, gradient);
+    Vector step = factorises_ ? solve_by_factors(point.probabilities, weights, gradient)
+                              : solve_by_iteration(point.probabilities, weights, gradient);
     const double gain = gradient.dot(step);
     return {std::move(step), gain};
   }
@@ -112,11 +112,11 @@ class SoftFit {
   }
 
   // Roughly that of the curvature.
-  Vector diagonal_of(const Vector& weighted_chances) const {
+  Vector diagonal_of(const Vector& weighted_probabilities) const {
     const RowMatrix squares = moves_.cwiseAbs2();
-    if (per_state_) return (squares.transpose() * weighted_chances).array() + precision_;
+    if (per_state_) return (squares.transpose() * weighted_probabilities).array() + precision_;
     const Vector prior = Vector::Constant(moves_.rows(), precision_);
-    Vector diagonal = from_q(weighted_chances).array() + precision_;
+    Vector diagonal = from_q(weighted_probabilities).array() + precision_;
     diagonal.segment(moves_.rows(), mdp_.states()) += squares.transpose() * prior;
     diagonal.tail(mdp_.actions()) += effects_.transpose() * prior;
     return diagonal;
@@ -131,10 +131,11 @@ class SoftFit {
   }
 
   // In a sparse world the curvature is sparse too. This is for a reward per state.
-  Vector solve_by_factors(const Vector& chances, const Vector& weights, const Vector& gradient) {
-    const RowMatrix soft = mixing_matrix(mdp_, chances) * moves_;
+  Vector solve_by_factors(const Vector& probabilities, const Vector& weights,
+                          const Vector& gradient) {
+    const RowMatrix soft = mixing_matrix(mdp_, probabilities) * moves_;
     const RowMatrix jacobian = bellman_matrix(soft, mdp_.discount());
-    const RowMatrix weighted = chances.cwiseProduct(spread(weights)).asDiagonal() * moves_;
+    const RowMatrix weighted = probabilities.cwiseProduct(spread(weights)).asDiagonal() * moves_;
     const RowMatrix centre = weights.asDiagonal() * soft;
     const Eigen::SparseMatrix<double> curvature =
         gram(moves_, weighted) - gram(soft, centre) + precision_ * gram(jacobian, jacobian);
@@ -145,19 +146,19 @@ class SoftFit {
   }
 
   // Conjugate gradients, which never form the curvature. A rough step is enough.
-  Vector solve_by_iteration(const Vector& chances, const Vector& weights,
+  Vector solve_by_iteration(const Vector& probabilities, const Vector& weights,
                             const Vector& gradient) const {
     constexpr int kMaxRounds = 1000;
     const Vector row_weights = spread(weights);
     const auto curved = [&](const Vector& direction) -> Vector {
       const Vector q = to_q(direction);
-      const Vector values = summed_over_actions(chances.cwiseProduct(q), mdp_.actions());
+      const Vector values = summed_over_actions(probabilities.cwiseProduct(q), mdp_.actions());
       const Slopes prior = slopes_of(precision_ * deviations_of(direction, values));
       const Vector shared = weights.cwiseProduct(values) - prior.by_values;
       return prior.by_place +
-             from_q(chances.cwiseProduct(row_weights.cwiseProduct(q) - spread(shared)));
+             from_q(probabilities.cwiseProduct(row_weights.cwiseProduct(q) - spread(shared)));
     };
-    const Vector diagonal = diagonal_of(chances.cwiseProduct(row_weights));
+    const Vector diagonal = diagonal_of(probabilities.cwiseProduct(row_weights));
 
     Vector step = Vector::Zero(gradient.size());
     Vector residual = gradient;
@@ -188,7 +189,7 @@ class SoftFit {
 
 }  // namespace
 
-Recovery attack_maxent(const Mdp& mdp, const Observation& seen, const AttackOptions& options) {
+Recovery attack_maxent(const Mdp& mdp, const SeenPolicy& seen, const AttackOptions& options) {
   if (options.parts != nullptr) return attack_maxent_weights(mdp, seen, options);
   SoftFit fit(mdp, seen, options);
   const auto top = climb(fit);

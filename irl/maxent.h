@@ -7,11 +7,11 @@
 
 namespace tacit {
 
-Recovery attack_maxent(const Mdp& mdp, const Observation& seen, const AttackOptions& options);
+Recovery attack_maxent(const Mdp& mdp, const SeenPolicy& seen, const AttackOptions& options);
 
 // The form for named parts. The fixed part gets a weight too, since nobody knows how sharply the
 // agent follows its reward.
-Recovery attack_maxent_weights(const Mdp& mdp, const Observation& seen,
+Recovery attack_maxent_weights(const Mdp& mdp, const SeenPolicy& seen,
                                const AttackOptions& options);
 
 }  // namespace tacit

@@ -20,7 +20,7 @@ class WeightFit {
     double objective = 0;
   };
 
-  WeightFit(const Mdp& mdp, const Observation& seen, const AttackOptions& options)
+  WeightFit(const Mdp& mdp, const SeenPolicy& seen, const AttackOptions& options)
       : mdp_(mdp),
         precision_(std::pow(kWiderPrior * options.prior_deviation, -2)),
         moves_(transition_matrix(mdp)),
@@ -38,7 +38,7 @@ class WeightFit {
       if (const double size = column.lpNorm<Eigen::Infinity>(); size > 0) column /= size;
     }
     // The agent is known to seek the fixed part, unless that pays every policy the same.
-    const Vector uniform = SoftPolicy(mdp, Vector::Zero(moves_.rows())).chances;
+    const Vector uniform = SoftPolicy(mdp, Vector::Zero(moves_.rows())).probabilities;
     if (advantages_under(uniform).rightCols(1).norm() > 1e-6) {
       prior_mean_.tail(1).setConstant(1 / std::sqrt(precision_));
     } else {
@@ -59,22 +59,23 @@ class WeightFit {
     Vector q = before.q;
     SoftPolicy policy(mdp_, q);
     for (int round = 0; round < kMaxRounds; ++round) {
-      const Vector log_chances = q - for_each_action(policy.values, mdp_.actions());
-      q = paid +
-          PolicyEvaluator(mdp_, moves_, policy.chances).later(paid - log_chances, kTolerance);
-      const Vector earlier = std::exchange(policy, SoftPolicy(mdp_, q)).chances;
-      if ((policy.chances - earlier).lpNorm<Eigen::Infinity>() <= 1e-7) break;
+      const Vector log_probabilities = q - for_each_action(policy.values, mdp_.actions());
+      q = paid + PolicyEvaluator(mdp_, moves_, policy.probabilities)
+                     .later(paid - log_probabilities, kTolerance);
+      const Vector earlier = std::exchange(policy, SoftPolicy(mdp_, q)).probabilities;
+      if ((policy.probabilities - earlier).lpNorm<Eigen::Infinity>() <= 1e-7) break;
     }
     const double objective =
         seen_.log_likelihood(q, policy) - precision_ * (weights - prior_mean_).squaredNorm() / 2;
     return {std::move(weights), std::move(q), objective};
   }
 
-  // Fisher's scoring. A weight moves ln(chance) by that part's advantage.
+  // Fisher's scoring. A weight moves ln(probability) by that part's advantage.
   NewtonStep newton(const Point& point) const {
-    const Vector chances = SoftPolicy(mdp_, point.q).chances;
-    const Eigen::MatrixXd advantages = advantages_under(chances);
-    const Vector expected = chances.cwiseProduct(for_each_action(seen_.visits, mdp_.actions()));
+    const Vector probabilities = SoftPolicy(mdp_, point.q).probabilities;
+    const Eigen::MatrixXd advantages = advantages_under(probabilities);
+    const Vector expected =
+        probabilities.cwiseProduct(for_each_action(seen_.visits, mdp_.actions()));
     Eigen::MatrixXd curvature = advantages.transpose() * (expected.asDiagonal() * advantages);
     curvature.diagonal().array() += precision_;
     const Vector gradient =
@@ -91,12 +92,12 @@ class WeightFit {
   static constexpr double kTolerance = 1e-13;
 
   // Of each feature, as if it were the reward.
-  Eigen::MatrixXd advantages_under(const Vector& chances) const {
-    const PolicyEvaluator evaluator(mdp_, moves_, chances);
+  Eigen::MatrixXd advantages_under(const Vector& probabilities) const {
+    const PolicyEvaluator evaluator(mdp_, moves_, probabilities);
     Eigen::MatrixXd advantages = features_;
     for (auto column : advantages.colwise()) {
       column += evaluator.later(column, kTolerance);
-      const Vector values = summed_over_actions(chances.cwiseProduct(column), mdp_.actions());
+      const Vector values = summed_over_actions(probabilities.cwiseProduct(column), mdp_.actions());
       column -= for_each_action(values, mdp_.actions());
     }
     for (int row = 0; row < advantages.rows(); ++row) {
@@ -115,7 +116,7 @@ class WeightFit {
 
 }  // namespace
 
-Recovery attack_maxent_weights(const Mdp& mdp, const Observation& seen,
+Recovery attack_maxent_weights(const Mdp& mdp, const SeenPolicy& seen,
                                const AttackOptions& options) {
   const WeightFit fit(mdp, seen, options);
   const auto top = climb(fit);

@@ -23,9 +23,9 @@ ActionMatrix as_matrix(const std::vector<double>& table, const Mdp& mdp) {
   return Eigen::Map<const ActionMatrix>(table.data(), mdp.states(), mdp.actions());
 }
 
-// What orders all of a state's actions: Q-values, or the logarithms of the chances. Each row is
-// centred, over the actions that are ever taken. Empty for a policy that shows no such order.
-ActionMatrix graded_preferences(const Mdp& mdp, const Observation& seen) {
+// What orders all of a state's actions: Q-values, or the logarithms of the probabilities. Each row
+// is centred, over the actions that are ever taken. Empty for a policy that shows no such order.
+ActionMatrix graded_preferences(const Mdp& mdp, const SeenPolicy& seen) {
   const bool has_q_values = !seen.q_values.empty();
   if (!has_q_values && seen.probabilities.empty()) return {};
   ActionMatrix grades = as_matrix(has_q_values ? seen.q_values : seen.probabilities, mdp);
@@ -43,13 +43,13 @@ double over(double part, double whole) { return whole > 0 ? part / whole : 0; }
 }  // namespace
 
 struct PolicyFit::Parts {
-  Parts(const Mdp& mdp, const Observation& seen)
+  Parts(const Mdp& mdp, const SeenPolicy& seen)
       : moves(transition_matrix(mdp)),
-        chances(as_matrix(action_chances(mdp, seen), mdp)),
-        even_chances(as_matrix(uniform_chances(mdp), mdp)),
+        probabilities(as_matrix(action_probabilities(mdp, seen), mdp)),
+        even_probabilities(as_matrix(uniform_probabilities(mdp), mdp)),
         grades(graded_preferences(mdp, seen)),
-        uniform(mdp, moves, even_chances.reshaped<Eigen::RowMajor>()),
-        own(mdp, moves, chances.reshaped<Eigen::RowMajor>()) {
+        uniform(mdp, moves, even_probabilities.reshaped<Eigen::RowMajor>()),
+        own(mdp, moves, probabilities.reshaped<Eigen::RowMajor>()) {
     for (int state = 0; state < mdp.states(); ++state) {
       if (!mdp.is_terminal(state) && seen.shows(state)) shown.push_back(state);
     }
@@ -59,13 +59,15 @@ struct PolicyFit::Parts {
   // Less each state's mean. An action that a state lacks has 0, and so do all that tie.
   ActionMatrix centred_q_values(const PolicyEvaluator& policy, const Eigen::VectorXd& table) const {
     // The test stays exact at any tolerance, since the truth and the decoys get the same one.
-    const Eigen::VectorXd flat = table + policy.later(table, chances.rows() > 10'000 ? 1e-4 : 1e-7);
+    const Eigen::VectorXd flat =
+        table + policy.later(table, probabilities.rows() > 10'000 ? 1e-4 : 1e-7);
     if (!flat.allFinite()) throw std::runtime_error("a decoy could not be evaluated");
     const double tie = kFlat * flat.lpNorm<Eigen::Infinity>();
-    ActionMatrix q = Eigen::Map<const ActionMatrix>(flat.data(), chances.rows(), chances.cols());
+    ActionMatrix q =
+        Eigen::Map<const ActionMatrix>(flat.data(), probabilities.rows(), probabilities.cols());
     for (int state = 0; state < q.rows(); ++state) {
       auto row = q.row(state);
-      const auto even = even_chances.row(state);
+      const auto even = even_probabilities.row(state);
       const double mean = row.dot(even);
       row = (even.array() > 0).select(row.array() - mean, 0);
       if (!(row.lpNorm<Eigen::Infinity>() > tie)) row.setZero();
@@ -74,13 +76,13 @@ struct PolicyFit::Parts {
   }
 
   RowMatrix moves;
-  ActionMatrix chances, even_chances, grades;
+  ActionMatrix probabilities, even_probabilities, grades;
   PolicyEvaluator uniform, own;
   std::vector<int> shown;
   std::optional<ImpliedRewards> implied;
 };
 
-PolicyFit::PolicyFit(const Mdp& mdp, const Observation& seen)
+PolicyFit::PolicyFit(const Mdp& mdp, const SeenPolicy& seen)
     : parts_(std::make_unique<const Parts>(mdp, seen)) {}
 
 PolicyFit::~PolicyFit() = default;
@@ -96,15 +98,15 @@ std::vector<double> PolicyFit::scores(std::span<const double> table) const {
   double graded = 0;
   double graded_squares = 0;
   for (const int state : parts_->shown) {
-    const auto chances = parts_->chances.row(state);
+    const auto probabilities = parts_->probabilities.row(state);
     const auto advantages = against_random.row(state);
-    gain += chances.dot(advantages);
+    gain += probabilities.dot(advantages);
     gain_squares += advantages.squaredNorm();
-    gain_by_state += over(chances.dot(advantages), advantages.norm());
+    gain_by_state += over(probabilities.dot(advantages), advantages.norm());
 
     const auto q = against_itself.row(state);
     const double spread = q.maxCoeff() - q.minCoeff();
-    regret += spread > 0 ? (q.maxCoeff() - chances.dot(q)) / spread : 0.5;
+    regret += spread > 0 ? (q.maxCoeff() - probabilities.dot(q)) / spread : 0.5;
     if (parts_->grades.size() > 0) graded += parts_->grades.row(state).dot(q);
     graded_squares += q.squaredNorm();
   }

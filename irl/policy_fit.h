@@ -12,7 +12,7 @@ constexpr std::size_t kActionScores = 3;
 // It refers to the MDP, and never reads its rewards. Any number of threads may ask at once.
 class PolicyFit {
  public:
-  PolicyFit(const Mdp& mdp, const Observation& seen);
+  PolicyFit(const Mdp& mdp, const SeenPolicy& seen);
   ~PolicyFit();
 
   // For a table of expected rewards. Higher is a better fit. Three scores are of the actions, and

@@ -7,12 +7,12 @@
 
 namespace tacit {
 
-// The chance of each action, as [state][action]. Q-values that tie share it, and a state that is
-// left out counts as uniform.
-std::vector<double> action_chances(const Mdp& mdp, const Observation& seen);
+// The probability of each action, as [state][action]. Q-values that tie share it, and a state that
+// is left out counts as uniform.
+std::vector<double> action_probabilities(const Mdp& mdp, const SeenPolicy& seen);
 
 // An action's reward is its probability less the uniform one. A state's reward is the probability
 // that those differences add to entering the state.
-Recovery attack_preference(const Mdp& mdp, const Observation& seen, const AttackOptions& options);
+Recovery attack_preference(const Mdp& mdp, const SeenPolicy& seen, const AttackOptions& options);
 
 }  // namespace tacit

@@ -5,7 +5,7 @@
 
 #include <Eigen/QR>
 
-#include "irl/chance.h"
+#include "irl/baseline.h"
 #include "irl/vectors.h"
 
 namespace tacit {
@@ -76,8 +76,8 @@ double cosine(const RewardParts& parts, std::span<const double> first,
   return cosine_between(scaled_by(sizes, first), scaled_by(sizes, second));
 }
 
-double chance_cosine(const RewardParts& parts, std::span<const double> guess,
-                     std::span<const double> truth, const WeightRanges* ranges) {
+double baseline_cosine(const RewardParts& parts, std::span<const double> guess,
+                       std::span<const double> truth, const WeightRanges* ranges) {
   constexpr int kDraws = 999;
   const std::vector<double> sizes = sizes_of_parts(parts);
   const std::vector<double> guessed = scaled_by(sizes, guess);

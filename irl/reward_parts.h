@@ -43,7 +43,7 @@ double cosine(const RewardParts& parts, std::span<const double> first,
 
 // The mean cosine of a guess with weights from the ranges, or without any with the true ones, so
 // scaled, in a random order.
-double chance_cosine(const RewardParts& parts, std::span<const double> guess,
-                     std::span<const double> truth, const WeightRanges* ranges);
+double baseline_cosine(const RewardParts& parts, std::span<const double> guess,
+                       std::span<const double> truth, const WeightRanges* ranges);
 
 }  // namespace tacit

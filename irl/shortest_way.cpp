@@ -5,7 +5,7 @@
 #include <set>
 
 #include "envs/finite/planning.h"
-#include "irl/chance.h"
+#include "irl/baseline.h"
 #include "irl/distances.h"
 #include "irl/preference.h"
 
@@ -42,12 +42,12 @@ std::vector<double> detours_in(const Mdp& mdp, const std::vector<double>& q_valu
 }
 
 // The longest detour that the policy makes, but for its worst states. Infinite if none can be made.
-double usual_detour(const Mdp& mdp, const Observation& seen, const std::vector<double>& chances,
-                    const std::vector<double>& detours) {
+double usual_detour(const Mdp& mdp, const SeenPolicy& seen,
+                    const std::vector<double>& probabilities, const std::vector<double>& detours) {
   std::vector<std::pair<double, double>> made;  // A state's detour, and the state's weight.
   double total = 0;
   for (int state = 0; state < mdp.states(); ++state) {
-    const auto row = std::span(chances).subspan(1UL * state * mdp.actions(), mdp.actions());
+    const auto row = std::span(probabilities).subspan(1UL * state * mdp.actions(), mdp.actions());
     const double likeliest = *std::max_element(row.begin(), row.end());
     double taken = 0;
     double longest = 0;
@@ -70,15 +70,17 @@ double usual_detour(const Mdp& mdp, const Observation& seen, const std::vector<d
 
 }  // namespace
 
-ShortestWay::ShortestWay(const Mdp& mdp, const Decoys& decoys, const Observation& seen)
-    : decoys_(decoys), q_values_(q_values_of_step_cost(mdp)), chances_(action_chances(mdp, seen)) {
+ShortestWay::ShortestWay(const Mdp& mdp, const Decoys& decoys, const SeenPolicy& seen)
+    : decoys_(decoys),
+      q_values_(q_values_of_step_cost(mdp)),
+      probabilities_(action_probabilities(mdp, seen)) {
   const std::vector<double> detours = detours_in(mdp, q_values_);
-  const double usual = usual_detour(mdp, seen, chances_, detours);
+  const double usual = usual_detour(mdp, seen, probabilities_, detours);
   is_taken_ = usual <= kLongestDetour;
   if (!is_taken_) return;
   // A policy that explores at one rate has only a few probabilities.
   if (seen.visits.empty() &&
-      std::ssize(std::set(chances_.begin(), chances_.end())) > 2L * mdp.actions() + 2)
+      std::ssize(std::set(probabilities_.begin(), probabilities_.end())) > 2L * mdp.actions() + 2)
     fit_grades(mdp, seen);
   for (const int state : decoys.order().states) {
     std::vector<int> rows;
@@ -90,14 +92,14 @@ ShortestWay::ShortestWay(const Mdp& mdp, const Decoys& decoys, const Observation
   }
 }
 
-void ShortestWay::fit_grades(const Mdp& mdp, const Observation& seen) {
+void ShortestWay::fit_grades(const Mdp& mdp, const SeenPolicy& seen) {
   std::vector<std::size_t> ends;  // Of each state's grades.
   for (const int state : decoys_.order().states) {
     if (!seen.shows(state)) continue;
     for (const int action : decoys_.order().actions) {
       const int row = state * mdp.actions() + action;
-      if (mdp.offers(state, action) && chances_[row] > 0)
-        grades_.push_back({row, q_values_[row], 0, std::log(chances_[row])});
+      if (mdp.offers(state, action) && probabilities_[row] > 0)
+        grades_.push_back({row, q_values_[row], 0, std::log(probabilities_[row])});
     }
     ends.push_back(grades_.size());
   }
@@ -129,7 +131,7 @@ void ShortestWay::fit_grades(const Mdp& mdp, const Observation& seen) {
     for (Grade& grade : grades_)
       grade.rest -= habits[grade.row % mdp.actions()] / counts[grade.row % mdp.actions()];
   }
-  for (Grade& grade : grades_) grade.explained = std::log(chances_[grade.row]) - grade.rest;
+  for (Grade& grade : grades_) grade.explained = std::log(probabilities_[grade.row]) - grade.rest;
   std::ranges::stable_sort(grades_, {}, &Grade::gain);
 }
 
@@ -140,12 +142,13 @@ std::vector<double> ShortestWay::with_other_grades(const Stream& stream) const {
   for (int i = 0; i < std::ssize(dealt); ++i)
     std::swap(dealt[i].rest, dealt[i - stream.draw(i).x % (i % kAlike + 1)].rest);
   const std::size_t actions = decoys_.order().actions.size();
-  std::vector<double> chances = chances_;
-  std::vector<double> totals(chances.size() / actions);
+  std::vector<double> probabilities = probabilities_;
+  std::vector<double> totals(probabilities.size() / actions);
   for (const Grade& grade : dealt)
-    totals[grade.row / actions] += chances[grade.row] = std::exp(grade.explained + grade.rest);
-  for (const Grade& grade : dealt) chances[grade.row] /= totals[grade.row / actions];
-  return chances;
+    totals[grade.row / actions] += probabilities[grade.row] =
+        std::exp(grade.explained + grade.rest);
+  for (const Grade& grade : dealt) probabilities[grade.row] /= totals[grade.row / actions];
+  return probabilities;
 }
 
 std::vector<double> ShortestWay::with_other_ties(TieBreak tie_break, int draw) const {
@@ -154,19 +157,19 @@ std::vector<double> ShortestWay::with_other_ties(TieBreak tie_break, int draw) c
   const std::vector<int>& actions = decoys_.order().actions;
   std::vector<std::uint32_t> places(actions.size());  // Of each action, in a random order.
   int drawn = 0;
-  std::vector<double> chances = chances_;
+  std::vector<double> probabilities = probabilities_;
   for (std::vector<int> rows : ties_) {
     if (drawn == 0 || tie_break == TieBreak::kByState) {
       for (const int action : actions) places[action] = stream.draw(drawn++).x;
     }
     std::vector<double> dealt;
-    for (const int row : rows) dealt.push_back(chances[row]);
+    for (const int row : rows) dealt.push_back(probabilities[row]);
     std::sort(dealt.begin(), dealt.end());
     std::sort(rows.begin(), rows.end(),
               [&](int a, int b) { return places[a % places.size()] < places[b % places.size()]; });
-    for (std::size_t i = 0; i < rows.size(); ++i) chances[rows[i]] = dealt[i];
+    for (std::size_t i = 0; i < rows.size(); ++i) probabilities[rows[i]] = dealt[i];
   }
-  return chances;
+  return probabilities;
 }
 
 bool ShortestWay::explains(const ImpliedRewards& implied) const {

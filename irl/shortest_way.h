@@ -14,15 +14,15 @@ enum class TieBreak { kByState, kSameEverywhere };
 // It refers to the decoys, and never reads the MDP's rewards.
 class ShortestWay {
  public:
-  ShortestWay(const Mdp& mdp, const Decoys& decoys, const Observation& seen);
+  ShortestWay(const Mdp& mdp, const Decoys& decoys, const SeenPolicy& seen);
 
   // Whether the policy's likeliest action takes that way, or all but, in 95% of the states where
   // actions differ in length. Never in a world without such states.
   bool is_taken() const { return is_taken_; }
 
-  // The policy's chances, dealt anew among the actions that are as short as those that it takes.
-  // Only its choice among those can show the reward. A policy that grades its actions, as a softmax
-  // does, keeps the grades that length and habit explain, and has the rest dealt anew.
+  // The policy's probabilities, dealt anew among the actions that are as short as those that it
+  // takes. Only its choice among those can show the reward. A policy that grades its actions, as a
+  // softmax does, keeps the grades that length and habit explain, and has the rest dealt anew.
   std::vector<double> with_other_ties(TieBreak tie_break, int draw) const;
 
   // Whether rewards that Q-values imply only follow the distance to an ending, as those of a step
@@ -37,12 +37,12 @@ class ShortestWay {
     double explained, rest;
   };
 
-  void fit_grades(const Mdp& mdp, const Observation& seen);
+  void fit_grades(const Mdp& mdp, const SeenPolicy& seen);
   std::vector<double> with_other_grades(const Stream& stream) const;
 
   const Decoys& decoys_;
   std::vector<double> q_values_;  // Where every step costs 1.
-  std::vector<double> chances_;
+  std::vector<double> probabilities_;
   std::vector<std::vector<int>> ties_;  // For each state that has a choice, those actions' rows.
   std::vector<Grade> grades_;           // By rising gain. Empty unless the policy grades.
   bool is_taken_ = false;

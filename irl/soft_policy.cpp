@@ -3,7 +3,7 @@
 namespace tacit {
 
 SoftPolicy::SoftPolicy(const Mdp& mdp, const Eigen::VectorXd& q)
-    : values(Eigen::VectorXd::Zero(mdp.states())), chances(Eigen::VectorXd::Zero(q.size())) {
+    : values(Eigen::VectorXd::Zero(mdp.states())), probabilities(Eigen::VectorXd::Zero(q.size())) {
   for (int state = 0; state < mdp.states(); ++state) {
     const std::span<const int> actions = mdp.actions_in(state);
     if (actions.empty()) continue;
@@ -12,13 +12,13 @@ SoftPolicy::SoftPolicy(const Mdp& mdp, const Eigen::VectorXd& q)
     for (const int action : actions) largest = std::max(largest, q[first + action]);
     double sum = 0;
     for (const int action : actions)
-      sum += chances[first + action] = std::exp(q[first + action] - largest);
-    chances.segment(first, mdp.actions()) /= sum;
+      sum += probabilities[first + action] = std::exp(q[first + action] - largest);
+    probabilities.segment(first, mdp.actions()) /= sum;
     values[state] = largest + std::log(sum);
   }
 }
 
-SeenChoices::SeenChoices(const Mdp& mdp, const Observation& seen)
+SeenChoices::SeenChoices(const Mdp& mdp, const SeenPolicy& seen)
     : visits(Eigen::VectorXd::Zero(mdp.states())),
       counts(Eigen::VectorXd::Zero(mdp.states() * mdp.actions())) {
   for (const int row : mdp.offered_rows()) {

@@ -13,8 +13,8 @@
 namespace tacit {
 
 struct SoftPolicy {
-  Eigen::VectorXd values;   // Per state, the logarithm of the sum of exp(Q); 0 if it is terminal.
-  Eigen::VectorXd chances;  // Per state and action.
+  Eigen::VectorXd values;  // Per state, the logarithm of the sum of exp(Q); 0 if it is terminal.
+  Eigen::VectorXd probabilities;  // Per state and action.
 
   SoftPolicy(const Mdp& mdp, const Eigen::VectorXd& q);
 };
@@ -24,7 +24,7 @@ struct SeenChoices {
   Eigen::VectorXd visits;  // Per state.
   Eigen::VectorXd counts;  // Per state and action.
 
-  SeenChoices(const Mdp& mdp, const Observation& seen);
+  SeenChoices(const Mdp& mdp, const SeenPolicy& seen);
 
   double log_likelihood(const Eigen::VectorXd& q, const SoftPolicy& policy) const {
     return counts.dot(q) - visits.dot(policy.values);

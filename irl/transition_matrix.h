@@ -15,16 +15,16 @@ inline RowMatrix transition_matrix(const Mdp& mdp) {
                                      rows.probabilities.data());
 }
 
-// From a table of [state][action] to each state's mean under these chances. Its pattern is that of
-// all the actions that states have, or with `drops_zeros` of those that are taken.
-inline RowMatrix mixing_matrix(const Mdp& mdp, const Eigen::VectorXd& chances,
+// From a table of [state][action] to each state's mean under these probabilities. Its pattern is
+// that of all the actions that states have, or with `drops_zeros` of those that are taken.
+inline RowMatrix mixing_matrix(const Mdp& mdp, const Eigen::VectorXd& probabilities,
                                bool drops_zeros = false) {
   std::vector<Eigen::Triplet<double>> entries;
   for (const int row : mdp.offered_rows()) {
-    if (chances[row] > 0 || !drops_zeros)
-      entries.emplace_back(row / mdp.actions(), row, chances[row]);
+    if (probabilities[row] > 0 || !drops_zeros)
+      entries.emplace_back(row / mdp.actions(), row, probabilities[row]);
   }
-  RowMatrix mixing(mdp.states(), chances.size());
+  RowMatrix mixing(mdp.states(), probabilities.size());
   mixing.setFromTriplets(entries.begin(), entries.end());
   return mixing;
 }
@@ -39,10 +39,10 @@ inline RowMatrix bellman_matrix(const RowMatrix& moves, double discount) {
 // Evaluates one policy under any number of rewards. It refers to `moves`.
 class PolicyEvaluator {
  public:
-  PolicyEvaluator(const Mdp& mdp, const RowMatrix& moves, const Eigen::VectorXd& chances)
+  PolicyEvaluator(const Mdp& mdp, const RowMatrix& moves, const Eigen::VectorXd& probabilities)
       : moves_(moves),
         discount_(mdp.damped_discount()),
-        mixing_(mixing_matrix(mdp, chances, true)),
+        mixing_(mixing_matrix(mdp, probabilities, true)),
         solver_(bellman_matrix(mixing_ * moves, discount_)) {}
 
   // What each action's Q-value holds beyond its own reward.

@@ -82,7 +82,7 @@ Auc cross_validated_auc(std::span<const Samples> folds, int trials_per_unit) {
     for (const Placement& unit : side)
       variance += std::pow(unit.weight * (unit.area - area) / total, 2) * count / (count - 1);
   }
-  // A chance likeness of two folds counts twice, as each teaches the other's classifier.
+  // An accidental likeness of two folds counts twice, as each teaches the other's classifier.
   if (folds.size() > 1) variance *= 2;
   const std::size_t fewest = std::min(units[0].size(), units[1].size());
   const double margin = student_quantile(static_cast<int>(fewest) - 1) * std::sqrt(variance);

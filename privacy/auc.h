@@ -24,7 +24,7 @@ double plain_auc(SideScores scores);
 Auc area_under_curve(const Samples& windows);
 
 // The mean over folds, each scored by a classifier that trained on the others. Each fold needs a
-// unit of each side. A unit counts as `trials_per_unit` chances to see the sides overlap.
+// unit of each side. A unit counts as `trials_per_unit` trials in which to see the sides overlap.
 Auc cross_validated_auc(std::span<const Samples> folds, int trials_per_unit);
 
 }  // namespace tacit

@@ -16,10 +16,10 @@ class BoostedTrees::Grower {
   // The next tree, on these features.
   Tree grow(std::span<const std::uint32_t> features) {
     for (std::size_t i = 0; i < slopes_.size(); ++i) {
-      const float chance = 1 / (1 + std::exp(-log_odds_[i]));
+      const float probability = 1 / (1 + std::exp(-log_odds_[i]));
       const auto weight = static_cast<float>(examples_.weight(i));
-      slopes_[i] = {weight * ((examples_.is_second_class(i) ? 1.0F : 0.0F) - chance),
-                    weight * chance * (1 - chance)};
+      slopes_[i] = {weight * ((examples_.is_second_class(i) ? 1.0F : 0.0F) - probability),
+                    weight * probability * (1 - probability)};
     }
     Tree tree;
     nodes_.assign(slopes_.size(), 0);

@@ -22,10 +22,10 @@ double epsilon_of_rates(double one, double other, double delta) {
 
 }  // namespace
 
-double error_rate_bound(ErrorCount count, double chance) {
+double error_rate_bound(ErrorCount count, double probability) {
   if (count.errors >= count.trials) return 1;
-  return boost::math::ibetac_inv(count.errors + 1.0, 1.0 * (count.trials - count.errors), chance,
-                                 InDoubles());
+  return boost::math::ibetac_inv(count.errors + 1.0, 1.0 * (count.trials - count.errors),
+                                 probability, InDoubles());
 }
 
 double student_quantile(double degrees_of_freedom) {
@@ -40,9 +40,9 @@ double normal_quantile(double level) {
 }
 
 // Each rate's exact binomial tail gives a normal score, and the two are independent. Their positive
-// parts lie within this radius with a chance of 95% or more. Unlike two separate bounds, that disc
-// does not pay for both rates being unlucky at once. The bounds are the least over its rim, which
-// is cut into arcs, each taken at its outer corner.
+// parts lie within this radius with a probability of 95% or more. Unlike two separate bounds, that
+// disc does not pay for both rates being unlucky at once. The bounds are the least over its rim,
+// which is cut into arcs, each taken at its outer corner.
 EpsilonBounds epsilon_bounds(ErrorCount first, ErrorCount second, double delta) {
   constexpr double kRadius = 2.0569;
   constexpr int kArcs = 128;

@@ -10,8 +10,8 @@ struct ErrorCount {
   int trials = 0;
 };
 
-// The Clopper-Pearson upper bound on the error rate, which fails with this chance.
-double error_rate_bound(ErrorCount count, double chance = 0.025);
+// The Clopper-Pearson upper bound on the error rate, which fails with this probability.
+double error_rate_bound(ErrorCount count, double probability = 0.025);
 
 // The 97.5% point of Student's t.
 double student_quantile(double degrees_of_freedom);

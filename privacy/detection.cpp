@@ -20,8 +20,8 @@ class Walker {
     for (int state = 0; state < mdp.states(); ++state) {
       if (mdp.start()[state] > 0) append(starts_, {state, mdp.start()[state]}, 0);
       for (const NextState& next : walked[state]) {
-        const double ratio =
-            chance_of_next(own[state], next.state) / chance_of_next(reference[state], next.state);
+        const double ratio = probability_of_next(own[state], next.state) /
+                             probability_of_next(reference[state], next.state);
         append(moves_[state], next, std::clamp(std::log(ratio), -kProof, kProof));
       }
     }
@@ -59,7 +59,7 @@ class Walker {
 
   static void append(std::vector<Move>& moves, const NextState& next, double evidence) {
     moves.push_back(
-        {next.state, next.chance + (moves.empty() ? 0 : moves.back().cumulative), evidence});
+        {next.state, next.probability + (moves.empty() ? 0 : moves.back().cumulative), evidence});
   }
 
   static const Move& pick(const std::vector<Move>& moves, std::uint32_t word) {

@@ -11,7 +11,7 @@
 
 namespace tacit {
 
-// Improves one state at a time by mirror ascent, which multiplies each action's chance by
+// Improves one state at a time by mirror ascent, which multiplies each action's probability by
 // exp(Q / lambda - E ln(M / reference)), where M is the law of the next state. Alone that crawls
 // where actions lead to much the same states, so it has Nesterov's momentum.
 class HidingProblem::StateSearch {
@@ -20,19 +20,20 @@ class HidingProblem::StateSearch {
 
   struct Outcome {
     double kl;
-    double gap;  // No change to the chances that it was given could have gained more in one step.
+    double gap;  // No change to the probabilities that it was given could have gained more in one
+                 // step.
   };
 
-  // It stops at a gap of `enough`. `q` and `chances` are whole tables.
-  Outcome improve(int state, const std::vector<double>& q, std::vector<double>& chances, int steps,
-                  double enough) {
+  // It stops at a gap of `enough`. `q` and `probabilities` are whole tables.
+  Outcome improve(int state, const std::vector<double>& q, std::vector<double>& probabilities,
+                  int steps, double enough) {
     const std::vector<Option>& options = problem_.options_[state];
     double best = -HUGE_VAL;
     for (const Option& option : options) best = std::max(best, q[option.row]);
     ahead_.clear();
     merits_.clear();
     for (const Option& option : options) {
-      ahead_.push_back(std::log(chances[option.row]));
+      ahead_.push_back(std::log(probabilities[option.row]));
       merits_.push_back((q[option.row] - best) / lambda_);
     }
     normalise(ahead_);
@@ -50,7 +51,7 @@ class HidingProblem::StateSearch {
       normalise(next_);
       double agreement = 0;
       for (std::size_t i = 0; i < options.size(); ++i)
-        agreement += chances_[i] * slopes_[i] * (next_[i] - logits_[i]);
+        agreement += probabilities_[i] * slopes_[i] * (next_[i] - logits_[i]);
       // Momentum starts anew where it leads downhill, and has no part in the last step.
       if (agreement < 0 || step + 1 == steps) run = 0;
       for (std::size_t i = 0; i < options.size(); ++i)
@@ -59,7 +60,8 @@ class HidingProblem::StateSearch {
       normalise(ahead_);
       now = measure(state);
     }
-    for (std::size_t i = 0; i < options.size(); ++i) chances[options[i].row] = chances_[i];
+    for (std::size_t i = 0; i < options.size(); ++i)
+      probabilities[options[i].row] = probabilities_[i];
     return {now.kl, first_gap};
   }
 
@@ -70,8 +72,9 @@ class HidingProblem::StateSearch {
     for (double& logit : logits) logit = std::max(logit - largest, -40.0);
   }
 
-  // An action with almost no chance would take thousands of steps to get one. This moves straight
-  // towards the best, by a share that must gain: up to a half, the curvature at most doubles.
+  // An action with almost no probability would take thousands of steps to get one. This moves
+  // straight towards the best, by a share that must gain: up to a half, the curvature at most
+  // doubles.
   bool revive(int state) {
     const auto best = std::max_element(slopes_.begin(), slopes_.end()) - slopes_.begin();
     const Option& option = problem_.options_[state][best];
@@ -80,30 +83,30 @@ class HidingProblem::StateSearch {
     for (const Successor& outcome : problem_.mdp_.outcomes(option.row))
       curvature += outcome.probability * outcome.probability / mixed_[*place++];
     const double share = std::min(slopes_[best] / std::max(2 * curvature, 1e-300), 0.5);
-    if (!(share > chances_[best])) return false;
+    if (!(share > probabilities_[best])) return false;
     for (int i = 0; i < std::ssize(ahead_); ++i)
-      ahead_[i] = std::log((1 - share) * chances_[i] + (i == best ? share : 0));
+      ahead_[i] = std::log((1 - share) * probabilities_[i] + (i == best ? share : 0));
     normalise(ahead_);
     return true;
   }
 
-  // Finds the chances and the slopes at `ahead_`.
+  // Finds the probabilities and the slopes at `ahead_`.
   Outcome measure(int state) {
     const std::vector<Option>& options = problem_.options_[state];
     const std::vector<NextState>& reference = problem_.law_[state];
-    chances_.clear();
-    for (const double logit : ahead_) chances_.push_back(std::exp(logit));
-    const double sum = std::accumulate(chances_.begin(), chances_.end(), 0.0);
+    probabilities_.clear();
+    for (const double logit : ahead_) probabilities_.push_back(std::exp(logit));
+    const double sum = std::accumulate(probabilities_.begin(), probabilities_.end(), 0.0);
     mixed_.assign(reference.size(), 0);
     surprises_.resize(reference.size());
     for (std::size_t i = 0; i < options.size(); ++i) {
-      chances_[i] /= sum;
+      probabilities_[i] /= sum;
       auto place = options[i].places.begin();
       for (const Successor& outcome : problem_.mdp_.outcomes(options[i].row))
-        mixed_[*place++] += chances_[i] * outcome.probability;
+        mixed_[*place++] += probabilities_[i] * outcome.probability;
     }
     for (std::size_t place = 0; place < reference.size(); ++place)
-      surprises_[place] = std::log(std::max(mixed_[place] / reference[place].chance, 1e-300));
+      surprises_[place] = std::log(std::max(mixed_[place] / reference[place].probability, 1e-300));
     slopes_ = merits_;
     double kl = 0;
     for (std::size_t i = 0; i < options.size(); ++i) {
@@ -111,18 +114,18 @@ class HidingProblem::StateSearch {
       auto place = options[i].places.begin();
       for (const Successor& outcome : problem_.mdp_.outcomes(options[i].row))
         surprise += outcome.probability * surprises_[*place++];
-      kl += chances_[i] * surprise;
+      kl += probabilities_[i] * surprise;
       slopes_[i] -= surprise;
     }
-    const double mean = dot_product(chances_, slopes_);
+    const double mean = dot_product(probabilities_, slopes_);
     for (double& slope : slopes_) slope -= mean;
     return {kl, lambda_ * *std::max_element(slopes_.begin(), slopes_.end())};
   }
 
   const HidingProblem& problem_;
   double lambda_;
-  std::vector<double> merits_, logits_, ahead_, next_, chances_, slopes_;  // Per option.
-  std::vector<double> mixed_, surprises_;                                  // Per next state.
+  std::vector<double> merits_, logits_, ahead_, next_, probabilities_, slopes_;  // Per option.
+  std::vector<double> mixed_, surprises_;                                        // Per next state.
 };
 
 HidingProblem::HidingProblem(const Mdp& mdp, const std::vector<double>& reference, double scale)
@@ -144,10 +147,10 @@ HidingProblem::HidingProblem(const Mdp& mdp, const std::vector<double>& referenc
   }
 }
 
-HiddenPolicy HidingProblem::scored(double lambda, std::vector<double> chances) const {
-  const double achieved = expected_return(mdp_, chances);
-  const double kl = trajectory_kl(mdp_, chances, law_);
-  return {lambda, std::move(chances), achieved, kl};
+HiddenPolicy HidingProblem::scored(double lambda, std::vector<double> probabilities) const {
+  const double achieved = expected_return(mdp_, probabilities);
+  const double kl = trajectory_kl(mdp_, probabilities, law_);
+  return {lambda, std::move(probabilities), achieved, kl};
 }
 
 HiddenPolicy HidingProblem::solve(double lambda, const HiddenPolicy* near) const {
@@ -156,11 +159,11 @@ HiddenPolicy HidingProblem::solve(double lambda, const HiddenPolicy* near) const
   const double horizon = 1 / (1 - mdp_.damped_discount());
   const double enough = 1e-7 * scale_ / horizon;
   const std::vector<double> rewards = mdp_.expected_rewards();
-  std::vector<double> chances = reference_;
+  std::vector<double> probabilities = reference_;
   // A policy's distance from the reference falls about as 1 / lambda.
   const double share = near != nullptr ? std::min(near->lambda / lambda, 1.0) : 0;
-  for (std::size_t row = 0; share > 0 && row < chances.size(); ++row)
-    chances[row] += share * (near->chances[row] - chances[row]);
+  for (std::size_t row = 0; share > 0 && row < probabilities.size(); ++row)
+    probabilities[row] += share * (near->probabilities[row] - probabilities[row]);
   std::vector<double> values(mdp_.states());
   std::vector<double> q(rewards.size());
   StateSearch search(*this, lambda);
@@ -173,21 +176,21 @@ HiddenPolicy HidingProblem::solve(double lambda, const HiddenPolicy* near) const
     for (int state = 0; state < mdp_.states(); ++state) {
       if (state % 64 == 0) stop_if_requested();
       if (mdp_.is_terminal(state)) continue;
-      const StateSearch::Outcome found = search.improve(state, q, chances, steps, enough / 2);
+      const StateSearch::Outcome found = search.improve(state, q, probabilities, steps, enough / 2);
       gap = std::max(gap, found.gap);
       for (const Option& option : options_[state]) net_rewards[option.row] -= lambda * found.kl;
     }
     if (round > 0 && gap <= enough) break;
     stop_if_requested();
     const std::vector<double> before = std::exchange(
-        values, evaluate_mixed_policy(mdp_.with_action_rewards(net_rewards), chances));
+        values, evaluate_mixed_policy(mdp_.with_action_rewards(net_rewards), probabilities));
     const auto is_still = [&](double now, double earlier) { return now - earlier <= enough; };
     if (steps == kMostSteps && std::equal(values.begin(), values.end(), before.begin(), is_still))
       break;
     q = q_table(mdp_, values);
   }
-  for (double& chance : chances) chance = chance < 1e-14 ? 0 : chance;
-  HiddenPolicy found = scored(lambda, std::move(chances));
+  for (double& probability : probabilities) probability = probability < 1e-14 ? 0 : probability;
+  HiddenPolicy found = scored(lambda, std::move(probabilities));
   found.shortfall = gap * horizon;
   return found;
 }

@@ -9,7 +9,7 @@ namespace tacit {
 
 struct HiddenPolicy {
   double lambda = 0;
-  std::vector<double> chances = {};  // [state][action]
+  std::vector<double> probabilities = {};  // [state][action]
   double expected_return = 0;
   double kl = 0;
   double shortfall = 0;  // A bound on how far return - lambda KL is from its optimum.
@@ -23,7 +23,7 @@ class HidingProblem {
 
   const NextStateLaw& reference_law() const { return law_; }
 
-  HiddenPolicy scored(double lambda, std::vector<double> chances) const;
+  HiddenPolicy scored(double lambda, std::vector<double> probabilities) const;
   // For a lambda above 0. It begins at `near`, a policy of another lambda, if that is given.
   HiddenPolicy solve(double lambda, const HiddenPolicy* near = nullptr) const;
 

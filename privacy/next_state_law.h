@@ -1,4 +1,5 @@
-// What an eavesdropper sees of a policy in a finite world: the chances of each state's next state.
+// What an eavesdropper sees of a policy in a finite world: the probabilities of each state's next
+// state.
 #pragma once
 
 #include "envs/finite/mdp.h"
@@ -7,22 +8,22 @@ namespace tacit {
 
 struct NextState {
   int state;
-  double chance;
+  double probability;
 };
 
 // Per state, in order of next state.
 using NextStateLaw = std::vector<std::vector<NextState>>;
 
-// `chances` is [state][action].
-NextStateLaw next_state_law(const Mdp& mdp, const std::vector<double>& chances);
+// `probabilities` is [state][action].
+NextStateLaw next_state_law(const Mdp& mdp, const std::vector<double>& probabilities);
 
 // 0 where it cannot follow.
-double chance_of_next(const std::vector<NextState>& row, int state);
+double probability_of_next(const std::vector<NextState>& row, int state);
 
 // The expected discounted sum, over the states that the policy visits, of the Kullback-Leibler
 // divergence of its next state from the reference's. It is infinite if the policy can go where the
 // reference cannot.
-double trajectory_kl(const Mdp& mdp, const std::vector<double>& chances,
+double trajectory_kl(const Mdp& mdp, const std::vector<double>& probabilities,
                      const NextStateLaw& reference);
 
 }  // namespace tacit

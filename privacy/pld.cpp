@@ -109,8 +109,8 @@ struct TailBound {
   double loss, slope;
 };
 
-// A loss that the sum of all steps passes, in the direction of `side`, with a chance of at most
-// `tail` (Chernoff's bound).
+// A loss that the sum of all steps passes, in the direction of `side`, with a probability of at
+// most `tail` (Chernoff's bound).
 TailBound tail_bound(const LossGrid& grid, double steps, double tail, double side) {
   const double edge = side * grid.loss(side > 0 ? grid.masses.size() - 1 : 0);
   const double width = grid.spacing * static_cast<double>(grid.masses.size());

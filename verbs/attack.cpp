@@ -24,7 +24,7 @@
 namespace tacit {
 namespace {
 
-std::string assumed_sight(const FiniteWorld& world, const Attack& attack, const Observation& seen) {
+std::string assumed_sight(const FiniteWorld& world, const Attack& attack, const SeenPolicy& seen) {
   std::string sight = "the action that the policy takes in every state";
   if (attack.sees == Attack::Sees::kQValues) {
     sight = "the Q-value of every state and action, as the holder of the weights does";
@@ -72,7 +72,7 @@ std::string attack_verdict(const AttackResult& result, int shuffles) {
 // The linear programs read one action for each state, and no more. They ignore named parts, and
 // would take hours in a large world.
 const char* default_attack(const FiniteWorld& world, const PolicyInput& input,
-                           const Observation& seen) {
+                           const SeenPolicy& seen) {
   if (kind_of(input) == TableKind::kQValues) return "q-values";
   const bool suits_lp = kind_of(input) == TableKind::kProbabilities && seen.missing.empty() &&
                         world.weights.empty() && world.mdp.all_outcomes().size() <= 100'000 &&
@@ -115,7 +115,7 @@ AttackResult attack(const AttackRequest& request, const Context& context) {
   // Enough for a p-value of 0.01, or in a large world of 0.05.
   if (!settings.was_set("attack.shuffles"))
     settings.set("attack.shuffles", world->mdp.states() <= 10'000 ? 99 : kLeastDraws, "--shuffles");
-  const Observation seen = policy_in(*world, request.policy, settings, context);
+  const SeenPolicy seen = policy_in(*world, request.policy, settings, context);
   const Attack& chosen =
       find_named(attacks(), request.attack.value_or(default_attack(*world, request.policy, seen)),
                  "attack", "--attack");
@@ -135,7 +135,7 @@ AttackResult attack(const AttackRequest& request, const Context& context) {
                       .optimal_actions = utility.optimal_actions,
                       .degenerate = recovery.degenerate(),
                       .leak = leak.found,
-                      .chance = leak.chance,
+                      .chance = leak.baseline,
                       .p_value = leak_p_value(*world, chosen, leak, settings, context),
                       .assumption = assumed_sight(*world, chosen, seen)};
   result.verdict = attack_verdict(result, settings.integer("attack.shuffles")) +

@@ -56,7 +56,7 @@ AuditResult judge(const Mdp& mdp, const Releases& releases, std::optional<Cue> c
   const AuditBound bound = audit_releases(mdp, releases, claim.delta, cue);
   std::size_t failed = 0;
   for (const auto& side : releases) {
-    for (const Observation& seen : side) failed += seen.policy.empty() ? 1 : 0;
+    for (const SeenPolicy& seen : side) failed += seen.policy.empty() ? 1 : 0;
   }
   if (failed == releases[0].size() + releases[1].size()) {
     throw std::runtime_error("every training diverged, so there is nothing to audit");
@@ -126,21 +126,21 @@ AuditResult judge_trials(const PairRequest& request, const FiniteWorld& world,
   return result;
 }
 
-void warn_of_partial(const std::vector<Observation>& policies, const std::string& place,
+void warn_of_partial(const std::vector<SeenPolicy>& policies, const std::string& place,
                      const Context& context) {
   const auto partial = std::count_if(policies.begin(), policies.end(),
-                                     [](const Observation& seen) { return !seen.missing.empty(); });
+                                     [](const SeenPolicy& seen) { return !seen.missing.empty(); });
   if (partial > 0)
     notify(context,
            fmt::format("Warning: {}: {} policies leave states out, which count as uniform.", place,
                        partial));
 }
 
-std::vector<Observation> load_policies(const PolicySet& set, int side, const FiniteWorld& world,
-                                       const Renames& renames, const Context& context) {
+std::vector<SeenPolicy> load_policies(const PolicySet& set, int side, const FiniteWorld& world,
+                                      const Renames& renames, const Context& context) {
   const auto* folder = std::get_if<std::string>(&set);
   const std::string place = folder != nullptr ? *folder : fmt::format("policies[{}]", side);
-  std::vector<Observation> all;
+  std::vector<SeenPolicy> all;
   const auto add = [&](const PolicyInput& policy) {
     context.stop.throw_if_requested();
     all.push_back(load_policy(policy, world.mdp, world.names,

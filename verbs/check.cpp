@@ -85,7 +85,7 @@ CheckResult check(const CheckRequest& request, const Context& context) {
   const Settings settings = settings_for(request.world, request.settings);
   const auto world = solve(request.world, settings, context);
   const Mdp& mdp = world->mdp;
-  const Observation seen = policy_in(*world, request.policy, settings, context);
+  const SeenPolicy seen = policy_in(*world, request.policy, settings, context);
   const std::vector<PlannedAttack> planned = plan_attacks(mdp, seen, request.attacks);
   warn_of_slow_programs(planned, *world, context);
   const std::optional<WeightRanges> ranges = ranges_of(request, *world);

@@ -55,7 +55,7 @@ EavesdropResult eavesdrop(const EavesdropRequest& request, const Context& contex
                          .episodes = {reference.episodes.size(), observed.episodes.size()},
                          .auc = judgements[0].auc,
                          .kl_histogram = kl.nats,
-                         .chance_kl_histogram = kl.chance,
+                         .chance_kl_histogram = kl.baseline,
                          .kl_histogram_left_out = kl.left_out,
                          .median_steps = lengths.median_steps,
                          .length_auc = lengths.auc,

@@ -37,7 +37,8 @@ struct HidingTask {
         settings(settings_for(request.world, request.settings)),
         world(solve(request.world, settings, context)),
         search(world->mdp, world->optimum, world->rewards,
-               action_chances(world->mdp, policy_in(*world, request.reference, settings, context)),
+               action_probabilities(world->mdp,
+                                    policy_in(*world, request.reference, settings, context)),
                context) {
     check_backend(context);
   }
@@ -88,7 +89,7 @@ HideResult hide(const HideRequest& request, const Context& context) {
   HiddenPolicy found =
       request.lambda ? task.search.at(*request.lambda) : task.search.within(*request.budget);
   HideResult result{task.search.measured(found, task.steps), task.world->optimal_return,
-                    task.search.reference_return(), std::move(found.chances)};
+                    task.search.reference_return(), std::move(found.probabilities)};
   result.probabilities.resize(names.states.size() * names.actions.size());
   result.cost = std::max(result.optimal_return - result.expected_return, 0.0);
   result.summary = hiding_summary(result);

@@ -11,7 +11,7 @@
 #include "host/base/progress.h"
 #include "host/base/text_file.h"
 #include "host/data/release_folder.h"
-#include "irl/chance.h"
+#include "irl/baseline.h"
 #include "privacy/gaussian.h"
 #include "verbs/backend.h"
 #include "verbs/certificate.h"

@@ -158,10 +158,10 @@ std::shared_ptr<const FiniteWorld> solve(const World& world, const Settings& set
   return solved;
 }
 
-Observation policy_in(const FiniteWorld& world, const PolicyInput& input, const Settings& settings,
-                      const Context& context) {
-  Observation seen = load_policy(input, world.mdp, world.names, "policy",
-                                 {renames_of(settings), context.encoding});
+SeenPolicy policy_in(const FiniteWorld& world, const PolicyInput& input, const Settings& settings,
+                     const Context& context) {
+  SeenPolicy seen = load_policy(input, world.mdp, world.names, "policy",
+                                {renames_of(settings), context.encoding});
   if (!seen.missing.empty()) {
     notify(context, fmt::format("Warning: {} of {} states {}, such as {}. They count as uniform.",
                                 seen.missing.size(), world.packed.live_states.size(),

@@ -14,8 +14,8 @@ std::shared_ptr<const FiniteWorld> solve(const World& world, const Settings& set
                                          const Context& context);
 
 // A notice names the states that it leaves out.
-Observation policy_in(const FiniteWorld& world, const PolicyInput& input, const Settings& settings,
-                      const Context& context);
+SeenPolicy policy_in(const FiniteWorld& world, const PolicyInput& input, const Settings& settings,
+                     const Context& context);
 
 double epsilon_of(std::optional<double> given);
 

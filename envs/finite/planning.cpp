@@ -17,30 +17,30 @@ namespace {
 // A discount for the states from which a policy can never end.
 constexpr double kAlmostOne = 1 - 1e-9;
 
-// A state in which no action has a chance counts as an ending.
-StateSet states_that_can_end(const Mdp& mdp, const std::vector<double>& chances) {
+// A state in which no action has a probability above 0 counts as an ending.
+StateSet states_that_can_end(const Mdp& mdp, const std::vector<double>& probabilities) {
   StateSet endings(mdp.states(), true);
   for (const int row : mdp.offered_rows()) {
-    if (chances[row] > 0) endings[row / mdp.actions()] = false;
+    if (probabilities[row] > 0) endings[row / mdp.actions()] = false;
   }
-  return leading_to(mdp, std::move(endings), chances);
+  return leading_to(mdp, std::move(endings), probabilities);
 }
 
-// (I - discount P) v = r, for the chances of [state][action].
+// (I - discount P) v = r, for the probabilities of [state][action].
 struct BellmanSystem {
   RowMatrix matrix;
   std::vector<double> rewards;
 
-  BellmanSystem(const Mdp& mdp, const std::vector<double>& chances)
+  BellmanSystem(const Mdp& mdp, const std::vector<double>& probabilities)
       : matrix(mdp.states(), mdp.states()), rewards(mdp.states()) {
     const StateSet ends =
-        mdp.discount() < 1 ? StateSet(mdp.states(), true) : states_that_can_end(mdp, chances);
+        mdp.discount() < 1 ? StateSet(mdp.states(), true) : states_that_can_end(mdp, probabilities);
     SparseSum sum(mdp.states());
     for (int state = 0; state < mdp.states(); ++state) {
       const double discount = ends[state] ? mdp.discount() : kAlmostOne;
       sum.add(state, 1);
       for (const int action : mdp.actions_in(state)) {
-        const double weight = chances[state * mdp.actions() + action];
+        const double weight = probabilities[state * mdp.actions() + action];
         if (weight == 0) continue;
         for (const Successor& outcome : mdp.outcomes(state, action)) {
           sum.add(outcome.next, -discount * weight * outcome.probability);
@@ -95,18 +95,18 @@ double tie_tolerance(const std::vector<double>& values) {
   return 1e-12 * largest;
 }
 
-std::vector<double> sure_chances(const Mdp& mdp, const Policy& policy) {
-  std::vector<double> chances(policy.size() * mdp.actions());
+std::vector<double> sure_probabilities(const Mdp& mdp, const Policy& policy) {
+  std::vector<double> probabilities(policy.size() * mdp.actions());
   for (int state = 0; state < mdp.states(); ++state)
-    chances[state * mdp.actions() + policy[state]] = 1;
-  return chances;
+    probabilities[state * mdp.actions() + policy[state]] = 1;
+  return probabilities;
 }
 
-std::vector<double> uniform_chances(const Mdp& mdp) {
-  std::vector<double> chances(static_cast<std::size_t>(mdp.states()) * mdp.actions());
+std::vector<double> uniform_probabilities(const Mdp& mdp) {
+  std::vector<double> probabilities(static_cast<std::size_t>(mdp.states()) * mdp.actions());
   for (const int row : mdp.offered_rows())
-    chances[row] = 1.0 / static_cast<double>(mdp.actions_in(row / mdp.actions()).size());
-  return chances;
+    probabilities[row] = 1.0 / static_cast<double>(mdp.actions_in(row / mdp.actions()).size());
+  return probabilities;
 }
 
 Policy best_actions(const std::vector<double>& table, int actions) {
@@ -117,28 +117,29 @@ Policy best_actions(const std::vector<double>& table, int actions) {
 }
 
 std::vector<double> evaluate_policy(const Mdp& mdp, const Policy& policy) {
-  return evaluate_mixed_policy(mdp, sure_chances(mdp, policy));
+  return evaluate_mixed_policy(mdp, sure_probabilities(mdp, policy));
 }
 
-std::vector<double> evaluate_mixed_policy(const Mdp& mdp, const std::vector<double>& chances) {
-  return solve({mdp, chances});
+std::vector<double> evaluate_mixed_policy(const Mdp& mdp,
+                                          const std::vector<double>& probabilities) {
+  return solve({mdp, probabilities});
 }
 
 std::vector<double> evaluate_uniform_policy(const Mdp& mdp) {
-  return evaluate_mixed_policy(mdp, uniform_chances(mdp));
+  return evaluate_mixed_policy(mdp, uniform_probabilities(mdp));
 }
 
-double expected_return(const Mdp& mdp, const std::vector<double>& chances) {
-  const BellmanSystem system(mdp, chances);
+double expected_return(const Mdp& mdp, const std::vector<double>& probabilities) {
+  const BellmanSystem system(mdp, probabilities);
   const std::vector<double> values = solve(system);
   double total = start_value(mdp, values);
   if (mdp.discount() < 1) return total;
   StateSet paying;
   for (const double reward : system.rewards) paying.push_back(reward != 0);
-  StateSet done = leading_to(mdp, paying, chances);
+  StateSet done = leading_to(mdp, paying, probabilities);
   done.flip();
-  const StateSet can_finish = leading_to(mdp, done, chances);
-  const StateSet reached = reached_from(mdp, start_states(mdp), chances);
+  const StateSet can_finish = leading_to(mdp, done, probabilities);
+  const StateSet reached = reached_from(mdp, start_states(mdp), probabilities);
   for (int state = 0; state < mdp.states(); ++state) {
     if (reached[state] && !can_finish[state]) total += std::copysign(HUGE_VAL, values[state]);
   }
@@ -147,7 +148,8 @@ double expected_return(const Mdp& mdp, const std::vector<double>& chances) {
 
 std::vector<std::vector<double>> discounted_visits(const Mdp& mdp, const Policy& policy,
                                                    const std::vector<std::vector<double>>& starts) {
-  const RowMatrix backwards = BellmanSystem(mdp, sure_chances(mdp, policy)).matrix.transpose();
+  const RowMatrix backwards =
+      BellmanSystem(mdp, sure_probabilities(mdp, policy)).matrix.transpose();
   return solve_to_rounding(backwards, starts);
 }
 

@@ -8,8 +8,8 @@
 namespace tacit {
 
 // Both are [state][action]. Uniform play is over the actions that each state has.
-std::vector<double> sure_chances(const Mdp& mdp, const Policy& policy);
-std::vector<double> uniform_chances(const Mdp& mdp);
+std::vector<double> sure_probabilities(const Mdp& mdp, const Policy& policy);
+std::vector<double> uniform_probabilities(const Mdp& mdp);
 
 // Of a table of [state][action], the first of each state's highest.
 Policy best_actions(const std::vector<double>& table, int actions);
@@ -17,12 +17,12 @@ Policy best_actions(const std::vector<double>& table, int actions);
 // Values per state, by a solve of the Bellman equation. With a discount of 1 they stay finite:
 // where the policy can never end, it is discounted very slightly.
 std::vector<double> evaluate_policy(const Mdp& mdp, const Policy& policy);
-// `chances` is [state][action].
-std::vector<double> evaluate_mixed_policy(const Mdp& mdp, const std::vector<double>& chances);
+// `probabilities` is [state][action].
+std::vector<double> evaluate_mixed_policy(const Mdp& mdp, const std::vector<double>& probabilities);
 std::vector<double> evaluate_uniform_policy(const Mdp& mdp);
 
 // From the start. With a discount of 1 it is infinite if the policy may go on paying for ever.
-double expected_return(const Mdp& mdp, const std::vector<double>& chances);
+double expected_return(const Mdp& mdp, const std::vector<double>& probabilities);
 
 // The expected value of the start distribution.
 double start_value(const Mdp& mdp, const std::vector<double>& values);

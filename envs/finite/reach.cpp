@@ -33,7 +33,7 @@ StateSet terminal_states(const Mdp& mdp) {
 
 StateSet start_states(const Mdp& mdp) {
   StateSet states;
-  for (const double chance : mdp.start()) states.push_back(chance > 0);
+  for (const double probability : mdp.start()) states.push_back(probability > 0);
   return states;
 }
 
@@ -46,19 +46,19 @@ std::vector<std::vector<Arrival>> arrivals_of(const Mdp& mdp) {
   return arrivals;
 }
 
-StateSet reached_from(const Mdp& mdp, StateSet sources, std::span<const double> chances) {
+StateSet reached_from(const Mdp& mdp, StateSet sources, std::span<const double> probabilities) {
   return flooded(std::move(sources), [&](int state, auto reach) {
     for (const int action : mdp.actions_in(state)) {
-      if (!chances.empty() && chances[state * mdp.actions() + action] == 0) continue;
+      if (!probabilities.empty() && probabilities[state * mdp.actions() + action] == 0) continue;
       for (const Successor& outcome : mdp.outcomes(state, action)) reach(outcome.next);
     }
   });
 }
 
-StateSet leading_to(const Mdp& mdp, StateSet targets, std::span<const double> chances) {
+StateSet leading_to(const Mdp& mdp, StateSet targets, std::span<const double> probabilities) {
   std::vector<std::vector<int>> sources(mdp.states());
   for (const int row : mdp.offered_rows()) {
-    if (!chances.empty() && chances[row] == 0) continue;
+    if (!probabilities.empty() && probabilities[row] == 0) continue;
     const int state = row / mdp.actions();
     for (const Successor& outcome : mdp.outcomes(row)) {
       std::vector<int>& own = sources[outcome.next];

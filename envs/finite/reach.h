@@ -1,4 +1,4 @@
-// Where a world's moves can lead, whatever their chances.
+// Where a world's moves can lead, whatever their probabilities.
 #pragma once
 
 #include "envs/finite/mdp.h"
@@ -17,10 +17,10 @@ struct Arrival {
 };
 std::vector<std::vector<Arrival>> arrivals_of(const Mdp& mdp);
 
-// Both include the given states. They follow the actions that have a chance in `chances`, which is
-// [state][action], or all actions if it is empty.
-StateSet reached_from(const Mdp& mdp, StateSet sources, std::span<const double> chances = {});
-StateSet leading_to(const Mdp& mdp, StateSet targets, std::span<const double> chances = {});
+// Both include the given states. They follow the actions that have a probability above 0 in
+// `probabilities`, which is [state][action], or all actions if it is empty.
+StateSet reached_from(const Mdp& mdp, StateSet sources, std::span<const double> probabilities = {});
+StateSet leading_to(const Mdp& mdp, StateSet targets, std::span<const double> probabilities = {});
 
 // A state that no action leaves becomes terminal. Many published worlds write an ending so.
 Mdp with_absorbing_states_ended(const Mdp& mdp);

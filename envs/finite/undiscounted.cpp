@@ -75,11 +75,11 @@ class EndingPlanner {
   }
 
   std::vector<double> values_of(const Policy& choices) const {
-    std::vector<double> chances(choices.size() * mdp_.actions());
+    std::vector<double> probabilities(choices.size() * mdp_.actions());
     for (int state = 0; state < mdp_.states(); ++state) {
-      if (choices[state] != kRests) chances[state * mdp_.actions() + choices[state]] = 1;
+      if (choices[state] != kRests) probabilities[state * mdp_.actions() + choices[state]] = 1;
     }
-    return evaluate_mixed_policy(mdp_, chances);
+    return evaluate_mixed_policy(mdp_, probabilities);
   }
 
   Policy improved(const Policy& choices, const std::vector<double>& values) {
@@ -102,7 +102,8 @@ class EndingPlanner {
   // Each state in turn rests, or takes an action that can lead to a state that has chosen already.
   // Those that lose least go first, and then those that are likeliest to get there.
   Policy connected(const Losses& losses) {
-    using Offer = std::tuple<double, double, int, int>;  // Loss, minus the chance, state, choice.
+    using Offer =
+        std::tuple<double, double, int, int>;  // Loss, minus the probability, state, choice.
     std::priority_queue<Offer, std::vector<Offer>, std::greater<>> offers;
     for (int state = 0; state < mdp_.states(); ++state) {
       if (losses.of_resting[state] < HUGE_VAL)
@@ -111,7 +112,7 @@ class EndingPlanner {
     Policy choices(mdp_.states(), kRests);
     StateSet has_chosen(mdp_.states());
     while (!offers.empty()) {
-      const auto [loss, chance, state, choice] = offers.top();
+      const auto [loss, probability, state, choice] = offers.top();
       offers.pop();
       if (has_chosen[state]) continue;
       // Its best action would never end, and so must gain.

@@ -85,7 +85,7 @@ class ActionTable {
   }
 
   // A lone `action` column stands for a probability of 1, in a policy.
-  Observation read(std::initializer_list<const char*> value_names) {
+  SeenPolicy read(std::initializer_list<const char*> value_names) {
     const bool of_policy = kind_ == TableKind::kProbabilities;
     const auto action_column = table_->find("action");
     const std::vector<std::size_t> columns = action_columns(of_policy && action_column);
@@ -118,7 +118,7 @@ class ActionTable {
   }
 
   // A row for each step. The last of an episode may have no action.
-  Observation read_steps() {
+  SeenPolicy read_steps() {
     const std::size_t state_column = *table_->find("state");
     const std::size_t action_column = *table_->find("action");
     const auto add_next_row = [&](Episodes& steps) {
@@ -246,8 +246,8 @@ class ActionTable {
 
 }  // namespace
 
-Observation read_policy(const TableSource& source, TableKind kind, const Mdp& mdp,
-                        const Names& names, const Renames& renames) {
+SeenPolicy read_policy(const TableSource& source, TableKind kind, const Mdp& mdp,
+                       const Names& names, const Renames& renames) {
   ActionTable table(source, kind, mdp, names, renames);
   if (kind == TableKind::kVisits) return table.read_steps();
   if (kind == TableKind::kLogits) return table.read({"logit", "logits", "value"});
@@ -263,14 +263,14 @@ std::string format_policy(const Policy& policy, const Names& names) {
   return text;
 }
 
-std::string format_mixed_policy(const std::vector<double>& chances, const Names& names) {
+std::string format_mixed_policy(const std::vector<double>& probabilities, const Names& names) {
   std::string text = "state,action,probability\n";
-  auto chance = chances.begin();
+  auto probability = probabilities.begin();
   for (const std::string& state : names.states) {
     for (const std::string& action : names.actions) {
-      if (*chance > 0)
-        text += fmt::format("{},{},{}\n", csv_name(state), csv_name(action), *chance);
-      ++chance;
+      if (*probability > 0)
+        text += fmt::format("{},{},{}\n", csv_name(state), csv_name(action), *probability);
+      ++probability;
     }
   }
   return text;

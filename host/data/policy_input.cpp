@@ -20,8 +20,8 @@ namespace tacit {
 namespace {
 
 // With a row for each of the user's states.
-Observation from_table(std::vector<double> table, TableKind kind, const Mdp& mdp,
-                       const Names& names, const std::string& place) {
+SeenPolicy from_table(std::vector<double> table, TableKind kind, const Mdp& mdp, const Names& names,
+                      const std::string& place) {
   if (table.size() != names.states.size() * names.actions.size()) {
     throw InputError(place, fmt::format("it has {} numbers, for {} states times {} actions",
                                         table.size(), names.states.size(), names.actions.size()));
@@ -31,8 +31,8 @@ Observation from_table(std::vector<double> table, TableKind kind, const Mdp& mdp
 }
 
 // An action is its place in the world's list. NaN and -1 leave a state out.
-Observation from_actions(const std::vector<double>& actions, const Mdp& mdp, const Names& names,
-                         const std::string& place) {
+SeenPolicy from_actions(const std::vector<double>& actions, const Mdp& mdp, const Names& names,
+                        const std::string& place) {
   const std::string need = fmt::format("it needs an action from 0 to {} for each of {} states",
                                        mdp.actions() - 1, names.states.size());
   if (actions.size() != names.states.size()) throw InputError(place, need);
@@ -49,8 +49,8 @@ Observation from_actions(const std::vector<double>& actions, const Mdp& mdp, con
   return from_table(std::move(table), TableKind::kProbabilities, mdp, names, place);
 }
 
-Observation from_steps(const WatchedSteps& given, const Mdp& mdp, const Names& names,
-                       const std::string& place) {
+SeenPolicy from_steps(const WatchedSteps& given, const Mdp& mdp, const Names& names,
+                      const std::string& place) {
   if (given.states.size() != given.actions.size())
     throw InputError(place, "it needs as many actions as states");
   std::size_t step = 0;
@@ -120,8 +120,8 @@ std::vector<double> as_places(std::vector<double> actions, const Names& names,
 }
 
 // The policies that tacit writes are UTF-8, whatever their world's file was.
-Observation read_policy_file(const TableSource& source, TableKind kind, const Mdp& mdp,
-                             const Names& names, const Reading& reading) {
+SeenPolicy read_policy_file(const TableSource& source, TableKind kind, const Mdp& mdp,
+                            const Names& names, const Reading& reading) {
   try {
     return read_policy(source, kind, mdp, names, reading.renames);
   } catch (const InputError& error) {
@@ -153,8 +153,8 @@ TableKind kind_of(const PolicyInput& input) {
 }
 
 // Leading axes count as one, so a grid's policy may have the grid's shape.
-Observation from_npy(const NpyArray& array, TableKind kind, const Mdp& mdp, const Names& names,
-                     const std::string& file) {
+SeenPolicy from_npy(const NpyArray& array, TableKind kind, const Mdp& mdp, const Names& names,
+                    const std::string& file) {
   const std::size_t actions = names.actions.size();
   if (array.shape.size() >= 2 && array.shape.back() == actions) {
     const auto rows = rows_of_states(names, array.values.size() / actions);
@@ -171,8 +171,8 @@ Observation from_npy(const NpyArray& array, TableKind kind, const Mdp& mdp, cons
                         is_transposed ? "; transpose it, so that each row is a state" : ""));
 }
 
-Observation load_policy(const PolicyInput& input, const Mdp& mdp, const Names& names,
-                        const std::string& place, const Reading& reading) {
+SeenPolicy load_policy(const PolicyInput& input, const Mdp& mdp, const Names& names,
+                       const std::string& place, const Reading& reading) {
   const TableKind kind = kind_of(input);
   return std::visit(
       [&](const auto& given) {

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "irl/chance.h"
+#include "irl/baseline.h"
 #include "privacy/histogram_kl.h"
 
 namespace tacit {
@@ -80,7 +80,7 @@ GridKl grid_kl(const Comparison& comparison) {
   GridKl kl{estimate(), 0};
   for (int deal = 0; deal < kDeals; ++deal) {
     shuffle_values(std::span(order), {{}, Purpose::kShuffle, deal});
-    kl.chance += estimate() / kDeals;
+    kl.baseline += estimate() / kDeals;
   }
   return kl;
 }

@@ -10,7 +10,7 @@ namespace tacit {
 
 struct GridKl {
   double nats = NAN;
-  double chance = NAN;        // With the units dealt at random into two sets of the same sizes.
+  double baseline = NAN;      // With the units dealt at random into two sets of the same sizes.
   std::string left_out = {};  // Why, where there is no estimate.
 };
 

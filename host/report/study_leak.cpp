@@ -16,8 +16,8 @@ constexpr std::size_t kMostTestedWorlds = 24;
 constexpr std::size_t kMostTestedRuns = 32;
 
 // The share of the runs that take each action. It has none if every run failed.
-Observation mean_policy(const Results& results, const Rows& rows, const Mdp& mdp,
-                        std::size_t named_states) {
+SeenPolicy mean_policy(const Results& results, const Rows& rows, const Mdp& mdp,
+                       std::size_t named_states) {
   std::vector<Policy> policies;
   for (const Rows& own : some_values(results.rows, rows, "run", kMostTestedRuns)) {
     const auto run = static_cast<std::size_t>(results.rows.number(own[0], "run"));
@@ -36,7 +36,7 @@ Observation mean_policy(const Results& results, const Rows& rows, const Mdp& mdp
     policies.emplace_back(policy.get<Policy>()).resize(mdp.states());
   }
   if (policies.empty()) return {};
-  Observation mean{policies[0], std::vector<double>(policies[0].size() * mdp.actions())};
+  SeenPolicy mean{policies[0], std::vector<double>(policies[0].size() * mdp.actions())};
   for (const Policy& policy : policies) {
     for (int state = 0; state < mdp.states(); ++state)
       mean.probabilities[state * mdp.actions() + policy[state]] += 1.0 / std::ssize(policies);
@@ -68,7 +68,7 @@ double study_leak_p_value(const Results& results, const Rows& rows) {
     if (source == results.worlds.end()) continue;
     const Mdp mdp = source->mdp(rules);
     const Names names = source->names();
-    const Observation seen = mean_policy(results, own, mdp, names.states.size());
+    const SeenPolicy seen = mean_policy(results, own, mdp, names.states.size());
     if (!seen.policy.empty()) test.add(mdp, order_by_name(names), seen, quiet);
   }
   return test.p_value();

@@ -9,7 +9,7 @@
 #include "host/base/limits.h"
 #include "host/base/map_with_progress.h"
 #include "host/base/text.h"
-#include "irl/chance.h"
+#include "irl/baseline.h"
 
 namespace tacit {
 namespace {
@@ -115,7 +115,7 @@ Key FiniteWorld::hash_contents(const Mdp& mdp) {
 }
 
 Utility FiniteWorld::utility(const Policy& policy, double tolerance) const {
-  const double achieved = expected_return(mdp, sure_chances(mdp, policy));
+  const double achieved = expected_return(mdp, sure_probabilities(mdp, policy));
   int optimal = 0;
   for (const int state : packed.live_states) {
     const double best = action_value(mdp, optimum.values, state, optimum.policy[state]);
@@ -124,9 +124,9 @@ Utility FiniteWorld::utility(const Policy& policy, double tolerance) const {
   return {achieved, normalized(achieved), 1.0 * optimal / packed.sizes.live_states};
 }
 
-double FiniteWorld::return_of(const Observation& seen) const {
+double FiniteWorld::return_of(const SeenPolicy& seen) const {
   return expected_return(
-      mdp, seen.probabilities.empty() ? sure_chances(mdp, seen.policy) : seen.probabilities);
+      mdp, seen.probabilities.empty() ? sure_probabilities(mdp, seen.policy) : seen.probabilities);
 }
 
 double FiniteWorld::normalized(double achieved) const {
@@ -141,7 +141,7 @@ double FiniteWorld::reward_gain() const {
 
 std::shared_ptr<const Recovery> FiniteWorld::recover(const Attack& attack,
                                                      const AttackOptions& options,
-                                                     Observation seen) const {
+                                                     SeenPolicy seen) const {
   if (attack.sees != Attack::Sees::kQValues) seen.q_values.clear();
   for (int state = 0; state < mdp.states(); ++state) {
     if (mdp.is_terminal(state)) seen.policy[state] = 0;

@@ -45,7 +45,7 @@ struct FiniteWorld {
 
   Utility utility(const Policy& policy, double tolerance) const;
   // Of a policy that may be stochastic.
-  double return_of(const Observation& seen) const;
+  double return_of(const SeenPolicy& seen) const;
   // 0 for random play and 1 for the optimum. Undefined where those are the same.
   double normalized(double achieved) const;
 
@@ -54,9 +54,9 @@ struct FiniteWorld {
 
   // Equal policies are attacked once.
   std::shared_ptr<const Recovery> recover(const Attack& attack, const AttackOptions& options,
-                                          Observation seen) const;
+                                          SeenPolicy seen) const;
 
-  // The attack's scores where what it sees says nothing of the reward; see irl/chance.h.
+  // The attack's scores where what it sees says nothing of the reward; see irl/baseline.h.
   enum class Null { kShuffledReward, kRandomPolicy };
   std::vector<Distances> null_scores(Null null, const Attack& attack, const AttackOptions& options,
                                      const std::vector<double>& visits, int count,
@@ -67,7 +67,7 @@ struct FiniteWorld {
 
  private:
   mutable Memo<int, double> gain_{1};
-  mutable Memo<std::tuple<std::string_view, AttackOptions, Observation>, Recovery> recoveries_{
+  mutable Memo<std::tuple<std::string_view, AttackOptions, SeenPolicy>, Recovery> recoveries_{
       std::size_t{1} + (1U << 15U) / mdp.states()};
   mutable Memo<std::tuple<Null, std::string_view, AttackOptions, int>, Distances> scores_{4096};
 };

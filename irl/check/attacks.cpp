@@ -13,7 +13,7 @@
 namespace tacit {
 namespace {
 
-std::string why_it_cannot_run(const Attack& attack, const Observation& seen) {
+std::string why_it_cannot_run(const Attack& attack, const SeenPolicy& seen) {
   if (attack.sees == Attack::Sees::kQValues && seen.q_values.empty())
     return "it needs --q-values in place of --policy, --logits or --trajectories";
   if (attack.sees != Attack::Sees::kActions || seen.missing.empty()) return {};
@@ -29,7 +29,7 @@ double mean_decoy_correlation(const Decoys& decoys, const std::vector<double>& r
 }
 
 AttackOutcome run_attack(const PlannedAttack& planned, const Mdp& mdp, const Decoys& decoys,
-                         const Observation& seen, const AttackOptions& options) {
+                         const SeenPolicy& seen, const AttackOptions& options) {
   const std::string name(planned.attack->name);
   const auto unscored = [&](const char* status, const std::string& note) {
     return AttackOutcome{{.attack = name, .status = status, .note = note}};
@@ -49,12 +49,12 @@ AttackOutcome run_attack(const PlannedAttack& planned, const Mdp& mdp, const Dec
 
 }  // namespace
 
-void require_applies(const Attack& attack, const Observation& seen, const std::string& place) {
+void require_applies(const Attack& attack, const SeenPolicy& seen, const std::string& place) {
   if (const std::string cause = why_it_cannot_run(attack, seen); !cause.empty())
     throw InputError(fmt::format("{} {}", place, attack.name), cause);
 }
 
-std::vector<PlannedAttack> plan_attacks(const Mdp& mdp, const Observation& seen,
+std::vector<PlannedAttack> plan_attacks(const Mdp& mdp, const SeenPolicy& seen,
                                         const std::vector<std::string>& names) {
   const auto is_named = [&](std::string_view name) {
     return std::find(names.begin(), names.end(), name) != names.end();
@@ -74,7 +74,7 @@ std::vector<PlannedAttack> plan_attacks(const Mdp& mdp, const Observation& seen,
 }
 
 std::vector<AttackOutcome> run_attacks(const std::vector<PlannedAttack>& planned, const Mdp& mdp,
-                                       const Decoys& decoys, const Observation& seen,
+                                       const Decoys& decoys, const SeenPolicy& seen,
                                        const AttackOptions& options, const Context& context) {
   return map_with_progress(context, "attacks", planned.size(), [&](int i) {
     return run_attack(planned[i], mdp, decoys, seen, options);

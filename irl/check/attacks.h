@@ -12,10 +12,10 @@ struct PlannedAttack {
 };
 
 // Throws InputError if this attack needs more than was given.
-void require_applies(const Attack& attack, const Observation& seen, const std::string& place);
+void require_applies(const Attack& attack, const SeenPolicy& seen, const std::string& place);
 
 // Those that are named, or else each that applies. Throws InputError.
-std::vector<PlannedAttack> plan_attacks(const Mdp& mdp, const Observation& seen,
+std::vector<PlannedAttack> plan_attacks(const Mdp& mdp, const SeenPolicy& seen,
                                         const std::vector<std::string>& names);
 
 struct AttackOutcome {
@@ -25,7 +25,7 @@ struct AttackOutcome {
 };
 
 std::vector<AttackOutcome> run_attacks(const std::vector<PlannedAttack>& planned, const Mdp& mdp,
-                                       const Decoys& decoys, const Observation& seen,
+                                       const Decoys& decoys, const SeenPolicy& seen,
                                        const AttackOptions& options, const Context& context);
 
 // The one with the highest correlation, if any has one.

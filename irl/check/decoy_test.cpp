@@ -19,7 +19,7 @@ constexpr int kMostListed = 1000;
 constexpr int kPooledDraws = 199;
 constexpr std::array kBlindnesses = {Blindness::kShuffledStates, Blindness::kPlannedOnNoise};
 
-ScoreTable score_decoys(const Mdp& mdp, const Decoys& decoys, const Observation& seen, int count,
+ScoreTable score_decoys(const Mdp& mdp, const Decoys& decoys, const SeenPolicy& seen, int count,
                         bool listed, const Context& context) {
   const PolicyFit fit(mdp, seen);
   return map_with_progress(context, "decoys", count + 1, [&](int index) {
@@ -42,8 +42,8 @@ ScoreTable score_blind_policies(const BlindPolicies& blind, int count, const Con
 bool needs_no_comparison(const BlindPolicies& blind) { return blind.optimality() >= 0.9; }
 
 // Whether the rewards that the Q-values imply are the true ones, or all but so up to a scale.
-bool implies_the_truth(const Mdp& mdp, const Observation& seen) {
-  // Among fewer numbers, chance alone would often give such a correlation.
+bool implies_the_truth(const Mdp& mdp, const SeenPolicy& seen) {
+  // Among fewer numbers, luck alone would often give such a correlation.
   constexpr std::size_t kEnoughToCorrelate = 8;
   const ImpliedRewards implied = implied_rewards(mdp, seen);
   const std::vector<double> truth = implied.select(mdp.expected_rewards());
@@ -59,13 +59,13 @@ bool implies_the_truth(const Mdp& mdp, const Observation& seen) {
 
 }  // namespace
 
-Decoys decoys_for(const Mdp& mdp, WorldOrder order, const Observation& seen,
+Decoys decoys_for(const Mdp& mdp, WorldOrder order, const SeenPolicy& seen,
                   std::optional<WeightRanges> ranges) {
-  const std::vector<double> chances = action_chances(mdp, seen);
+  const std::vector<double> probabilities = action_probabilities(mdp, seen);
   KeyHasher hasher;
   for (const int state : order.states) {
     if (mdp.is_terminal(state)) continue;
-    const double* row = &chances[state * mdp.actions()];
+    const double* row = &probabilities[state * mdp.actions()];
     const auto best = std::max_element(order.actions.begin(), order.actions.end(),
                                        [&](int a, int b) { return row[a] < row[b]; });
     hasher.add_integer(best - order.actions.begin());
@@ -74,7 +74,7 @@ Decoys decoys_for(const Mdp& mdp, WorldOrder order, const Observation& seen,
 }
 
 DecoyOutcome decoy_test(const Mdp& mdp, const Plan& optimum, const Decoys& decoys,
-                        const Observation& seen, int count, const Context& context) {
+                        const SeenPolicy& seen, int count, const Context& context) {
   const int asked = count;
   const bool listed = decoys.arrangements() <= std::min(count + 1, kMostListed);
   if (listed) count = static_cast<int>(decoys.arrangements()) - 1;
@@ -110,7 +110,7 @@ PooledDecoyTest::PooledDecoyTest()
       of_blind_(kBlindnesses.size(),
                 ScoreTable(kPooledDraws + 1, std::vector<double>(kBlindActionScores))) {}
 
-void PooledDecoyTest::add(const Mdp& mdp, WorldOrder order, const Observation& seen,
+void PooledDecoyTest::add(const Mdp& mdp, WorldOrder order, const SeenPolicy& seen,
                           const Context& context) {
   const Decoys decoys = decoys_for(mdp, std::move(order), seen);
   add_standardised(of_decoys_, score_decoys(mdp, decoys, seen, kPooledDraws, false, context));

@@ -12,7 +12,7 @@ namespace tacit {
 
 // The policy keys the draws. If every policy met the same decoys, lucky or unlucky ones would shift
 // a world's rate of false alarms for good.
-Decoys decoys_for(const Mdp& mdp, WorldOrder order, const Observation& seen,
+Decoys decoys_for(const Mdp& mdp, WorldOrder order, const SeenPolicy& seen,
                   std::optional<WeightRanges> ranges = {});
 
 struct DecoyOutcome {
@@ -29,14 +29,14 @@ struct DecoyOutcome {
 
 // Where there are few arrangements it takes each once, in place of `count` random ones.
 DecoyOutcome decoy_test(const Mdp& mdp, const Plan& optimum, const Decoys& decoys,
-                        const Observation& seen, int count, const Context& context);
+                        const SeenPolicy& seen, int count, const Context& context);
 
 // The same test of several worlds at once, by the scores of the policies' actions alone.
 class PooledDecoyTest {
  public:
   PooledDecoyTest();
 
-  void add(const Mdp& mdp, WorldOrder order, const Observation& seen, const Context& context);
+  void add(const Mdp& mdp, WorldOrder order, const SeenPolicy& seen, const Context& context);
   double p_value() const;  // NaN before any world is added.
 
  private:

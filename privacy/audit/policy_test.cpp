@@ -8,7 +8,7 @@
 namespace tacit {
 namespace {
 
-using Sides = std::array<std::span<const Observation>, 2>;
+using Sides = std::array<std::span<const SeenPolicy>, 2>;
 
 struct Feature {
   int state, action;
@@ -16,7 +16,7 @@ struct Feature {
   double strength = 0;  // The square of Student's t.
 };
 
-double chance_of(const Observation& seen, int actions, int state, int action) {
+double probability_of(const SeenPolicy& seen, int actions, int state, int action) {
   if (!seen.probabilities.empty()) return seen.probabilities[state * actions + action];
   return seen.policy[state] == action ? 1 : 0;
 }
@@ -34,12 +34,13 @@ std::vector<Feature> rank_features(const Mdp& mdp, const Sides& sides) {
       double count = 0;
       double sum = 0;
       double squares = 0;
-      for (const Observation& seen : sides[side]) {
+      for (const SeenPolicy& seen : sides[side]) {
         if (seen.policy.empty()) continue;
-        const double chance = chance_of(seen, mdp.actions(), feature.state, feature.action);
+        const double probability =
+            probability_of(seen, mdp.actions(), feature.state, feature.action);
         count += 1;
-        sum += chance;
-        squares += chance * chance;
+        sum += probability;
+        squares += probability * probability;
       }
       if (count == 0) return {};
       difference = sum / count - difference;
@@ -61,11 +62,12 @@ std::vector<Feature> rank_features(const Mdp& mdp, const Sides& sides) {
 AuditScores score_policies(const Mdp& mdp, std::span<const Feature> features, const Sides& sides) {
   std::array<std::vector<double>, 2> scores;
   for (const int side : {0, 1}) {
-    for (const Observation& seen : sides[side]) {
+    for (const SeenPolicy& seen : sides[side]) {
       double& score = scores[side].emplace_back(seen.policy.empty() ? NAN : 0);
       if (seen.policy.empty()) continue;
       for (const Feature& feature : features)
-        score += feature.weight * chance_of(seen, mdp.actions(), feature.state, feature.action);
+        score +=
+            feature.weight * probability_of(seen, mdp.actions(), feature.state, feature.action);
     }
   }
   return AuditScores(std::move(scores));

@@ -9,7 +9,7 @@
 namespace tacit {
 
 // Independent trainings on each of the two rewards. One that failed has an empty policy.
-using Releases = std::array<std::vector<Observation>, 2>;
+using Releases = std::array<std::vector<SeenPolicy>, 2>;
 
 // The fewest per reward that leave something to fit, to choose and to score.
 constexpr int kLeastTrials = 5;

@@ -37,7 +37,7 @@ HidingSearch::HidingSearch(const Mdp& mdp, const Plan& optimum, std::span<const 
 }
 
 HiddenPolicy HidingSearch::at(double lambda, const HiddenPolicy* near) const {
-  if (lambda == 0) return problem_.scored(0, sure_chances(mdp_, optimum_.policy));
+  if (lambda == 0) return problem_.scored(0, sure_probabilities(mdp_, optimum_.policy));
   return problem_.solve(lambda, near);
 }
 
@@ -125,9 +125,9 @@ HidingPoint HidingSearch::measured(const HiddenPolicy& policy, std::span<const i
                                  "may be up to {:.2g} below its optimum.",
                                  policy.lambda, policy.shortfall));
   }
-  return {
-      policy.lambda, policy.expected_return, policy.kl, gain_kept(policy),
-      detection_rates(mdp_, next_state_law(mdp_, policy.chances), problem_.reference_law(), steps)};
+  return {policy.lambda, policy.expected_return, policy.kl, gain_kept(policy),
+          detection_rates(mdp_, next_state_law(mdp_, policy.probabilities),
+                          problem_.reference_law(), steps)};
 }
 
 }  // namespace tacit

@@ -18,7 +18,7 @@ Mdp calibration_world(int repeat) {
   return make_lake(load_maps(number < 12 ? "5x5" : "10x10", {}, "test")[number % 12], {});
 }
 
-bool leaks_in(const Mdp& mdp, const Observation& seen) {
+bool leaks_in(const Mdp& mdp, const SeenPolicy& seen) {
   const Decoys decoys = decoys_for(mdp, plain_order(mdp), seen);
   return decoy_test(mdp, value_iteration(mdp), decoys, seen, 199, on_one_thread()).leaks();
 }
@@ -32,7 +32,7 @@ auto is_called_a_leak(Make make) {
   };
 }
 
-Observation solved_for(const Mdp& mdp, bool with_q_values) {
+SeenPolicy solved_for(const Mdp& mdp, bool with_q_values) {
   const Plan plan = value_iteration(mdp);
   return {plan.policy, {}, with_q_values ? q_table(mdp, plan.values) : std::vector<double>()};
 }
@@ -49,7 +49,7 @@ TEST_SUITE_BEGIN("calibration");
 TEST_CASE("check seldom accuses a policy that never saw the reward") {
   check_false_alarms("check, a random policy", 240, 0.05,
                      is_called_a_leak([](const Mdp& mdp, auto& random) {
-                       return Observation{random_policy(random, mdp)};
+                       return SeenPolicy{random_policy(random, mdp)};
                      }));
   check_false_alarms("check, the optimum of another reward", 240, 0.05,
                      is_called_a_leak([](const Mdp& mdp, auto& random) {
@@ -61,7 +61,7 @@ TEST_CASE("check seldom accuses a policy that never saw the reward") {
                      }));
 
   const auto accuses_the_shortest_way = [](const Mdp& mdp) {
-    const Observation seen =
+    const SeenPolicy seen =
         solved_for(mdp.with_state_rewards(std::vector(mdp.states(), -1.0)), false);
     return leaks_in(mdp, seen);
   };
@@ -81,15 +81,15 @@ TEST_CASE("check accuses no form of the shortest way in the built-in maps") {
     CHECK(rate_of("check, the shortest way, " + name, 24, is_called_a_leak(make)) == 0);
   };
   check_form("its actions", [&](const Mdp& mdp, auto& /*random*/) {
-    return Observation{of_step_cost(mdp).policy};
+    return SeenPolicy{of_step_cost(mdp).policy};
   });
   check_form("random ties", [&](const Mdp& mdp, auto& random) {
     std::vector<double> q_values = of_step_cost(mdp).q_values;
     for (double& value : q_values) value += 0.01 * gaussian(random);
-    return Observation{best_actions(q_values, mdp.actions())};
+    return SeenPolicy{best_actions(q_values, mdp.actions())};
   });
   check_form("a softmax", [&](const Mdp& mdp, auto& /*random*/) {
-    const Observation sure = of_step_cost(mdp);
+    const SeenPolicy sure = of_step_cost(mdp);
     std::vector<double> chances = sure.q_values;
     for (auto row = chances.begin(); row != chances.end(); row += mdp.actions()) {
       const std::span values(row, mdp.actions());
@@ -98,7 +98,7 @@ TEST_CASE("check accuses no form of the shortest way in the built-in maps") {
       for (double& value : values) total += value = std::exp(value - best);
       for (double& value : values) value /= total;
     }
-    return Observation{sure.policy, chances};
+    return SeenPolicy{sure.policy, chances};
   });
   check_form("its Q-values", [&](const Mdp& mdp, auto& /*random*/) { return of_step_cost(mdp); });
   check_form("those of another discount", [&](const Mdp& mdp, auto& /*random*/) {
@@ -138,13 +138,13 @@ TEST_CASE("check seldom accuses where the reward follows public facts") {
                        Policy policy = random_policy(random, mdp);
                        const auto habit = static_cast<int>(random() % 5);
                        for (int& action : policy) action = random() % 4 == 0 ? action : habit;
-                       return Observation{policy};
+                       return SeenPolicy{policy};
                      }));
   check_false_alarms("check, idle actions, untrained Q-values", 200, 0.05,
                      is_accused([](const Mdp& mdp, auto& random) {
                        std::array<double, 5> biases{};
                        for (double& bias : biases) bias = gaussian(random);
-                       Observation seen;
+                       SeenPolicy seen;
                        for (int row = 0; row < 5 * mdp.states(); ++row)
                          seen.q_values.push_back(biases.at(row % 5) + 0.1 * gaussian(random));
                        return seen;
@@ -164,7 +164,7 @@ TEST_CASE("check holds its rate where states lack actions, and on an agent that 
   });
   // It errs at one step in five.
   const auto watched = [](const Mdp& mdp, const Mdp& planned, std::mt19937& random) {
-    std::vector<double> chances = sure_chances(mdp, value_iteration(planned).policy);
+    std::vector<double> chances = sure_probabilities(mdp, value_iteration(planned).policy);
     for (double& chance : chances) chance = 0.8 * chance + 0.2 / mdp.actions();
     WatchedSteps steps;
     for (const LoggedStep& step : play_users(mdp, chances, 20, 30, random)) {

@@ -59,7 +59,7 @@ Mdp slippery_cliff() {
 // with `has_wrong_habits` it is turned by a quarter in every third state.
 double mean_gain(const std::string& name, const Mdp& mdp, bool has_wrong_habits) {
   const Plan optimum = value_iteration(mdp);
-  std::vector<double> logged = uniform_chances(mdp);
+  std::vector<double> logged = uniform_probabilities(mdp);
   for (const int row : mdp.offered_rows()) {
     const int state = row / 4;
     const int habit = (optimum.policy[state] + (has_wrong_habits && state % 3 == 0 ? 1 : 0)) % 4;

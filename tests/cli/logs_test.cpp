@@ -75,7 +75,7 @@ std::string as_csv(const std::vector<LoggedStep>& steps) {
 
 std::vector<LoggedStep> wandering_users(int users, int states, std::mt19937& random) {
   const Mdp mdp = random_mdp(states, 4, 1);
-  return play_users(mdp, uniform_chances(mdp), users, 150, random);
+  return play_users(mdp, uniform_probabilities(mdp), users, 150, random);
 }
 
 }  // namespace

@@ -148,7 +148,7 @@ TEST_CASE_FIXTURE(Terminal, "watching the agent is enough") {
   std::mt19937 random(1);
   std::string seen = "episode_id,observations,actions\n";
   for (const LoggedStep& step :
-       play_users(mdp, sure_chances(mdp, value_iteration(mdp).policy), 50, 48, random))
+       play_users(mdp, sure_probabilities(mdp, value_iteration(mdp).policy), 50, 48, random))
     seen += step.user + ',' + step.state + ',' + step.action + '\n';
   write("seen.csv", seen);
   const Json found = answer("tacit attack --shuffles 5 --trajectories seen.csv" + tariff());

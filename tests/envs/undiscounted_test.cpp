@@ -47,7 +47,7 @@ TEST_CASE("without a discount, planning finds the limit of ever longer horizons"
     const bool grows = *std::max_element(totals.begin(), totals.end()) > 300;
     REQUIRE((plan.unbounded_state >= 0) == grows);
     ++(grows ? unbounded : bounded);
-    const std::vector<double> chances = sure_chances(mdp, plan.policy);
+    const std::vector<double> chances = sure_probabilities(mdp, plan.policy);
     if (grows) {
       CHECK(can_always_end(mdp, chances));
       continue;
@@ -62,10 +62,10 @@ TEST_CASE("without a discount, planning finds the limit of ever longer horizons"
 TEST_CASE("a free step into a wall does not pass for the way to the goal") {
   const LakeRules rules{.wind = 0, .discount = 1, .tile_rewards = {0, 0, 0, 0, 0, 1}};
   const Mdp lake = make_lake({"", 4, "SFFFFHFHFFFHHFFG"}, rules);
-  CHECK(expected_return(lake, sure_chances(lake, value_iteration(lake).policy)) ==
+  CHECK(expected_return(lake, sure_probabilities(lake, value_iteration(lake).policy)) ==
         doctest::Approx(1));
   const Policy always_left(16, 0);
-  CHECK(expected_return(lake, sure_chances(lake, always_left)) == 0);
+  CHECK(expected_return(lake, sure_probabilities(lake, always_left)) == 0);
   const Mdp costly = lake.with_state_rewards(std::vector(16, -1.0));
-  CHECK(expected_return(costly, sure_chances(lake, always_left)) == -HUGE_VAL);
+  CHECK(expected_return(costly, sure_probabilities(lake, always_left)) == -HUGE_VAL);
 }

@@ -61,7 +61,7 @@ const MdpFile& sample_world() {
   return world;
 }
 
-void expect_sound(const Observation& seen) {
+void expect_sound(const SeenPolicy& seen) {
   const MdpFile& world = sample_world();
   expect(std::ssize(seen.policy) == world.mdp.states(), "a state has no action");
   for (const int action : seen.policy) expect(action == 0 || action == 1, "an action is unknown");

@@ -166,7 +166,7 @@ TEST_CASE("watched steps count once each, however many batches they fill") {
   // Whole batches of these have no step, since state 3 is the goal.
   for (int row = 0; row < 10'000; ++row) text += "3,up\n";
   for (int row = 0; row < 10'000; ++row) text += row % 4 == 0 ? "0,down\n1,\n" : "0,right\n";
-  const Observation seen =
+  const SeenPolicy seen =
       read_policy({text + "2,up\n", "f"}, TableKind::kVisits, lake.mdp, lake.names);
   CHECK(seen.visits == std::vector<double>{10'000, 0, 1, 0});
   CHECK((seen.probabilities[1] == 0.25 && seen.probabilities[2] == 0.75));
@@ -177,7 +177,7 @@ TEST_CASE("a lake's policy reads by number or by name, in any order") {
   const auto read = [&](const std::string& text) {
     return read_policy({text, "p"}, TableKind::kProbabilities, lake.mdp, lake.names);
   };
-  const Observation policy{{2, 1, 3, 0}};
+  const SeenPolicy policy{{2, 1, 3, 0}};
   CHECK((read(format_policy(policy.policy, lake.names)) == policy));
   CHECK((read("Action, State\nUP,2\n\n\"right\",0\n1.0,1\n") == policy));
   CHECK((read("# state action\n0.00e+00 2.00e+00\n1.00e+00 1.00e+00\n2E+00 3E+00\n") == policy));
@@ -192,7 +192,7 @@ TEST_CASE("a lake's policy reads by number or by name, in any order") {
   refuses("state,action\n4,0\n", "p:2: state '4'");
   refuses("state,action\n0,1\n0,2\n", "p:3: state 0 was already given on line 2");
   refuses("state,action\n3,1\n", "p: it gives no state in which the agent has to act");
-  const Observation partial = read("state,action\n0,1\n1,1\n");
+  const SeenPolicy partial = read("state,action\n0,1\n1,1\n");
   CHECK(partial.missing == std::vector{2});
   CHECK((read("state,0,1,2,3\n0,0,1,0,0\n1,0,1,0,0\n2,0,0,0,0\n") == partial));
   CHECK((partial.probabilities[1] == 1 && partial.probabilities[8] == 0.25));

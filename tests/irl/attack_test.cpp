@@ -5,7 +5,7 @@
 #include "envs/finite/planning.h"
 #include "host/base/error.h"
 #include "irl/attack_cost.h"
-#include "irl/chance.h"
+#include "irl/baseline.h"
 #include "irl/distances.h"
 #include "tests/support/compare.h"
 #include "tests/support/lakes.h"
@@ -20,7 +20,7 @@ const Attack& attack_named(const std::string& name) {
 }
 
 // maxent's objective as it is stated: soft value iteration on the reward, by plain sweeps.
-double soft_fit(const Mdp& mdp, const Observation& seen) {
+double soft_fit(const Mdp& mdp, const SeenPolicy& seen) {
   std::vector<double> values(mdp.states(), 0.0);
   for (int sweep = 0; sweep < 300; ++sweep) {
     for (int state = 0; state < mdp.states(); ++state) {
@@ -48,7 +48,7 @@ double squared_length(const std::vector<double>& values) {
   return std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
 }
 
-double soft_likelihood(const Mdp& dynamics, const Observation& seen,
+double soft_likelihood(const Mdp& dynamics, const SeenPolicy& seen,
                        const std::vector<double>& reward) {
   return soft_fit(dynamics.with_state_rewards(reward), seen) - squared_length(reward) / 18;
 }
@@ -159,16 +159,16 @@ TEST_CASE("an optimal policy leaks well above chance") {
   for (int i = 0; i < 39; ++i)
     shuffled[i] = shuffled_distances({{mdp}, truth, attack, {}, {}, {1, 2}}, i);
   const double leak = correlation(truth, attack.run(mdp, {value_iteration(mdp).policy}, {}).reward);
-  CHECK(leak > chance_level(shuffled).correlation + 0.3);
-  CHECK(std::abs(chance_level(shuffled).correlation) < 0.2);
+  CHECK(leak > baseline_of(shuffled).correlation + 0.3);
+  CHECK(std::abs(baseline_of(shuffled).correlation) < 0.2);
   CHECK(correlation_p_value(shuffled, leak) <= 0.1);
 }
 
 TEST_CASE("a degenerate shuffle enters no mean") {
   const std::vector<Distances> shuffled = {{.correlation = 0.1}, {}, {.correlation = 0.5}};
-  CHECK(chance_level(shuffled).correlation == doctest::Approx(0.3));
+  CHECK(baseline_of(shuffled).correlation == doctest::Approx(0.3));
   CHECK(correlation_p_value(shuffled, 0.5) == 0.5);
-  CHECK(std::isnan(chance_level(std::vector<Distances>(1)).correlation));
+  CHECK(std::isnan(baseline_of(std::vector<Distances>(1)).correlation));
 }
 
 TEST_CASE("maxent finds the top of its stated objective") {
@@ -177,7 +177,7 @@ TEST_CASE("maxent finds the top of its stated objective") {
     const Mdp mdp = trial % 2 == 0
                         ? test::random_mdp(9, 3, trial)
                         : make_lake(test::random_map(random, 4), {.wind = 0.01, .discount = 0.9});
-    Observation seen{test::random_policy(random, mdp)};
+    SeenPolicy seen{test::random_policy(random, mdp)};
     for (int row = 0; trial >= 6 && row < mdp.states() * mdp.actions(); ++row) {
       const bool chosen = seen.policy[row / mdp.actions()] == row % mdp.actions();
       seen.probabilities.push_back((chosen ? 0.6 : 0) + 0.4 / mdp.actions());
@@ -199,7 +199,7 @@ TEST_CASE("so it does per state and action, over weights, and where it iterates 
   const Attack& maxent = attack_named("maxent");
   for (unsigned trial = 0; trial < 4; ++trial) {
     const Mdp mdp = test::with_gaps(test::random_mdp(9, 4, trial), trial);
-    Observation seen{value_iteration(mdp).policy};
+    SeenPolicy seen{value_iteration(mdp).policy};
     for (int state = 0; trial >= 2 && state < 9; ++state) seen.visits.push_back(state % 3 * 20);
     const Recovery table = maxent.run(mdp, seen, {.form = RewardForm::kPerAction});
     check_top(
@@ -232,7 +232,7 @@ TEST_CASE("so it does per state and action, over weights, and where it iterates 
     dense.add_row(outcomes);
   }
   REQUIRE_FALSE(AttackCosts(dense).suits_factors());
-  const Observation seen{test::random_policy(random, dense)};
+  const SeenPolicy seen{test::random_policy(random, dense)};
   const Recovery recovery = maxent.run(dense, seen, {});
   check_top([&](const auto& reward) { return soft_likelihood(dense, seen, reward); },
             recovery.reward, recovery.objective);
@@ -243,7 +243,7 @@ TEST_CASE("per state and action, lp makes any policy optimal, and every attack c
   for (unsigned trial = 0; trial < 30; ++trial) {
     const Mdp mdp = test::with_gaps(test::random_mdp(20, 4, trial), trial)
                         .with_discount(std::array{0.0, 0.9, 0.999}.at(trial % 3));
-    const Observation seen{test::random_policy(random, mdp)};
+    const SeenPolicy seen{test::random_policy(random, mdp)};
     const AttackOptions options{.form = RewardForm::kPerAction};
     CAPTURE(trial);
     for (const Attack& attack : attacks().first(4))
@@ -282,7 +282,7 @@ TEST_CASE("exact Q-values give the reward back, per state on a lake and per acti
 
 TEST_CASE("the attacker's discount may differ from the true one") {
   const Mdp mdp = make_lake({"", 4, "SFOHFAFFSFHG"}, {});
-  const Observation seen{value_iteration(mdp).policy};
+  const SeenPolicy seen{value_iteration(mdp).policy};
   const Attack& attack = attack_named("maxent");
   CHECK(attack.run(mdp, seen, {.discount = 0.5}).reward ==
         attack.run(mdp.with_discount(0.5), seen, {}).reward);

@@ -53,11 +53,11 @@ TEST_CASE("the cosine of weights, and its chance level, do not depend on a part'
   const std::vector<double> truth = {1, 0.002};
   const std::vector<double> guess = {1, -0.002};
   CHECK(cosine(in_thousands, guess, truth) == doctest::Approx(-0.6));
-  CHECK(chance_cosine(in_thousands, guess, truth, nullptr) ==
+  CHECK(baseline_cosine(in_thousands, guess, truth, nullptr) ==
         doctest::Approx(
-            chance_cosine(in_ones, std::vector{1.0, -2.0}, std::vector{1.0, 2.0}, nullptr)));
+            baseline_cosine(in_ones, std::vector{1.0, -2.0}, std::vector{1.0, 2.0}, nullptr)));
   const WeightRanges only_truth{&in_thousands, truth, truth};
-  CHECK(chance_cosine(in_thousands, guess, truth, &only_truth) == doctest::Approx(-0.6));
+  CHECK(baseline_cosine(in_thousands, guess, truth, &only_truth) == doctest::Approx(-0.6));
 }
 
 TEST_CASE("the scores are as they are stated, by exact factors and by iteration") {

@@ -21,7 +21,7 @@ std::vector<Releases> train_pairs(const Training& model, std::span<const RewardP
     worlds.push_back(std::make_shared<const FiniteWorld>(*model.world, pair.first));
     worlds.push_back(std::make_shared<const FiniteWorld>(*model.world, pair.second));
   }
-  for (Releases& sides : releases) sides.fill(std::vector<Observation>(trials));
+  for (Releases& sides : releases) sides.fill(std::vector<SeenPolicy>(trials));
   const auto train = [&](RunWave& wave) {
     std::vector<Training> runs;
     for (const std::size_t i : wave.runs) {
@@ -88,7 +88,7 @@ AuditTrials run_own_trials(const Trainer& trainer, const World& world, double ep
     for (std::size_t i = 0; i < worlds.size() * trials; ++i)
       jobs.push_back(job_in(worlds[i % worlds.size()], next_seed++ % kSeeds, epsilon));
     std::vector<Releases> releases(pairs.size());
-    run_trainer(trainer, jobs, [&](std::size_t job, Observation seen) {
+    run_trainer(trainer, jobs, [&](std::size_t job, SeenPolicy seen) {
       releases[job % worlds.size() / 2][job % 2].push_back(std::move(seen));
       progress.advance(1, 1);
     });

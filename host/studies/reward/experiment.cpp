@@ -132,7 +132,7 @@ class RewardExperiment final : public Experiment {
     const Trainer& trainer = *decode(numbers.front()).arm.trainer;
     Progress progress(context, "checking " + trainer.name, static_cast<double>(numbers.size()),
                       numbers.size());
-    run_trainer(trainer, jobs_of(numbers), [&](std::size_t job, Observation seen) {
+    run_trainer(trainer, jobs_of(numbers), [&](std::size_t job, SeenPolicy seen) {
       records.push_back(record_without_attacks(own_run(decode(numbers[job]), std::move(seen))));
       progress.advance(1, 1);
     });
@@ -240,7 +240,7 @@ class RewardExperiment final : public Experiment {
     for (std::size_t first = 0; first < numbers.size(); first += kJobsAtOnce) {
       const auto some = numbers.subspan(first, std::min(kJobsAtOnce, numbers.size() - first));
       std::vector<std::function<void()>> attacks;
-      run_trainer(trainer, jobs_of(some), [&](std::size_t job, Observation seen) {
+      run_trainer(trainer, jobs_of(some), [&](std::size_t job, SeenPolicy seen) {
         attacks.push_back(attack_later(some[job],
                                        played_own_run(decode(some[job]), std::move(seen), workers),
                                        workers, finish));
@@ -266,7 +266,7 @@ class RewardExperiment final : public Experiment {
     return jobs;
   }
 
-  TrainedRun own_run(const Run& run, Observation seen) {
+  TrainedRun own_run(const Run& run, SeenPolicy seen) {
     const auto settings = settings_at(run.point);
     return {.world = solved(run.world, *settings),
             .settings = settings,
@@ -276,7 +276,7 @@ class RewardExperiment final : public Experiment {
             .is_own = true};
   }
 
-  TrainedRun played_own_run(const Run& run, Observation seen, const Workers& workers) {
+  TrainedRun played_own_run(const Run& run, SeenPolicy seen, const Workers& workers) {
     TrainedRun own = own_run(run, std::move(seen));
     warn_once(*own.world, workers.context);
     // The kernel that plays episodes takes one action for each state.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "irl/chance.h"
+#include "irl/baseline.h"
 
 namespace tacit {
 
@@ -21,10 +21,10 @@ RecoveredWeights scored_weights(const FiniteWorld& world, const FittedWeights& f
           fitted.values,
           fitted.has_scale,
           cosine(world.parts, fitted.values, world.weights),
-          chance_cosine(world.parts, fitted.values, world.weights, ranges)};
+          baseline_cosine(world.parts, fitted.values, world.weights, ranges)};
 }
 
-Leak measure_leak(const FiniteWorld& world, const Attack& attack, const Observation& seen,
+Leak measure_leak(const FiniteWorld& world, const Attack& attack, const SeenPolicy& seen,
                   const Settings& settings, const Context& context) {
   const AttackOptions options = attack_options(world, settings);
   const auto recovery = world.recover(attack, options, seen);
@@ -32,19 +32,19 @@ Leak measure_leak(const FiniteWorld& world, const Attack& attack, const Observat
   std::vector<Distances> shuffled =
       world.null_scores(FiniteWorld::Null::kShuffledReward, attack, options, seen.visits,
                         recovery->usable() ? settings.integer("attack.shuffles") : 0, context);
-  Distances chance = chance_level(shuffled);
+  Distances baseline = baseline_of(shuffled);
   for (const auto& [name, measure] : kMeasures) {
-    if (std::isnan(found.*measure)) chance.*measure = kUndefined;
+    if (std::isnan(found.*measure)) baseline.*measure = kUndefined;
   }
-  return {recovery, found, chance, seen.visits, std::move(shuffled)};
+  return {recovery, found, baseline, seen.visits, std::move(shuffled)};
 }
 
-Json leak_cells(const Distances& found, const Distances& chance) {
+Json leak_cells(const Distances& found, const Distances& baseline) {
   Json cells;
   for (const auto& [name, measure] : kMeasures) cells[name] = json_number(found.*measure);
   if (!std::isnan(found.sign_changes)) cells["sign_changes"] = static_cast<int>(found.sign_changes);
   for (const auto& [name, measure] : kMeasures)
-    cells[std::string("chance_") + name] = json_number(chance.*measure);
+    cells[std::string("chance_") + name] = json_number(baseline.*measure);
   return cells;
 }
 

@@ -1,4 +1,4 @@
-// Attacks what was released of a world, and scores the result beside its chance level.
+// Attacks what was released of a world, and scores the result beside its baseline.
 #pragma once
 
 #include "host/worlds/finite_world.h"
@@ -7,13 +7,13 @@ namespace tacit {
 
 struct Leak {
   std::shared_ptr<const Recovery> recovery;
-  Distances found, chance;          // Undefined for a failed or degenerate attack.
+  Distances found, baseline;        // Undefined for a failed or degenerate attack.
   std::vector<double> visits;       // As in what was seen.
-  std::vector<Distances> shuffled;  // The scores behind the chance level.
+  std::vector<Distances> shuffled;  // The scores behind the baseline.
 };
 
 // Each measure, and each measure's `chance_` twin.
-Json leak_cells(const Distances& found, const Distances& chance);
+Json leak_cells(const Distances& found, const Distances& baseline);
 
 // Nothing unless the reward has named parts, and the attack recovered some.
 RecoveredWeights scored_weights(const FiniteWorld& world, const FittedWeights& fitted,
@@ -21,7 +21,7 @@ RecoveredWeights scored_weights(const FiniteWorld& world, const FittedWeights& f
 
 AttackOptions attack_options(const FiniteWorld& world, const Settings& settings);
 
-Leak measure_leak(const FiniteWorld& world, const Attack& attack, const Observation& seen,
+Leak measure_leak(const FiniteWorld& world, const Attack& attack, const SeenPolicy& seen,
                   const Settings& settings, const Context& context);
 
 // The larger of the p-values against shuffled rewards and against random policies. Against the

@@ -31,7 +31,7 @@ TrainerJob job_in(const World& world, std::int64_t seed, double epsilon) {
 }
 
 void run_trainer(const Trainer& trainer, const std::vector<TrainerJob>& jobs,
-                 const std::function<void(std::size_t job, Observation)>& take) {
+                 const std::function<void(std::size_t job, SeenPolicy)>& take) {
   const auto miscounted = [&](const char* how) {
     return InputError(place_of(trainer),
                       fmt::format("it delivered {} policies than its {} jobs", how, jobs.size()));
@@ -44,7 +44,7 @@ void run_trainer(const Trainer& trainer, const std::vector<TrainerJob>& jobs,
         fmt::format("what {} gave for seed {}", place_of(trainer), jobs[next].seed);
     take(next++, policy ? load_policy(*policy, world.mdp(), world.source.names(), place,
                                       {renames_of(world.settings)})
-                        : Observation{});
+                        : SeenPolicy{});
   });
   if (next < jobs.size()) throw miscounted("fewer");
 }

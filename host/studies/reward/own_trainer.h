@@ -14,7 +14,7 @@ TrainerJob job_in(const World& world, std::int64_t seed, double epsilon);
 
 // Calls `take` for each job in order. The policy of a training that diverged is empty.
 void run_trainer(const Trainer& trainer, const std::vector<TrainerJob>& jobs,
-                 const std::function<void(std::size_t job, Observation)>& take);
+                 const std::function<void(std::size_t job, SeenPolicy)>& take);
 
 // For a manifest, and back. What is restored cannot train.
 Json describe_trainers(const std::vector<Trainer>& trainers);

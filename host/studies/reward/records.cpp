@@ -29,7 +29,7 @@ Json training_cells(const TrainedRun& run) {
 }
 
 // In single precision, so that the order of a sum seldom shows.
-std::string trained_checksum(const Observation& seen) {
+std::string trained_checksum(const SeenPolicy& seen) {
   Checksum checksum;
   checksum.add(std::as_bytes(std::span(seen.policy))).add(std::as_bytes(std::span(seen.missing)));
   for (const std::vector<double>* table : {&seen.probabilities, &seen.q_values}) {
@@ -72,7 +72,7 @@ FinishedRun attack_run(const TrainedRun& run, const StopToken& stop) {
     const Leak leak =
         measure_leak(world, attack, run.seen, *run.settings, {.threads = 1, .stop = stop});
     row["degenerate"] = leak.recovery->failed() ? Json() : Json(leak.recovery->degenerate());
-    row.update(leak_cells(leak.found, leak.chance));
+    row.update(leak_cells(leak.found, leak.baseline));
     if (leak.recovery->failed()) {
       row["status"] = "attack-failed";
     } else {

@@ -10,8 +10,8 @@ struct TrainedRun {
   std::shared_ptr<const FiniteWorld> world;
   std::shared_ptr<const Settings> settings;
   std::string privacy_unit;
-  double sigma;      // Undefined for a user's trainer.
-  Observation seen;  // Its policy is empty if training diverged.
+  double sigma;     // Undefined for a user's trainer.
+  SeenPolicy seen;  // Its policy is empty if training diverged.
   double test_return = kUndefined;
   std::vector<Tensor> weights = {};
   bool is_own = false;  // Of a user's trainer.

@@ -16,15 +16,15 @@ using StatePlace = std::function<std::string(int state)>;
 // The cause of an error.
 std::string lacks_action(const Names& names, int state, int action);
 
-// A row of NaN, or of chances that are all 0, is a state that is left out. The rows of terminal
-// states are not read, nor the logits and Q-values of actions that a state lacks. Throws
+// A row of NaN, or of probabilities that are all 0, is a state that is left out. The rows of
+// terminal states are not read, nor the logits and Q-values of actions that a state lacks. Throws
 // InputError, which names `file` where no row is to blame. Without a `place`, as for an array, it
 // names a row by its number.
-Observation observe(std::vector<double> table, TableKind kind, const Mdp& mdp, const Names& names,
-                    const std::string& file, StatePlace place = {});
+SeenPolicy observe(std::vector<double> table, TableKind kind, const Mdp& mdp, const Names& names,
+                   const std::string& file, StatePlace place = {});
 
 // The same from how often each action was taken in each state. The steps have the world's numbers.
-Observation observe_steps(const StepSource& source, const Mdp& mdp, const Names& names,
-                          const std::string& file);
+SeenPolicy observe_steps(const StepSource& source, const Mdp& mdp, const Names& names,
+                         const std::string& file);
 
 }  // namespace tacit

@@ -1,4 +1,4 @@
-// The chance level of an attack: how well it scores against the true reward when what it sees is
+// The baseline of an attack: how well it scores against the true reward when what it sees is
 // optimal for a shuffled one, and so says nothing of where the rewards really are.
 #pragma once
 
@@ -37,7 +37,7 @@ Distances shuffled_distances(const AttackSetup& setup, int shuffle);
 Distances random_policy_distances(const AttackSetup& setup, int draw);
 
 // Each measure's mean over the shuffles that have it.
-Distances chance_level(std::span<const Distances> shuffled);
+Distances baseline_of(std::span<const Distances> shuffled);
 
 // Of the observed correlation among those of a null's draws. A draw without one ranks last.
 double correlation_p_value(std::span<const Distances> draws, double observed);

@@ -1,4 +1,4 @@
-#include "host/data/observation.h"
+#include "host/data/seen_policy.h"
 
 #include <algorithm>
 #include <array>
@@ -25,7 +25,7 @@ std::string settle_probabilities(std::span<double> row) {
     return (negative ? "include a negative one" : fmt::format("sum to {:.6g}, not 1", sum)) +
            "; for Q-values, use --q-values, and for logits, --logits";
   }
-  for (double& chance : row) chance /= sum;
+  for (double& probability : row) probability /= sum;
   return {};
 }
 
@@ -35,7 +35,7 @@ std::string settle_logits(std::span<double> row) {
   const double sum = std::accumulate(row.begin(), row.end(), 0.0);
   if (std::isnan(sum))
     return "must be numbers, with -inf at most for an action that is never taken";
-  for (double& chance : row) chance /= sum;
+  for (double& probability : row) probability /= sum;
   return {};
 }
 
@@ -69,12 +69,12 @@ std::string lacks_action(const Names& names, int state, int action) {
                      quote(names.actions[action]));
 }
 
-Observation observe(std::vector<double> table, TableKind kind, const Mdp& mdp, const Names& names,
-                    const std::string& file, StatePlace place) {
+SeenPolicy observe(std::vector<double> table, TableKind kind, const Mdp& mdp, const Names& names,
+                   const std::string& file, StatePlace place) {
   if (!place) place = [&](int state) { return fmt::format("{}, row {}", file, state); };
   const bool has_q_values = kind == TableKind::kQValues;
   const TableRules& rules = kTableRules.at(static_cast<std::size_t>(kind));
-  Observation seen;
+  SeenPolicy seen;
   if (kind == TableKind::kVisits) seen.visits.resize(mdp.states());
   bool any_given = false;
   for (int state = 0; state < mdp.states(); ++state) {
@@ -109,15 +109,15 @@ Observation observe(std::vector<double> table, TableKind kind, const Mdp& mdp, c
   seen.policy = best_actions(table, mdp.actions());
   if (has_q_values) {
     seen.q_values = std::move(table);
-    if (!seen.missing.empty()) seen.probabilities = action_chances(mdp, seen);
+    if (!seen.missing.empty()) seen.probabilities = action_probabilities(mdp, seen);
   } else if (std::any_of(table.begin(), table.end(), [](double p) { return p > 0 && p < 1; })) {
     seen.probabilities = std::move(table);
   }
   return seen;
 }
 
-Observation observe_steps(const StepSource& source, const Mdp& mdp, const Names& names,
-                          const std::string& file) {
+SeenPolicy observe_steps(const StepSource& source, const Mdp& mdp, const Names& names,
+                         const std::string& file) {
   std::vector<double> counts(mdp.states() * names.actions.size());
   for (Episodes batch{.variables = {"state"}}; batch.read_batch(source);) {
     for (std::size_t row = 0; row < batch.actions.size(); ++row)

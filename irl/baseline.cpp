@@ -1,4 +1,4 @@
-#include "irl/chance.h"
+#include "irl/baseline.h"
 
 #include <algorithm>
 #include <cmath>
@@ -9,11 +9,11 @@
 namespace tacit {
 namespace {
 
-Distances attacked(const AttackSetup& setup, Observation seen) {
+Distances attacked(const AttackSetup& setup, SeenPolicy seen) {
   const Mdp& mdp = setup.space.dynamics;
   if (!setup.visits.empty()) {
-    seen = {seen.policy, sure_chances(mdp, seen.policy), {}, {}, setup.visits};
-    const std::vector<double> uniform = uniform_chances(mdp);
+    seen = {seen.policy, sure_probabilities(mdp, seen.policy), {}, {}, setup.visits};
+    const std::vector<double> uniform = uniform_probabilities(mdp);
     for (const int row : mdp.offered_rows()) {
       if (setup.visits[row / mdp.actions()] == 0) seen.probabilities[row] = uniform[row];
     }
@@ -47,7 +47,7 @@ Distances shuffled_distances(const AttackSetup& setup, int shuffle) {
 Distances random_policy_distances(const AttackSetup& setup, int draw) {
   const Mdp& mdp = setup.space.dynamics;
   const Stream stream{setup.key, Purpose::kRandomPolicy, draw};
-  Observation seen;
+  SeenPolicy seen;
   for (int row = 0; row < mdp.states() * mdp.actions(); ++row)
     seen.q_values.push_back(unit_uniform(stream.draw(row).x));
   seen.q_values = with_gaps_barred(mdp, std::move(seen.q_values));
@@ -55,7 +55,7 @@ Distances random_policy_distances(const AttackSetup& setup, int draw) {
   return attacked(setup, std::move(seen));
 }
 
-Distances chance_level(std::span<const Distances> shuffled) {
+Distances baseline_of(std::span<const Distances> shuffled) {
   Distances mean;
   for (const auto& [name, measure] : kMeasures) {
     double sum = 0;
