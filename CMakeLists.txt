@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.24)
-project(tacit VERSION 0.1.0 LANGUAGES CXX)
+project(tacit VERSION 0.2.0 LANGUAGES CXX)
 
 set(TACIT_CUDA AUTO CACHE STRING "Build the CUDA backend: AUTO, ON or OFF")
 set(TACIT_GPUS auto CACHE STRING "The cards to build for: auto for those in this machine, all, or a list such as 80 90")
