@@ -4,10 +4,13 @@
 #include <cmath>
 #include <set>
 
+#include <Eigen/Cholesky>
+
 #include "envs/finite/planning.h"
 #include "irl/baseline.h"
 #include "irl/distances.h"
 #include "irl/preference.h"
+#include "irl/vectors.h"
 
 namespace tacit {
 namespace {
@@ -68,6 +71,18 @@ double usual_detour(const Mdp& mdp, const SeenPolicy& seen,
   return HUGE_VAL;
 }
 
+std::vector<double> left_by_least_squares(const std::vector<double>& target,
+                                          const std::vector<std::vector<double>>& causes) {
+  using Column = Eigen::Map<const Eigen::VectorXd>;
+  Eigen::MatrixXd design(target.size(), causes.size());
+  for (int i = 0; i < design.cols(); ++i) design.col(i) = Column(causes[i].data(), design.rows());
+  const Column wanted(target.data(), design.rows());
+  Eigen::MatrixXd products = design.transpose().lazyProduct(design);
+  products.diagonal() *= 1 + 1e-10;  // The habits sum to 0.
+  const Eigen::VectorXd rest = wanted - design * products.ldlt().solve(design.transpose() * wanted);
+  return {rest.begin(), rest.end()};
+}
+
 }  // namespace
 
 ShortestWay::ShortestWay(const Mdp& mdp, const Decoys& decoys, const SeenPolicy& seen)
@@ -93,45 +108,51 @@ ShortestWay::ShortestWay(const Mdp& mdp, const Decoys& decoys, const SeenPolicy&
 }
 
 void ShortestWay::fit_grades(const Mdp& mdp, const SeenPolicy& seen) {
-  std::vector<std::size_t> ends;  // Of each state's grades.
+  constexpr int kMostHabits = 16;
+  // Less than this is what another discount or a slip in the planner's model leaves.
+  constexpr double kLeastUnexplained = 0.005;
+  std::vector<int> rows;
+  std::vector<double> logarithms(probabilities_.size());
   for (const int state : decoys_.order().states) {
-    if (!seen.shows(state)) continue;
     for (const int action : decoys_.order().actions) {
       const int row = state * mdp.actions() + action;
-      if (mdp.offers(state, action) && probabilities_[row] > 0)
-        grades_.push_back({row, q_values_[row], 0, std::log(probabilities_[row])});
+      if (!mdp.offers(state, action) || probabilities_[row] <= 0) continue;
+      logarithms[row] = std::log(probabilities_[row]);
+      if (seen.shows(state)) rows.push_back(row);
     }
-    ends.push_back(grades_.size());
   }
-  const auto centre_by_state = [&](double Grade::*part) {
-    std::size_t first = 0;
-    for (const std::size_t end : ends) {
-      const auto own = std::span(grades_).subspan(first, end - first);
-      double mean = 0;
-      for (const Grade& grade : own) mean += grade.*part / static_cast<double>(own.size());
-      for (Grade& grade : own) grade.*part -= mean;
-      first = end;
+  const auto centred = [&](const std::vector<double>& table) {
+    std::vector<double> sums(mdp.states()), counts(mdp.states());
+    for (const int row : rows) {
+      sums[row / mdp.actions()] += table[row];
+      ++counts[row / mdp.actions()];
     }
+    std::vector<double> entries;
+    for (const int row : rows)
+      entries.push_back(table[row] - sums[row / mdp.actions()] / counts[row / mdp.actions()]);
+    return entries;
   };
-  centre_by_state(&Grade::gain);
-  // Least squares, by turns in the state, the gain and the action.
-  for (int pass = 0; pass < 30; ++pass) {
-    centre_by_state(&Grade::rest);
-    double along = 0;
-    double size = 1e-300;
-    for (const Grade& grade : grades_) {
-      along += grade.gain * grade.rest;
-      size += grade.gain * grade.gain;
-    }
-    std::vector<double> habits(mdp.actions()), counts(mdp.actions());
-    for (Grade& grade : grades_) {
-      habits[grade.row % mdp.actions()] += grade.rest -= along / size * grade.gain;
-      ++counts[grade.row % mdp.actions()];
-    }
-    for (Grade& grade : grades_)
-      grade.rest -= habits[grade.row % mdp.actions()] / counts[grade.row % mdp.actions()];
+  const auto later_sum = [&](const std::vector<double>& per_step) {
+    const Mdp paying = mdp.with_action_rewards(per_step).with_discount(mdp.damped_discount());
+    std::vector<double> table = q_table(paying, evaluate_mixed_policy(paying, probabilities_));
+    for (const int row : rows) table[row] -= per_step[row];
+    return centred(table);
+  };
+  // A soft planner weighs its own later steps and its own later entropy.
+  std::vector<std::vector<double>> causes = {
+      centred(q_values_), later_sum(std::vector(logarithms.size(), 1.0)), later_sum(logarithms)};
+  const std::vector<double> gains = causes.front();
+  for (int action = 0; action < std::min(mdp.actions(), kMostHabits); ++action) {
+    std::vector<double> habit(logarithms.size());
+    for (int state = 0; state < mdp.states(); ++state)
+      habit[state * mdp.actions() + decoys_.order().actions[action]] = 1;
+    causes.push_back(centred(habit));
   }
-  for (Grade& grade : grades_) grade.explained = std::log(probabilities_[grade.row]) - grade.rest;
+  const std::vector<double> whole = centred(logarithms);
+  const std::vector<double> rest = left_by_least_squares(whole, causes);
+  if (dot_product(rest, rest) <= kLeastUnexplained * dot_product(whole, whole)) return;
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    grades_.push_back({rows[i], gains[i], logarithms[rows[i]] - rest[i], rest[i]});
   std::ranges::stable_sort(grades_, {}, &Grade::gain);
 }
 

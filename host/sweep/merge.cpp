@@ -59,7 +59,7 @@ std::string listed(const std::vector<std::size_t>& indices, std::size_t count) {
 
 // In words, the build aside. Empty if the two are of one sweep.
 std::string shard_difference(Json first, Json other) {
-  const std::string of_trainers = shards_trainer_difference(first, other);
+  std::string of_trainers = shards_trainer_difference(first, other);
   first.erase("shard");
   other.erase("shard");
   std::string found = manifest_difference(first, other);

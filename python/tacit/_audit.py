@@ -59,6 +59,7 @@ def audit(
     if isinstance(trainer, str):
         result = Audit(*run("audit", options, method=trainer, **claim, **design))
     else:
+        design["noise_scale"] = None if noise_scale == 1 else noise_scale
         with closing(Running(trainer, processes)) as running:
             own = dict(trainer=running.described(), gaussian=gaussian, magnify=magnify)
             result = Audit(*run("audit", options, **own, **claim, **design))

@@ -75,7 +75,7 @@ TEST_CASE_FIXTURE(WideLayers, "tensor cores match their models, which FP32 does 
   const CarDqn::Task plain{{settings.agent}};
   CHECK(q_error(tensor->run<CarDqn>({plain})[0], train_rounding<CarDqn>(precision, plain)) <
         in_fp32 / 3);
-  const CarExact::Task exact{{settings.agent, PolicyKind::kNet, 0x1p-12F}, {a}};
+  const CarExact::Task exact{{settings.agent, {PolicyKind::kNet, 0x1p-12F}}, {a}};
   CHECK(q_error(tensor->run<CarExact>({exact})[0], train_rounding<CarExact>(precision, exact)) <
         in_fp32 / 3);
 }

@@ -282,3 +282,33 @@ def test_files_that_are_not_utf_8(command):
     assert "a Parquet file" in command.error("train --method vi --mdp world.data")
     frame.to_csv("world.zip")
     assert "a zip archive" in command.error("train --method vi --mdp world.zip")
+
+
+@pytest.mark.parametrize("name", ["state_index", "liters", "total_steps", "wait_time"])
+def test_a_variable_that_rises_is_no_clock_whatever_its_name(name):
+    random = np.random.default_rng(4)
+
+    def meter(use):
+        totals = random.uniform(use - 0.1, use + 0.1, (30, 12)).cumsum(axis=1)
+        return {"episode": np.arange(30).repeat(12), name: totals.ravel()}
+
+    assert tacit.eavesdrop(meter(1), meter(1.2)).tells_apart
+
+
+def test_a_setpoint_an_hour_and_a_winter_in_london_are_what_they_seem():
+    random = np.random.default_rng(5)
+
+    def rooms(noise):
+        setpoint = (16 + np.arange(64) % 8).repeat(12)
+        temperature = setpoint + random.normal(0, noise, len(setpoint))
+        return {"episode": np.arange(64).repeat(12), "setpoint": setpoint, "temp": temperature}
+
+    def days(start):
+        times = pd.date_range(start, periods=24 * 30, freq="h", tz="Europe/London")
+        load = np.sin(times.hour / 4) + random.normal(0, 0.01, len(times))
+        return pd.DataFrame({"timestamp": times, "hour": times.hour, "load": load})
+
+    heard = tacit.eavesdrop(rooms(0.1), rooms(0.5))
+    assert heard.tells_apart and "grouped" not in repr(heard)
+    winter, summer = days("2024-01-01"), days("2024-05-01")
+    assert not tacit.eavesdrop(winter, summer, period=24, columns=["load"]).tells_apart

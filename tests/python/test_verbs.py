@@ -226,3 +226,13 @@ def test_probabilities_leak_though_the_likeliest_action_takes_the_shortest_way()
     for trained_on, verdict in ((world, "leaks"), (blind, "no-evidence")):
         logits = tacit.train(trained_on, "vi").q_values
         assert tacit.check(world, logits=logits, attacks=["preference"]).verdict == verdict
+
+
+@pytest.mark.parametrize("name", ["10x10-stairs", "10x10-floes"])
+def test_a_soft_planner_for_a_step_cost_is_not_accused(name):
+    world = tacit.World.from_map(name)
+    moves, values = world.transitions, np.zeros(len(world.states))
+    for _ in range(1500):
+        logits = (-1 + 0.99 * moves @ values) / 0.6
+        values = np.where(world.terminal, 0, 0.6 * np.logaddexp.reduce(logits, axis=1))
+    assert tacit.check(world, logits=logits, attacks=["preference"]).verdict == "no-evidence"

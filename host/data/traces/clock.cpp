@@ -25,13 +25,13 @@ bool may_name_a_clock(const std::string& name) {
 
 // As in sim_time or step_idx, and not in time_left.
 bool hints_at_a_clock(const std::string& name) {
-  const auto has_any = [&](std::initializer_list<const char*> words) {
-    return std::ranges::any_of(
-        words, [&](const char* word) { return name.find(word) != std::string::npos; });
+  const std::vector<std::string_view> words = split(name, '_');
+  const auto has_any = [&](std::initializer_list<std::string_view> wanted) {
+    return std::ranges::find_first_of(words, wanted) != words.end();
   };
-  return has_any({"time", "step", "tick", "frame", "clock", "elapsed", "second", "seq", "index",
-                  "idx", "iter", "sample"}) &&
-         !has_any({"left", "remain", "until", "_to_"});
+  return has_any({"time", "step", "tick", "frame", "clock", "elapsed", "seconds", "seq", "iter",
+                  "iteration"}) &&
+         !has_any({"left", "remaining", "until", "to"});
 }
 
 // The ticks in a second, if this is a time from 2001 to 2039 that counts from 1970.

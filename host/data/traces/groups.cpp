@@ -10,6 +10,7 @@
 #include "host/base/text.h"
 #include "host/base/text_file.h"
 #include "host/data/traces/piece_means.h"
+#include "irl/distances.h"
 #include "irl/vectors.h"
 #include "privacy/confidence.h"
 
@@ -46,7 +47,7 @@ bool lies_within(const Grouping& fine, const Grouping& coarse) {
 }
 
 // People count in any case. Another id counts where its values are the file's own, or where nothing
-// better is there. A column of any other name counts only if the files share few of its values.
+// better is there. A column of any other name counts only if the files share none of its values.
 std::vector<Grouping> groupings_of(const Trajectories& file, const Trajectories& other) {
   std::vector<Grouping> found;
   if (!file.group_column.empty()) found.push_back(grouping_by(file, file.group_column));
@@ -59,7 +60,7 @@ std::vector<Grouping> groupings_of(const Trajectories& file, const Trajectories&
                       [&](const std::string& value) { return theirs.contains(value); });
     grouping.is_own = 2 * shared < grouping.values.size();
     const bool repeats = grouping.values.size() < file.episodes.size();
-    if (repeats && (tag.is_id || (grouping.is_own && !theirs.empty())))
+    if (repeats && (tag.is_id || (shared == 0 && !theirs.empty())))
       found.push_back(std::move(grouping));
   }
   std::erase_if(found,
@@ -69,32 +70,49 @@ std::vector<Grouping> groupings_of(const Trajectories& file, const Trajectories&
   return found;
 }
 
-// How much more alike the episodes of a group are than any two, in the variable that shows it best.
-// It is the F ratio of their means, as a normal score (Paulson 1942).
-double likeness_within(const Trajectories& file, const Grouping& grouping) {
-  const auto count = static_cast<double>(file.episodes.size());
-  const auto groups = static_cast<double>(grouping.values.size());
-  double best = 0;
-  for (std::size_t variable = 0; variable < file.variables.size(); ++variable) {
-    if (file.variables[variable] == grouping.column) continue;
-    const std::vector<double> levels = piece_means(file, variable).levels;
-    std::map<std::string_view, std::vector<double>> by_group;
-    for (std::size_t i = 0; i < levels.size(); ++i)
-      by_group[grouping.of_episode[i]].push_back(levels[i]);
-    const auto squares = [](const std::vector<double>& values) {
-      return autocovariance(values, series_mean(values), 0) * static_cast<double>(values.size());
-    };
-    double within = 0;
-    for (const auto& [name, own] : by_group) within += squares(own);
-    // A variable that the column fixes is another form of that column.
-    if (within <= 1e-12 * squares(levels)) continue;
-    const double root = std::cbrt((squares(levels) / within - 1) * (count - groups) / (groups - 1));
-    const double above = 2 / (9 * (groups - 1));
-    const double below = 2 / (9 * (count - groups));
-    best =
-        std::max(best, ((1 - below) * root - 1 + above) / std::sqrt(above + below * root * root));
+using LevelsByGroup = std::map<std::string, std::vector<double>>;
+
+LevelsByGroup levels_by_group(const Trajectories& file, const std::string& column,
+                              std::size_t variable) {
+  const std::vector<double> levels = piece_means(file, variable).levels;
+  const Grouping grouping = grouping_by(file, column);
+  LevelsByGroup by_group;
+  for (std::size_t i = 0; i < grouping.of_episode.size(); ++i)
+    by_group[grouping.of_episode[i]].push_back(levels[i]);
+  return by_group;
+}
+
+// How much more alike the episodes of a group are than any two: the F ratio, as a normal score
+// (Paulson 1942).
+double likeness_within(const LevelsByGroup& by_group) {
+  const auto squares = [](const std::vector<double>& values) {
+    return autocovariance(values, series_mean(values), 0) * static_cast<double>(values.size());
+  };
+  std::vector<double> all;
+  double within = 0;
+  for (const auto& [name, own] : by_group) {
+    within += squares(own);
+    all.insert(all.end(), own.begin(), own.end());
   }
-  return best;
+  // A variable that the column fixes is another form of that column.
+  if (within <= 1e-12 * squares(all)) return 0;
+  const auto groups = static_cast<double>(by_group.size());
+  const double rest = static_cast<double>(all.size()) - groups;
+  const double root = std::cbrt((squares(all) / within - 1) * rest / (groups - 1));
+  const double above = 2 / (9 * (groups - 1));
+  const double below = 2 / (9 * rest);
+  return ((1 - below) * root - 1 + above) / std::sqrt(above + below * root * root);
+}
+
+// As a goal or a setpoint does, and as the numbers of two sets of people do not.
+bool acts_alike(const LevelsByGroup& ours, const LevelsByGroup& theirs) {
+  std::array<std::vector<double>, 2> means;
+  for (const auto& [name, own] : ours) {
+    if (!theirs.contains(name)) continue;
+    means[0].push_back(series_mean(own));
+    means[1].push_back(series_mean(theirs.at(name)));
+  }
+  return means[0].size() >= 4 && correlation_or_zero(means[0], means[1]) > 0.7;
 }
 
 // Each file may number its people from 0, under any name. Such a column shows by its episodes being
@@ -111,8 +129,21 @@ std::optional<Grouping> grouping_by_likeness(const Comparison& comparison, int s
     if ((is_variable && columns_were_chosen) || grouping.values.size() < kLeastGroups ||
         2 * grouping.values.size() > file.episodes.size())
       continue;
-    const double own = likeness_within(file, grouping);
-    if (own <= likeness) continue;
+    const auto is_named = [&](const char* word) {
+      return tag.column.find(word) != std::string::npos;
+    };
+    if (std::ranges::any_of(std::array{"return", "reward", "score", "length"}, is_named)) continue;
+    double own = 0;
+    bool is_condition = false;
+    for (std::size_t variable = 0; variable < file.variables.size(); ++variable) {
+      const LevelsByGroup levels = levels_by_group(file, tag.column, variable);
+      const double shown = likeness_within(levels);
+      if (shown <= likeness) continue;
+      own = std::max(own, shown);
+      is_condition = is_condition || acts_alike(levels, levels_by_group(comparison.files[1 - side],
+                                                                        tag.column, variable));
+    }
+    if (own == 0 || is_condition) continue;
     likeness = own;
     best = std::move(grouping);
   }

@@ -110,7 +110,7 @@ void require_like_clocks(const Comparison& comparison, bool has_period) {
                       "begin at the same hour",
                       other.file));
     }
-    if (file.is_in_utc && !other.is_in_utc) {
+    if (file.is_in_utc && !other.is_in_utc && !(file.may_be_in_london && other.may_be_in_london)) {
       throw InputError(
           file.file,
           fmt::format(
@@ -137,7 +137,13 @@ void match_precisions(Comparison& comparison) {
         changes[side] += std::abs(values[i] - values[i - width]);
       }
     }
-    if (errors[0] > 1e-3 * changes[0] && errors[1] > 1e-3 * changes[1]) continue;
+    const auto was_single = [&](int side) { return errors[side] == 0 && changes[side] > 0; };
+    if (errors[0] > 1e-3 * changes[0] || errors[1] > 1e-3 * changes[1]) {
+      if (!was_single(0) && !was_single(1)) continue;
+      comparison.notes.push_back(
+          fmt::format("One file has {} in float32, so both are rounded to that.",
+                      quote(comparison.typed_name(comparison.files[0].variables[variable]))));
+    }
     for (Trajectories& file : comparison.files) {
       for (std::size_t i = variable; i < file.observations.size(); i += width)
         file.observations[i] = single(file.observations[i]);

@@ -177,7 +177,6 @@ class RecordingReader {
       if (may_be_variable && clock->claim() == Clock::Claim::kDoubtful) variables_[name] = column;
       if (may_be_variable && clock->claim() == Clock::Claim::kTime)
         read_.left_out[name] = "it holds times";
-      if (clock->claim() == Clock::Claim::kDoubtful) labels_.emplace_back(*table_, column, false);
       if (!is_in_order_) clocks_.push_back(std::move(*clock));
       return;
     }

@@ -172,12 +172,17 @@ std::optional<Traces> ordered_by_doubtful(const Recording& recording, const Cloc
       [&](std::size_t a, std::size_t b) { return clock.times[b] <= clock.times[a]; });
   if (traces.usual_interval() == 0) return std::nullopt;
   const bool is_distinct = !has_doubt && !traces.has_many_ties();
-  if (std::max(rising, falling) == 1 && (is_distinct || clock.is_named || clock.has_date))
+  if (!clock.is_named && !clock.has_date) {
+    // A mere hint in a name, as in wait_time, is believed only of a counter that is out of order.
+    const double tick = traces.usual_interval();
+    const double even = traces.share_of_pairs([&](std::size_t a, std::size_t b) {
+      return std::abs(clock.times[b] - clock.times[a] - tick) <= 0.01 * tick;
+    });
+    if (rising == 1 || !is_distinct || even < 0.75) return std::nullopt;
     return ordered_by(recording, clock);
-  // A variable with a weak hint in its name, such as reaction_time, smooths those that follow it.
-  const bool may_be_uneven = clock.is_named || clock.has_date;
-  if (is_distinct &&
-      (traces.is_regular() || (may_be_uneven && traces.roughness_beside(given).first < 0.7)))
+  }
+  if (std::max(rising, falling) == 1 ||
+      (is_distinct && (traces.is_regular() || traces.roughness_beside(given).first < 0.7)))
     return ordered_by(recording, clock);
   // An hour that comes round again is a state variable, in rows that are in order.
   const bool is_variable =

@@ -1,6 +1,7 @@
 #include "host/data/traces/traces.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <unordered_map>
 
@@ -8,6 +9,7 @@
 
 #include "core/stop_scope.h"
 #include "host/base/text.h"
+#include "host/data/table/columns.h"
 
 namespace tacit {
 
@@ -186,19 +188,32 @@ std::optional<std::string> Traces::split_on_evidence(const LabelColumn& label) {
       quote(typed), typed);
 }
 
+// Numbers under any other name may tell traces apart only where nothing else orders the rows, and
+// where the numbers come round in a fixed order that is no calendar's.
+bool Traces::takes_turns(const LabelColumn& label) const {
+  const std::size_t round = label.values.size();
+  const auto is_named = [&](const char* unit) {
+    return label.name.find(unit) != std::string::npos;
+  };
+  if (clock_ != nullptr || recording_->episode || round < 2 || 4 * round > order_.size() ||
+      is_table_column(label.name) ||
+      std::ranges::any_of(std::array{"minute", "hour", "day", "week", "month", "time", "slot"},
+                          is_named))
+    return false;
+  std::size_t repeats = 0;
+  for (std::size_t i = round; i < order_.size(); ++i) {
+    const std::uint32_t code = label.codes[order_[i]];
+    repeats += code == label.codes[order_[i - round]] && code != label.codes[order_[i - 1]] ? 1 : 0;
+  }
+  return 2 * repeats > order_.size();
+}
+
 std::optional<std::string> Traces::split_by_ids() {
   if (recording_->is_one_trace) return std::nullopt;
   if (auto doubt = split_on_ties(); doubt || has_many_ties()) return doubt;
   std::vector<const LabelColumn*> labels;
   for (const LabelColumn& label : recording_->labels) {
-    const auto differ = [&](std::size_t a, std::size_t b) {
-      return label.codes[a] != label.codes[b];
-    };
-    // Numbers under any other name are suspects only where their rows take turns.
-    if (label.is_id || label.has_text ||
-        (!recording_->episode && 4 * label.values.size() <= order_.size() &&
-         share_of_pairs(differ) > 0.8))
-      labels.push_back(&label);
+    if (label.is_id || label.has_text || takes_turns(label)) labels.push_back(&label);
   }
   // A doubt may be settled by another id, so all have their turn first.
   std::stable_sort(labels.begin(), labels.end(), [](const auto* a, const auto* b) {

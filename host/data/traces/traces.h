@@ -54,6 +54,7 @@ class Traces {
   void sort_rows();
   std::vector<double> mean_changes() const;
   bool is_too_fine() const { return 2 * count_ > order_.size(); }
+  bool takes_turns(const LabelColumn& label) const;
   std::optional<std::string> split_on_ties();
   std::optional<std::string> split_on_evidence(const LabelColumn& label);
 

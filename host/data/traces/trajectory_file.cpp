@@ -27,6 +27,18 @@ double even_interval(double seconds) {
   return seconds;
 }
 
+// Summer time there begins in the last days of March, and ends in the last days of October.
+bool may_be_in_london(const Clock& clock) {
+  for (std::size_t row = 0; row < clock.utc_offsets.size(); ++row) {
+    const double day = std::fmod(clock.times[row] / kSecondsPerDay, 365.2425);
+    const bool fits = clock.utc_offsets[row] == 0
+                          ? day < 92 || day > 295
+                          : clock.utc_offsets[row] == 3600 && day > 81 && day < 306;
+    if (!fits) return false;
+  }
+  return !clock.utc_offsets.empty();
+}
+
 // How the rows of one recording become steps and transitions.
 class StepCounter {
  public:
@@ -38,6 +50,7 @@ class StepCounter {
     if (is_even) read.interval = interval_;
     read.is_in_utc = !clock_->utc_offsets.empty() &&
                      std::ranges::all_of(clock_->utc_offsets, std::logical_not());
+    read.may_be_in_london = may_be_in_london(*clock_);
     if (clock_->claim == Clock::Claim::kStep && !is_in_seconds) {
       read.counted = Trajectories::Counted::kNumbers;
       is_step_ = true;

@@ -32,8 +32,9 @@ struct Trajectories : Episodes {
   // interval.
   enum class Counted { kRows, kNumbers, kIntervals, kUnevenTimes };
   Counted counted = Counted::kRows;
-  double interval = 0;     // Of an even clock; in seconds for kIntervals.
-  bool is_in_utc = false;  // As Unix times are, so that midnight may not be the local one.
+  double interval = 0;            // Of an even clock; in seconds for kIntervals.
+  bool is_in_utc = false;         // As Unix times are, so that midnight may not be the local one.
+  bool may_be_in_london = false;  // Whose winter time is UTC too.
   std::vector<std::string> notes = {};  // On how it was read.
 };
 

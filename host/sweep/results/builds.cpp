@@ -27,7 +27,7 @@ bool give_same_numbers(const Json& build, const Json& other) {
 }
 
 std::string build_name(const Json& build) {
-  const std::string program = to_text(build.at("build"));
+  std::string program = to_text(build.at("build"));
   if (!build.contains(kWorldCompiler)) return program;
   return program + " with the compiler " + to_text(build[kWorldCompiler]);
 }
