@@ -180,8 +180,9 @@ def test_people_who_are_numbered_alike_in_both_files_are_grouped():
         load = random.normal(0, 2, 8)[home] + random.normal(size=len(home))
         return {"home": home, "episode": episode, "load": load}
 
-    heard = [tacit.eavesdrop(homes(), homes(), columns=["load"]) for _ in range(5)]
-    assert not any(one.tells_apart for one in heard) and "grouped by 'home'" in repr(heard[0])
+    heard = [tacit.eavesdrop(homes(), homes(), columns=["load"]) for _ in range(40)]
+    # Without the groups, nearly every pair is accused.
+    assert sum(one.tells_apart for one in heard) <= 4 and "grouped by 'home'" in repr(heard[0])
     with pytest.raises(ValueError, match="'home' may say whose an episode is"):
         tacit.eavesdrop(homes(), homes())
 

@@ -112,7 +112,9 @@ bool acts_alike(const LevelsByGroup& ours, const LevelsByGroup& theirs) {
     means[0].push_back(series_mean(own));
     means[1].push_back(series_mean(theirs.at(name)));
   }
-  return means[0].size() >= 4 && correlation_or_zero(means[0], means[1]) > 0.7;
+  // By Fisher's score, which unrelated means pass once in 200 times.
+  const double spare = static_cast<double>(means[0].size()) - 3;
+  return spare > 0 && correlation_or_zero(means[0], means[1]) > std::tanh(2.6 / std::sqrt(spare));
 }
 
 // Each file may number its people from 0, under any name. Such a column shows by its episodes being

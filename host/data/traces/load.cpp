@@ -110,7 +110,8 @@ void require_like_clocks(const Comparison& comparison, bool has_period) {
                       "begin at the same hour",
                       other.file));
     }
-    if (file.is_in_utc && !other.is_in_utc && !(file.may_be_in_london && other.may_be_in_london)) {
+    if (other.counted == kIntervals && file.is_in_utc && !other.is_in_utc &&
+        !(file.may_be_in_london && other.may_be_in_london)) {
       throw InputError(
           file.file,
           fmt::format(

@@ -87,9 +87,9 @@ class RecordingReader {
     table_ = source.open(std::move(needs));
     read_.origin = table_->origin();
     read_.is_one_trace = is_declined("episode", "none");
-    is_in_order_ = is_declined("step", "row");
+    read_.is_in_order = is_declined("step", "row");
     if (!read_.is_one_trace) table_->require_renamed({"episode"});
-    if (!is_in_order_) table_->require_renamed({"step"});
+    if (!read_.is_in_order) table_->require_renamed({"step"});
     find_named_columns();
   }
 
@@ -177,7 +177,7 @@ class RecordingReader {
       if (may_be_variable && clock->claim() == Clock::Claim::kDoubtful) variables_[name] = column;
       if (may_be_variable && clock->claim() == Clock::Claim::kTime)
         read_.left_out[name] = "it holds times";
-      if (!is_in_order_) clocks_.push_back(std::move(*clock));
+      if (!read_.is_in_order) clocks_.push_back(std::move(*clock));
       return;
     }
     if (is_id && may_be_variable) read_.left_out[name] = "it has the name of one";
@@ -205,7 +205,6 @@ class RecordingReader {
   const TrajectoryColumns& asked_;
   std::unique_ptr<TableReader> table_;
   Recording read_;
-  bool is_in_order_ = false;
   std::set<std::size_t> taken_;
   std::map<std::string, std::size_t> variables_;
   std::vector<std::size_t> columns_;  // Of the variables.

@@ -25,6 +25,7 @@ struct Recording : Episodes {
   std::vector<std::uint32_t> lines = {};
   std::optional<LabelColumn> episode = {}, group = {};
   bool is_one_trace = false;  // The user has said that no label splits it.
+  bool is_in_order = false;   // The user has said that the rows follow each other as they stand.
   std::vector<LabelColumn> labels = {};
   std::vector<Clock> clocks = {};
   std::map<std::string, std::string> left_out = {};  // By name, the cause.

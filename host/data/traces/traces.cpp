@@ -195,8 +195,8 @@ bool Traces::takes_turns(const LabelColumn& label) const {
   const auto is_named = [&](const char* unit) {
     return label.name.find(unit) != std::string::npos;
   };
-  if (clock_ != nullptr || recording_->episode || round < 2 || 4 * round > order_.size() ||
-      is_table_column(label.name) ||
+  if (clock_ != nullptr || recording_->episode || recording_->is_in_order || round < 2 ||
+      4 * round > order_.size() || is_table_column(label.name) ||
       std::ranges::any_of(std::array{"minute", "hour", "day", "week", "month", "time", "slot"},
                           is_named))
     return false;
