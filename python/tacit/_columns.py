@@ -17,6 +17,8 @@ from numpy.typing import NDArray
 _ROWS_AT_ONCE = 65_536
 _SCALARS = (int, float, np.number, np.bool_, decimal.Decimal, uuid.UUID, enum.Enum)
 _TIMES = (datetime.date, datetime.time, datetime.timedelta, np.datetime64)
+_MOMENTS = frozenset([datetime.datetime])
+_DURATIONS = frozenset([datetime.timedelta])
 
 Kind = Literal["float64", "float32", "int64", "bool", "categories", "times", "unreadable"]
 
@@ -30,10 +32,16 @@ class Column:
     missing: NDArray[np.bool_] | None = None
     names: list[str] | None = None
     utc_offsets: NDArray[np.int32] | None = None
+    texts: tuple[str, ...] = ()
+    """Those of `names` that were given as text."""
     cause: str | None = None
     """Why it is unreadable."""
-    meaning: type | None = None
-    """The type that all its values have, where a name alone would not show it."""
+    meanings: frozenset[type | None] = frozenset([None])
+    """The types of its values. None stands for those that a name alone shows."""
+
+    def has_text_like_a_number(self) -> bool:
+        """Whether a value that is text would be read back as a number or a boolean."""
+        return any(map(_is_like_a_number, self.texts))
 
     def labels(self) -> list[Any] | None:
         """Its values, if each is a whole number or a name."""
@@ -82,11 +90,17 @@ def text_of(value: Any) -> str:
     return str(value.total_seconds() if isinstance(value, datetime.timedelta) else value)
 
 
-def _meaning(types: set[type]) -> type | None:
-    for shared in (str, datetime.datetime, datetime.date, datetime.timedelta):
-        if types and all(issubclass(one, shared) for one in types):
-            return shared
-    return None
+def _is_like_a_number(text: str) -> bool:
+    try:
+        float(text)
+    except ValueError:
+        return text.strip().lower() in ("true", "false")
+    return True
+
+
+def _meaning(kind: type) -> type | None:
+    meanings = (str, datetime.datetime, datetime.date, datetime.timedelta)
+    return str if kind is bytes else next((one for one in meanings if issubclass(kind, one)), None)
 
 
 def _from_values(name: str, chunks: Iterator[list[Any]]) -> Column:
@@ -103,7 +117,8 @@ def _from_values(name: str, chunks: Iterator[list[Any]]) -> Column:
         "categories",
         np.concatenate(found),
         names=[text for _, text in typed],
-        meaning=_meaning({str if kind is bytes else kind for kind, text in typed if text}),
+        texts=tuple(text for kind, text in typed if _meaning(kind) is str),
+        meanings=frozenset(_meaning(kind) for kind, text in typed if text),
     )
 
 
@@ -119,8 +134,8 @@ def _from_array(name: str, array: NDArray[Any]) -> Column:
         missing = np.isnat(array) if missing is None else missing | np.isnat(array)
         ticks = array.astype(f"{kind}8[us]").view(np.int64)
         if kind == "m":
-            return Column(name, "float64", ticks / 1e6, missing, meaning=datetime.timedelta)
-        return Column(name, "times", ticks, missing, meaning=datetime.datetime)
+            return Column(name, "float64", ticks / 1e6, missing, meanings=_DURATIONS)
+        return Column(name, "times", ticks, missing, meanings=_MOMENTS)
     if kind in "bf" or kind in "iu" and array.max(initial=0) <= 2**63 - 1:
         real: Kind = "float32" if array.dtype.itemsize <= 4 else "float64"
         stored: Kind = "bool" if kind == "b" else real if kind == "f" else "int64"
@@ -144,10 +159,10 @@ def _from_series(name: str, native: Any) -> Column:
 
         local = ticks(series.dt.replace_time_zone(None))
         if getattr(dtype, "time_zone", None) is None:
-            return Column(name, "times", local, missing, meaning=datetime.datetime)
+            return Column(name, "times", local, missing, meanings=_MOMENTS)
         utc = ticks(series.dt.convert_time_zone("UTC").dt.replace_time_zone(None))
         offsets = ((local - utc) // 10**6).astype(np.int32)
-        return Column(name, "times", utc, missing, utc_offsets=offsets, meaning=datetime.datetime)
+        return Column(name, "times", utc, missing, utc_offsets=offsets, meanings=_MOMENTS)
     if dtype == nw.Boolean or dtype.is_float() or dtype.is_integer() and dtype != nw.Int128:
         filled = series.fill_null(False if dtype == nw.Boolean else 0)
         column = _from_array(name, filled.to_numpy())

@@ -6,13 +6,25 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from ._calls import Options, run
-from ._columns import value_named
+from ._columns import Column, value_named
 from ._results import Preview, Release
-from ._tables import Columns, Path, Table, as_input, is_path
+from ._tables import Columns, Path, Table, as_input, is_path, meanings_of, shared_meaning
 from ._world import World, core_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+
+def _type_of_names(columns: list[Column]) -> type | None:
+    """One user's value of another type must not change the types in the policy."""
+    meanings = meanings_of(columns)
+    is_plain = meanings <= {str, None} and not any(map(Column.has_text_like_a_number, columns))
+    if len(meanings) > 1 and not is_plain:
+        raise ValueError(
+            f"logs: the column {columns[0].name!r} mixes types, such as the text '7' and a number, "
+            "and the policy's types would show that. Give it one type, as with astype(str)"
+        )
+    return shared_meaning(columns)
 
 
 def release(
@@ -53,13 +65,15 @@ def release(
             "--logs: it takes a file, a DataFrame or a dictionary of columns, "
             f"not a {type(logs).__name__}"
         )
+    states = actions = None
+    if isinstance(source, Columns):
+        states, actions = (
+            _type_of_names(source.read_as((column,), rename, options.get("settings")))
+            for column in ("state", "action")
+        )
     released = Release(*run("release", options, world=core, logs=source, **read, **given))
     released.policy = dict(released.policy)
     if isinstance(source, Columns):
-        states, actions = (
-            source.meaning((column,), rename, options.get("settings"))
-            for column in ("state", "action")
-        )
         released.policy = {
             value_named(state, states): value_named(action, actions)
             for state, action in released.policy.items()

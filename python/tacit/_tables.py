@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime
 import importlib.util
 import os
 from collections.abc import Mapping
@@ -35,11 +36,23 @@ class Columns:
         place = _core.find_column({"header": header, "column": ours, **renames})
         return None if place is None else header[place]
 
-    def meaning(self, ours: tuple[str, ...], rename: Any, settings: Any) -> type | None:
-        """The one that these columns have in every part, if they agree."""
+    def read_as(self, ours: tuple[str, ...], rename: Any, settings: Any) -> list[Column]:
+        """Of every part that has rows, the columns that the library reads under these names."""
         names = [self.find(name, rename, settings) for name in ours]
-        found = {column.meaning for part in self.parts for column in part if column.name in names}
-        return found.pop() if len(found) == 1 else None
+        named = (column for part in self.parts for column in part if column.name in names)
+        return [column for column in named if column.cells is not None and len(column.cells)]
+
+
+def meanings_of(columns: list[Column]) -> set[type | None]:
+    return {meaning for column in columns for meaning in column.meanings}
+
+
+def shared_meaning(columns: list[Column]) -> type | None:
+    """The one that all their values have, if they agree. A datetime is a date too."""
+    found = meanings_of(columns)
+    if found == {datetime.date, datetime.datetime}:
+        return datetime.date
+    return found.pop() if len(found) == 1 else None
 
 
 def is_path(value: object) -> bool:

@@ -16,7 +16,7 @@ from ._calls import call
 from ._columns import value_named
 from ._gymnasium import from_environment
 from ._labels import in_order
-from ._tables import Columns, Path, Table, as_input, is_pandas, is_path
+from ._tables import Columns, Path, Table, as_input, is_pandas, is_path, shared_meaning
 from ._transitions import from_arrays
 
 Name = Any
@@ -94,8 +94,8 @@ class World:
         world = _load(settings, {**read, "discount": discount, "weights": weights})
         if isinstance(source, Columns):
             world._meanings = (
-                source.meaning(("state", "next_state"), rename, settings),
-                source.meaning(("action",), rename, settings),
+                shared_meaning(source.read_as(("state", "next_state"), rename, settings)),
+                shared_meaning(source.read_as(("action",), rename, settings)),
             )
         return world
 

@@ -242,6 +242,23 @@ def test_a_released_policy_has_the_types_of_its_log(state, worse, better):
         assert (type(seen), type(chosen)) == (type(state), type(better))
 
 
+@pytest.mark.parametrize(
+    ("usual", "odd"),
+    [("7", 3), (7, "3"), ("true", 3), (datetime.datetime(2024, 3, 1), datetime.date(2024, 3, 2))],
+)
+def test_one_users_value_cannot_change_the_types_of_a_released_policy(usual, odd, tmp_path):
+    def rows(state, users):
+        ending = {"state": state, "next_state": "end", "done": True}
+        return [{"user": user, "action": user % 2, "reward": user % 2, **ending} for user in users]
+
+    many, one = rows(usual, range(600)), rows(odd, [600])
+    for log in (many + one, [pd.DataFrame(many), pd.DataFrame(one)]):
+        with pytest.raises(ValueError, match="the column 'state' mixes types"):
+            tacit.release(logs=log, epsilon=8, out=tmp_path / "release")
+    assert not (tmp_path / "release").exists()
+    assert tacit.release(logs=rows(7, range(600)) + rows("new", [600]), epsilon=8).policy == {7: 1}
+
+
 def test_a_world_keeps_its_types_through_pickling():
     frame = random_world(np.random.default_rng(0), str, bool)
     world = pickle.loads(pickle.dumps(tacit.World.from_csv(frame)))
