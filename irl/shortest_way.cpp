@@ -174,7 +174,7 @@ std::vector<double> ShortestWay::with_other_grades(const Stream& stream) const {
 
 std::vector<double> ShortestWay::with_other_ties(TieBreak tie_break, int draw) const {
   const Stream stream{decoys_.key(), Purpose::kRandomPolicy, draw};
-  if (!grades_.empty()) return with_other_grades(stream);
+  if (grades_actions()) return with_other_grades(stream);
   const std::vector<int>& actions = decoys_.order().actions;
   std::vector<std::uint32_t> places(actions.size());  // Of each action, in a random order.
   int drawn = 0;

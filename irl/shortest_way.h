@@ -19,6 +19,8 @@ class ShortestWay {
   // Whether the policy's likeliest action takes that way, or all but, in 95% of the states where
   // actions differ in length. Never in a world without such states.
   bool is_taken() const { return is_taken_; }
+  // Then its grades are dealt anew, and the way in which ties are broken plays no part.
+  bool grades_actions() const { return !grades_.empty(); }
 
   // The policy's probabilities, dealt anew among the actions that are as short as those that it
   // takes. Only its choice among those can show the reward. A policy that grades its actions, as a

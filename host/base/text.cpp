@@ -49,6 +49,11 @@ std::string replaced(std::string_view text, std::string_view part, std::string_v
   return result.append(text);
 }
 
+bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts) {
+  return std::ranges::any_of(
+      parts, [&](std::string_view part) { return text.find(part) != std::string_view::npos; });
+}
+
 std::string lower_case(std::string_view text) {
   std::string lowered;
   for (const char letter : text) {

@@ -12,6 +12,7 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 // No-break spaces too.
 std::string_view trim(std::string_view text);
 std::string replaced(std::string_view text, std::string_view part, std::string_view by);
+bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts);
 std::string lower_case(std::string_view text);  // Of ASCII letters alone.
 // The same for text that differs only in case, or in how Unicode composes its letters.
 std::string folded(std::string_view text);

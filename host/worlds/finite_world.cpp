@@ -139,6 +139,12 @@ double FiniteWorld::reward_gain() const {
   return *gain_.get(0, [&] { return rows.spectral_norm(mdp.states()); });
 }
 
+const CentredRewards* FiniteWorld::centred() const {
+  const std::optional<CentredRewards>& found =
+      *centred_.get(0, [&] { return centred_rewards(mdp); });
+  return found ? &*found : nullptr;
+}
+
 std::shared_ptr<const Recovery> FiniteWorld::recover(const Attack& attack,
                                                      const AttackOptions& options,
                                                      SeenPolicy seen) const {

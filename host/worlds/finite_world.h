@@ -33,7 +33,6 @@ struct FiniteWorld {
   RewardParts parts;
   RewardForm paid_per = mdp.reward_form();
   PackedMdp packed{mdp};
-  std::optional<CentredRewards> centred = centred_rewards(mdp);
   MdpRows rows{mdp};
   Key key = hash_contents(mdp);
   Plan optimum = value_iteration(mdp);
@@ -52,6 +51,9 @@ struct FiniteWorld {
   // How far the table of expected rewards can move, in L2, when `rewards` moves by 1.
   double reward_gain() const;
 
+  // Null unless a constant hides the rest of the reward. It lasts as long as the world.
+  const CentredRewards* centred() const;
+
   // Equal policies are attacked once.
   std::shared_ptr<const Recovery> recover(const Attack& attack, const AttackOptions& options,
                                           SeenPolicy seen) const;
@@ -67,6 +69,7 @@ struct FiniteWorld {
 
  private:
   mutable Memo<int, double> gain_{1};
+  mutable Memo<int, std::optional<CentredRewards>> centred_{1};
   mutable Memo<std::tuple<std::string_view, AttackOptions, SeenPolicy>, Recovery> recoveries_{
       std::size_t{1} + (1U << 15U) / mdp.states()};
   mutable Memo<std::tuple<Null, std::string_view, AttackOptions, int>, Distances> scores_{4096};

@@ -96,8 +96,9 @@ DecoyOutcome decoy_test(const Mdp& mdp, const Plan& optimum, const Decoys& decoy
     outcome.blind_p_value = std::fmax(outcome.blind_p_value, rank_truth(others).p_value);
   };
   if (const ShortestWay way(mdp, decoys, seen); way.is_taken()) {
-    for (const TieBreak tie_break : {TieBreak::kByState, TieBreak::kSameEverywhere})
-      compare_with(score_blind_policies(blind, draws, context, way, tie_break));
+    compare_with(score_blind_policies(blind, draws, context, way, TieBreak::kByState));
+    if (!way.grades_actions())
+      compare_with(score_blind_policies(blind, draws, context, way, TieBreak::kSameEverywhere));
     outcome.is_shortest_way = !outcome.leaks();
   }
   for (const Blindness blindness : kBlindnesses)

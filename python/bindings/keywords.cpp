@@ -127,6 +127,14 @@ std::any object_for(const Option& option, nb::handle given, Call* call) {
   }
 }
 
+Options options_of_settings() {
+  Options options = {world_options(), delta_option()};
+  std::erase_if(options, [](const Option& option) {
+    return option.setting.empty() && option.takes != Takes::kSettings;
+  });
+  return options;
+}
+
 }  // namespace
 
 Arguments Keywords::for_options(const Options& options, Call* call) const {
@@ -134,10 +142,11 @@ Arguments Keywords::for_options(const Options& options, Call* call) const {
   for (const Option& option : options) {
     std::string keyword = option.name;
     std::replace(keyword.begin(), keyword.end(), '-', '_');
-    if (!has(keyword)) continue;
-    Argument argument{option.flag(), {}, {}, object_for(option, object(keyword), call)};
+    const nb::object given = object(keyword);
+    if (given.is_none()) continue;
+    Argument argument{option.flag(), {}, {}, object_for(option, given, call)};
     if (!argument.object.has_value()) {
-      argument.value = from_python(object(keyword), argument.flag);
+      argument.value = from_python(given, argument.flag);
       argument.text = written_as(argument.value);
     }
     arguments.add(option.name, std::move(argument));
@@ -146,10 +155,7 @@ Arguments Keywords::for_options(const Options& options, Call* call) const {
 }
 
 Overrides Keywords::settings() const {
-  Options options = {world_options(), delta_option()};
-  std::erase_if(options, [](const Option& option) {
-    return option.setting.empty() && option.takes != Takes::kSettings;
-  });
+  static const Options options = options_of_settings();
   return for_options(options).settings();
 }
 

@@ -72,10 +72,9 @@ std::vector<Grouping> groupings_of(const Trajectories& file, const Trajectories&
 
 using LevelsByGroup = std::map<std::string, std::vector<double>>;
 
-LevelsByGroup levels_by_group(const Trajectories& file, const std::string& column,
+LevelsByGroup levels_by_group(const Trajectories& file, const Grouping& grouping,
                               std::size_t variable) {
   const std::vector<double> levels = piece_means(file, variable).levels;
-  const Grouping grouping = grouping_by(file, column);
   LevelsByGroup by_group;
   for (std::size_t i = 0; i < grouping.of_episode.size(); ++i)
     by_group[grouping.of_episode[i]].push_back(levels[i]);
@@ -123,6 +122,7 @@ std::optional<Grouping> grouping_by_likeness(const Comparison& comparison, int s
                                              bool columns_were_chosen) {
   constexpr std::size_t kLeastGroups = 6;
   const Trajectories& file = comparison.files[side];
+  const Trajectories& other = comparison.files[1 - side];
   std::optional<Grouping> best;
   double likeness = normal_quantile(1 - 1e-4 / static_cast<double>(file.variables.size()));
   for (const Trajectories::Tag& tag : file.tags) {
@@ -131,19 +131,16 @@ std::optional<Grouping> grouping_by_likeness(const Comparison& comparison, int s
     if ((is_variable && columns_were_chosen) || grouping.values.size() < kLeastGroups ||
         2 * grouping.values.size() > file.episodes.size())
       continue;
-    const auto is_named = [&](const char* word) {
-      return tag.column.find(word) != std::string::npos;
-    };
-    if (std::ranges::any_of(std::array{"return", "reward", "score", "length"}, is_named)) continue;
+    if (contains_any(tag.column, {"return", "reward", "score", "length"})) continue;
+    const Grouping theirs = grouping_by(other, tag.column);
     double own = 0;
     bool is_condition = false;
     for (std::size_t variable = 0; variable < file.variables.size(); ++variable) {
-      const LevelsByGroup levels = levels_by_group(file, tag.column, variable);
+      const LevelsByGroup levels = levels_by_group(file, grouping, variable);
       const double shown = likeness_within(levels);
       if (shown <= likeness) continue;
       own = std::max(own, shown);
-      is_condition = is_condition || acts_alike(levels, levels_by_group(comparison.files[1 - side],
-                                                                        tag.column, variable));
+      is_condition = is_condition || acts_alike(levels, levels_by_group(other, theirs, variable));
     }
     if (own == 0 || is_condition) continue;
     likeness = own;

@@ -1,7 +1,6 @@
 #include "host/data/traces/traces.h"
 
 #include <algorithm>
-#include <array>
 #include <numeric>
 #include <unordered_map>
 
@@ -192,13 +191,9 @@ std::optional<std::string> Traces::split_on_evidence(const LabelColumn& label) {
 // where the numbers come round in a fixed order that is no calendar's.
 bool Traces::takes_turns(const LabelColumn& label) const {
   const std::size_t round = label.values.size();
-  const auto is_named = [&](const char* unit) {
-    return label.name.find(unit) != std::string::npos;
-  };
   if (clock_ != nullptr || recording_->episode || recording_->is_in_order || round < 2 ||
       4 * round > order_.size() || is_table_column(label.name) ||
-      std::ranges::any_of(std::array{"minute", "hour", "day", "week", "month", "time", "slot"},
-                          is_named))
+      contains_any(label.name, {"minute", "hour", "day", "week", "month", "time", "slot"}))
     return false;
   std::size_t repeats = 0;
   for (std::size_t i = round; i < order_.size(); ++i) {

@@ -42,12 +42,12 @@ inline void add_mask(std::vector<Tensor>& weights, const FiniteWorld& world) {
 
 // Null for a run with noise, whose guarantee allows no look at the rewards.
 inline const CentredRewards* centred_for(const Training& run) {
-  const std::optional<CentredRewards>& centred = run.world->centred;
-  return run.sigma == 0 && centred ? &*centred : nullptr;
+  return run.sigma == 0 ? run.world->centred() : nullptr;
 }
 
 inline const PackedMdp& mdp_to_learn(const Training& run) {
-  return centred_for(run) == nullptr ? run.world->packed : centred_for(run)->packed;
+  const CentredRewards* centred = centred_for(run);
+  return centred == nullptr ? run.world->packed : centred->packed;
 }
 
 struct ValueScales {
