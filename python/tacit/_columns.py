@@ -87,15 +87,18 @@ def text_of(value: Any) -> str:
         raise TypeError(f"each row must hold one number or name, not a {type(value).__name__}")
     if value != value:
         return ""
+    if isinstance(value, float):
+        # As a column of floats alone is spelt, so that no other row can change this one's name.
+        return str(value).removesuffix(".0")
     return str(value.total_seconds() if isinstance(value, datetime.timedelta) else value)
 
 
 def _is_like_a_number(text: str) -> bool:
-    try:
-        float(text)
-    except ValueError:
-        return text.strip().lower() in ("true", "false")
-    return True
+    """It errs towards yes, since the library also reads such forms as 7,0 and 90%."""
+    letters = "".join(filter(str.isalpha, text)).lower()
+    if letters in ("", "e"):
+        return any(map(str.isdigit, text))
+    return letters in ("true", "false", "inf", "infinity", "nan")
 
 
 def _meaning(kind: type) -> type | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ._calls import Options, run
 from ._columns import Column, value_named
@@ -25,6 +25,13 @@ def _type_of_names(columns: list[Column]) -> type | None:
             "and the policy's types would show that. Give it one type, as with astype(str)"
         )
     return shared_meaning(columns)
+
+
+def _require_endings_in_every_row(log: Columns, rename: Any, settings: Any) -> None:
+    """Otherwise one user's key would decide how the episodes of all others end."""
+    for ours in ("terminal", "truncated"):
+        if (key := log.find(ours, rename, settings)) in log.partial:
+            raise ValueError(f"logs: only some rows have {key!r}. Give it in every row, or in none")
 
 
 def release(
@@ -67,6 +74,7 @@ def release(
         )
     states = actions = None
     if isinstance(source, Columns):
+        _require_endings_in_every_row(source, rename, options.get("settings"))
         states, actions = (
             _type_of_names(source.read_as((column,), rename, options.get("settings")))
             for column in ("state", "action")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import datetime
 import importlib.util
 import os
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -24,6 +25,8 @@ are dictionaries, or a list of such tables."""
 class Columns:
     name: str
     parts: list[list[Column]]
+    partial: tuple[str, ...] = ()
+    """In a list of rows, the keys that only some rows have."""
 
     @property
     def header(self) -> list[str]:
@@ -160,11 +163,13 @@ def as_input(given: Any, name: str) -> Any:
     if not is_table(given):
         return given
     frames = list(given) if isinstance(given, list | tuple) else [given]
+    partial: tuple[str, ...] = ()
     if frames[0] is not given and all(map(_is_row, frames)):
-        keys = dict.fromkeys(key for row in frames for key in row)
+        keys = Counter(key for row in frames for key in row)
+        partial = tuple(str(key) for key, rows in keys.items() if rows < len(frames))
         frames = [{key: [row.get(key) for row in frames] for key in keys}]
     try:
         named = [[(_header_text(n), v) for n, v in _named_values(frame)] for frame in frames]
     except TypeError as error:
         raise ValueError(f"{name}: it cannot be read as a table: {error}") from None
-    return Columns(name, [[column_of(*one) for one in part] for part in named])
+    return Columns(name, [[column_of(*one) for one in part] for part in named], partial)

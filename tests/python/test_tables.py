@@ -244,7 +244,14 @@ def test_a_released_policy_has_the_types_of_its_log(state, worse, better):
 
 @pytest.mark.parametrize(
     ("usual", "odd"),
-    [("7", 3), (7, "3"), ("true", 3), (datetime.datetime(2024, 3, 1), datetime.date(2024, 3, 2))],
+    [
+        ("7", 3),
+        ("7,0", 3),
+        ("'-5", 3),
+        (7, "3"),
+        ("true", 3),
+        (datetime.datetime(2024, 3, 1), datetime.date(2024, 3, 2)),
+    ],
 )
 def test_one_users_value_cannot_change_the_types_of_a_released_policy(usual, odd, tmp_path):
     def rows(state, users):
@@ -257,6 +264,20 @@ def test_one_users_value_cannot_change_the_types_of_a_released_policy(usual, odd
             tacit.release(logs=log, epsilon=8, out=tmp_path / "release")
     assert not (tmp_path / "release").exists()
     assert tacit.release(logs=rows(7, range(600)) + rows("new", [600]), epsilon=8).policy == {7: 1}
+
+
+@pytest.mark.parametrize("state", [-0.0, 1.7e15, 1e16, 1e-5, 2.0])
+def test_one_users_row_changes_neither_the_spelling_nor_the_endings_of_others(state):
+    def row(user, state, **ending):
+        step = {"state": state, "action": user % 2, "reward": user % 2, "next_state": state}
+        return {"user": user, **step, **ending}
+
+    many = [row(user, state, done=True) for user in range(600)]
+    alone = tacit.release(logs=many, epsilon=8).policy
+    joined = tacit.release(logs=[*many, row(600, 3, done=True, note="new")], epsilon=8).policy
+    assert len(alone) == 1 and repr(joined) == repr(alone)
+    with pytest.raises(ValueError, match="only some rows have 'terminal'"):
+        tacit.release(logs=[*many, row(600, state, terminal=True)], epsilon=8)
 
 
 def test_a_world_keeps_its_types_through_pickling():
