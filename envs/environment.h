@@ -7,6 +7,7 @@
 //   step(state, action, random) -> Outcome
 //   observe(state, out)                  writes kObservations floats
 //
+// A world with continuous actions has kActionSize, kActionLow and kActionHigh in place of kActions.
 // The kernels own time-outs and resets. A world may add more, which they use if it is there; the
 // concepts at the end of this file say what. A user's file includes this as <tacit/environment.h>.
 #pragma once
@@ -34,6 +35,7 @@
 namespace tacit {
 
 constexpr int kMaxMeasures = 4;
+constexpr int kMaxActionSize = 32;
 
 struct Outcome {
   float reward = 0;
@@ -83,6 +85,15 @@ class RandomOf {
   // Two words are kept from the world for the agent's choice, which saves it a round of Philox.
   TACIT_INLINE Word agent_word(int index) const { return agent_words_[index]; }
 
+  // Draws that the world never gets, for an agent that needs more than two words.
+  TACIT_INLINE RandomOf for_agent() const {
+    RandomOf own = *this;
+    own.counter_.w = splat<Word>(1U << 31U);
+    own.unused_count_ = 0;
+    own.has_spare_normal_ = false;
+    return own;
+  }
+
  private:
   TACIT_INLINE Draw<Word> encrypted_counter() const {
     Draw<Word> block[1] = {counter_};
@@ -113,15 +124,51 @@ class RandomOf {
 
 using Random = RandomOf<float>;
 
-// What a world's step takes: the number of one of its kActions.
+// Numbers from a user's file, which a world's file knows as tacit::Table. tacit's own sources have
+// another Table, that of results.
+class WorldTable {
+ public:
+  WorldTable() = default;
+  TACIT_INLINE WorldTable(const float* cells, int rows, int columns)
+      : cells_(cells), rows_(rows), columns_(columns) {}
+
+  TACIT_INLINE int rows() const { return rows_; }
+  TACIT_INLINE int columns() const { return columns_; }
+  // A place outside the table gives NaN, so that a wrong index cannot reach a held-out row.
+  TACIT_INLINE float at(int row, int column) const {
+    const bool is_inside = row >= 0 && row < rows_ && column >= 0 && column < columns_;
+    return is_inside ? cells_[row * columns_ + column] : NAN;
+  }
+  TACIT_INLINE const float* data() const { return cells_; }
+
+ private:
+  const float* cells_ = nullptr;
+  int rows_ = 0, columns_ = 0;
+};
+
+// How many numbers an action has, or 0 where it is one of kActions.
+template <class Env>
+constexpr int kActionSizeOf = 0;
+template <class Env>
+requires requires { Env::kActionSize; }
+constexpr int kActionSizeOf<Env> = Env::kActionSize;
+
+// How many outputs a policy's net has.
+template <class Env>
+constexpr int kPolicyOutputs = kActionSizeOf<Env>;
+template <class Env>
+requires requires { Env::kActions; }
+constexpr int kPolicyOutputs<Env> = Env::kActions;
+
+// What a world's step takes: the number of one of its kActions, or numbers within their bounds.
 template <class Env, class Real = float>
-using ActionOf = IntOf<Real>;
+using ActionOf = std::conditional_t<kActionSizeOf<Env> != 0, const float*, IntOf<Real>>;
 
 template <class Env>
 concept Environment = std::is_trivially_copyable_v<Env> &&
     std::is_trivially_copyable_v<typename Env::State> &&
     requires(const Env env, typename Env::State state, Random random, float* out) {
-  requires(Env::kObservations > 0 && Env::kActions > 0 && Env::kMaxSteps > 0);
+  requires(Env::kObservations > 0 && kPolicyOutputs<Env> > 0 && Env::kMaxSteps > 0);
   state = env.reset(random);
   env.step(state, ActionOf<Env>{}, random).reward;
   env.observe(state, out);
@@ -153,6 +200,14 @@ template <class Env>
 requires requires { Env::kMeasures; }
 constexpr int kMeasureCount<Env> = std::extent_v<decltype(Env::kMeasures)>;
 
+// view(state, out) writes the kViewed numbers that an eavesdropper sees after a step. In a world
+// without them, the eavesdropper sees the observations.
+template <class Env>
+constexpr int kViewedOf = 0;
+template <class Env>
+requires requires { Env::kViewed; }
+constexpr int kViewedOf<Env> = Env::kViewed;
+
 // kScales has a typical size for each observation. It is for a private learner, which may not
 // measure them.
 template <class Env>
@@ -162,9 +217,8 @@ concept HasScales = requires {
 
 // kl is KL(next state | action || next state | other) in nats.
 template <class Env>
-concept HasExactKl = requires(const Env env, typename Env::State state) {
-  env.kl(state, 0, 0);
-};
+concept HasExactKl = kActionSizeOf<Env>
+== 0 && requires(const Env env, typename Env::State state) { env.kl(state, 0, 0); };
 
 // log_ratio is the logarithm of the ratio of those two likelihoods, at the next state that `action`
 // and these draws lead to.

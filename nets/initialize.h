@@ -35,18 +35,18 @@ struct NormalWeights {
   float first_deviation = 0;
   float hidden_gain = 0;  // Gains are divided by sqrt(fan-in).
   float last_gain = 0;
+  float first_bias_deviation = 0;  // The other biases are zero.
 };
 
-// Normal weights and zero biases.
 template <class Team>
 TACIT_TEAM void initialize_normal(Team team, const Mlp& net, const NormalWeights& scale, Key key,
                                   Purpose purpose, float* parameters) {
   initialize(team, net, key, purpose, parameters, [&](int layer, int from, auto draw) {
     const int inputs = net.layers[layer].inputs;
-    if (from == inputs) return 0.0F;
+    if (from == inputs && (layer > 0 || scale.first_bias_deviation == 0)) return 0.0F;
     const float gain = layer + 1 == net.depth ? scale.last_gain : scale.hidden_gain;
-    const float deviation =
-        layer == 0 ? scale.first_deviation : gain / square_root(to_real(inputs));
+    const float in_first = from == inputs ? scale.first_bias_deviation : scale.first_deviation;
+    const float deviation = layer == 0 ? in_first : gain / square_root(to_real(inputs));
     return deviation * normal_pair(draw.x, draw.y).first;
   });
 }

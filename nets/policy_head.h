@@ -1,9 +1,8 @@
-// A policy head turns one column of a net's outputs into an action. The dense learners and rollouts
-// choose, store and learn actions through HeadOf<Env>, so a new kind of action is a new head with
-// these members and its case in HeadOf and ActionOf. Q-learning takes only Categorical.
+// A policy head turns one column of a net's outputs into an action. The policy-gradient learners
+// and the rollouts reach theirs through PolicyOutputs. Q-learning takes only Categorical.
 #pragma once
 
-#include "envs/environment.h"
+#include "envs/any_world.h"
 #include "nets/mlp.h"
 
 namespace tacit {
@@ -54,6 +53,12 @@ class Categorical {
   TACIT_INLINE Action sample(const RandomOf<Real>& random) const {
     return sample(unit_uniform(random.agent_word(0)));
   }
+  TACIT_INLINE void sample_into(const Matrix& rows, int column, const Random& random) const {
+    store_action(rows, column, sample(random));
+  }
+  TACIT_INLINE void best_into(const Matrix& rows, int column) const {
+    store_action(rows, column, greedy<Real>(logits_, stride_, actions_).action);
+  }
   TACIT_INLINE Action sample(float uniform) const {
     int action = 0;
     for (; action + 1 < actions_; ++action) {
@@ -97,7 +102,124 @@ class Categorical {
   Real log_total_;
 };
 
-template <class Env, class Real = float>
-using HeadOf = Categorical<Real>;
+enum class HeadKind {
+  kCategorical,
+  kGaussian,  // The outputs are the means, and the deviations are learnt beside the net.
+  kSquashed,  // The means are the tanh of the outputs, and the deviations are 1.
+};
+
+// Independent normal numbers, in units that put the action's bounds at -1 and 1. `outputs` is
+// [number][column]. A stored action is the draw itself, and the world gets it clipped.
+template <class Real>
+class Gaussian {
+ public:
+  using Action = Matrix;  // Its own column comes first.
+
+  TACIT_INLINE static Action load_action(const Matrix& rows, int column) {
+    return {rows.at(0, column), rows.columns, rows.stride};
+  }
+
+  // `log_deviations` is read only where they are learnt.
+  TACIT_INLINE Gaussian(const Matrix& outputs, int size, int column, HeadKind kind,
+                        const float* log_deviations)
+      : outputs_(load_action(outputs, column)),
+        log_deviations_(log_deviations),
+        size_(size),
+        is_squashed_(kind == HeadKind::kSquashed) {}
+
+  TACIT_INLINE Real mean(int i) const {
+    const Real output = load<Real>(outputs_.at(i));
+    return is_squashed_ ? hyperbolic_tangent(output) : output;
+  }
+
+  TACIT_INLINE void best_into(const Matrix& rows, int column) const {
+    TACIT_UNROLL_NEVER
+    for (int i = 0; i < size_; ++i) store(rows.at(i, column), mean(i));
+  }
+
+  // For one lane.
+  TACIT_INLINE void sample_into(const Matrix& rows, int column, const Random& random) const {
+    Random own = random.for_agent();
+    TACIT_UNROLL_NEVER
+    for (int i = 0; i < size_; ++i)
+      *rows.at(i, column) = mean(i) + exponential(log_deviation(i)) * own.normal();
+  }
+
+  // Up to a constant.
+  TACIT_INLINE Real log_chance(const Action& taken) const {
+    Real sum{};
+    TACIT_UNROLL_NEVER
+    for (int i = 0; i < size_; ++i) {
+      const Real draw = (load<Real>(taken.at(i)) - mean(i)) * exponential(-log_deviation(i));
+      sum -= 0.5F * draw * draw + log_deviation(i);
+    }
+    return sum;
+  }
+
+  // Replaces the outputs by the derivatives of -(weight * log_chance(taken) + bonus * entropy).
+  // Where the deviations are learnt, the derivatives by their logarithms replace the action.
+  TACIT_INLINE void store_deltas(const Action& taken, Real weight, Real bonus) const {
+    TACIT_UNROLL_NEVER
+    for (int i = 0; i < size_; ++i) {
+      const Real centre = mean(i);
+      const Real number = load<Real>(taken.at(i));
+      if (is_squashed_) {
+        store(outputs_.at(i), weight * expected_draw(number, centre) * (centre * centre - 1.0F));
+        continue;
+      }
+      const float inverse = exponential(-log_deviation(i));
+      const Real draw = (number - centre) * inverse;
+      store(outputs_.at(i), -weight * draw * inverse);
+      store(taken.at(i), weight * (1.0F - draw * draw) - bonus);
+    }
+  }
+
+ private:
+  TACIT_INLINE float log_deviation(int i) const { return is_squashed_ ? 0 : log_deviations_[i]; }
+
+  // An episode from outside holds only clipped actions. At a bound, the mean of all the draws that
+  // reach the bound is the derivative of the logarithm of their probability (Fujita and Maeda
+  // 2018). The polynomial is that mean, to 4e-6, for a bound that lies 0 to 2 deviations away.
+  TACIT_INLINE static Real expected_draw(Real number, Real centre) {
+    const Real side = number > 0.0F ? splat<Real>(1.0F) : splat<Real>(-1.0F);
+    const Real beyond = polynomial(1.0F - side * centre, 0.79788667F, 0.63652305F, 0.10968616F,
+                                   -0.02086938F, 0.00190604F);
+    return magnitude(number) >= 1.0F ? side * beyond : number - centre;
+  }
+
+  Matrix outputs_;
+  const float* log_deviations_;
+  int size_;
+  bool is_squashed_;
+};
+
+// What a policy's net gave for a batch.
+struct PolicyOutputs {
+  Matrix rows;
+  int count;
+  HeadKind kind;
+  const float* log_deviations;
+
+  // Calls body(the head of a column). A kernel gets only the heads that its world may need.
+  template <class Env, class Real, class Body>
+  TACIT_INLINE void with_head(int column, Body body) const {
+    if constexpr (kMayBeContinuous<Env>) {
+      if (!kMayBeDiscrete<Env> || kind != HeadKind::kCategorical)
+        return body(Gaussian<Real>(rows, count, column, kind, log_deviations));
+    }
+    if constexpr (kMayBeDiscrete<Env>) body(Categorical<Real>(rows, count, column));
+  }
+};
+
+// The action that a head stored in a column, as the world's step takes it.
+template <class Env>
+TACIT_INLINE auto stored_action([[maybe_unused]] const Env& env, const Matrix& rows, int column) {
+  if constexpr (kMayBeContinuous<Env>) {
+    const float* first = rows.at(0, column);
+    return AnyAction{sizes_of(env).is_continuous ? 0 : to_int(*first), first, rows.stride};
+  } else {
+    return Categorical<float>::load_action(rows, column);
+  }
+}
 
 }  // namespace tacit

@@ -7,7 +7,15 @@
 
 namespace tacit {
 
-using CategoricalLearner = UserLearner<CpuTeam, Categorical<CpuTeam::Real>>;
+namespace {
+
+struct OutsideWorld {
+  static constexpr bool kHasDiscrete = true, kHasContinuous = true;
+};
+
+using HostLearner = UserLearner<CpuTeam, OutsideWorld>;
+
+}  // namespace
 
 template <class Layout>
 Layout OutsideLearner::Block::lay_out(const UserSettings& settings) {
@@ -38,20 +46,26 @@ float OutsideLearner::scaled(double observation, int row) const {
   return (static_cast<float>(observation) - scaling_.centres[row]) * scaling_.factors[row];
 }
 
-int OutsideLearner::act(std::span<const double> observation, std::optional<float> uniform) {
+std::vector<float> OutsideLearner::act(std::span<const double> observation,
+                                       std::optional<Key> key) {
   const NetPair& pair = settings_.pair;
   for (int row = 0; row < pair.observations(); ++row)
     *scratch_.batch.at(row) = scaled(observation[row], row);
-  const Matrix logits = scratch_.run(CpuTeam{}, pair, kActor, 1);
-  return uniform ? Categorical<float>(logits, pair.actions(), 0).sample(*uniform)
-                 : Categorical<float>::best(logits, pair.actions(), 0).action;
+  std::vector<float> action(pair.action_rows());
+  const Matrix rows{action.data(), 1, 1};
+  scratch_.policy(pair, scratch_.run(CpuTeam{}, pair, kActor, 1))
+      .with_head<OutsideWorld, float>(0, [&](const auto& head) {
+        if (!key) return head.best_into(rows, 0);
+        head.sample_into(rows, 0, Random({*key, Purpose::kStep, 0}, 0));
+      });
+  return action;
 }
 
 // The weights hold still within a batch, so each user's gradient can be added as it comes.
-void OutsideLearner::add_episode(std::span<const double> observations, std::span<const int> actions,
-                                 std::span<const double> rewards, bool terminated,
-                                 void (*stop_check)()) {
-  const int length = static_cast<int>(actions.size());
+void OutsideLearner::add_episode(std::span<const double> observations,
+                                 std::span<const double> actions, std::span<const double> rewards,
+                                 bool terminated, void (*stop_check)()) {
+  const int length = static_cast<int>(rewards.size());
   UserSettings alone = settings_;
   alone.batch = 1;
   alone.longest_episode = length;
@@ -64,11 +78,12 @@ void OutsideLearner::add_episode(std::span<const double> observations, std::span
       *steps.rows.at(row, time) = scaled(observations[time * episode.observations + row], row);
   }
   for (int time = 0; time < length; ++time) {
-    Categorical<float>::store_action(steps.actions(), time, actions[time]);
+    for (int row = 0; row < steps.action_rows; ++row)
+      *steps.actions().at(row, time) = static_cast<float>(actions[time * steps.action_rows + row]);
     steps.rewards()[time] = static_cast<float>(rewards[time]) * scaling_.reward_factor;
   }
 
-  const CategoricalLearner learner{{stop_check}, settings_, episode, scratch_};
+  const HostLearner learner{{stop_check}, settings_, episode, scratch_};
   learner.clear_sum();
   learner.add_users(1);
   sums_.add({scratch_.sum, parameters().size()});
@@ -86,7 +101,7 @@ void OutsideLearner::skip_user() {
   lacks_noise_ = false;
   Arena unused(nullptr);
   const UserEpisodes no_episodes(unused, settings_);
-  CategoricalLearner{{}, settings_, no_episodes, scratch_}.take_step(update);
+  HostLearner{{}, settings_, no_episodes, scratch_}.take_step(update);
 }
 
 }  // namespace tacit

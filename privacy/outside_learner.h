@@ -21,12 +21,13 @@ class OutsideLearner {
                  CorrelatedSums::DrawNoise draw_noise = secret_draws());
   static CorrelatedSums::DrawNoise secret_draws();
 
-  // The action that this uniform number picks. Without one, the likeliest.
-  int act(std::span<const double> observation, std::optional<float> uniform);
+  // The action that this key draws, or without one the likeliest. Here and below, an action is its
+  // number, or else numbers in which -1 and 1 stand for the bounds.
+  std::vector<float> act(std::span<const double> observation, std::optional<Key> key);
 
   // One user's. The caller checks the sizes and the actions, and that a user is still due. If
   // `stop_check` throws, the user has not been counted.
-  void add_episode(std::span<const double> observations, std::span<const int> actions,
+  void add_episode(std::span<const double> observations, std::span<const double> actions,
                    std::span<const double> rewards, bool terminated,
                    void (*stop_check)() = nullptr);
   // A user who counts as zero, so that all later users keep their batches.

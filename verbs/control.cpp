@@ -30,18 +30,23 @@ ControlResult train_control(const ControlRequest& request, const Context& contex
     throw InputError("--epsilon", request.method + " adds no noise, so it has no ε but inf");
   const Seeding seeding(request.seed, method, epsilon);
   if (request.weights_file) check_weights_target(*request.weights_file);
-  const ControlWorld world(request.env, {}, "--env", context);
-  check_parameter_keys(study, {&world, 1});
+  ControlWorld world(request.env, {}, "--env", context);
+  apply_parameters(study, {&world, 1}, context);
+  settle_discount(study.settings, method.learner, world.sizes().is_continuous);
   const ControlRun run{&world, &method, std::make_shared<const Settings>(settings), epsilon,
                        seeding.seed};
   check_run(run);
+  const bool has_tables = !world.table_names().empty();
   // A file holds no seed and no figure.
   Json metadata = {{"env", world.name()}, {"method", request.method}};
   if (seeding.is_private) {
-    metadata["certificate"] = as_json(certify_learner(epsilon, settings)).dump();
+    LearnerCertificate certificate = certify_learner(epsilon, settings);
+    if (has_tables) certificate.public_parts += ", and the world's tables";
+    metadata["certificate"] = as_json(certificate).dump();
   } else {
     metadata["privacy"] = Seeding::kSimulation;
   }
+  if (seeding.is_private && has_tables) notify(context, std::string("Warning: ") + kTablesNote);
   if (learner_of(method).privacy.lacks_scales(run)) notify(context, scales_notice(world));
 
   const auto backend = choose_backend(context);
@@ -66,7 +71,8 @@ ControlResult train_control(const ControlRequest& request, const Context& contex
           unit,
           fmt::format("Unit {}: {}", unit, unit == "user" ? kUserUnit : "nothing is protected.")),
       .note = seeding.is_private ? "The returns, the steps and the measures have no noise, and are "
-                                   "not covered. Nor are the world's parameters."
+                                   "not covered. Nor are the world's parameters." +
+                                       std::string(has_tables ? std::string(" ") + kTablesNote : "")
                                  : seeding.note("actor-critic-dp"),
       .random_return = outcome.random_return,
       .steps = outcome.steps,
@@ -77,6 +83,8 @@ ControlResult train_control(const ControlRequest& request, const Context& contex
   for (const std::string& measure : world.measures())
     result.measures.emplace_back(measure, outcome.games.measures[result.measures.size()]);
   result.activation = activation_name(outcome.policy.net);
+  result.box = outcome.policy.box;
+  result.squashes = outcome.policy.head == HeadKind::kSquashed;
   result.layers = layers_of(outcome.policy);
   if (request.weights_file) write_weights(*request.weights_file, outcome.policy, metadata);
   return result;

@@ -46,8 +46,10 @@ Table envs_table() {
   for (const BuiltInEnv& env : built_in_envs()) {
     const WorldSizes sizes = env.facts.defaults.sizes;
     table.rows.push_back({std::string(env.name), std::int64_t{sizes.observations},
-                          std::int64_t{sizes.actions}, std::int64_t{env.facts.max_steps},
-                          std::string(env.facts.parameter_names), std::string(env.description)});
+                          sizes.is_continuous ? Value(fmt::format("{} continuous", sizes.actions))
+                                              : Value(std::int64_t{sizes.actions}),
+                          std::int64_t{env.facts.max_steps}, std::string(env.facts.parameter_names),
+                          std::string(env.description)});
   }
   return table;
 }

@@ -28,14 +28,33 @@ namespace {
 constexpr int kMaxObservations = 65'536;
 constexpr double kMaxEpisodeNumbers = 1e8;
 
+void check_actions(const LearnerRequest& request) {
+  const auto& [low, high] = request.box;
+  if (low.empty() && high.empty()) {
+    if (request.actions >= 2 && std::cmp_less_equal(request.actions, kMaxActions)) return;
+    throw InputError("actions", fmt::format("give how many there are, from 2 to {}, not {}",
+                                            kMaxActions, request.actions));
+  }
+  if (request.actions > kMaxActionSize || std::cmp_not_equal(request.actions, low.size()) ||
+      high.size() != low.size()) {
+    throw InputError("actions", fmt::format("a continuous action has 1 to {} numbers, each with a "
+                                            "lower and an upper bound",
+                                            kMaxActionSize));
+  }
+  for (std::size_t i = 0; i < low.size(); ++i) {
+    if (low[i] < high[i] && std::isfinite(high[i] - low[i])) continue;
+    throw InputError("actions", fmt::format("number {} has the bounds {} and {}; both must be "
+                                            "finite, and the first must be the lower",
+                                            i, low[i], high[i]));
+  }
+}
+
 Settings learner_settings(const LearnerRequest& request) {
   if (request.observations < 1 || request.observations > kMaxObservations)
     throw InputError("observations",
                      fmt::format("give how many numbers one has, from 1 to {}, not {}",
                                  kMaxObservations, request.observations));
-  if (request.actions < 2 || std::cmp_greater(request.actions, kMaxActions))
-    throw InputError("actions", fmt::format("give how many there are, from 2 to {}, not {}",
-                                            kMaxActions, request.actions));
+  check_actions(request);
   const std::vector<Assignment> all = as_assignments(request.settings);
   Settings settings(StudyKind::kControl);
   for (const Assignment& given : all) {
@@ -46,6 +65,7 @@ Settings learner_settings(const LearnerRequest& request) {
   }
   apply_overrides(settings, all);
   settings.set("actor_critic.users", request.users, "users");
+  settle_discount(settings, Learner::kActorCritic, !request.box.low.empty());
   return settings;
 }
 
@@ -72,8 +92,10 @@ Scaling declared_scaling(const Settings& settings, int observations, const Conte
 
 OutsideLearner make_learner(const LearnerRequest& request, const Settings& settings,
                             const Context& context) {
-  UserSettings learner =
-      user_settings(settings, request.observations, request.actions, request.epsilon);
+  const WorldSizes sizes{.observations = request.observations,
+                         .actions = request.actions,
+                         .is_continuous = !request.box.low.empty()};
+  UserSettings learner = user_settings(settings, sizes, request.epsilon);
   learner.key = KeyHasher().add_integer(secret_word()).key();
   return {learner, declared_scaling(settings, request.observations, context),
           user_sigma(settings, request.epsilon)};
@@ -89,11 +111,40 @@ void require_floats(const std::vector<double>& values, std::size_t width,
   }
 }
 
-void check_episode(const UserEpisode& episode, const NetPair& pair) {
-  const std::size_t steps = episode.actions.size();
+// Within a bound's own rounding, an action counts as clipped there.
+double between_bounds(double number, double low, double high) {
+  const double rounding = 0x1p-23 * std::max(std::abs(low), std::abs(high));
+  if (number <= low + rounding) return -1;
+  return number >= high - rounding ? 1 : 2 * (number - low) / (high - low) - 1;
+}
+
+// As OutsideLearner takes them.
+std::vector<double> checked_actions(const UserEpisode& episode, int choices, const ActionBox& box) {
+  const std::size_t size = box.low.size();
+  if (size == 0 ? !episode.continuous_actions.empty() : !episode.actions.empty())
+    throw InputError("actions",
+                     size == 0 ? "this learner's are discrete" : "this learner's are continuous");
+  if (size == 0) {
+    for (std::size_t step = 0; step < episode.actions.size(); ++step) {
+      if (episode.actions[step] >= 0 && episode.actions[step] < choices) continue;
+      throw InputError(fmt::format("actions, step {}", step),
+                       fmt::format("actions run from 0 to {}", choices - 1));
+    }
+    return {episode.actions.begin(), episode.actions.end()};
+  }
+  std::vector<double> actions = episode.continuous_actions;
+  if (actions.size() % size != 0)
+    throw InputError("actions", fmt::format("each has {} numbers", size));
+  require_floats(actions, size, "actions");
+  for (std::size_t i = 0; i < actions.size(); ++i)
+    actions[i] = between_bounds(actions[i], box.low[i % size], box.high[i % size]);
+  return actions;
+}
+
+void check_episode(const UserEpisode& episode, std::size_t steps, const NetPair& pair) {
   const std::size_t width = pair.observations();
   if (steps == 0) throw InputError("actions", "an episode has at least one");
-  if (static_cast<double>(steps * (width + UserEpisodes::kFields)) > kMaxEpisodeNumbers)
+  if (static_cast<double>(steps * (width + UserEpisodes::fields(pair))) > kMaxEpisodeNumbers)
     throw InputError("actions", "an episode holds a hundred million numbers at most");
   if (episode.rewards.size() != steps)
     throw InputError("rewards",
@@ -102,11 +153,6 @@ void check_episode(const UserEpisode& episode, const NetPair& pair) {
     throw InputError("observations", fmt::format("{} actions need {} observations of {} numbers: "
                                                  "one before each action, and one after the last",
                                                  steps, steps + 1, width));
-  }
-  for (std::size_t step = 0; step < steps; ++step) {
-    if (episode.actions[step] >= 0 && episode.actions[step] < pair.actions()) continue;
-    throw InputError(fmt::format("actions, step {}", step),
-                     fmt::format("actions run from 0 to {}", pair.actions() - 1));
   }
   require_floats(episode.observations, width, "observations");
   require_floats(episode.rewards, 1, "rewards");
@@ -117,6 +163,7 @@ void check_episode(const UserEpisode& episode, const NetPair& pair) {
 struct PrivateLearner::State {
   LearnerCertificate certificate;
   OutsideLearner learner;
+  ActionBox box;
   std::unordered_set<std::string> named_users = {};
   std::mutex mutex = {};
   pid_t process = getpid();
@@ -143,7 +190,17 @@ struct PrivateLearner::State {
 
   PlainNet policy() {
     const std::lock_guard lock(mutex);
-    return unscaled(learner.settings().pair.nets[kActor], learner.parameters(), learner.scaling());
+    return actor_of(learner.settings().pair, learner.parameters(), learner.scaling(), box);
+  }
+
+  std::vector<float> act(const std::vector<double>& observation, bool greedy) {
+    const std::size_t width = learner.settings().pair.observations();
+    if (observation.size() != width)
+      throw InputError("observation", fmt::format("it has {} numbers, and this learner takes {}",
+                                                  observation.size(), width));
+    require_floats(observation, width, "observation");
+    const std::lock_guard lock(mutex);
+    return learner.act(observation, greedy ? std::nullopt : std::optional(key_of(secret_word())));
   }
 };
 
@@ -154,21 +211,25 @@ PrivateLearner::PrivateLearner(const LearnerRequest& request, const Context& con
         "--epsilon inf",
         "a private learner needs a finite ε; a large one, such as 100, adds little noise");
   const LearnerCertificate certificate = certify_learner(request.epsilon, settings);
-  state_ = std::make_unique<State>(certificate, make_learner(request, settings, context));
+  state_ =
+      std::make_unique<State>(certificate, make_learner(request, settings, context), request.box);
 }
 
 PrivateLearner::~PrivateLearner() = default;
 
 int PrivateLearner::act(const std::vector<double>& observation, bool greedy) {
-  const std::size_t width = state_->learner.settings().pair.observations();
-  if (observation.size() != width)
-    throw InputError("observation", fmt::format("it has {} numbers, and this learner takes {}",
-                                                observation.size(), width));
-  require_floats(observation, width, "observation");
-  std::optional<float> uniform;
-  if (!greedy) uniform = unit_uniform(static_cast<std::uint32_t>(secret_word()));
-  const std::lock_guard lock(state_->mutex);
-  return state_->learner.act(observation, uniform);
+  if (!state_->box.low.empty()) throw InputError("act", "a learner with a box has act_in_box");
+  return to_int(state_->act(observation, greedy).front());
+}
+
+std::vector<double> PrivateLearner::act_in_box(const std::vector<double>& observation,
+                                               bool greedy) {
+  const auto& [low, high] = state_->box;
+  if (low.empty()) throw InputError("act_in_box", "this learner has no box");
+  std::vector<double> action;
+  for (const float number : state_->act(observation, greedy))
+    action.push_back(within_bounds(number, low[action.size()], high[action.size()]));
+  return action;
 }
 
 void PrivateLearner::add_episode(const UserEpisode& episode) {
@@ -176,8 +237,10 @@ void PrivateLearner::add_episode(const UserEpisode& episode) {
   OutsideLearner& learner = state_->learner;
   const int turn = learner.users();
   try {
-    check_episode(episode, learner.settings().pair);
-    learner.add_episode(episode.observations, episode.actions, episode.rewards, episode.terminated);
+    const NetPair& pair = learner.settings().pair;
+    const std::vector<double> actions = checked_actions(episode, pair.actions(), state_->box);
+    check_episode(episode, actions.size() / pair.action_rows(), pair);
+    learner.add_episode(episode.observations, actions, episode.rewards, episode.terminated);
   } catch (...) {
     if (learner.users() == turn) learner.skip_user();
     throw;

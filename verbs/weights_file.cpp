@@ -34,7 +34,10 @@ void check_weights_target(const std::filesystem::path& file) {
 void write_weights(const std::filesystem::path& file, const PlainNet& policy, const Json& about) {
   Json metadata = {{"producer", "tacit"}};
   metadata.update(about);
-  metadata["activation"] = activation_name(policy.net);
+  // The format takes only text here.
+  const Json described = describe_policy(policy);
+  for (const auto& [key, value] : described.items())
+    metadata[key] = value.is_string() ? value : Json(value.dump());
   SafetensorsHeader header(metadata);
   const std::vector<Tensor> tensors = tensors_of(policy);
   for (const Tensor& tensor : tensors) header.add(tensor.name, tensor.shape);

@@ -42,9 +42,8 @@ std::unique_ptr<Experiment> make_experiment(Study study, const Context& context,
   if (kind == StudyKind::kReward)
     return make_reward_experiment(std::move(study), std::move(own), context.stop);
   std::vector<ControlWorld> worlds = compile_simulators(study, context);
+  if (!worlds.empty()) apply_parameters(study, worlds, context);
   auto experiment = in_simulators(std::move(study), std::move(worlds));
-  if (!experiment->worlds().empty())
-    check_parameter_keys(experiment->study(), experiment->worlds());
   experiment->check(context);
   return experiment;
 }

@@ -10,6 +10,7 @@
 #include "host/base/files.h"
 #include "host/base/text.h"
 #include "host/base/text_file.h"
+#include "host/base/world_call.h"
 #include "host/worlds/compile/cache.h"
 
 namespace tacit {
@@ -27,10 +28,13 @@ WorldFacts built_in_facts(int which) {
 }
 
 void check_facts(const WorldFacts& facts, const std::string& place) {
-  if (facts.observes_too_much) {
-    throw InputError(place,
-                     fmt::format("observe() writes more numbers than kObservations, which is {}",
-                                 facts.defaults.sizes.observations));
+  for (int i = 0; facts.action_low != nullptr && i < facts.defaults.sizes.actions; ++i) {
+    const float low = facts.action_low[i];
+    const float high = facts.action_high[i];
+    if (low < high && std::isfinite(high - low)) continue;
+    throw InputError(place, fmt::format("kActionLow[{0}] is {1} and kActionHigh[{0}] is {2}; both "
+                                        "must be finite, and the first must be the lower",
+                                        i, low, high));
   }
   for (int i = 0; facts.scales != nullptr && i < facts.defaults.sizes.observations; ++i) {
     if (facts.scales[i] > 0 && std::isnormal(facts.scales[i])) continue;
@@ -47,7 +51,12 @@ std::span<const BuiltInEnv> built_in_envs() {
                  built_in_facts<CartPole>(0)},
       BuiltInEnv{"acrobot", "swing two links up, as in Acrobot-v1", built_in_facts<Acrobot>(1)},
       BuiltInEnv{"mountain-car", "drive out of a valley, as in MountainCar-v0",
-                 built_in_facts<MountainCar>(2)}};
+                 built_in_facts<MountainCar>(2)},
+      BuiltInEnv{"pendulum", "swing a rod up with a continuous torque, as in Pendulum-v1",
+                 built_in_facts<Pendulum>(3)},
+      BuiltInEnv{"mountain-car-continuous",
+                 "the valley with a throttle, as in MountainCarContinuous-v0",
+                 built_in_facts<ContinuousCar>(4)}};
   return all;
 }
 
@@ -84,6 +93,7 @@ ControlWorld::ControlWorld(const std::string& source, const std::filesystem::pat
       throw InputError(place_, "each of kMeasures needs a name of its own");
     measures_.push_back(measure);
   }
+  if (file_ && table_names().empty()) check_what_it_writes(facts_.defaults);
 }
 
 ControlWorld::ControlWorld(const Json& described, const std::filesystem::path& folder)
@@ -93,6 +103,7 @@ ControlWorld::ControlWorld(const Json& described, const std::filesystem::path& f
     described.at("parameters").get_to(parameters_);
     described.at("measures").get_to(measures_);
     hash_ = described.value("hash", "");
+    recorded_ = described.value("tables", recorded_);
   } catch (const Json::exception& error) {
     throw InputError(folder / "manifest.json",
                      std::string("a world in it is damaged: ") + error.what());
@@ -114,6 +125,7 @@ std::vector<std::string> ControlWorld::measure_columns() const {
 Json ControlWorld::describe() const {
   Json described = {{"name", name_}, {"parameters", parameters_}, {"measures", measures_}};
   if (!hash_.empty()) described["hash"] = hash_;
+  if (!recorded_.empty()) described["tables"] = recorded_;
   return described;
 }
 
@@ -146,15 +158,93 @@ void ControlWorld::set_parameter(AnyWorld& world, std::size_t index, const std::
   put(whole, value.is_number() && whole == number, "a whole number that fits an int");
 }
 
-ControlEnv ControlWorld::env(const Settings& settings, const std::string& agent) const {
+void ControlWorld::check_what_it_writes(const AnyWorld& world) const {
+  const auto check = [&](bool in_view, const char* rule, int most) {
+    bool is_too_much = false;
+    WorldCall::run(place_, [&] { is_too_much = facts_.writes_too_much(world, in_view); });
+    if (is_too_much) throw InputError(place_, fmt::format("{}, which is {}", rule, most));
+  };
+  check(false, "observe() writes more numbers than kObservations", sizes().observations);
+  check(true, "view() writes more numbers than kViewed", sizes().viewed);
+}
+
+ActionBox ControlWorld::box() const {
+  if (!sizes().is_continuous) return {};
+  return {{facts_.action_low, facts_.action_low + sizes().actions},
+          {facts_.action_high, facts_.action_high + sizes().actions}};
+}
+
+std::vector<std::string> ControlWorld::table_names() const {
+  std::vector<std::string> names;
+  for (int i = 0; i < facts_.parameter_count; ++i) {
+    if (is_table(i)) names.push_back(parameters_[i]);
+  }
+  return names;
+}
+
+void ControlWorld::load_tables(const Study& study, const Context& context) {
+  if (table_names().empty()) return;
+  AnyWorld trial = facts_.defaults;
+  for (std::size_t i = 0; i < parameters_.size(); ++i) {
+    if (!is_table(i)) continue;
+    tables_.load(study, parameters_[i], context);
+    const std::optional<WorldTable> table = tables_.any_for(parameters_[i]);
+    if (!table) throw lacks_table(i);
+    put_table(trial, i, *table);
+  }
+  recorded_.update(tables_.described());
+  check_what_it_writes(trial);
+}
+
+InputError ControlWorld::lacks_table(std::size_t index) const {
+  return {place_,
+          fmt::format("its table {0} needs a file; set env.{0} to one", parameters_[index])};
+}
+
+void ControlWorld::put_table(AnyWorld& world, std::size_t index, const WorldTable& table) const {
+  std::memcpy(world.bytes + facts_.parameters[index].offset, &table, sizeof(table));
+}
+
+void ControlWorld::place_tables(AnyWorld& world, Backend& backend) const {
+  for (std::size_t i = 0; i < parameters_.size(); ++i) {
+    if (!is_table(i)) continue;
+    WorldTable table;
+    std::memcpy(&table, world.bytes + facts_.parameters[i].offset, sizeof(table));
+    put_table(world, i, tables_.placed(table, backend));
+  }
+}
+
+std::optional<std::string> ControlWorld::key_for(std::size_t index, const Settings& settings,
+                                                 const std::string& agent) const {
+  for (const std::string& prefix : {"rewards." + agent + ".", std::string("env.")}) {
+    if (settings.all().contains(prefix + parameters_[index])) return prefix + parameters_[index];
+  }
+  return std::nullopt;
+}
+
+ControlEnv ControlWorld::env(const Settings& settings, const std::string& agent,
+                             TableRows rows) const {
   ControlEnv env{facts_.defaults};
-  for (const std::string& prefix : {std::string("env."), "rewards." + agent + "."}) {
-    for (std::size_t i = 0; i < parameters_.size(); ++i) {
-      const std::string key = prefix + parameters_[i];
-      if (settings.all().contains(key)) set_parameter(env, i, key, settings);
+  for (std::size_t i = 0; i < parameters_.size(); ++i) {
+    const std::optional<std::string> key = key_for(i, settings, agent);
+    if (is_table(i)) {
+      if (!key) throw lacks_table(i);
+      put_table(env, i, tables_.rows_of(settings, *key, rows));
+    } else if (key) {
+      set_parameter(env, i, *key, settings);
     }
   }
   return env;
+}
+
+int ControlWorld::held_out_blocks(const Settings& settings, const std::string& agent) const {
+  int fewest = 0;
+  for (std::size_t i = 0; i < parameters_.size(); ++i) {
+    const std::optional<std::string> key = key_for(i, settings, agent);
+    const int blocks = is_table(i) && key ? tables_.held_out_blocks(settings, *key) : 0;
+    if (blocks > 0 && (fewest == 0 || blocks < fewest)) fewest = blocks;
+  }
+  return fewest;
 }
 
 std::string ControlWorld::status_of(const WorldFault& fault) {
@@ -163,36 +253,39 @@ std::string ControlWorld::status_of(const WorldFault& fault) {
 
 // A state that is not finite often spoils the reward too, so the observation is named first.
 InputError ControlWorld::explain(const WorldFault& fault) const {
+  const int in_view = fault.observation - sizes().observations;
   const std::string what =
-      fault.observation >= 0 ? fmt::format("observe() wrote a number to out[{}]", fault.observation)
-                             : "step() returned a reward";
-  return {place_,
-          what +
-              " that is not finite. Look for a division by zero, the root or logarithm of a "
-              "negative number, or a state that grows without limit"};
+      fault.observation < 0
+          ? "step() returned a reward"
+          : fmt::format("{}() wrote a number to out[{}]", in_view < 0 ? "observe" : "view",
+                        in_view < 0 ? fault.observation : in_view);
+  return {place_, what + " that is not finite. Look for " +
+                      (table_names().empty() ? "" : "a row or column outside a table, ") +
+                      "a division by zero, the root or logarithm of a "
+                      "negative number, or a state that grows without limit"};
 }
 
-void check_parameter_keys(const Study& study, std::span<const ControlWorld> worlds) {
-  std::vector<std::string> known;
+void apply_parameters(const Study& study, std::span<ControlWorld> worlds, const Context& context) {
+  std::vector<std::string> parameters;
+  std::vector<std::string> tables;
   for (const ControlWorld& world : worlds) {
     for (const std::string& parameter : world.parameters()) {
-      if (std::count(known.begin(), known.end(), parameter) == 0) known.push_back(parameter);
+      if (std::ranges::count(parameters, parameter) == 0) parameters.push_back(parameter);
     }
+    for (const std::string& table : world.table_names()) tables.push_back(table);
   }
-  const Settings settings = study.settings_at(0);
-  for (const auto& item : settings.all().items()) {
-    const std::string& key = item.key();
-    if (!is_parameter_key(key)) continue;
-    const std::size_t dot = key.find('.', key.starts_with("env.") ? 0 : key.find('.') + 1);
-    const std::string parameter = key.substr(dot + 1);
-    if (std::count(known.begin(), known.end(), parameter) > 0) continue;
-    const std::string cause = known.empty() ? "TACIT_ENVIRONMENT names no parameter"
-                                            : unknown("parameter", parameter, known);
+  for (const auto& [key, value, place] : study.parameter_values()) {
+    const bool holds_out = key.starts_with("hold_out.");
+    const std::vector<std::string>& known = holds_out ? tables : parameters;
+    if (std::ranges::count(known, parameter_in(key)) > 0) continue;
+    const std::string kind = holds_out ? "table" : "parameter";
+    const std::string cause = known.empty() ? "TACIT_ENVIRONMENT names no " + kind
+                                            : unknown(kind, parameter_in(key), known);
     throw InputError(
-        settings.place({key}),
-        fmt::format("{} is not in {}: {}", key,
-                    worlds.size() == 1 ? worlds[0].name() : "any listed world", cause));
+        place, fmt::format("{} is not in {}: {}", key,
+                           worlds.size() == 1 ? worlds[0].name() : "any listed world", cause));
   }
+  for (ControlWorld& world : worlds) world.load_tables(study, context);
 }
 
 }  // namespace tacit

@@ -27,6 +27,11 @@ struct LinearLayer {
   std::vector<float> biases;
 };
 
+// The bounds of each number of a continuous action.
+struct ActionBox {
+  std::vector<float> low = {}, high = {};
+};
+
 struct ControlResult {
   std::string env = {};  // Its name.
   double epsilon = 0;
@@ -44,9 +49,13 @@ struct ControlResult {
   bool diverged = false;  // Then no file is written, and the members below stay as they are.
   double mean_return = kUndefined;                            // Of greedy episodes.
   std::vector<std::pair<std::string, double>> measures = {};  // The world's own, per episode.
-  // The policy takes the world's observations as they are, and its action is its largest output.
+  // The policy takes the world's observations as they are. A discrete action is its largest output.
   std::vector<LinearLayer> layers = {};
   std::string activation = {};  // Between the layers: "relu" or "tanh".
+  // For continuous actions: the outputs pass through tanh if `squashes`, and are clipped to the
+  // range from -1 to 1, which stands for the box.
+  ActionBox box = {};
+  bool squashes = false;
 };
 
 // A world that does not compile, or gives a number that is not finite, is an InputError.

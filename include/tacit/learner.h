@@ -9,12 +9,13 @@ namespace tacit {
 
 struct LearnerRequest {
   int observations;  // How many numbers one has.
-  int actions;
-  int users;  // It takes no more than these, and its rates fall to 0 over them.
+  int actions;       // How many there are, or with a box how many numbers one has.
+  int users;         // It takes no more than these, and its rates fall to 0 over them.
   double epsilon;
   // "delta", "discount" and "actor_critic.*", such as "actor_critic.scales". None may be chosen by
   // looking at the users' episodes.
   Overrides settings = {};
+  ActionBox box = {};  // For continuous actions.
 };
 
 struct UserEpisode {
@@ -23,6 +24,7 @@ struct UserEpisode {
   std::vector<double> rewards;
   bool terminated;   // Or else it was cut short.
   std::string user;  // Required. Names that look alike, such as 7 and 7.0, are one user.
+  std::vector<double> continuous_actions = {};  // [step][number], in place of `actions`.
 };
 
 struct LearnerCertificate : Certificate {
@@ -39,6 +41,8 @@ class PrivateLearner {
 
   // It explores unless it is greedy.
   int act(const std::vector<double>& observation, bool greedy = false);
+  // The same for a learner with a box.
+  std::vector<double> act_in_box(const std::vector<double>& observation, bool greedy = false);
   // All that one user gives. The weights change after every "actor_critic.batch" users. A bad
   // episode is refused, and still takes its user's turn, as skip does. A second turn is refused.
   void add_episode(const UserEpisode& episode);

@@ -18,7 +18,7 @@ struct UpdateTally {
 // An episode as the nets see it, with its observations and rewards scaled.
 struct PlayedEpisode {
   std::vector<double> observations;  // [step][number], with one more than there are actions.
-  std::vector<int> actions;
+  std::vector<double> actions;       // [step][number]
   std::vector<double> rewards;
   bool terminated = false;
 };
@@ -75,6 +75,8 @@ struct ActorCritic {
     return {.steps = settings.learner.updates(), .has_long_steps = true};
   }
 
+  static void each_world(Settings& settings, auto visit) { visit(settings.env); }
+
   static void upload(Port& port, const Task& task, const Memory& memory) {
     memory.intake.upload(port, task.settings.env, task.scaling);
     if (!task.settings.only_plays) return;
@@ -87,7 +89,7 @@ struct ActorCritic {
   template <class Team>
   TACIT_TEAM static void advance(Team team, const Settings& settings, const Memory& memory,
                                  const Scratch& scratch, Slice slice) {
-    using Learner = UserLearner<Team, HeadOf<Env, typename Team::Real>>;
+    using Learner = UserLearner<Team, Env>;
     const UserSettings& learner = settings.learner;
     if (slice.begin == 0 && !settings.only_plays)
       learner.pair.initialize(team, learner.key, memory.nets);
@@ -123,6 +125,14 @@ struct ActorCritic {
     return episodes.of(users).rows.data - episodes.steps.data;
   }
 
+  static std::vector<double> by_step(const Matrix& steps, int rows, int length) {
+    std::vector<double> numbers;
+    for (int time = 0; time < length; ++time) {
+      for (int row = 0; row < rows; ++row) numbers.push_back(*steps.at(row, time));
+    }
+    return numbers;
+  }
+
   // A transfer's size may not depend on its data, so the room for the longest episodes is read.
   static std::vector<PlayedEpisode> read_episodes(Port& port, const Settings& settings,
                                                   UserEpisodes episodes) {
@@ -133,14 +143,10 @@ struct ActorCritic {
     std::vector<PlayedEpisode> played;
     for (int user = 0; user < users; ++user) {
       const auto [length, terminated] = endings[user];
-      const float* actions = episodes.of(user).actions().data;
-      const float* rewards = episodes.of(user).rewards();
-      played.push_back(
-          {{}, {actions, actions + length}, {rewards, rewards + length}, terminated != 0});
-      for (int time = 0; time <= length; ++time) {
-        for (int row = 0; row < episodes.observations; ++row)
-          played.back().observations.push_back(*episodes.of(user).rows.at(row, time));
-      }
+      const UserSteps own = episodes.of(user);
+      played.push_back({by_step(own.rows, own.observations, length + 1),
+                        by_step(own.actions(), own.action_rows, length),
+                        by_step({own.rewards()}, 1, length), terminated != 0});
     }
     return played;
   }
@@ -172,11 +178,15 @@ struct ActorCritic {
         const int user = first + i;
         if (episodes.endings[user].length > 0) return;
         Random random = draws(Purpose::kStep, time, i);
-        const auto action = HeadOf<Env>(outputs, learner.pair.actions(), i).sample(random);
+        const Matrix actions = episodes.of(user).actions();
+        scratch.policy(learner.pair, outputs)
+            .template with_head<Env, float>(i, [&](const auto& head) TACIT_INLINE_LAMBDA {
+              head.sample_into(actions, time, random);
+            });
         auto state = load_state<Env, float>(memory.states, i);
-        const auto outcome = settings.env.step(state, action, random);
+        const auto outcome =
+            settings.env.step(state, stored_action(settings.env, actions, time), random);
         arrive(i, time + 1, state);
-        HeadOf<Env>::store_action(episodes.of(user).actions(), time, action);
         episodes.of(user).rewards()[time] =
             memory.intake.reward(team, settings.env, outcome, time + 1, learner.discount);
         memory.returns[user] += outcome.reward;

@@ -58,6 +58,12 @@ struct Collector {
     memory.intake.template show<Real>(team, env, state, new_transitions(), row, i);
   }
 
+  // The same for what an eavesdropper sees.
+  template <class State>
+  TACIT_TEAM void show_view(const Env& env, const State& state, int row, int i) const {
+    memory.intake.show_view(team, env, state, new_transitions(), row, i);
+  }
+
   // Shows the states in new_transitions(), from `row` on. If `runs`, it passes them through a net
   // of the agent's shape with these parameters, and returns the outputs as [output][i].
   TACIT_TEAM Matrix evaluate(InstanceGroup group, int row, const float* parameters,
@@ -118,9 +124,9 @@ struct Collector {
 
  private:
   // The thread that makes a transition stores it at once, which saves a barrier. A penalty that
-  // adds prices after the step rules that out.
+  // adds to it after the step rules that out.
   static constexpr bool kStoresAtOnce =
-      std::is_same_v<typename Team::Real, float> && !Penalty::kPricesActions;
+      std::is_same_v<typename Team::Real, float> && !Penalty::template kAddsAfterStep<Env>;
 
   TACIT_TEAM int first_slot(InstanceGroup group, int step) const {
     return static_cast<int>((std::int64_t{step} * settings.envs + group.first) % settings.ring);

@@ -5,15 +5,16 @@
 #include "envs/acrobot.h"
 #include "envs/cartpole.h"
 #include "envs/mountain_car.h"
+#include "envs/pendulum.h"
 #include "kernels/dense/actor_critic.h"
 #include "kernels/dense/dqn.h"
-#include "kernels/dense/ppo.h"
+#include "kernels/dense/hiding_ppo.h"
 #include "kernels/dense/rollout.h"
 #include "kernels/dense/steps.h"
 
 namespace tacit {
 
-using ControlEnv = OneOf<CartPole, Acrobot, MountainCar>;
+using ControlEnv = OneOf<CartPole, Acrobot, MountainCar, Pendulum, ContinuousCar>;
 
 struct ControlDqn : Dqn<ControlEnv> {
   static constexpr const char* kName = "control-dqn";
@@ -35,6 +36,11 @@ struct ControlExact : Dqn<ControlEnv, ExactPenalty> {
 struct ControlPpo : Ppo<ControlEnv> {
   static constexpr const char* kName = "control-ppo";
   static constexpr KernelTemplate kTemplate{"kernels/dense/ppo.h", "Ppo<Env>"};
+};
+
+struct ControlHidingPpo : HidingPpo<ControlEnv> {
+  static constexpr const char* kName = "control-hiding-ppo";
+  static constexpr KernelTemplate kTemplate{"kernels/dense/hiding_ppo.h", "HidingPpo<Env>"};
 };
 
 struct ControlActorCritic : ActorCritic<ControlEnv> {

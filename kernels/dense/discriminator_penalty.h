@@ -9,9 +9,14 @@
 namespace tacit {
 
 struct DiscriminatorPenalty : NoPenalty {
-  // The state again, and where A would have gone from it.
-  TACIT_INLINE static constexpr int fields(WorldSizes sizes) { return 2 * sizes.observations; }
+  // The state again, and where A would have gone from it. In a world with a view of its own there
+  // follow the agent's transition and A's, as the eavesdropper sees them.
+  TACIT_INLINE static constexpr int fields(WorldSizes sizes) {
+    return 2 * sizes.observations + 4 * sizes.viewed;
+  }
   static constexpr bool kHasDiscriminator = true;
+  template <class Env>
+  static constexpr bool kAddsAfterStep = kViewedOf<Env> != 0;
 
   TACIT_TEAM static void resume(const auto& run, bool is_first_slice) {
     const Mlp& theta = run.settings.discriminator.net;
@@ -30,15 +35,33 @@ struct DiscriminatorPenalty : NoPenalty {
   }
 
   // Lines 12 and 13: A acts greedily from this agent's state, with noise of its own.
-  TACIT_TEAM static void before_step(const auto& run, InstanceGroup group, int step,
-                                     bool /*may_have_reset*/) {
+  template <class Team, class Env, class Actor>
+  TACIT_TEAM static void before_step(const PenaltyRun<Team, Env, Actor>& run, InstanceGroup group,
+                                     int step, bool /*may_have_reset*/) {
     const TransitionFields fields = run.actor.fields();
     const auto& env = run.settings.reference_env;
     run.each_reference_action(group, fields.penalty, [&](int i, auto state, auto action) {
       Random random({run.key, Purpose::kReferenceStep, step}, group.first + i);
+      if constexpr (kViewedOf<Env> != 0) {
+        run.actor.show_view(run.env, state, seen_row(run, false), i);
+        run.actor.show_view(env, state, seen_row(run, true), i);
+      }
       env.step(state, action, random);
       run.actor.template show<float>(env, state, fields.penalty + fields.next_state, i);
+      if constexpr (kViewedOf<Env> != 0)
+        run.actor.show_view(env, state, seen_row(run, true) + kViewedOf<Env>, i);
     });
+  }
+
+  template <class Team, class Env, class Actor>
+  TACIT_TEAM static void after_step([[maybe_unused]] const PenaltyRun<Team, Env, Actor>& run,
+                                    [[maybe_unused]] InstanceGroup group) {
+    if constexpr (kViewedOf<Env> != 0) {
+      run.team.each(group.count, [&](int i) {
+        run.actor.show_view(run.env, run.actor.template state_of<float>(group, i),
+                            seen_row(run, false) + kViewedOf<Env>, i);
+      });
+    }
   }
 
   // Lines 16 and 17.
@@ -48,6 +71,14 @@ struct DiscriminatorPenalty : NoPenalty {
   }
 
  private:
+  // The first row of the agent's transition, or of A's, as the eavesdropper sees it.
+  TACIT_TEAM static int seen_row(const auto& run, bool of_reference) {
+    const TransitionFields fields = run.actor.fields();
+    const WorldSizes sizes = sizes_of(run.env);
+    if (sizes.viewed == 0) return of_reference ? fields.penalty : fields.state;
+    return fields.penalty + 2 * sizes.observations + (of_reference ? 2 * sizes.viewed : 0);
+  }
+
   // One descent on Equation 10. The agent's transitions and A's go through the net in turn, which
   // halves the activations. Equation 14 needs the discriminator from before any descent, so the
   // first descent also takes the penalty off the batch's rewards.
@@ -62,8 +93,8 @@ struct DiscriminatorPenalty : NoPenalty {
     for (int half = 0; half < 2; ++half) {
       const bool of_reference = half == 1;
       const Matrix seen = batch.transitions.from_row(
-          (of_reference ? fields.penalty : fields.state) +
-          settings.discriminator.unseen_rows(sizes_of(run.env).observations));
+          seen_row(run, of_reference) +
+          settings.discriminator.unseen_rows(sizes_of(run.env).overheard()));
       const Matrix raw = forward(run.team, theta, run.discriminator, seen, batch.activations);
       run.team.each_lane(raw.columns, [&](int column) {
         const auto term = settings.discriminator.term(load<Real>(raw.at(0, column)), of_reference);

@@ -29,6 +29,10 @@ struct Dqn {
     return {settings.agent.steps(), 1, settings.agent.warm_up()};
   }
   static Mlp& main_net(Settings& settings) { return settings.agent.net; }
+  static void each_world(Settings& settings, auto visit) {
+    visit(settings.agent.env);
+    visit(settings.penalty.reference_env);
+  }
 
   static void upload(Port& port, const Task& task, const Memory& memory) {
     memory.penalty.reference.upload(port, task.reference);  // Line 5

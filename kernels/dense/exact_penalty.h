@@ -10,6 +10,8 @@ namespace tacit {
 struct ExactPenalty : NoPenalty {
   TACIT_INLINE static constexpr int fields(WorldSizes sizes) { return sizes.actions; }
   static constexpr bool kPricesActions = true;
+  template <class Env>
+  static constexpr bool kAddsAfterStep = true;
 
   // Without a reset, the prices that the last step found still hold.
   TACIT_TEAM static void before_step(const auto& run, InstanceGroup group, int /*step*/,

@@ -3,7 +3,7 @@
 
 #include "kernels/dense/discriminator.h"
 #include "kernels/dense/frozen_policy.h"
-#include "kernels/dense/intake.h"
+#include "kernels/dense/history.h"
 #include "nets/policy_head.h"
 
 namespace tacit {
@@ -22,13 +22,18 @@ struct GameSettings {
   GameMode mode = GameMode::kMeasure;
   int games = 0;
   int steps = Env::kMaxSteps;
-  int traced_games = 0;  // How many games keep their states, or an AnyWorld's observations.
+  int traced_games =
+      0;  // How many games keep their states, or an AnyWorld's observations and views.
   Mlp net;
   PolicyKind agent = PolicyKind::kNet;       // In an AnyWorld, kNone plays at random.
   PolicyKind reference = PolicyKind::kNone;  // Without one, kl_exact is 0.
   float lambda = 0;                          // Above 0, the agent acts under the exact penalty.
   float value_limit = kInfinity;             // A Q-value this large means that training diverged.
   Discriminator discriminator;               // Without layers, or a reference, kl_bound is 0.
+  // The rest is for an AnyWorld.
+  HeadKind head = HeadKind::kCategorical;
+  bool samples = false;  // The agent draws its actions, in place of taking its best.
+  ViewHistory history;   // Its rows follow the observation among the net's inputs.
 
   TACIT_INLINE bool measures() const { return mode == GameMode::kMeasure; }
   TACIT_INLINE Tiling tiling() const { return {games, kGamesPerTile}; }
@@ -37,7 +42,7 @@ struct GameSettings {
     return std::size_t{1} * traced_games * (steps + 1);
   }
   TACIT_INLINE int floats_per_trace() const {
-    return kIsAnyWorld<Env> ? sizes_of(env).observations : sizes_of(env).state_words;
+    return kIsAnyWorld<Env> ? Intake<Env>::numbers(env) : sizes_of(env).state_words;
   }
   // The rows that a state and the next state take, as nets see them.
   TACIT_INLINE int transition_rows() const { return 2 * sizes_of(env).observations; }
@@ -71,6 +76,7 @@ struct GameScratch {
   ActionOf<Env>* actions;  // [Player][game]
   std::int32_t* cells;     // [game]: cell * kCells + next cell
   std::int64_t* ended;     // How many games have ended.
+  Matrix drawn;            // [number][game]: continuous actions.
 
   TACIT_INLINE GameScratch(Arena& arena, const GameSettings<Env>& settings)
       : agent(arena.take<float>(net_floats(settings.agent, settings.net))),
@@ -78,10 +84,14 @@ struct GameScratch {
         discriminator(arena.take<float>(settings.discriminator.net.parameters)),
         activations(arena.matrix(maximum(settings.net.rows, settings.discriminator.net.rows),
                                  kGamesPerTile)),
-        observations(arena.matrix(2 * settings.transition_rows(), kGamesPerTile)),
+        observations(arena.matrix(
+            maximum(2 * settings.transition_rows(), settings.net.layers[0].inputs), kGamesPerTile)),
         actions(arena.take<ActionOf<Env>>(std::size_t{2} * kGamesPerTile)),
         cells(arena.take<std::int32_t>(kGamesPerTile)),
-        ended(arena.take<std::int64_t>(1)) {}
+        ended(arena.take<std::int64_t>(1)) {
+    const WorldSizes sizes = sizes_of(settings.env);
+    if (sizes.is_continuous) drawn = arena.matrix(sizes.actions, kGamesPerTile);
+  }
 };
 
 }  // namespace tacit

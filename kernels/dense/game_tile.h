@@ -19,6 +19,8 @@ struct GameTile {
   Matrix states, games;
   Totals totals;
   int first;  // The number of its first game.
+  const HistoryMemory& history;
+  const float* log_deviations;
 
   TACIT_TEAM ActionOf<Env>* actions(int player) const {
     return scratch.actions + player * kGamesPerTile;
@@ -40,6 +42,7 @@ struct GameTile {
       store_state<Env, Real>(states, game, settings.env.reset(random));
       for (int row = 0; row < Row::kCount; ++row) store(games.at(row, game), Real{});
       for (int row = 0; row < Total::kCount; ++row) TotalOf<Real>{}.store_at(totals.at(row, game));
+      if constexpr (kIsAnyWorld<Env>) history.forget(settings.history, first + game);
     });
   }
 
@@ -56,6 +59,10 @@ struct GameTile {
       intake.template show<Real>(team, settings.env, state, scratch.observations, 0, game);
       intake.template show<Real>(team, settings.env, state, scratch.observations,
                                  settings.transition_rows(), game);
+      if constexpr (kIsAnyWorld<Env>) {
+        copy_column(scratch.observations.from_row(sizes_of(settings.env).observations), game,
+                    history.rows, first + game, settings.history.rows());
+      }
     });
   }
 
@@ -74,7 +81,7 @@ struct GameTile {
     const Matrix values =
         forward(team, settings.net, net, scratch.observations, scratch.activations);
     team.each_lane(kGamesPerTile, [&](int game) {
-      const auto best = HeadOf<Env, Real>::best(values, action_count(), game);
+      const auto best = Categorical<Real>::best(values, action_count(), game);
       store(actions(player) + game, best.action);
       add(games.at(Row::kOverflow, game),
           magnitude(best.value) < settings.value_limit ? Real{} : splat<Real>(1.0F));
@@ -109,13 +116,10 @@ struct GameTile {
         team, kGamesPerTile, [&]<class Real>(int game, Real /*lanes*/) TACIT_INLINE_LAMBDA {
           if (Terminates<Env> && has_ended(game)) return;
           RandomOf<Real> random(draws, first + game);
-          if (kIsAnyWorld<Env> && settings.agent == PolicyKind::kNone) {
-            store(actions(kAgent) + game, HeadOf<Env, Real>::at_random(random, action_count()));
-          }
+          if constexpr (kIsAnyWorld<Env>) draw_action(game, random);
           const auto play = [&](int who, int row) TACIT_INLINE_LAMBDA {
             auto state = load_state<Env, Real>(states, game);
-            const auto outcome =
-                env.step(state, load<ActionOf<Env, Real>>(actions(who) + game), random);
+            const auto outcome = env.step(state, action_of<Real>(who, game), random);
             intake.template show<Real>(team, env, state, scratch.observations,
                                        row + sizes_of(env).observations, game);
             return std::pair{state, outcome};
@@ -130,12 +134,49 @@ struct GameTile {
           if constexpr (kIsAnyWorld<Env>) {
             const float reward = intake.reward(team, env, outcome, step + 1, 1);
             *games.at(Row::kSquaredRewards, game) += reward * reward;
+            if (settings.history.rows() > 0)
+              history.record(team, settings.history, intake, env, state, first + game, step + 1);
           }
           store_state<Env, Real>(states, game, state);
           if constexpr (Terminates<Env>) {
             if (outcome.terminated) end_game(game, step);
           }
         });
+  }
+
+ private:
+  // Every action but the best of a discrete set, which choose_actions has found.
+  TACIT_TEAM void draw_action(int game, const Random& random) const {
+    const bool at_random = settings.agent == PolicyKind::kNone;
+    const auto outputs = [&] { return outputs_of(settings.net, scratch.activations); };
+    if (!kMayBeContinuous<Env> || !sizes_of(settings.env).is_continuous) {
+      if (at_random) {
+        actions(kAgent)[game] = Categorical<float>::at_random(random, action_count());
+      } else if (settings.samples) {
+        actions(kAgent)[game] = Categorical<float>(outputs(), action_count(), game).sample(random);
+      }
+    } else if (at_random) {
+      Random own = random.for_agent();
+      const int size = action_count();
+      TACIT_UNROLL_NEVER
+      for (int i = 0; i < size; ++i) *scratch.drawn.at(i, game) = own.uniform(-1, 1);
+      actions(kAgent)[game] = 0;
+    } else {
+      const Gaussian<float> head(outputs(), action_count(), game, settings.head, log_deviations);
+      if (settings.samples) return head.sample_into(scratch.drawn, game, random);
+      head.best_into(scratch.drawn, game);
+    }
+  }
+
+  template <class Real>
+  TACIT_TEAM auto action_of(int player, int game) const {
+    if constexpr (kMayBeContinuous<Env>) {
+      const bool is_continuous = sizes_of(settings.env).is_continuous;
+      return AnyAction{actions(player)[game], is_continuous ? scratch.drawn.at(0, game) : nullptr,
+                       scratch.drawn.stride};
+    } else {
+      return load<IntOf<Real>>(actions(player) + game);
+    }
   }
 };
 

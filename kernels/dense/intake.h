@@ -9,7 +9,8 @@ namespace tacit {
 // What a world gave that was not finite.
 struct WorldFault {
   bool reward = false;
-  int observation = -1;  // The index of the first that was not finite, if any.
+  // The index of the first that was not finite, if any. A view's numbers follow the observations.
+  int observation = -1;
 
   TACIT_INLINE explicit operator bool() const { return reward || observation >= 0; }
 };
@@ -32,7 +33,8 @@ struct RewardConstant {
   }
 };
 
-// A net sees (observation - centre) * factor. A learner gets (reward - constant) * its factor.
+// A net sees (observation - centre) * factor, and a view's numbers follow the observations here. A
+// learner gets (reward - constant) * its factor.
 struct Scaling {
   std::vector<float> centres, factors;
   float reward_factor = 1;
@@ -47,7 +49,7 @@ struct Intake {
 
   TACIT_INLINE Intake([[maybe_unused]] Arena& arena, [[maybe_unused]] const Env& env) {
     if constexpr (kIsAnyWorld<Env>) {
-      const int observations = sizes_of(env).observations;
+      const int observations = numbers(env);
       centres = arena.take<float>(observations);
       factors = arena.take<float>(observations + 1);
       faults = arena.take<float>(observations + 1);
@@ -55,10 +57,14 @@ struct Intake {
     }
   }
 
+  TACIT_INLINE static int numbers(const Env& env) {
+    return sizes_of(env).observations + sizes_of(env).viewed;
+  }
+
   // An empty scaling changes nothing.
   void upload(Port& port, const Env& env, Scaling scaling = {}) const {
     if (!kIsAnyWorld<Env>) return;
-    const int observations = sizes_of(env).observations;
+    const int observations = numbers(env);
     scaling.centres.resize(observations, 0);
     scaling.factors.resize(observations, 1);
     scaling.factors.push_back(scaling.reward_factor);
@@ -71,7 +77,7 @@ struct Intake {
 
   WorldFault collect(Port& port, const Env& env) const {
     if (!kIsAnyWorld<Env>) return {};
-    const int observations = sizes_of(env).observations;
+    const int observations = numbers(env);
     const std::vector<float> flags = port.read(faults, observations + 1);
     WorldFault fault{flags.back() != 0};
     for (int i = observations - 1; i >= 0; --i) {
@@ -97,15 +103,41 @@ struct Intake {
     }
   }
 
+  // Calls body(i, number) for what an eavesdropper sees of `state`, in the world's own units.
+  template <class Team, class State, class Body>
+  TACIT_TEAM void each_viewed(Team team, const Env& env, const State& state, Body body) const {
+    constexpr int kMost = kViewedOf<Env> != 0 ? kViewedOf<Env> : Env::kObservations;
+    const WorldSizes sizes = sizes_of(env);
+    float seen[kMost] = {};
+    env.view(state, seen);
+    TACIT_UNROLL
+    for (int i = 0; i < kMost; ++i) {
+      if (i >= sizes.overheard()) continue;
+      if (!is_finite(seen[i])) team.claim(faults[numbers(env) - sizes.overheard() + i]);
+      body(i, seen[i]);
+    }
+  }
+
+  // As show, in a world with a view of its own.
+  template <class Team, class State>
+  TACIT_TEAM void show_view(Team team, const Env& env, const State& state, const Matrix& target,
+                            int first_row, int column) const {
+    each_viewed(team, env, state, [&](int i, float number) {
+      const int place = sizes_of(env).observations + i;
+      *target.at(first_row + i, column) = (number - centres[place]) * factors[place];
+    });
+  }
+
   // What a learner gets for the step that brings an episode to `length` steps.
   template <class Team, class StepOutcome>
   TACIT_TEAM auto reward([[maybe_unused]] Team team, [[maybe_unused]] const Env& env,
                          const StepOutcome& outcome, [[maybe_unused]] int length,
                          [[maybe_unused]] float discount) const {
     if constexpr (kIsAnyWorld<Env>) {
-      const int place = sizes_of(env).observations;
+      const int place = numbers(env);
       if (!is_finite(outcome.reward)) team.claim(faults[place]);
-      const float spared = constant->part_of(length, outcome.terminated, discount, Env::kMaxSteps);
+      const float spared =
+          constant->part_of(length, outcome.terminated, discount, sizes_of(env).max_steps);
       return (outcome.reward - spared) * factors[place];
     } else {
       return outcome.reward;

@@ -1,5 +1,5 @@
 // An actor, which chooses actions, and a critic, which predicts returns. Their parameters lie in
-// one array, the actor's first.
+// one array: the actor's, the critic's, and then the logarithms of any learnt deviations.
 #pragma once
 
 #include "nets/initialize.h"
@@ -13,11 +13,18 @@ enum Role { kActor, kCritic, kRoles };
 struct NetPair {
   Mlp nets[kRoles];
   NormalWeights weights[kRoles];
+  HeadKind head = HeadKind::kCategorical;
 
   TACIT_INLINE int offset(int role) const { return role == kActor ? 0 : nets[kActor].parameters; }
-  TACIT_INLINE int parameters() const { return offset(kCritic) + nets[kCritic].parameters; }
+  TACIT_INLINE int deviations_offset() const { return offset(kCritic) + nets[kCritic].parameters; }
+  TACIT_INLINE int deviation_floats() const {
+    return head == HeadKind::kGaussian ? round_up(actions(), 4) : 0;
+  }
+  TACIT_INLINE int parameters() const { return deviations_offset() + deviation_floats(); }
   TACIT_INLINE int observations() const { return nets[kActor].layers[0].inputs; }
   TACIT_INLINE int actions() const { return nets[kActor].last().outputs; }
+  // Of one stored action.
+  TACIT_INLINE int action_rows() const { return head == HeadKind::kCategorical ? 1 : actions(); }
 
   template <class Team>
   TACIT_TEAM void initialize(Team team, Key key, float* values) const {
@@ -27,6 +34,7 @@ struct NetPair {
                         role == kActor ? Purpose::kWeights : Purpose::kCriticWeights,
                         values + offset(role));
     }
+    team.each(deviation_floats(), [&](int i) { values[deviations_offset() + i] = 0.0F; });
   }
 };
 
@@ -40,15 +48,17 @@ struct PairScratch {
   float* gradient;        // Of one net.
   Matrix activations;
 
-  TACIT_INLINE PairScratch(Arena& arena, const NetPair& pair, int added_rows, int columns)
+  // A third net, such as a discriminator, may take its turn too.
+  TACIT_INLINE PairScratch(Arena& arena, const NetPair& pair, int added_rows, int columns,
+                           int third_parameters = 0, int third_rows = 0)
       : parameters(arena.take<float>(pair.parameters())),
         batch(arena.matrix(pair.observations() + added_rows, columns)),
         summer(arena),
         both_gradients(arena.overlay<float>(pair.parameters())),
-        gradient(arena.take<float>(
-            maximum(pair.nets[kActor].parameters, pair.nets[kCritic].parameters))),
-        activations(
-            arena.matrix(maximum(pair.nets[kActor].rows, pair.nets[kCritic].rows), columns)) {}
+        gradient(arena.take<float>(largest_of(pair.nets[kActor].parameters,
+                                              pair.nets[kCritic].parameters, third_parameters))),
+        activations(arena.matrix(
+            largest_of(pair.nets[kActor].rows, pair.nets[kCritic].rows, third_rows), columns)) {}
 
   // Begins a slice. The nets also run on the columns that pad a group of players.
   template <class Team>
@@ -62,6 +72,10 @@ struct PairScratch {
   TACIT_TEAM Matrix run(Team team, const NetPair& pair, int role, int count) const {
     return forward(team, pair.nets[role], parameters + pair.offset(role), narrowed(batch, count),
                    narrowed(activations, count));
+  }
+
+  TACIT_INLINE PolicyOutputs policy(const NetPair& pair, const Matrix& outputs) const {
+    return {outputs, pair.actions(), pair.head, parameters + pair.deviations_offset()};
   }
 
   // Call it after run, with the outputs replaced by their deltas.

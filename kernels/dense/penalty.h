@@ -1,5 +1,6 @@
-// What an agent pays for being told from agent A. A penalty knows no learner. A learner that takes
-// one holds a PenaltySettings and a PenaltyMemory, and calls NoPenalty's hooks with a PenaltyRun.
+// What an agent pays for being told from agent A, where A's action can be tried in the agent's
+// state. A learner that takes such a penalty holds a PenaltySettings and a PenaltyMemory, and calls
+// NoPenalty's hooks with a PenaltyRun. hiding_ppo.h needs only a recording of A.
 #pragma once
 
 #include "kernels/dense/discriminator.h"
@@ -34,8 +35,8 @@ struct PenaltyMemory {
         reference(arena, settings.reference, policy) {}
 };
 
-// `actor` is the learner's acting half. A penalty calls its fields, new_transitions, state_of, show
-// and evaluate, which collector.h describes.
+// `actor` is the learner's acting half. A penalty calls its fields, new_transitions, state_of,
+// show, show_view and evaluate, which collector.h describes.
 template <class Team, class Env, class Actor>
 struct PenaltyRun {
   using Real = typename Team::Real;
@@ -61,7 +62,7 @@ struct PenaltyRun {
         if constexpr (HasPolicyTable<Env>) {
           if (kind == PolicyKind::kTable) return Env::table_action(memory.reference.table, state);
         }
-        return HeadOf<Env>::best(outputs, sizes_of(env).actions, i).action;
+        return Categorical<float>::best(outputs, sizes_of(env).actions, i).action;
       };
       body(i, state, action());
     });
@@ -84,6 +85,9 @@ struct NoPenalty {
   // Whether those floats are the price of each action in the next state, for Q-values to pay.
   static constexpr bool kPricesActions = false;
   static constexpr bool kHasDiscriminator = false;
+  // Whether after_step writes to the transition.
+  template <class Env>
+  static constexpr bool kAddsAfterStep = false;
 
   // These two bracket every slice.
   TACIT_TEAM static void resume(const auto& /*run*/, bool /*is_first_slice*/) {}

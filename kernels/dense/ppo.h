@@ -40,9 +40,11 @@ struct Ppo {
     memory.intake.upload(port, task.settings.env, task.scaling);
   }
 
-  template <class Team>
+  static void each_world(Settings& settings, auto visit) { visit(settings.env); }
+
+  template <class Team, class Penalty = NoRoundPenalty>
   TACIT_TEAM static void advance(Team team, const Settings& settings, const Memory& memory,
-                                 const Scratch& scratch, Slice slice) {
+                                 const Scratch& scratch, Slice slice, const Penalty& penalty = {}) {
     const int parameters = settings.pair.parameters();
     if (slice.begin == 0) {
       settings.pair.initialize(team, settings.key, memory.nets.parameters);
@@ -50,7 +52,7 @@ struct Ppo {
       memory.episodes.clear(team);
     }
     scratch.resume(team, settings.pair, memory.nets.parameters);
-    const PpoPlayer<Team, Env> player{team, settings, memory, scratch};
+    const PpoPlayer<Team, Env, Penalty> player{team, settings, memory, scratch, penalty};
     for (int tick = slice.begin; tick < slice.end; ++tick) {
       const int round = tick / phases(settings);
       const int phase = tick % phases(settings);
@@ -61,6 +63,7 @@ struct Ppo {
       }
       player.act(phase, round * settings.horizon + phase);
       if (phase + 1 < settings.horizon) continue;
+      penalty.after_round(round);
       player.find_advantages();
       if ((round + 1) % settings.curve_rounds == 0)
         memory.episodes.close_stretch(team, settings.envs,
@@ -85,10 +88,11 @@ struct Ppo {
     TACIT_UNROLL_NEVER
     for (int role = kCritic; role >= kActor; --role) {
       find_gradient(team, settings, memory, scratch, update, role);
-      if (role == kCritic) team.copy(memory.critic_gradient, scratch.gradient, critic_floats);
+      if (role == kCritic) team.copy(memory.waiting_gradient, scratch.gradient, critic_floats);
     }
     float* const both = scratch.both_gradients;
-    team.copy(both + pair.offset(kCritic), memory.critic_gradient, critic_floats);
+    team.copy(both + pair.offset(kCritic), memory.waiting_gradient,
+              critic_floats + pair.deviation_floats());
     const float norm = scratch.summer.norm(team, both, pair.parameters());
     if (norm > settings.gradient_clip) {
       const float factor = settings.gradient_clip / norm;
@@ -104,7 +108,7 @@ struct Ppo {
   TACIT_TEAM static void find_gradient(Team team, const Settings& settings, const Memory& memory,
                                        const Scratch& scratch, int update, int role) {
     const NetPair& pair = settings.pair;
-    const PpoTransitions batch{scratch.batch, pair.observations()};
+    const PpoTransitions batch{scratch.batch, pair};
     const int minibatch = update % settings.minibatches;
     const int size = divide_up(settings.transitions() - minibatch, settings.minibatches);
     for (int first = 0; first < size; first += kPpoColumns) {
@@ -115,8 +119,16 @@ struct Ppo {
         const int chosen = order(minimum(first + i, size - 1) * settings.minibatches + minibatch);
         copy_column(batch.rows, i, memory.round, chosen, batch.rows_for(role));
       });
-      store_deltas(team, settings, batch, scratch.run(team, pair, role, count), role, count,
+      store_deltas(team, settings, batch,
+                   scratch.policy(pair, scratch.run(team, pair, role, count)), role, count,
                    1 / to_real(size));
+      if (kMayBeContinuous<Env> && role == kActor && pair.head == HeadKind::kGaussian) {
+        float* const sums = memory.waiting_gradient + pair.nets[kCritic].parameters;
+        team.each(pair.deviation_floats(), [&](int i) {
+          const float part = i < pair.actions() ? sum_in_order(batch.actions().at(i), count) : 0;
+          sums[i] = first == 0 ? part : sums[i] + part;
+        });
+      }
       scratch.find_gradient(team, pair, role, count, first == 0 ? Write::kReplace : Write::kAdd);
     }
   }
@@ -124,24 +136,27 @@ struct Ppo {
   // The losses: the clipped objective with its entropy bonus, and half the critic's squared error.
   template <class Team>
   TACIT_TEAM static void store_deltas(Team team, const Settings& settings,
-                                      const PpoTransitions& batch, const Matrix& outputs, int role,
-                                      int count, float share) {
+                                      const PpoTransitions& batch, const PolicyOutputs& policy,
+                                      int role, int count, float share) {
     using Real = typename Team::Real;
-    using Head = HeadOf<Env, Real>;
+    // Many numbers in an action can make a ratio that would overflow.
+    constexpr float kLargestLogRatio = 20;
+    const Matrix& outputs = policy.rows;
     team.each_lane(outputs.columns, [&](int column) {
       const Real weight = unless_padding<Real>(column, count, share);
       if (role == kCritic) {
         const Real error = load<Real>(outputs.at(0, column)) - load<Real>(batch.targets() + column);
         return store(outputs.at(0, column), settings.value_weight * weight * error);
       }
-      const Head policy(outputs, settings.pair.actions(), column);
-      const auto taken = Head::load_action(batch.actions(), column);
-      const Real advantage = load<Real>(batch.advantages() + column);
-      const Real ratio =
-          exponential(policy.log_chance(taken) - load<Real>(batch.log_chances() + column));
-      const Real gained = advantage > 0.0F ? ratio - 1.0F : 1.0F - ratio;
-      policy.store_deltas(taken, gained > settings.ratio_clip ? Real{} : weight * advantage * ratio,
+      policy.with_head<Env, Real>(column, [&](const auto& head) TACIT_INLINE_LAMBDA {
+        const auto taken = head.load_action(batch.actions(), column);
+        const Real advantage = load<Real>(batch.advantages() + column);
+        const Real log_ratio = head.log_chance(taken) - load<Real>(batch.log_chances() + column);
+        const Real ratio = exponential(minimum(log_ratio, splat<Real>(kLargestLogRatio)));
+        const Real gained = advantage > 0.0F ? ratio - 1.0F : 1.0F - ratio;
+        head.store_deltas(taken, gained > settings.ratio_clip ? Real{} : weight * advantage * ratio,
                           weight * settings.entropy_weight);
+      });
     });
   }
 };

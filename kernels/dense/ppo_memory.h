@@ -39,10 +39,14 @@ struct PpoSettings {
 
 // Names the rows of a matrix that has a column per transition: a round, or part of a minibatch.
 struct PpoTransitions {
-  static constexpr int kFields = 5;  // The rows that follow the observation.
-
   Matrix rows;
-  int observations;
+  int observations, action_rows;
+
+  TACIT_INLINE PpoTransitions(const Matrix& given, const NetPair& pair)
+      : rows(given), observations(pair.observations()), action_rows(pair.action_rows()) {}
+
+  // How many rows of a round follow the observation.
+  TACIT_INLINE static int fields(const NetPair& pair) { return 4 + pair.action_rows(); }
 
   // At the end of a round, the targets replace the values and the advantages replace the rewards.
   TACIT_INLINE float* values() const { return rows.at(observations); }
@@ -53,18 +57,19 @@ struct PpoTransitions {
   TACIT_INLINE float* log_chances() const { return rows.at(observations + 2); }
   TACIT_INLINE Matrix actions() const { return rows.from_row(observations + 3); }
   // 1 if the instance's next transition in the round follows from this one. No batch has this row.
-  TACIT_INLINE float* goes_on() const { return rows.at(observations + kFields - 1); }
+  TACIT_INLINE float* goes_on() const { return rows.at(rows_for(kActor)); }
 
   // How many of the first rows a net learns from.
   TACIT_INLINE int rows_for(int role) const {
-    return observations + (role == kCritic ? 1 : kFields - 1);
+    return observations + (role == kCritic ? 1 : 3 + action_rows);
   }
 };
 
 template <class Env>
 struct PpoMemory {
   TrainableNet nets;
-  float* critic_gradient;  // It waits here while the scratch holds the actor's.
+  // The critic's gradient, and then that of the deviations, while the scratch holds the actor's.
+  float* waiting_gradient;
   EpisodeBook<Env> episodes;
   Matrix round;  // See PpoTransitions.
   CurvePoint* curve;
@@ -72,9 +77,10 @@ struct PpoMemory {
 
   TACIT_INLINE PpoMemory(Arena& arena, const PpoSettings<Env>& settings)
       : nets(arena, settings.pair.parameters()),
-        critic_gradient(arena.take<float>(settings.pair.nets[kCritic].parameters)),
+        waiting_gradient(
+            arena.take<float>(settings.pair.parameters() - settings.pair.offset(kCritic))),
         episodes(arena, settings.env, settings.envs),
-        round(arena.matrix(settings.pair.observations() + PpoTransitions::kFields,
+        round(arena.matrix(settings.pair.observations() + PpoTransitions::fields(settings.pair),
                            round_up(settings.transitions(), kLaneMultiple))),
         curve(arena.take<CurvePoint>(settings.curve_points())),
         intake(arena, settings.env) {}
@@ -84,8 +90,11 @@ struct PpoScratch : PairScratch {
   float* is_cut;  // Per instance of a group: 1 if it stops here without having terminated.
 
   template <class Env>
-  TACIT_INLINE PpoScratch(Arena& arena, const PpoSettings<Env>& settings)
-      : PairScratch(arena, settings.pair, PpoTransitions::kFields - 1, kPpoColumns),
+  TACIT_INLINE PpoScratch(Arena& arena, const PpoSettings<Env>& settings, int added_rows = 0,
+                          int third_parameters = 0, int third_rows = 0)
+      : PairScratch(arena, settings.pair,
+                    maximum(PpoTransitions::fields(settings.pair) - 1, added_rows), kPpoColumns,
+                    third_parameters, third_rows),
         is_cut(arena.take<float>(kPpoColumns)) {}
 };
 

@@ -5,12 +5,26 @@
 
 namespace tacit {
 
-template <class Team, class Env>
+// Where a penalty joins a round. hiding_ppo.h has one that does something.
+struct NoRoundPenalty {
+  // Before a step of an instance whose episode has had so many steps.
+  TACIT_TEAM static void before_step(int /*instance*/, int /*steps*/) {}
+  // Adds its own inputs of the nets to column i of the batch.
+  TACIT_TEAM static void show(int /*instance*/, int /*i*/) {}
+  // After the step that brings the episode to so many steps, and fills a column of the round.
+  TACIT_TEAM static void after_step(const auto& /*state*/, int /*instance*/, int /*steps*/,
+                                    int /*column*/) {}
+  // May change the round's rewards.
+  TACIT_TEAM static void after_round(int /*round*/) {}
+};
+
+template <class Team, class Env, class Penalty>
 struct PpoPlayer {
   Team team;
   const PpoSettings<Env>& settings;
   const PpoMemory<Env>& memory;
   const PpoScratch& scratch;
+  const Penalty& penalty;
 
   // Every instance takes one step. `time` counts within the round, and `step` over the run.
   TACIT_TEAM void act(int time, int step) const {
@@ -19,7 +33,8 @@ struct PpoPlayer {
       const int column = time * settings.envs + first;
       team.each(count, [&](int i) {
         memory.episodes.start_if_due(settings, first + i, step);
-        show(load_state<Env, float>(memory.episodes.states, first + i), i);
+        penalty.before_step(first + i, memory.episodes.length_after(settings, first + i, step) - 1);
+        show(load_state<Env, float>(memory.episodes.states, first + i), first + i, i);
         copy_column(memory.round, column + i, scratch.batch, i, settings.pair.observations());
       });
       // After a time-out, and at the end of the round, the critic stands in for what would follow.
@@ -70,10 +85,11 @@ struct PpoPlayer {
   }
 
  private:
-  TACIT_TEAM PpoTransitions round() const { return {memory.round, settings.pair.observations()}; }
+  TACIT_TEAM PpoTransitions round() const { return {memory.round, settings.pair}; }
 
-  TACIT_TEAM void show(const typename Env::State& state, int i) const {
+  TACIT_TEAM void show(const typename Env::State& state, int instance, int i) const {
     memory.intake.template show<float>(team, settings.env, state, scratch.batch, 0, i);
+    penalty.show(instance, i);
   }
 
   TACIT_TEAM bool any_is_cut(int count) const {
@@ -84,21 +100,25 @@ struct PpoPlayer {
 
   TACIT_TEAM void take_step(const Matrix& outputs, int i, int instance, int time, int step) const {
     const int column = time * settings.envs + instance;
-    const HeadOf<Env> policy(outputs, settings.pair.actions(), i);
     Random random({settings.key, Purpose::kStep, step}, instance);
-    const ActionOf<Env> action = policy.sample(random);
+    const Matrix actions = round().actions();
+    scratch.policy(settings.pair, outputs)
+        .template with_head<Env, float>(i, [&](const auto& head) TACIT_INLINE_LAMBDA {
+          head.sample_into(actions, column, random);
+          round().log_chances()[column] = head.log_chance(head.load_action(actions, column));
+        });
     auto state = load_state<Env, float>(memory.episodes.states, instance);
-    const auto outcome = settings.env.step(state, action, random);
-    round().rewards()[column] = memory.intake.reward(
-        team, settings.env, outcome, memory.episodes.length_after(settings, instance, step),
-        settings.discount);
+    const auto outcome =
+        settings.env.step(state, stored_action(settings.env, actions, column), random);
+    const int length = memory.episodes.length_after(settings, instance, step);
+    round().rewards()[column] =
+        memory.intake.reward(team, settings.env, outcome, length, settings.discount);
+    penalty.after_step(state, instance, length, column);
     memory.episodes.template record_step<float>(instance, step, state, outcome);
     const bool goes_on = time + 1 < settings.horizon && !memory.episodes.is_due(instance, step + 1);
-    HeadOf<Env>::store_action(round().actions(), column, action);
-    round().log_chances()[column] = policy.log_chance(action);
     round().goes_on()[column] = goes_on ? 1.0F : 0.0F;
     scratch.is_cut[i] = goes_on || outcome.terminated ? 0.0F : 1.0F;
-    if (scratch.is_cut[i] != 0) show(state, i);
+    if (scratch.is_cut[i] != 0) show(state, instance, i);
   }
 };
 

@@ -27,6 +27,8 @@ struct Rollout {
     FrozenPolicy agent, reference = {};
     std::span<const float> discriminator = {};
     RewardConstant reward_constant = {};  // Left out of `squared_rewards`.
+    std::span<const float> log_deviations = {};
+    std::span<const float> view_scales = {};  // See HistoryMemory.
   };
 
   struct Memory {
@@ -37,6 +39,8 @@ struct Rollout {
     std::int32_t* transitions;  // [step][game]: cell * kCells + next cell
     float* traces;              // [game][step][float]
     Intake<Env> intake;
+    HistoryMemory history;
+    float* log_deviations;
 
     TACIT_INLINE Memory(Arena& arena, const Settings& settings)
         : agent(arena, settings.agent, settings.net),
@@ -48,7 +52,9 @@ struct Rollout {
           transitions(arena.take<std::int32_t>(
               kCountsCells && settings.measures() ? settings.transitions() : 0)),
           traces(arena.take<float>(settings.traced_states() * settings.floats_per_trace())),
-          intake(arena, settings.env) {}
+          intake(arena, settings.env),
+          history(arena, settings.history, settings.tiling().padded()),
+          log_deviations(arena.take<float>(kMaxActionSize)) {}
   };
 
   // The eavesdropper's modes give only `alarms`, and kMeasure all the rest.
@@ -63,7 +69,8 @@ struct Rollout {
     // [game][step], from the start on. A game that terminates repeats its last state.
     std::vector<typename Env::State> traces;
     std::vector<int> alarms;  // Per game, the step of the alarm; 0 for none.
-    // The rest is for an AnyWorld, whose `observations` take the place of `traces`.
+    // The rest is for an AnyWorld, whose `observations` take the place of `traces`. Those of each
+    // step are followed by the view, in a world that has its own.
     std::vector<float> observations = {};
     std::vector<int> traced_lengths = {};
     double squared_rewards = 0;
@@ -76,12 +83,15 @@ struct Rollout {
     return {settings.steps, settings.tiling().teams()};
   }
   static Mlp& main_net(Settings& settings) { return settings.net; }
+  static void each_world(Settings& settings, auto visit) { visit(settings.env); }
 
   static void upload(Port& port, const Task& task, const Memory& memory) {
     memory.agent.upload(port, task.agent);
     memory.reference.upload(port, task.reference);
     port.write(memory.discriminator, task.discriminator);
     memory.intake.upload(port, task.settings.env, {{}, {}, 1, task.reward_constant});
+    if (!task.log_deviations.empty()) port.write(memory.log_deviations, task.log_deviations);
+    if (!task.view_scales.empty()) port.write(memory.history.scales, task.view_scales);
   }
 
   template <class Team>
@@ -98,7 +108,9 @@ struct Rollout {
                                    own_columns(memory.states),
                                    own_columns(memory.games),
                                    {memory.totals.at(0, first), memory.totals.stride},
-                                   first};
+                                   first,
+                                   memory.history,
+                                   memory.log_deviations};
     const auto trace = [&](int time) {
       if (first >= settings.traced_games) return;
       team.each(minimum(kGamesPerTile, settings.traced_games - first), [&](int game) {
@@ -107,6 +119,8 @@ struct Rollout {
         const auto state = load_state<Env, float>(tile.states, game);
         if constexpr (kIsAnyWorld<Env>) {
           memory.intake.template show<float>(team, settings.env, state, target, 0, 0);
+          if constexpr (kViewedOf<Env> != 0)
+            memory.intake.show_view(team, settings.env, state, target, Env::kObservations, 0);
         } else {
           store_state<Env, float>(target, 0, state);
         }

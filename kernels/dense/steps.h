@@ -98,7 +98,7 @@ struct Steps {
       for (int time = slice.begin; time < slice.end; ++time) {
         RandomOf<Real> random({settings.key, Purpose::kStep, time}, i);
         const ActionOf<Env, Real> action =
-            settings.random_play ? HeadOf<Env, Real>::at_random(random, Env::kActions) : given;
+            settings.random_play ? Categorical<Real>::at_random(random, Env::kActions) : given;
         const auto outcome = env.step(state, action, random);
         TACIT_UNROLL
         for (int row = 0; row < kTallyRows<Env>; ++row) sums[row] += tally_of<Env>(outcome, row);

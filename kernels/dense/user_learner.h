@@ -31,36 +31,40 @@ struct UserSettings {
 // Names the rows of a matrix that has a column per step: one user's episode, or a batch from it.
 struct UserSteps {
   Matrix rows;  // The observation's come first.
-  int observations;
+  int observations, action_rows;
 
   // Learning replaces the rewards by the advantages.
   TACIT_INLINE float* rewards() const { return rows.at(observations); }
   TACIT_INLINE float* advantages() const { return rewards(); }
   TACIT_INLINE Matrix actions() const { return rows.from_row(observations + 1); }
-  TACIT_INLINE float* values() const { return rows.at(observations + 2); }  // No batch has these.
+  // No batch has the values.
+  TACIT_INLINE int batch_rows() const { return observations + 1 + action_rows; }
+  TACIT_INLINE float* values() const { return rows.at(batch_rows()); }
 };
 
 // The episodes of one update.
 struct UserEpisodes {
-  static constexpr int kFields = 3;  // The rows of UserSteps that follow the observation.
+  // How many rows of UserSteps follow the observation.
+  TACIT_INLINE static int fields(const NetPair& pair) { return 2 + pair.action_rows(); }
 
   struct Ending {
     int length;      // In steps. There is one observation more.
     int terminated;  // Or else it ran out of time.
   };
 
-  int observations;
+  int observations, action_rows;
   Matrix steps;  // [user][row][step]
   Ending* endings;
 
   TACIT_INLINE UserEpisodes(Arena& arena, const UserSettings& settings)
       : observations(settings.pair.observations()),
-        steps(arena.matrix(settings.batch * (observations + kFields),
+        action_rows(settings.pair.action_rows()),
+        steps(arena.matrix(settings.batch * (observations + fields(settings.pair)),
                            round_up(settings.longest_episode + 1, kLaneMultiple))),
         endings(arena.take<Ending>(settings.batch)) {}
 
   TACIT_INLINE UserSteps of(int user) const {
-    return {steps.from_row(user * (observations + kFields)), observations};
+    return {steps.from_row(user * (observations + 2 + action_rows)), observations, action_rows};
   }
 };
 
@@ -69,12 +73,12 @@ struct UserScratch : PairScratch {
   float* sum;
 
   TACIT_INLINE UserScratch(Arena& arena, const UserSettings& settings)
-      : PairScratch(arena, settings.pair, UserEpisodes::kFields - 1, kUserColumns),
+      : PairScratch(arena, settings.pair, UserEpisodes::fields(settings.pair) - 1, kUserColumns),
         sum(arena.take<float>(settings.pair.parameters())) {}
 };
 
-// `Head` is the policy head over the team's lanes.
-template <class Team, class Head>
+// `Env` says only which kinds of action there may be. Deviations are not learnt here.
+template <class Team, class Env>
 struct UserLearner {
   Team team;
   const UserSettings& settings;
@@ -161,16 +165,18 @@ struct UserLearner {
     using Real = typename Team::Real;
     const NetPair& pair = settings.pair;
     const int length = episodes.endings[user].length;
-    const UserSteps batch{scratch.batch, episodes.observations};
+    const UserSteps batch{scratch.batch, episodes.observations, episodes.action_rows};
     for (int first = 0; first < length; first += kUserColumns) {
       const int count = minimum(kUserColumns, length - first);
-      fetch(user, episodes.observations + UserEpisodes::kFields - 1, first, count);
+      fetch(user, batch.batch_rows(), first, count);
       const Matrix outputs = scratch.run(team, pair, role, count);
       team.each_lane(outputs.columns, [&](int column) {
         const Real advantage = load<Real>(batch.advantages() + column);
         if (role == kCritic) return store(outputs.at(0, column), -advantage);
-        Head(outputs, pair.actions(), column)
-            .store_deltas(Head::load_action(batch.actions(), column), advantage, Real{});
+        scratch.policy(pair, outputs)
+            .template with_head<Env, Real>(column, [&](const auto& head) TACIT_INLINE_LAMBDA {
+              head.store_deltas(head.load_action(batch.actions(), column), advantage, Real{});
+            });
       });
       scratch.find_gradient(team, pair, role, count, first == 0 ? Write::kReplace : Write::kAdd);
     }

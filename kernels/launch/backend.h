@@ -9,6 +9,7 @@
 
 #include "kernels/launch/cpu_entries.h"
 #include "kernels/launch/no_gpu.h"
+#include "kernels/launch/shared_floats.h"
 #include "tacit/context.h"
 
 namespace tacit {
@@ -71,6 +72,9 @@ class Backend {
   virtual Occupancy occupancy(const std::string& /*kernel*/, std::size_t /*scratch_bytes*/) const {
     return {};
   }
+
+  // Where this backend's kernels find the array, for as long as the array lives.
+  virtual const float* address_of(const SharedFloats& array) { return array.values().data(); }
 
   // `code` takes the place of the built-in kernel's.
   template <class Kernel>

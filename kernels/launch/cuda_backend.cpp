@@ -80,8 +80,20 @@ class CudaBackend final : public Backend {
     const bool shared = scratch_bytes <= shared_limit();
     const CudaEntry entry = prepare(kernel, built_in(kernel, shared));
     cudaFuncAttributes attributes{};
-    check(cudaFuncGetAttributes(&attributes, address_of(entry)), "inspect " + kernel);
+    check(cudaFuncGetAttributes(&attributes, tacit::address_of(entry)), "inspect " + kernel);
     return {attributes.numRegs, resident_blocks(entry, kBlockThreads, shared ? scratch_bytes : 0)};
+  }
+
+  const float* address_of(const SharedFloats& array) override {
+    return array.on_card([&] {
+      const auto copy =
+          std::make_shared<CudaBuffer>(std::max<std::size_t>(array.values().size_bytes(), 4));
+      upload_jobs(
+          1,
+          [&](std::size_t /*job*/, Port& port) { port.write(copy->as<float>(), array.values()); },
+          CudaStream(), device_->pools);
+      return std::shared_ptr<const float>(copy, copy->as<float>());
+    });
   }
 
  private:
@@ -103,7 +115,7 @@ class CudaBackend final : public Backend {
   // The widest block that keeps as many on a multiprocessor as the narrowest would.
   int block_threads(CudaEntry entry, const Wave& wave) const {
     cudaFuncAttributes attributes{};
-    check(cudaFuncGetAttributes(&attributes, address_of(entry)), "inspect a kernel");
+    check(cudaFuncGetAttributes(&attributes, tacit::address_of(entry)), "inspect a kernel");
     if (limits_.block_threads > 0)
       return std::min(limits_.block_threads, attributes.maxThreadsPerBlock);
     const int room = resident_blocks(entry, kBlockThreads, wave.shared_bytes);
@@ -125,9 +137,10 @@ class CudaBackend final : public Backend {
 
   // The allowance is always the card's whole, since other threads launch the same function.
   CudaEntry prepare(const std::string& kernel, CudaEntry entry) const {
-    check(cudaFuncSetAttribute(address_of(entry), cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               static_cast<int>(card_.sharedMemPerBlockOptin)),
-          "reserve shared memory for " + kernel);
+    check(
+        cudaFuncSetAttribute(tacit::address_of(entry), cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             static_cast<int>(card_.sharedMemPerBlockOptin)),
+        "reserve shared memory for " + kernel);
     return entry;
   }
 

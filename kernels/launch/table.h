@@ -24,6 +24,7 @@ using AllKernels = KernelList<CarSteps,            //
                               ControlDqn,          //
                               ControlPpdqn,        //
                               ControlPpo,          //
+                              ControlHidingPpo,    //
                               ControlActorCritic,  //
                               ControlRollout,      //
                               CartPoleSteps,       //

@@ -9,6 +9,8 @@ std::unique_ptr<PrivateLearner> make_learner(const Keywords& given, Call& call) 
   const auto count = [&](const char* name) { return typed<int>(given.json(name), name); };
   LearnerRequest request{count("observations"), count("actions"), count("users"),
                          given.get<double>("epsilon"), given.settings()};
+  if (given.has("low"))
+    request.box = {from_array<float>(given.object("low")), from_array<float>(given.object("high"))};
   for (const std::string name : {"scales", "reward_scale"}) {
     if (given.has(name))
       add_settings(request.settings, "actor_critic." + name, given.json(name), name + "=");
@@ -19,10 +21,16 @@ std::unique_ptr<PrivateLearner> make_learner(const Keywords& given, Call& call) 
 
 void add_episode(PrivateLearner& learner, const nb::dict& arguments) {
   const Keywords given(arguments);
-  const UserEpisode episode{from_array<double>(given.object("observations")),
-                            from_array<int>(given.object("actions")),
-                            from_array<double>(given.object("rewards")),
-                            given.get<bool>("terminated"), given.get<std::string>("user")};
+  UserEpisode episode{from_array<double>(given.object("observations")),
+                      {},
+                      from_array<double>(given.object("rewards")),
+                      given.get<bool>("terminated"),
+                      given.get<std::string>("user")};
+  if (given.has("actions")) {
+    episode.actions = from_array<int>(given.object("actions"));
+  } else {
+    episode.continuous_actions = from_array<double>(given.object("continuous_actions"));
+  }
   const nb::gil_scoped_release released;
   learner.add_episode(episode);
 }
@@ -46,6 +54,10 @@ void bind_learner(nb::module_& module) {
   nb::class_<PrivateLearner>(module, "PrivateLearner")
       .def("act", [](PrivateLearner& learner, nb::handle observation,
                      bool greedy) { return learner.act(from_array<double>(observation), greedy); })
+      .def("act_in_box",
+           [](PrivateLearner& learner, nb::handle observation, bool greedy) {
+             return to_array(learner.act_in_box(from_array<double>(observation), greedy));
+           })
       .def("add_episode", add_episode)
       .def("skip", skip_user)
       .def("users_seen", &PrivateLearner::users_seen)

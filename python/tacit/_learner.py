@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, NoReturn
 from uuid import UUID
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._arrays import Floats, Ints, Weights, numbers, weights_of, whole_numbers
@@ -23,7 +23,7 @@ class Episode(NamedTuple):
     """One user's episode, in the order that `add_episode` takes."""
 
     observations: Floats
-    actions: Ints
+    actions: Ints | Floats
     rewards: Floats
     terminated: bool
 
@@ -50,6 +50,19 @@ def _name_of(user: object) -> str:
     raise ValueError("user: it takes text, a finite number, a UUID, or a tuple of those")
 
 
+def _bounds_of(actions: Any) -> tuple[NDArray[np.float32], NDArray[np.float32]] | None:
+    """Those of a Box or of a pair, in the action's shape. None for a count."""
+    pair = (actions.low, actions.high) if hasattr(actions, "low") else actions
+    if not isinstance(pair, tuple | list):
+        return None
+    if len(pair) != 2 or np.dtype(getattr(actions, "dtype", float)).kind != "f":
+        raise ValueError("actions: give a count, a Box of real numbers, or a pair (low, high)")
+    low, high = (np.atleast_1d(numbers(bound, "actions")).astype(np.float32) for bound in pair)
+    if low.shape != high.shape:
+        raise ValueError(f"actions: low has the shape {low.shape}, and high {high.shape}")
+    return low, high
+
+
 class PrivateLearner:
     """An actor-critic for episodes that are played elsewhere, whose weights hide each user.
 
@@ -58,7 +71,7 @@ class PrivateLearner:
     that covers. Only the process that made it can teach it.
 
     observations: how many numbers one has.
-    actions: how many there are.
+    actions: how many there are. For continuous ones, a Gymnasium Box or a pair (low, high).
     users: how many will come. It refuses more, and its rates fall to 0 over them.
     scales: a typical size for each number of an observation.
     reward_scale: brings an episode's return to about 1. By default it is 1 − discount.
@@ -70,7 +83,7 @@ class PrivateLearner:
     def __init__(
         self,
         observations: int,
-        actions: int,
+        actions: int | tuple[ArrayLike, ArrayLike] | Any,
         users: int,
         epsilon: float,
         *,
@@ -80,11 +93,15 @@ class PrivateLearner:
         discount: float | None = None,
         settings: Mapping[str, Any] | None = None,
     ) -> None:
+        self._bounds = _bounds_of(actions)
+        low, high = self._bounds or (None, None)
         self._core = call(
             _core.make_learner,
             {"settings": settings},
             observations=observations,
-            actions=actions,
+            actions=actions if low is None else low.size,
+            low=low,
+            high=high,
             users=users,
             epsilon=epsilon,
             delta=delta,
@@ -94,9 +111,16 @@ class PrivateLearner:
         )[0]
         self._width = int(observations)
 
-    def act(self, observation: ArrayLike, greedy: bool = False) -> int:
-        """The action for one observation. Unless it is greedy, it explores, as learning needs."""
-        return self._core.act(numbers(observation, "observation"), bool(greedy))
+    def act(self, observation: ArrayLike, greedy: bool = False) -> Any:
+        """The action for one observation: a number, or an array within the bounds.
+
+        Unless it is greedy, it explores, as learning needs.
+        """
+        seen = numbers(observation, "observation")
+        if self._bounds is None:
+            return self._core.act(seen, bool(greedy))
+        action = self._core.act_in_box(seen, bool(greedy))
+        return action.astype(np.float32).reshape(self._bounds[0].shape)
 
     def add_episode(
         self,
@@ -132,22 +156,23 @@ class PrivateLearner:
         self, observations: ArrayLike, actions: ArrayLike, rewards: ArrayLike, terminated: object
     ) -> dict[str, Any]:
         seen = numbers(observations, "observations")
-        steps: dict[str, Any] = {
-            "actions": whole_numbers(actions, "actions"),
-            "rewards": numbers(rewards, "rewards"),
-        }
-        for place, values in steps.items():
-            if values.ndim == 0 or values.size != len(values):
+        size = 1 if self._bounds is None else self._bounds[0].size
+        taken = (whole_numbers if self._bounds is None else numbers)(actions, "actions")
+        paid = numbers(rewards, "rewards")
+        for place, values, count in (("actions", taken, size), ("rewards", paid, 1)):
+            if values.ndim == 0 or values.size != len(values) * count:
+                need = "a number" if count == 1 else f"{count} numbers"
                 raise ValueError(
-                    f"{place}: its shape is {values.shape}, and it needs a number per step"
+                    f"{place}: its shape is {values.shape}, and it needs {need} per step"
                 )
-        needed = (steps["actions"].size + 1, self._width)
+        needed = (len(taken) + 1, self._width)
         if seen.size == needed[0] * needed[1] and seen.shape[:1] != needed[:1]:
             raise ValueError(f"observations: its shape is {seen.shape}, and it needs {needed}")
         ended = _plain(terminated)
         if not isinstance(ended, bool):
             raise ValueError("terminated: it takes True or False")
-        return {"observations": seen, **steps, "terminated": ended}
+        kind = "actions" if self._bounds is None else "continuous_actions"
+        return {"observations": seen, kind: taken, "rewards": paid, "terminated": ended}
 
     def play(self, env: Any, *, greedy: bool = False, seed: int | None = None) -> Episode:
         """Plays one episode of a Gymnasium environment, without learning from it.
@@ -155,12 +180,18 @@ class PrivateLearner:
         Observations of any space are flattened, to `gymnasium.spaces.flatdim` numbers.
         """
         spaces = gymnasium().spaces
-        space, choices = env.observation_space, len(self._core.layers()[-1][1])
-        if not isinstance(env.action_space, spaces.Discrete) or env.action_space.n != choices:
-            raise ValueError(
-                f"env: its actions are {env.action_space}, and not Discrete({choices})"
+        space, theirs = env.observation_space, env.action_space
+        if self._bounds is None:
+            own = spaces.Discrete(len(self._core.layers()[-1][1]))
+            fits = isinstance(theirs, spaces.Discrete) and theirs.n == own.n
+        else:
+            own = spaces.Box(*self._bounds)
+            fits = isinstance(theirs, spaces.Box) and np.array_equal(
+                _bounds_of(theirs) or (), self._bounds
             )
-        first_action = int(env.action_space.start)
+        if not fits:
+            raise ValueError(f"env: its actions are {theirs}, and not {own}")
+        first_action = int(getattr(theirs, "start", 0))
 
         # Each is copied at once, since a simulator may write its next step into the same array.
         def kept(observation: Any) -> Floats:
@@ -176,7 +207,7 @@ class PrivateLearner:
             rewards.append(numbers(reward, "rewards").squeeze())
         return Episode(
             numbers(observations, "observations"),
-            np.array(actions, dtype=np.int32),
+            (whole_numbers if self._bounds is None else numbers)(actions, "actions"),
             numbers(rewards, "rewards"),
             bool(terminated),
         )

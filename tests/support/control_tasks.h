@@ -10,7 +10,8 @@ namespace tacit::test {
 
 template <class World>
 ControlEnv boxed(const World& world, int which) {
-  ControlEnv env{{{World::kObservations, World::kActions, kStateRows<ControlEnv>}, which}};
+  ControlEnv env{{sizes_of(world), which}};
+  env.sizes.state_words = kStateRows<ControlEnv>;
   memcpy(env.bytes, &world, sizeof(world));
   return env;
 }

@@ -12,7 +12,7 @@ namespace {
 
 // Whether a setting can change a run of this learner in this world.
 bool bears_on(const std::string& key, const ControlWorld& world, const Method& method) {
-  if (key.starts_with("env.")) return world.has_parameter(key.substr(key.find('.') + 1));
+  if (is_parameter_key(key)) return world.has_parameter(parameter_in(key));
   if (key == "delta" || key == "actor_critic.noise_correlation") return method.has_epsilon();
   return std::ranges::none_of(control_learners(), [&](const ControlLearner& other) {
     return other.learner != method.learner && key.starts_with(other.settings);

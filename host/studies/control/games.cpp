@@ -43,7 +43,13 @@ ControlRollout::Task games_of(const ControlWorld& world, const ControlEnv& env,
                               const PlainNet& policy, Key key, int games) {
   ControlRollout::Settings settings = game_settings(world, env, key, games);
   settings.net = policy.net;
-  return {settings, {policy.parameters}};
+  settings.head = policy.head;
+  settings.samples = policy.samples;
+  settings.history = policy.history;
+  return {.settings = settings,
+          .agent = {policy.parameters},
+          .log_deviations = policy.log_deviations,
+          .view_scales = policy.view_scales};
 }
 
 ControlRollout::Task random_games(const ControlWorld& world, const ControlEnv& env,
@@ -64,11 +70,11 @@ ControlRollout::Task traced_again(ControlRollout::Task random, double mean_steps
   return random;
 }
 
-Scaling measured_scaling(const Games& random, const Games& traced, int observations) {
+Scaling measured_scaling(const Games& random, const Games& traced, int numbers) {
   Scaling scaling;
   scaling.reward_factor = factor_for(std::sqrt(random.squared_rewards / random.steps));
-  for (int observation = 0; observation < observations; ++observation) {
-    const std::vector<double> values = values_seen(traced, observation, observations);
+  for (int observation = 0; observation < numbers; ++observation) {
+    const std::vector<double> values = values_seen(traced, observation, numbers);
     const auto count = static_cast<double>(values.size());
     const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
     double variance = 0;
@@ -96,21 +102,6 @@ std::optional<Scaling> centred_scaling(Scaling measured, RewardConstant constant
   measured.reward_constant = constant;
   measured.reward_factor = factor_for(std::sqrt(centred.squared_rewards / centred.steps));
   return measured;
-}
-
-PlainNet unscaled(const Mlp& net, std::span<const float> parameters, const Scaling& scaling) {
-  PlainNet policy{net, {parameters.begin(), parameters.begin() + net.parameters}};
-  const Layer& first = net.layers[0];
-  for (int to = 0; to < first.outputs; ++to) {
-    double bias = parameters[first.biases + to];
-    for (int from = 0; from < first.inputs; ++from) {
-      float& weight = policy.parameters[net.weight_index(0, from, to)];
-      weight *= scaling.factors[from];
-      bias -= 1.0 * weight * scaling.centres[from];
-    }
-    policy.parameters[first.biases + to] = static_cast<float>(bias);
-  }
-  return policy;
 }
 
 Json played_cells(const ControlWorld& world, const Games& games) {

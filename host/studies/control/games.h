@@ -3,19 +3,14 @@
 
 #include <optional>
 
+#include "host/studies/control/policy.h"
 #include "host/worlds/control_world.h"
 
 namespace tacit {
 
 using Games = ControlRollout::Result;
 
-// A net that takes a world's observations as they are.
-struct PlainNet {
-  Mlp net;
-  std::vector<float> parameters;
-};
-
-// Greedy episodes. The task refers to `policy`.
+// Greedy episodes, unless the policy is meant to draw its actions. The task refers to `policy`.
 ControlRollout::Task games_of(const ControlWorld& world, const ControlEnv& env,
                               const PlainNet& policy, Key key, int games);
 
@@ -27,7 +22,7 @@ ControlRollout::Task random_games(const ControlWorld& world, const ControlEnv& e
 ControlRollout::Task traced_again(ControlRollout::Task random, double mean_steps);
 
 // The scaling that centres the observations, and brings them and a typical reward near 1.
-Scaling measured_scaling(const Games& random, const Games& traced, int observations);
+Scaling measured_scaling(const Games& random, const Games& traced, int numbers);
 
 // The mean reward of random play, where that mean hides the rest of the reward and all games ended
 // alike. Where games ended differently, a constant is the price of an ending, and must stay in.
@@ -37,9 +32,6 @@ RewardConstant hiding_constant(const Games& random);
 // `centred` are the random games again, without the constant.
 std::optional<Scaling> centred_scaling(Scaling measured, RewardConstant constant,
                                        const Games& centred);
-
-// Folds the scaling into the first layer.
-PlainNet unscaled(const Mlp& net, std::span<const float> parameters, const Scaling& scaling);
 
 // `return`, and each of the world's measures.
 Json played_cells(const ControlWorld& world, const Games& games);

@@ -28,8 +28,8 @@ NetPair pair_for(const Settings& settings, const std::string& table, int observa
 }
 
 // How many steps' rewards a value adds up, roughly.
-double reward_horizon(const ControlRun& run) {
-  return 1 / std::max(1 - run.settings->real("discount"), 1.0 / run.world->facts().max_steps);
+double reward_horizon(double discount, const ControlEnv& env) {
+  return 1 / std::max(1 - discount, 1.0 / env.sizes.max_steps);
 }
 
 // The first steps only fill a batch.
@@ -49,24 +49,7 @@ void check_dqn(const ControlRun& run) {
 }
 
 void check_ppo(const ControlRun& run) {
-  const Settings& settings = *run.settings;
-  const double round = settings.real("ppo.envs") * settings.real("ppo.horizon");
-  settings.require(
-      round * (run.world->facts().defaults.sizes.observations + PpoTransitions::kFields) <=
-          kMostFloats,
-      {"ppo.envs", "ppo.horizon"},
-      "a round, ppo.envs times ppo.horizon steps, may take 2 GB at most");
-  settings.require(
-      round <= settings.real("ppo.steps"), {"ppo.steps", "ppo.envs", "ppo.horizon"},
-      fmt::format("ppo.steps is less than one round: ppo.envs times ppo.horizon is {}", round));
-  settings.require(
-      settings.real("ppo.minibatches") <= round, {"ppo.minibatches", "ppo.envs", "ppo.horizon"},
-      "ppo.minibatches is more than a round's transitions: ppo.envs times ppo.horizon");
-  const double phases =
-      settings.real("ppo.horizon") + settings.real("ppo.epochs") * settings.real("ppo.minibatches");
-  settings.require(settings.real("ppo.steps") / round * phases <= 1e9,
-                   {"ppo.steps", "ppo.epochs", "ppo.minibatches"},
-                   "a run has at most a billion updates and steps of each instance");
+  check_ppo_rounds(*run.settings, run.world->sizes().observations, run.world->sizes());
 }
 
 void check_actor_critic(const ControlRun& run) {
@@ -74,10 +57,14 @@ void check_actor_critic(const ControlRun& run) {
   const WorldFacts& facts = run.world->facts();
   const int observations = facts.defaults.sizes.observations;
   const double steps = settings.real("actor_critic.batch") * (facts.max_steps + kLaneMultiple);
-  settings.require(steps <= 1e7 && steps * (observations + UserEpisodes::kFields) <= kMostFloats,
-                   {"actor_critic.batch"},
-                   "the episodes of one update may have ten million steps, and take 2 GB, at most; "
-                   "lower actor_critic.batch");
+  settings.require(
+      steps <= 1e7 &&
+          steps * (observations + 2 +
+                   (facts.defaults.sizes.is_continuous ? facts.defaults.sizes.actions : 1)) <=
+              kMostFloats,
+      {"actor_critic.batch"},
+      "the episodes of one update may have ten million steps, and take 2 GB, at most; "
+      "lower actor_critic.batch");
   const std::size_t scales = settings.at("actor_critic.scales").size();
   settings.require(scales == 0 || std::cmp_equal(scales, observations), {"actor_critic.scales"},
                    fmt::format("actor_critic.scales has {} numbers, and {} has {} observations",
@@ -119,12 +106,6 @@ LearnerCost control_dqn_cost(const ControlDqn::Settings& settings) {
       1.0 * agent.net.parameters};
 }
 
-LearnerCost control_ppo_cost(const ControlPpo::Settings& ppo) {
-  return {1.0 * ppo.rounds * ppo.transitions() *
-              (2 * ppo.epochs * work_per_pass(ppo.pair.nets[kActor]) + kWorkPerStep),
-          1.0 * ppo.pair.parameters()};
-}
-
 LearnerCost actor_critic_cost(const ControlActorCritic::Settings& settings) {
   const UserSettings& learner = settings.learner;
   return {0.5 * learner.users * learner.longest_episode *
@@ -149,15 +130,8 @@ Json curve_of(std::span<const CurvePoint> points, std::int64_t steps_per_point) 
 
 void take_nets(ControlOutcome& outcome, const NetPair& pair, std::span<const float> nets,
                const Scaling& scaling) {
-  outcome.policy = unscaled(pair.nets[kActor], nets, scaling);
+  outcome.policy = actor_of(pair, nets, scaling, outcome.box);
   outcome.critic = unscaled(pair.nets[kCritic], nets.subspan(pair.offset(kCritic)), scaling);
-}
-
-void take_ppo(ControlOutcome& outcome, const ControlPpo::Task& task, const TrainedPpo& trained) {
-  const auto& ppo = task.settings;
-  outcome.steps = std::int64_t{ppo.rounds} * ppo.transitions();
-  outcome.curve = curve_of(trained.curve, std::int64_t{ppo.curve_rounds} * ppo.transitions());
-  take_nets(outcome, ppo.pair, trained.nets, task.scaling);
 }
 
 void take_actor_critic(ControlOutcome& outcome, const ControlActorCritic::Task& task,
@@ -180,8 +154,7 @@ void take_actor_critic(ControlOutcome& outcome, const ControlActorCritic::Task& 
 }
 
 void check_trained(ControlOutcome& outcome, const WorldFault& fault) {
-  outcome.check(fault,
-                !all_finite(outcome.policy.parameters) || !all_finite(outcome.critic.parameters));
+  outcome.check(fault, outcome.has_diverged());
 }
 
 void train_actor_critic_in_secret(ControlWave& wave, std::span<const ControlRun> runs) {
@@ -254,19 +227,51 @@ Key ControlRun::key() const {
   return KeyHasher().add_integer(seed).add_text(method->name).add_real(epsilon).key();
 }
 
+double discount_of(const Settings& settings, Learner learner, bool is_continuous) {
+  return settings.real_or("discount",
+                          learner == Learner::kActorCritic && is_continuous ? 0.95 : 0.99);
+}
+
+double ControlRun::discount() const {
+  return discount_of(*settings, method->learner, world->sizes().is_continuous);
+}
+
 void check_replay(const ControlWorld& world, const Settings& settings, double updates) {
+  if (world.sizes().is_continuous) {
+    throw InputError(world.name(),
+                     "its actions are continuous, and dqn can only choose among a few; use ppo");
+  }
   const double envs = settings.real("dqn.envs");
   settings.require(envs <= settings.real("dqn.ring"), {"dqn.envs", "dqn.ring"},
                    "dqn.envs is larger than dqn.ring, which must hold a step of every instance");
   const WorldSizes sizes = world.facts().defaults.sizes;
   const double stored =
       std::min((updates + 1) * envs + settings.real("dqn.batch"), settings.real("dqn.ring"));
-  settings.require(stored * (4 * sizes.observations + sizes.actions + 3) <= 2 * kMostFloats,
-                   {"dqn.ring"}, "the replay buffer is too large for this world; lower dqn.ring");
+  settings.require(
+      stored * (4 * (sizes.observations + sizes.viewed) + sizes.actions + 3) <= 2 * kMostFloats,
+      {"dqn.ring"}, "the replay buffer is too large for this world; lower dqn.ring");
+}
+
+void check_ppo_rounds(const Settings& settings, int inputs, WorldSizes sizes) {
+  const double round = settings.real("ppo.envs") * settings.real("ppo.horizon");
+  settings.require(round * (inputs + 4 + (sizes.is_continuous ? sizes.actions : 1)) <= kMostFloats,
+                   {"ppo.envs", "ppo.horizon"},
+                   "a round, ppo.envs times ppo.horizon steps, may take 2 GB at most");
+  settings.require(
+      round <= settings.real("ppo.steps"), {"ppo.steps", "ppo.envs", "ppo.horizon"},
+      fmt::format("ppo.steps is less than one round: ppo.envs times ppo.horizon is {}", round));
+  settings.require(
+      settings.real("ppo.minibatches") <= round, {"ppo.minibatches", "ppo.envs", "ppo.horizon"},
+      "ppo.minibatches is more than a round's transitions: ppo.envs times ppo.horizon");
+  const double phases =
+      settings.real("ppo.horizon") + settings.real("ppo.epochs") * settings.real("ppo.minibatches");
+  settings.require(settings.real("ppo.steps") / round * phases <= 1e9,
+                   {"ppo.steps", "ppo.epochs", "ppo.minibatches"},
+                   "a run has at most a billion updates and steps of each instance");
 }
 
 void check_run(const ControlRun& run) {
-  run.world->env(*run.settings);
+  run.env();
   learner_of(*run.method).check(run);
 }
 
@@ -285,24 +290,29 @@ Scaling dqn_scaling(Scaling measured) {
 
 ControlDqn::Task control_dqn_task(const ControlRun& run, const Scaling& measured) {
   const Settings& given = *run.settings;
-  return {{control_agent(*run.world, run.world->env(given), given, run.key(),
-                         given.real32("discount"), updates_in_steps(given))},
+  return {{control_agent(*run.world, run.env(), given, run.key(),
+                         static_cast<float>(run.discount()), updates_in_steps(given))},
           {},
           dqn_scaling(measured)};
 }
 
 ControlPpo::Task control_ppo_task(const ControlRun& run, const Scaling& measured) {
-  const Settings& given = *run.settings;
+  return ppo_task(run.env(), *run.settings, run.key(), run.discount(), measured);
+}
+
+ControlPpo::Task ppo_task(const ControlEnv& env, const Settings& given, Key key, double discount,
+                          const Scaling& measured, int added_inputs) {
   ControlPpo::Task task{{}, measured};
-  task.scaling.reward_factor /= static_cast<float>(std::sqrt(reward_horizon(run)));
+  task.scaling.reward_factor /= static_cast<float>(std::sqrt(reward_horizon(discount, env)));
   ControlPpo::Settings& ppo = task.settings;
-  ppo.key = run.key();
-  ppo.env = run.world->env(given);
-  ppo.episode_steps = run.world->facts().max_steps;
+  ppo.key = key;
+  ppo.env = env;
+  ppo.episode_steps = env.sizes.max_steps;
   // An actor that starts near zero starts by playing at random.
-  const WorldSizes sizes = run.world->facts().defaults.sizes;
-  ppo.pair = pair_for(given, "ppo", sizes.observations, sizes.actions, 0.01F, 1);
-  ppo.discount = given.real32("discount");
+  ppo.pair =
+      pair_for(given, "ppo", env.sizes.observations + added_inputs, env.sizes.actions, 0.01F, 1);
+  if (env.sizes.is_continuous) ppo.pair.head = HeadKind::kGaussian;
+  ppo.discount = static_cast<float>(discount);
   ppo.gae_lambda = given.real32("ppo.gae_lambda");
   ppo.ratio_clip = given.real32("ppo.ratio_clip");
   ppo.entropy_weight = given.real32("ppo.entropy");
@@ -319,13 +329,27 @@ ControlPpo::Task control_ppo_task(const ControlRun& run, const Scaling& measured
   return task;
 }
 
-UserSettings user_settings(const Settings& given, int observations, int actions, double epsilon) {
+UserSettings user_settings(const Settings& given, WorldSizes sizes, double epsilon) {
+  const auto by_kind = [&](const char* key, double if_discrete, double if_continuous) {
+    return static_cast<float>(
+        given.real_or(key, sizes.is_continuous ? if_continuous : if_discrete));
+  };
   UserSettings learner;
-  learner.pair = pair_for(given, "actor_critic", observations, actions, 0, 0);
-  learner.rates[kActor] = given.real32("actor_critic.rate");
-  learner.rates[kCritic] = given.real32("actor_critic.critic_rate");
-  learner.discount = given.real32("discount");
-  learner.gae_lambda = given.real32("actor_critic.gae_lambda");
+  learner.pair = pair_for(given, "actor_critic", sizes.observations, sizes.actions, 0, 0);
+  if (sizes.is_continuous) {
+    // A learnt deviation collapses under the noise. The first layer moves little, so it starts
+    // with varied features.
+    learner.pair.head = HeadKind::kSquashed;
+    for (NormalWeights& weights : learner.pair.weights) {
+      weights.first_deviation *= 2;
+      weights.first_bias_deviation = 1;
+    }
+  }
+  learner.rates[kActor] = by_kind("actor_critic.rate", 0.3, 1);
+  learner.rates[kCritic] = by_kind("actor_critic.critic_rate", 0.1, 1);
+  learner.discount =
+      static_cast<float>(discount_of(given, Learner::kActorCritic, sizes.is_continuous));
+  learner.gae_lambda = by_kind("actor_critic.gae_lambda", 0.98, 0.8);
   learner.users = given.integer("actor_critic.users");
   learner.batch = std::min(given.integer("actor_critic.batch"), learner.users);
   learner.noise_correlation = given.real32("actor_critic.noise_correlation");
@@ -337,7 +361,7 @@ UserSettings user_settings(const Settings& given, int observations, int actions,
 
 ControlActorCritic::Task actor_critic_task(const ControlRun& run, const Scaling& measured) {
   const Settings& given = *run.settings;
-  ControlActorCritic::Task task{{run.world->env(given), {}},
+  ControlActorCritic::Task task{{run.env(), {}},
                                 measures_scales(run) ? measured : public_scaling(run)};
   if (actor_critic_may_centre(run) && measured.reward_constant.steps > 0) {
     task.scaling.reward_factor = measured.reward_factor;
@@ -345,13 +369,26 @@ ControlActorCritic::Task actor_critic_task(const ControlRun& run, const Scaling&
   }
   float& reward_factor = task.scaling.reward_factor;
   reward_factor = static_cast<float>(
-      given.real_or("actor_critic.reward_scale", reward_factor / reward_horizon(run)));
+      given.real_or("actor_critic.reward_scale",
+                    reward_factor / reward_horizon(run.discount(), task.settings.env)));
   UserSettings& learner = task.settings.learner;
-  const WorldSizes sizes = run.world->facts().defaults.sizes;
-  learner = user_settings(given, sizes.observations, sizes.actions, run.epsilon);
+  learner = user_settings(given, run.world->sizes(), run.epsilon);
   learner.key = run.key();
   learner.longest_episode = run.world->facts().max_steps;
   return task;
+}
+
+LearnerCost control_ppo_cost(const ControlPpo::Settings& ppo) {
+  return {1.0 * ppo.rounds * ppo.transitions() *
+              (2 * ppo.epochs * work_per_pass(ppo.pair.nets[kActor]) + kWorkPerStep),
+          1.0 * ppo.pair.parameters()};
+}
+
+void take_ppo(ControlOutcome& outcome, const ControlPpo::Task& task, const TrainedPpo& trained) {
+  const auto& ppo = task.settings;
+  outcome.steps = std::int64_t{ppo.rounds} * ppo.transitions();
+  outcome.curve = curve_of(trained.curve, std::int64_t{ppo.curve_rounds} * ppo.transitions());
+  take_nets(outcome, ppo.pair, trained.nets, task.scaling);
 }
 
 void take_dqn(ControlOutcome& outcome, const ControlDqn::Task& task, const TrainedDqn& trained) {

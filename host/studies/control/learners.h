@@ -15,6 +15,8 @@ struct ControlRun {
   std::int64_t seed = 0;
 
   Key key() const;
+  ControlEnv env(TableRows rows = {}) const { return world->env(*settings, "", rows); }
+  double discount() const;
 };
 
 struct LearnerCost {
@@ -58,8 +60,18 @@ inline LearnerCost run_cost(const ControlRun& run) { return learner_of(*run.meth
 // A learning curve has about so many points.
 constexpr int kCurvePoints = 50;
 
-// Both throw InputError.
+// The setting `discount`, whose default follows from the learner and the kind of action.
+double discount_of(const Settings& settings, Learner learner, bool is_continuous);
+
+// Puts that value in place of auto, for a certificate.
+inline void settle_discount(Settings& settings, Learner learner, bool is_continuous) {
+  settings.set("discount", discount_of(settings, learner, is_continuous),
+               settings.place({"discount"}));
+}
+
+// These throw InputError.
 void check_run(const ControlRun& run);
+void check_ppo_rounds(const Settings& settings, int inputs, WorldSizes sizes);
 void check_replay(const ControlWorld& world, const Settings& settings, double updates);
 
 AgentSettings<ControlEnv> control_agent(const ControlWorld& world, const ControlEnv& env,
@@ -72,13 +84,18 @@ constexpr float kDqnTypicalReward = 0.3F;
 // `measured` is what random play showed.
 Scaling dqn_scaling(Scaling measured);
 ControlDqn::Task control_dqn_task(const ControlRun& run, const Scaling& measured);
+// The nets take `added_inputs` after the observations.
+ControlPpo::Task ppo_task(const ControlEnv& env, const Settings& given, Key key, double discount,
+                          const Scaling& measured, int added_inputs = 0);
+LearnerCost control_ppo_cost(const ControlPpo::Settings& ppo);
 ControlPpo::Task control_ppo_task(const ControlRun& run, const Scaling& measured);
 ControlActorCritic::Task actor_critic_task(const ControlRun& run, const Scaling& measured);
 
 // Without its key and its longest episode.
-UserSettings user_settings(const Settings& given, int observations, int actions, double epsilon);
+UserSettings user_settings(const Settings& given, WorldSizes sizes, double epsilon);
 
-// Fills in the steps, the curve and the policy.
+// Both fill in the steps, the curve and the nets.
+void take_ppo(ControlOutcome& outcome, const ControlPpo::Task& task, const TrainedPpo& trained);
 void take_dqn(ControlOutcome& outcome, const ControlDqn::Task& task, const TrainedDqn& trained);
 
 }  // namespace tacit

@@ -11,20 +11,27 @@ std::vector<ControlOutcome> train_between_games(std::span<const ControlRun> runs
                                                 const TrainWave& train) {
   ControlWave wave{runs.front().world, backend, on_progress,
                    std::vector<ControlOutcome>(runs.size())};
-  const auto env_of = [&](std::size_t i) { return runs[i].world->env(*runs[i].settings); };
-  const auto at_random = [&](std::size_t i) {
-    return random_games(*runs[i].world, env_of(i), runs[i].seed);
+  for (std::size_t i = 0; i < runs.size(); ++i) wave.outcomes[i].box = runs[i].world->box();
+  const auto at_random = [&](TableRows rows) {
+    return [&, rows](std::size_t i) {
+      return random_games(*runs[i].world, runs[i].env(rows), runs[i].seed);
+    };
   };
-  const auto of_policy = [&](std::size_t i) {
-    return games_of(*runs[i].world, env_of(i), wave.outcomes[i].policy, runs[i].key(),
-                    runs[i].settings->integer("evaluation.episodes"));
+  const auto of_policy = [&](TableRows rows) {
+    return [&, rows](std::size_t i) {
+      return games_of(*runs[i].world, runs[i].env(rows), wave.outcomes[i].policy, runs[i].key(),
+                      runs[i].settings->integer("evaluation.episodes"));
+    };
   };
-  wave.play_at_random(at_random);
-  wave.find_constants(at_random, [&](std::size_t i) {
+  wave.play_at_random(at_random({}));
+  wave.play_held_out_at_random(at_random(kHeldOutRows), [&](std::size_t i) {
+    return runs[i].world->held_out_blocks(*runs[i].settings) > 0;
+  });
+  wave.find_constants(at_random({}), [&](std::size_t i) {
     return learner_of(*runs[i].method).may_centre_reward(runs[i]);
   });
-  wave.train_without_constants([&] { train(wave, runs); }, of_policy);
-  wave.play(of_policy);
+  wave.train_without_constants([&] { train(wave, runs); }, of_policy({}));
+  wave.play(of_policy(kHeldOutRows));
   return std::move(wave.outcomes);
 }
 
@@ -57,7 +64,7 @@ FinishedRun record_of(const ControlWorld& world, const ControlOutcome& outcome, 
   FinishedRun finished{{{"rows", Json::array({row})}}};
   if (!outcome.curve.is_null()) finished.record["curves"] = outcome.curve;
   if (!outcome.is_ok()) return finished;
-  finished.record["activation"] = activation_name(outcome.policy.net);
+  finished.record.update(describe_policy(outcome.policy));
   add_net(finished.weights, "policy", outcome.policy.net, outcome.policy.parameters,
           Numbering::kSequential);
   add_net(finished.weights, "critic", outcome.critic.net, outcome.critic.parameters,

@@ -25,10 +25,6 @@ SideTable curve_columns();
 // `row` gains the status, the returns and the world's measures.
 FinishedRun record_of(const ControlWorld& world, const ControlOutcome& outcome, Json row);
 
-inline std::string activation_name(const Mlp& net) {
-  return net.activation == Activation::kTanh ? "tanh" : "relu";
-}
-
 // Tells a sweep's user of each world's fault once. Safe on any thread.
 class FaultNotices {
  public:

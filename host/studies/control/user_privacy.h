@@ -9,6 +9,10 @@ constexpr const char* kUserUnit =
     "ε covers the weights, whether any one user's episode counts or is left out. Replacing an "
     "episode with another is two such changes. It covers no learning curve, step count or status.";
 
+constexpr const char* kTablesNote =
+    "ε does not protect the rows of a table, since many episodes may use one row. For people's own "
+    "data, use `tacit release --logs`.";
+
 constexpr const char* kSeededNote =
     "A sweep's runs are seeded simulations, and protect nothing: whoever guesses the seed can undo "
     "the noise.\n";

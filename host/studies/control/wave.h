@@ -16,10 +16,16 @@ struct ControlOutcome {  // NOLINT(bugprone-exception-escape): a null Json canno
   std::optional<Scaling> centred = {};  // Without the reward's constant, if that is large.
   std::int64_t steps = 0;
   Json curve = {};
+  ActionBox box = {};  // The world's.
   PlainNet policy = {}, critic = {};
   Games games = {};
 
   bool is_ok() const { return status == "ok"; }
+
+  bool has_diverged() const {
+    return !all_finite(policy.parameters) || !all_finite(critic.parameters) ||
+           !all_below(policy.log_deviations, 80);
+  }
 
   void take_centred() { measured = std::exchange(centred, std::nullopt).value_or(measured); }
 
@@ -74,8 +80,19 @@ struct ControlWave {
           if (traced.fault) return;
           outcome.random_return = outcome.games.reward;
           outcome.measured =
-              measured_scaling(outcome.games, traced, task.settings.env.sizes.observations);
+              measured_scaling(outcome.games, traced, task.settings.floats_per_trace());
         });
+  }
+
+  // A policy that is judged on held-out rows is shown beside random play on those rows.
+  template <class Make, class Test>
+  void play_held_out_at_random(Make make, Test holds_out) {
+    choose_runs(holds_out);
+    stage<ControlRollout>(0, make, [&](std::size_t i, const auto& /*task*/, const Games& games) {
+      outcomes[i].check(games.fault, false);
+      outcomes[i].random_return = games.fault ? NAN : games.reward;
+    });
+    choose_all_runs();
   }
 
   template <class Make>

@@ -89,7 +89,7 @@ std::string name_of(StudyKind kind) {
 }
 
 std::string Setting::accepts() const {
-  if (takes_flags()) return "a number, true or false";
+  if (takes_flags()) return "a number, true or false, or a table's file";
   if (form == Form::kSingle || form == Form::kWorld || form == Form::kParameter)
     return describe(domain);
   if (form == Form::kSeeds) return "a count, or a list of whole numbers";
@@ -97,7 +97,7 @@ std::string Setting::accepts() const {
 }
 
 Json Setting::checked(const Json& value, const std::string& place) const {
-  if (takes_flags() && value.is_boolean()) return value;
+  if (takes_flags() && (value.is_boolean() || value.is_string())) return value;
   if (form == Form::kSingle || form == Form::kParameter || form == Form::kWorld)
     return checked_item(*this, value, place);
   if (form == Form::kSeeds && !value.is_array()) return seeds_from_count(*this, value, place);
@@ -136,7 +136,7 @@ Setting find_setting(StudyKind kind, std::string_view name, const std::string& p
 
 bool is_parameter_key(std::string_view key) {
   return key.starts_with("env.") || key.starts_with("rewards.") || key.starts_with("weights.") ||
-         key.starts_with("rename.");
+         key.starts_with("rename.") || key.starts_with("hold_out.");
 }
 
 double checked_epsilon(const Json& value, const std::string& place) {

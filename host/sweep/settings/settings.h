@@ -53,7 +53,7 @@ struct Setting {
     return form == Form::kAxis || form == Form::kSeeds || form == Form::kWorld;
   }
   bool is_one_list() const { return form == Form::kWidths || form == Form::kNumbers; }
-  // A simulator's parameter may be true or false.
+  // A simulator's parameter may be true or false, or the file of a table.
   bool takes_flags() const {
     return form == Form::kParameter && (name.starts_with("env.") || name.starts_with("rewards."));
   }

@@ -89,6 +89,31 @@ SettingRows dqn_rows(bool in_car) {
   };
 }
 
+// A hider's rounds are wide and short, so that its discriminator sees many episodes.
+SettingRows ppo_rows(bool hides) {
+  return {
+    {"ppo.steps", kSingle, whole(1, 2e9), hides ? 1'000'000 : 500'000, "Steps of the world, over all instances."},
+    {"ppo.envs", kSingle, whole(1, 4096), hides ? 64 : 16, "Instances that play each round."},
+    {"ppo.horizon", kSingle, whole(1, 1e5), hides ? 32 : 128, "Steps of each instance in a round."},
+    {"ppo.epochs", kSingle, whole(1, 1000), 4, "Passes over a round's transitions."},
+    {"ppo.minibatches", kSingle, whole(1, 1e5), 8, "Updates per pass."},
+    {"ppo.hidden", kWidths, width(), {64, 64}, "Hidden widths of the actor, and of the critic."},
+    {"ppo.activation", kSingle, activation(), "tanh", "Of both nets."},
+    {"ppo.rate", kSingle, positive(), hides ? 0.001 : 0.002, "Adam's learning rate at the start."},
+    {"ppo.schedule", kSingle, schedule(), "linear", "Whether the rate falls to 0."},
+    {"ppo.gae_lambda", kSingle, real(0, 1), hides ? 0.8 : 0.95, "How far an advantage looks ahead; 0 is one step."},
+    {"ppo.ratio_clip", kSingle, positive(), 0.2, "How far a round may move a probability's ratio."},
+    {"ppo.entropy", kSingle, real(0, 1e6), 0.01, "The weight of the entropy."},
+    {"ppo.value_weight", kSingle, real(0, 1e6), 0.5, "The weight of the critic's loss."},
+    {"ppo.gradient_clip", kSingle, or_infinite(positive()), 0.5, "The largest norm of a minibatch's gradient."},
+  };
+}
+
+Setting hold_out_row() {
+  return {"hold_out.NAME", kParameter, whole(0, 1e7), nullptr,
+          "Of the world's table NAME, every other block of so many rows is kept for judging the policy."};
+}
+
 SettingRows car_rows() {
   return {
     {"reference", kSingle, one_of({"dqn", "optimal"}), "dqn",
@@ -267,32 +292,22 @@ SettingRows control_table() {
     {"epsilons", kAxis, or_infinite(positive()), {0.2, 1, "inf"}, "Privacy budgets. At inf the noise is off."},
     {"seeds", kSeeds, seed(), 8, "Repeats of each run."},
     {"delta", kSingle, below_one(positive(1)), 1e-5, "The δ of every (ε, δ) guarantee."},
-    {"discount", kSingle, real(0, 1), 0.99, "Of future rewards."},
+    {"discount", kSingle, or_auto(real(0, 1)), "auto",
+     "Of future rewards; auto is 0.99, or 0.95 for an actor-critic with continuous actions."},
     {"env.NAME", kParameter, any_number(), nullptr, "A parameter of each world that has it."},
+    hold_out_row(),
     {"dqn.steps", kSingle, whole(1, 2e9), 500'000, "Steps of the world, over all instances."},
-  }, dqn_rows(false), {
-    {"ppo.steps", kSingle, whole(1, 2e9), 500'000, "Steps of the world, over all instances."},
-    {"ppo.envs", kSingle, whole(1, 4096), 16, "Instances that play each round."},
-    {"ppo.horizon", kSingle, whole(1, 1e5), 128, "Steps of each instance in a round."},
-    {"ppo.epochs", kSingle, whole(1, 1000), 4, "Passes over a round's transitions."},
-    {"ppo.minibatches", kSingle, whole(1, 1e5), 8, "Updates per pass."},
-    {"ppo.hidden", kWidths, width(), {64, 64}, "Hidden widths of the actor, and of the critic."},
-    {"ppo.activation", kSingle, activation(), "tanh", "Of both nets."},
-    {"ppo.rate", kSingle, positive(), 0.002, "Adam's learning rate at the start."},
-    {"ppo.schedule", kSingle, schedule(), "linear", "Whether the rate falls to 0."},
-    {"ppo.gae_lambda", kSingle, real(0, 1), 0.95, "How far an advantage looks ahead; 0 is one step."},
-    {"ppo.ratio_clip", kSingle, positive(), 0.2, "How far a round may move a probability's ratio."},
-    {"ppo.entropy", kSingle, real(0, 1e6), 0.01, "The weight of the entropy."},
-    {"ppo.value_weight", kSingle, real(0, 1e6), 0.5, "The weight of the critic's loss."},
-    {"ppo.gradient_clip", kSingle, or_infinite(positive()), 0.5, "The largest norm of a minibatch's gradient."},
-
+  }, dqn_rows(false), ppo_rows(false), {
     {"actor_critic.users", kSingle, count(), 4096, "Each plays one episode, which is used once."},
     {"actor_critic.batch", kSingle, whole(1, 4096), 32, "Users per update."},
     {"actor_critic.hidden", kWidths, width(), {32}, "Hidden widths of the actor, and of the critic."},
     {"actor_critic.activation", kSingle, activation(), "tanh", "Of both nets."},
-    {"actor_critic.rate", kSingle, positive(), 0.3, "The actor's rate of SGD at the start. It falls to 0."},
-    {"actor_critic.critic_rate", kSingle, positive(), 0.1, "The same for the critic."},
-    {"actor_critic.gae_lambda", kSingle, real(0, 1), 0.98, "How far an advantage looks ahead in its episode."},
+    {"actor_critic.rate", kSingle, or_auto(positive()), "auto",
+     "The actor's rate of SGD at the start, which falls to 0; auto is 0.3, or 1 for continuous actions."},
+    {"actor_critic.critic_rate", kSingle, or_auto(positive()), "auto",
+     "The same for the critic; auto is 0.1, or 1."},
+    {"actor_critic.gae_lambda", kSingle, or_auto(real(0, 1)), "auto",
+     "How far an advantage looks ahead in its episode; auto is 0.98, or 0.8 for continuous actions."},
     {"actor_critic.noise_correlation", kSingle, real(0, 0.9999), 0.9,
      "The share of an update's noise that the next takes back; 0 is independent noise."},
     {"actor_critic.scales", kNumbers, real(1e-30, 1e30), Json::array(),

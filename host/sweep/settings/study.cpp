@@ -1,5 +1,7 @@
 #include "host/sweep/settings/study.h"
 
+#include <algorithm>
+
 #include "host/base/error.h"
 
 namespace tacit {
@@ -37,6 +39,20 @@ Settings Study::settings_at(std::size_t point) const {
   const Json values = grid_values(point);
   for (const GridAxis& axis : grid) chosen.set(axis.name, values[axis.name], axis.place);
   return chosen;
+}
+
+std::vector<Assignment> Study::parameter_values() const {
+  std::vector<Assignment> all;
+  for (const auto& item : settings.all().items()) {
+    const auto is_axis = [&](const GridAxis& axis) { return axis.name == item.key(); };
+    if (is_parameter_key(item.key()) && std::ranges::none_of(grid, is_axis))
+      all.push_back({item.key(), item.value(), settings.place({item.key()})});
+  }
+  for (const GridAxis& axis : grid) {
+    for (const Json& value : is_parameter_key(axis.name) ? axis.values : Json::array())
+      all.push_back({axis.name, value, axis.place});
+  }
+  return all;
 }
 
 Json Study::describe() const {

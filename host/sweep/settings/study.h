@@ -10,6 +10,12 @@
 
 namespace tacit {
 
+struct Assignment {
+  std::string key;
+  Json value;
+  std::string place;  // Where the user wrote it.
+};
+
 struct GridAxis {
   std::string name;
   Json values;
@@ -27,6 +33,9 @@ struct Study {
   std::size_t grid_points() const;
   Json grid_values(std::size_t point) const;
   Settings settings_at(std::size_t point) const;
+
+  // Each value that a world's parameter takes, in the settings or on the grid.
+  std::vector<Assignment> parameter_values() const;
 
   // Where the relative paths in this setting start. For one from --set, that is not `base`.
   std::filesystem::path base_of(const std::string& key) const;

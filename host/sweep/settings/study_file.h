@@ -5,12 +5,6 @@
 
 namespace tacit {
 
-struct Assignment {
-  std::string key;
-  Json value;
-  std::string place;  // Where the user wrote it.
-};
-
 // Each text is KEY=VALUE. All of these functions throw InputError.
 std::vector<Assignment> parse_assignments(std::span<const std::string> texts);
 

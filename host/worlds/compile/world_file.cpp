@@ -16,6 +16,10 @@
 namespace tacit {
 namespace {
 
+constexpr const char* kEnvironmentHeader = R"(#include "envs/environment.h"
+namespace tacit { using Table = WorldTable; }
+)";
+
 constexpr const char* kFactsSource = R"(
 void* tacit_declared_world(...);
 template <class Null>
@@ -101,7 +105,7 @@ std::filesystem::path WorldFile::compiled(Compilation compilation, bool for_gpu,
       });
     }
     compilation.headers = carried_headers();
-    compilation.headers.push_back({"tacit/environment.h", "#include \"envs/environment.h\"\n"});
+    compilation.headers.push_back({"tacit/environment.h", kEnvironmentHeader});
     compilation.headers.push_back({kWorldHeader, source_.text});
     try {
       compile(compilation, output);
