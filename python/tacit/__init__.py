@@ -14,6 +14,8 @@ from . import _core
 from ._audit import audit, audit_policies, neighbouring_rewards
 from ._calls import Notice, Options, Progress
 from ._learner import Episode, PrivateLearner
+from ._policy import Policy
+from ._policy_files import load_policy
 from ._release import preview_release, release
 from ._results import (
     Account,
@@ -68,6 +70,7 @@ __all__ = [
     "Info",
     "Notice",
     "Options",
+    "Policy",
     "Preview",
     "PrivateLearner",
     "Progress",
@@ -92,6 +95,7 @@ __all__ = [
     "hide",
     "info",
     "list_settings",
+    "load_policy",
     "merge",
     "neighbouring_rewards",
     "preview_release",

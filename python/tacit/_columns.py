@@ -15,6 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 _ROWS_AT_ONCE = 65_536
+# The apostrophe that keeps a spreadsheet from running a name.
+FORMULA_GUARD = r"^'(?=['\s]*[=+\-@])"
 _SCALARS = (int, float, np.number, np.bool_, decimal.Decimal, uuid.UUID, enum.Enum)
 _TIMES = (datetime.date, datetime.time, datetime.timedelta, np.datetime64)
 _MOMENTS = frozenset([datetime.datetime])

@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from ._calls import Options, run
+from ._columns import FORMULA_GUARD
 from ._results import Demo, Report, Result, SweepSize
 from ._tables import Path
 from ._trainers import Running, Trainer
@@ -64,8 +65,7 @@ def read_results(folder: Path) -> DataFrame:
         na_values=[""],
     )
     for column in table.columns.intersection(list(names)):
-        # Without the apostrophe that keeps a spreadsheet from running a name.
-        table[column] = table[column].str.replace(r"^'(?=['\s]*[=+\-@])", "", regex=True)
+        table[column] = table[column].str.replace(FORMULA_GUARD, "", regex=True)
     table.attrs["out"] = str(folder)
     return table
 

@@ -30,6 +30,6 @@ def test_the_learner_tutorial():
 
 def test_all_that_is_public_has_a_docstring():
     public = [getattr(tacit, name) for name in tacit.__all__]
-    for kind in (tacit.World, tacit.PrivateLearner):
+    for kind in (tacit.World, tacit.PrivateLearner, tacit.Policy):
         public += [member for name, member in inspect.getmembers(kind) if name[0] != "_"]
     assert [member for member in public if not member.__doc__] == []
