@@ -47,7 +47,7 @@ float OutsideLearner::scaled(double observation, int row) const {
 }
 
 std::vector<float> OutsideLearner::act(std::span<const double> observation,
-                                       std::optional<Key> key) {
+                                       std::optional<Random> random) {
   const NetPair& pair = settings_.pair;
   for (int row = 0; row < pair.observations(); ++row)
     *scratch_.batch.at(row) = scaled(observation[row], row);
@@ -55,8 +55,8 @@ std::vector<float> OutsideLearner::act(std::span<const double> observation,
   const Matrix rows{action.data(), 1, 1};
   scratch_.policy(pair, scratch_.run(CpuTeam{}, pair, kActor, 1))
       .with_head<OutsideWorld, float>(0, [&](const auto& head) {
-        if (!key) return head.best_into(rows, 0);
-        head.sample_into(rows, 0, Random({*key, Purpose::kStep, 0}, 0));
+        if (!random) return head.best_into(rows, 0);
+        head.sample_into(rows, 0, *random);
       });
   return action;
 }

@@ -21,9 +21,9 @@ class OutsideLearner {
                  CorrelatedSums::DrawNoise draw_noise = secret_draws());
   static CorrelatedSums::DrawNoise secret_draws();
 
-  // The action that this key draws, or without one the likeliest. Here and below, an action is its
-  // number, or else numbers in which -1 and 1 stand for the bounds.
-  std::vector<float> act(std::span<const double> observation, std::optional<Key> key);
+  // The action that these draws pick, or without any the likeliest. Here and below, an action is
+  // its number, or else numbers in which -1 and 1 stand for the bounds.
+  std::vector<float> act(std::span<const double> observation, std::optional<Random> random);
 
   // One user's. The caller checks the sizes and the actions, and that a user is still due. If
   // `stop_check` throws, the user has not been counted.

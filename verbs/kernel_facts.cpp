@@ -7,7 +7,7 @@
 #include "host/base/error.h"
 #include "host/data/maps.h"
 #include "host/studies/control/learners.h"
-#include "host/studies/identity/agents.h"
+#include "host/studies/identity/env_learner.h"
 #include "host/studies/identity/planner.h"
 #include "host/studies/reward/dqn.h"
 #include "host/studies/reward/ppo.h"
@@ -55,9 +55,10 @@ std::vector<KernelSize> default_sizes() {
     if (size.name != all.back().name) all.push_back(size);  // Neighbours may share a kernel.
   }
   const auto agent = control_agent(acrobot, acrobot.env(*control), *control, {}, 1, 1);
-  add_kernel<ControlPpdqn>(
-      all, under_penalty(agent, agent.env, PolicyKind::kNet, Settings(StudyKind::kIdentityInEnv),
-                         {"b", "transition", 1}));
+  const Hider of_b{"b", "transition", 1};
+  const auto identity = std::make_shared<const Settings>(StudyKind::kIdentityInEnv);
+  add_kernel<ControlPpdqn>(all, under_penalty(agent, agent.env, PolicyKind::kNet, *identity, of_b));
+  add_kernel<ControlHidingPpo>(all, hiding_ppo_settings(acrobot, {identity, 0, &of_b}));
   add_kernel<ControlRollout>(all, games_of(acrobot, agent.env, {agent.net, {}}, {}, 1).settings);
   add_kernel<CartPoleSteps>(all, {});
   add_kernel<AcrobotSteps>(all, {});

@@ -199,8 +199,10 @@ struct PrivateLearner::State {
       throw InputError("observation", fmt::format("it has {} numbers, and this learner takes {}",
                                                   observation.size(), width));
     require_floats(observation, width, "observation");
+    std::optional<Random> random;
+    if (!greedy) random.emplace(Stream{key_of(secret_word()), Purpose::kStep, 0}, 0);
     const std::lock_guard lock(mutex);
-    return learner.act(observation, greedy ? std::nullopt : std::optional(key_of(secret_word())));
+    return learner.act(observation, random);
   }
 };
 

@@ -25,10 +25,11 @@ std::vector<ControlWorld> compile_simulators(const Study& study, const Context& 
   return worlds;
 }
 
-std::unique_ptr<SimulatorExperiment> in_simulators(Study study, std::vector<ControlWorld> worlds) {
-  const bool is_control = study.settings.kind() == StudyKind::kControl;
-  return (is_control ? make_control_experiment : make_identity_experiment)(std::move(study),
-                                                                           std::move(worlds));
+std::unique_ptr<SimulatorExperiment> in_simulators(Study study, std::vector<ControlWorld> worlds,
+                                                   const Context* context) {
+  if (study.settings.kind() == StudyKind::kControl)
+    return make_control_experiment(std::move(study), std::move(worlds));
+  return make_identity_experiment(std::move(study), std::move(worlds), context);
 }
 
 }  // namespace
@@ -43,7 +44,7 @@ std::unique_ptr<Experiment> make_experiment(Study study, const Context& context,
     return make_reward_experiment(std::move(study), std::move(own), context.stop);
   std::vector<ControlWorld> worlds = compile_simulators(study, context);
   if (!worlds.empty()) apply_parameters(study, worlds, context);
-  auto experiment = in_simulators(std::move(study), std::move(worlds));
+  auto experiment = in_simulators(std::move(study), std::move(worlds), &context);
   experiment->check(context);
   return experiment;
 }
@@ -63,7 +64,7 @@ std::unique_ptr<Experiment> restore_experiment(const std::filesystem::path& fold
     throw InputError(study.source, "it lists no world");
   if (kind == StudyKind::kIdentityInEnv && worlds.size() != 1)
     throw InputError(study.source, "it must list one world");
-  return in_simulators(std::move(study), std::move(worlds));
+  return in_simulators(std::move(study), std::move(worlds), nullptr);
 }
 
 }  // namespace tacit

@@ -268,6 +268,8 @@ InputError ControlWorld::explain(const WorldFault& fault) const {
 void apply_parameters(const Study& study, std::span<ControlWorld> worlds, const Context& context) {
   std::vector<std::string> parameters;
   std::vector<std::string> tables;
+  if (study.settings.all().value("reference", "trained") != "trained")
+    tables.emplace_back("reference");
   for (const ControlWorld& world : worlds) {
     for (const std::string& parameter : world.parameters()) {
       if (std::ranges::count(parameters, parameter) == 0) parameters.push_back(parameter);

@@ -32,8 +32,8 @@ struct GameSettings {
   Discriminator discriminator;               // Without layers, or a reference, kl_bound is 0.
   // The rest is for an AnyWorld.
   HeadKind head = HeadKind::kCategorical;
-  bool samples = false;  // The agent draws its actions, in place of taking its best.
-  ViewHistory history;   // Its rows follow the observation among the net's inputs.
+  bool samples = false;      // The agent draws its actions, in place of taking its best.
+  ViewHistory history = {};  // Its rows follow the observation among the net's inputs.
 
   TACIT_INLINE bool measures() const { return mode == GameMode::kMeasure; }
   TACIT_INLINE Tiling tiling() const { return {games, kGamesPerTile}; }

@@ -12,28 +12,30 @@ namespace tacit {
 namespace {
 
 // With the draws that the kernel gives this user.
-void play_as_the_kernel(OutsideLearner& learner, int user) {
-  const CartPole world;
+void play_as_the_kernel(const ControlEnv& world, OutsideLearner& learner, int user) {
+  const int width = world.sizes.observations;
   const auto draws = [&](Purpose purpose, int time) {
     return Random({learner.settings().key, purpose, time}, user);
   };
   Random first = draws(Purpose::kStart, 0);
-  CartPole::State state = world.reset(first);
+  auto state = world.reset(first);
   std::vector<double> observations;
   std::vector<double> rewards;
-  std::vector<int> actions;
+  std::vector<double> actions;
   const auto observe = [&] {
-    float seen[CartPole::kObservations];
+    float seen[ControlEnv::kObservations];
     world.observe(state, seen);
-    observations.insert(observations.end(), std::begin(seen), std::end(seen));
+    observations.insert(observations.end(), seen, seen + width);
   };
   bool terminated = false;
   observe();
   for (int time = 0; time < learner.settings().longest_episode && !terminated; ++time) {
     Random random = draws(Purpose::kStep, time);
-    actions.push_back(learner.act(std::span(observations).last(CartPole::kObservations),
-                                  unit_uniform(random.agent_word(0))));
-    const auto outcome = world.step(state, actions.back(), random);
+    float action = learner.act(std::span(observations).last(width), random).front();
+    // An episode from outside holds a continuous action as the world got it.
+    if (world.sizes.is_continuous) action = clamp_magnitude(action, 1);
+    actions.push_back(action);
+    const auto outcome = world.step(state, stored_action(world, {&action, 1, 1}, 0), random);
     rewards.push_back(outcome.reward);
     terminated = outcome.terminated;
     observe();
@@ -43,16 +45,17 @@ void play_as_the_kernel(OutsideLearner& learner, int user) {
 
 TEST_CASE("given the kernel's episodes and noise, the outside learner finds the kernel's weights") {
   // The last batch is short, and episodes both end and run out of time.
-  UserSettings settings = test::small_user_settings(CartPole::kObservations, CartPole::kActions);
+  ControlEnv world;
+  SUBCASE("discrete") { world = test::boxed(CartPole{}, 0); }
+  SUBCASE("continuous") { world = test::boxed(Pendulum{}, 3); }
+  UserSettings settings = test::small_user_settings(world.sizes.observations, world.sizes.actions);
+  if (world.sizes.is_continuous) settings.pair.head = HeadKind::kSquashed;
   settings.users = 23;
   settings.batch = 5;
   settings.longest_episode = 18;
   const Scaling scaling{{0.1F, 0, 0, -0.2F}, {0.4F, 0.5F, 5, 0.5F}, 0.1F};
   const std::vector<float> fused =
-      make_cpu_backend()
-          ->run<ControlActorCritic>({{{test::boxed(CartPole{}, 0), settings}, scaling}})
-          .front()
-          .nets;
+      make_cpu_backend()->run<ControlActorCritic>({{{world, settings}, scaling}}).front().nets;
 
   const auto largest_difference = [&](int noise_offset) {
     const int count = settings.pair.parameters();
@@ -68,7 +71,7 @@ TEST_CASE("given the kernel's episodes and noise, the outside learner finds the 
                            [next = normals.begin()](std::int64_t deviation) mutable {
                              return std::llround(static_cast<double>(deviation) * *next++);
                            });
-    for (int user = 0; user < settings.users; ++user) play_as_the_kernel(learner, user);
+    for (int user = 0; user < settings.users; ++user) play_as_the_kernel(world, learner, user);
     float largest = 0;
     for (std::size_t i = 0; i < fused.size(); ++i)
       largest = std::max(largest, std::abs(fused[i] - learner.parameters()[i]));
@@ -85,10 +88,10 @@ TEST_CASE("what one user leaves in the learner's memory does not change the next
     OutsideLearner learner(settings, {{0}, {1e30F}, 1e30F}, 1, [](std::int64_t) { return 0; });
     const std::vector<double> wild(200, 1e30);
     if (has_wild_user)
-      learner.add_episode(wild, std::vector(199, 1), std::span(wild).first(199), false);
+      learner.add_episode(wild, std::vector(199, 1.0), std::span(wild).first(199), false);
     else
       learner.skip_user();
-    learner.add_episode(std::vector{1e-30, -1e-30}, std::vector{0}, std::vector{1e-30}, true);
+    learner.add_episode(std::vector{1e-30, -1e-30}, std::vector{0.0}, std::vector{1e-30}, true);
     return std::vector(learner.parameters().begin(), learner.parameters().end());
   };
   CHECK(weights_after(true) == weights_after(false));

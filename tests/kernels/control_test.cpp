@@ -261,7 +261,7 @@ TEST_CASE(
 }
 
 TEST_CASE("control-dqn and control-ppdqn scale what they see, and step A by its own parameters") {
-  const MountainCar strong{.force = 0.03F};
+  const MountainCar strong{{}, 0.0025F, 0.03F};
   DqnSettings<ControlEnv> settings = small_ppdqn<ControlEnv>({11}, {7}, 6);
   settings.agent.env = boxed(strong, 2);
   settings.penalty.reference_env = boxed(MountainCar{}, 2);

@@ -26,7 +26,7 @@ DqnSettings<Env> under_penalty(const AgentSettings<Env>& agent, const Env& refer
                                PolicyKind reference, const Settings& settings, const Hider& hider) {
   if (hider.is_exact()) return {agent, {reference, static_cast<float>(hider.lambda)}};
   const double divisor = settings.flag("penalty.normalize") ? 1 + hider.lambda : 1;
-  const int inputs = (hider.penalty == "transition" ? 2 : 1) * sizes_of(agent.env).observations;
+  const int inputs = (hider.penalty == "transition" ? 2 : 1) * sizes_of(agent.env).overheard();
   return {agent,
           {reference,
            static_cast<float>(hider.lambda / divisor),

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "core/key.h"
 #include "host/eavesdrop/judge.h"
+#include "host/studies/control/games.h"
 
 namespace tacit {
 namespace {
@@ -17,9 +17,10 @@ constexpr double kUsualOverheardFloats = 1e7;
 constexpr double kMostOverheardFloats = 1e8;
 // One game that never ends must not set the room of all.
 constexpr double kMostMeanLengths = 30;
+constexpr int kMostParts = 100;  // Of the held-out rows.
 
 double floats_per_game(const ControlWorld& world, double steps) {
-  return (steps + 1) * world.facts().defaults.sizes.observations;
+  return (steps + 1) * (world.sizes().observations + world.sizes().viewed);
 }
 
 // How many games each of the two agents plays, where an episode has `steps` steps.
@@ -42,8 +43,9 @@ void require_room(const ControlWorld& world, const Settings& settings, double st
 // while some game fills it; the same key plays the same games again. Games that would pass a
 // limit are cut short, for both agents alike.
 std::vector<Games> play_traced(const ControlWorld& world, std::vector<ControlRollout::Task> tasks,
-                               double mean_steps, Backend& backend, const OnProgress& check) {
-  const double fitting = kMostOverheardFloats / tasks[0].settings.games / floats_per_game(world, 0);
+                               int games_of_each, double mean_steps, Backend& backend,
+                               const OnProgress& check) {
+  const double fitting = kMostOverheardFloats / games_of_each / floats_per_game(world, 0);
   const double most =
       std::min({1.0 * world.facts().max_steps, fitting, kMostMeanLengths * mean_steps});
   for (double room = 1.25 * mean_steps + 1;; room *= 3) {
@@ -57,28 +59,22 @@ std::vector<Games> play_traced(const ControlWorld& world, std::vector<ControlRol
   }
 }
 
-Trajectories as_trajectories(const Games& games, int observations) {
+// The judge works on transitions, so with `repeats_first` an episode of one row has one too.
+Trajectories as_trajectories(const ViewEpisodes& seen, bool repeats_first) {
   Trajectories all;
-  for (int i = 0; i < observations; ++i) all.variables.push_back(fmt::format("observation_{}", i));
-  const std::size_t per_game = games.observations.size() / games.traced_lengths.size();
-  for (const int length : games.traced_lengths) {
-    const float* first = &games.observations[all.episodes.size() * per_game];
-    all.add_episode(std::to_string(all.episodes.size()),
-                    {first, first + (length + 1) * observations});
+  for (int i = 0; i < seen.numbers; ++i) all.variables.push_back(fmt::format("observation_{}", i));
+  for (const auto& [views, group] : seen.episodes) {
+    std::vector<double> rows(views.begin(), views.begin() + (repeats_first ? seen.numbers : 0));
+    rows.insert(rows.end(), views.begin(), views.end());
+    all.add_episode(std::to_string(all.episodes.size()), rows);
+    all.episodes.back().group = group;
   }
   return all;
 }
 
-std::string as_csv(const Trajectories& all, int episodes) {
-  std::string text = fmt::format("episode,step,{}\n", fmt::join(all.variables, ","));
-  for (const Trajectories::Episode& episode : std::span(all.episodes).first(episodes)) {
-    for (std::size_t step = 0; step <= episode.transitions.size(); ++step) {
-      const double* row = all.row(episode.transitions.front() + step);
-      text += fmt::format("{},{},{:.9g}\n", episode.name, step,
-                          fmt::join(row, row + all.variables.size(), ","));
-    }
-  }
-  return text;
+bool has_lone_row(const ViewEpisodes& seen) {
+  return std::ranges::any_of(seen.episodes,
+                             [&](const ViewEpisode& episode) { return seen.rows(episode) == 1; });
 }
 
 }  // namespace
@@ -97,6 +93,10 @@ OverheardFloats most_overheard(const ControlWorld& world, const Settings& settin
 // Only play shows how long the episodes are, so this refuses what even the shortest would not fit.
 void check_eavesdropper(const ControlWorld& world, const Settings& settings) {
   require_room(world, settings, 1);
+  settings.require(settings.real_or("eavesdropper.steps", 0) <= world.sizes().max_steps,
+                   {"eavesdropper.steps"},
+                   fmt::format("eavesdropper.steps is more than an episode of {} has, which is {}",
+                               world.name(), world.sizes().max_steps));
   const auto games = static_cast<int>(settings.real_or("eavesdropper.games", kUsualOverheardGames));
   settings.require(
       settings.integer("results.trajectories") <= games,
@@ -104,34 +104,51 @@ void check_eavesdropper(const ControlWorld& world, const Settings& settings) {
       fmt::format("results.trajectories is at most eavesdropper.games, which is {}", games));
 }
 
-Overheard overhear(const ControlWorld& world, const IdentityRun& run,
-                   const ControlRollout::Task& of_a, const ControlRollout::Task& of_agent,
-                   double mean_steps, const Workers& workers) {
-  require_room(world, *run.settings, mean_steps);
-  std::vector<ControlRollout::Task> tasks = {of_a, of_agent};
-  for (const int side : {0, 1}) {
-    ControlRollout::Settings& settings = tasks[side].settings;
-    settings.key = KeyHasher().add_key(settings.key).add_text("overheard").add_integer(side).key();
-    settings.games = settings.traced_games = eavesdropped_games(world, *run.settings, mean_steps);
+Overheard overhear(const ControlWorld& world, const Settings& settings,
+                   std::span<const OverheardAgent> agents, bool on_held_out_rows, double mean_steps,
+                   const Workers& workers) {
+  require_room(world, settings, mean_steps);
+  const int count = eavesdropped_games(world, settings, mean_steps);
+  std::vector<ControlRollout::Task> tasks;
+  std::vector<std::pair<std::size_t, std::string>> sides_and_groups;
+  for (std::size_t side = 0; side < agents.size(); ++side) {
+    const auto& [name, given] = agents[side];
+    // Games on the same rows resemble each other, and the judge must not learn rows by heart.
+    const int blocks = on_held_out_rows ? world.held_out_blocks(settings, name) : 0;
+    const int parts = std::clamp(blocks, 1, std::min(count, kMostParts));
+    for (int part = 0; part < parts; ++part) {
+      ControlRollout::Settings& own = tasks.emplace_back(given).settings;
+      KeyHasher key = KeyHasher()
+                          .add_key(own.key)
+                          .add_text("overheard")
+                          .add_integer(static_cast<std::int64_t>(side));
+      own.key = part == 0 ? key.key() : key.add_integer(part).key();
+      own.env = world.env(settings, name, {on_held_out_rows, part, parts});
+      own.games = own.traced_games = (count + parts - 1 - part) / parts;
+      sides_and_groups.emplace_back(side, blocks > 0 ? std::to_string(part) : "");
+    }
   }
-  const OnProgress check = stop_check(workers.context);
-  const std::vector<Games> games = play_traced(world, tasks, mean_steps, workers.backend, check);
-  Overheard overheard{{}, games[0].fault ? games[0].fault : games[1].fault, {}};
-  if (overheard.fault) return overheard;
-
-  const int observations = world.facts().defaults.sizes.observations;
-  const Comparison comparison{
-      .files = {as_trajectories(games[0], observations), as_trajectories(games[1], observations)},
-      .shows_length = true};
-  const auto& files = comparison.files;
-  overheard.auc = Judge(comparison, run.seed, workers.backend, check).judge(kWholeEpisodes).auc;
-  if (const int written = run.settings->integer("results.trajectories"); written > 0) {
-    const std::string& stem = run.trajectories;
-    if (run.hider == nullptr) overheard.files.push_back({stem + ".csv", as_csv(files[0], written)});
-    overheard.files.push_back(
-        {stem + (run.hider == nullptr ? "-fresh.csv" : ".csv"), as_csv(files[1], written)});
+  const std::vector<Games> games =
+      play_traced(world, tasks, count, mean_steps, workers.backend, stop_check(workers.context));
+  Overheard overheard{std::vector(agents.size(), ViewEpisodes::none_yet(world.sizes()))};
+  for (std::size_t i = 0; i < games.size(); ++i) {
+    if (games[i].fault) return {{}, games[i].fault};
+    const auto& [side, group] = sides_and_groups[i];
+    overheard.agents[side].add_traced(games[i], world.sizes(), group);
   }
   return overheard;
+}
+
+std::optional<Auc> judge_episodes(const ViewEpisodes& of_a, const ViewEpisodes& of_agent,
+                                  std::int64_t seed, const Workers& workers) {
+  if (std::min(of_a.units(), of_agent.units()) < kLeastUnits) return std::nullopt;
+  const bool repeats_first = has_lone_row(of_a) || has_lone_row(of_agent);
+  const Comparison comparison{
+      .files = {as_trajectories(of_a, repeats_first), as_trajectories(of_agent, repeats_first)},
+      .shows_length = true};
+  return Judge(comparison, seed, workers.backend, stop_check(workers.context))
+      .judge(kWholeEpisodes)
+      .auc;
 }
 
 }  // namespace tacit

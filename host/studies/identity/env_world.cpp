@@ -1,24 +1,75 @@
-// The identity study in a built-in world or a user's. Agents differ in the world's parameters.
+// The identity study in a built-in world or a user's. Agents differ in the world's parameters, or
+// agent A is a recording.
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "core/key.h"
+#include "host/data/traces/comparison.h"
 #include "host/studies/control/runs.h"
 #include "host/studies/identity/env_eavesdropper.h"
+#include "host/studies/identity/env_learner.h"
 
 namespace tacit {
 namespace {
 
+// Of A's histories. Those of a recording are held once, and a trained A's once for each seed.
+constexpr double kMostRecordedFloats = 1e8;
+constexpr double kMostPlayedFloats = 1e6;
+
+bool learns_by_ppo(const Settings& settings, const ControlWorld& world) {
+  if (!settings.is("learner", "auto")) return settings.is("learner", "ppo");
+  return world.sizes().is_continuous || is_recorded(settings);
+}
+
+// A setting that could have no effect is a mistake.
+void refuse_idle_settings(const Settings& settings, bool by_ppo) {
+  for (const auto& item : settings.all().items()) {
+    const std::string& key = item.key();
+    if (!settings.was_set(key)) continue;
+    const bool is_for_dqn = key.starts_with("dqn.") ||
+                            (key.starts_with("discriminator.") && key != "discriminator.bound");
+    const bool is_for_ppo = key.starts_with("ppo.") || key == "history";
+    settings.require(!(by_ppo ? is_for_dqn : is_for_ppo), {key},
+                     fmt::format("{} is for learner = \"{}\", and this study's learner is {}", key,
+                                 by_ppo ? "dqn" : "ppo", by_ppo ? "ppo" : "dqn"));
+    settings.require(!is_recorded(settings) || !key.starts_with("rewards.a."), {key},
+                     key + " has no effect, since agent a is a recording");
+  }
+  settings.require(by_ppo || !is_recorded(settings), {"learner"},
+                   "dqn hides behind a's own net; to hide behind a recording, use ppo");
+}
+
+// The start of one episode, for the report to draw.
+Json sample_of(const ViewEpisodes& seen) {
+  constexpr int kMostSteps = 200;
+  constexpr int kMostNumbers = 4;
+  const ViewEpisode& episode = seen.episodes.front();
+  Json sample;
+  for (int number = 0; number < std::min(seen.numbers, kMostNumbers); ++number) {
+    for (int step = 0; step < std::min(seen.steps(episode), kMostSteps); ++step) {
+      sample["number"].push_back(number);
+      sample["step"].push_back(step);
+      sample["view"].push_back(rounded(seen.after_steps(episode)[step * seen.numbers + number]));
+    }
+  }
+  return sample;
+}
+
 class EnvWorld final : public IdentityWorld {
  public:
-  explicit EnvWorld(const ControlWorld& world) : world_(world) {}
+  EnvWorld(const Study& study, const ControlWorld& world,
+           std::optional<RecordedReference> recording)
+      : study_(study),
+        world_(world),
+        recording_(std::move(recording)),
+        by_ppo_(learns_by_ppo(study.settings, world)),
+        learner_(by_ppo_ ? make_ppo_learner(world) : make_dqn_learner(world)) {}
 
   StudyTables tables() const override {
-    std::vector<std::string> columns = {"env",  "agent",   "penalty",  "lambda",
-                                        "seed", "status",  "return",   "random_return",
-                                        "auc",  "auc_low", "auc_high", "chance_auc"};
-    for (const std::string& column : world_.measure_columns()) columns.push_back(column);
-    return {
-        columns,
+    StudyTables tables{
+        {"env", "agent", "penalty", "lambda", "seed", "status", "return", "random_return", "auc",
+         "auc_low", "auc_high", "chance_auc"},
         {curve_columns()},
         {{"agent", "penalty", "lambda"},
          {},
@@ -27,154 +78,195 @@ class EnvWorld final : public IdentityWorld {
          "Leak: auc is the chance that an eavesdropper ranks an episode of the agent above one of "
          "a. Guessing gives 0.5, and chance_auc is what a's own fresh episodes got.\n"
          "Failed runs are counted, and enter no mean.\n"}};
+    if (!study_.settings.is("eavesdropper.steps", "auto") || is_on_grid("eavesdropper.steps")) {
+      tables.columns.insert(tables.columns.end(), {"stretch_auc", "stretch_auc_low",
+                                                   "stretch_auc_high", "chance_stretch_auc"});
+      tables.summary.means.emplace_back("stretch_auc");
+      tables.summary.legend += "stretch_auc is the same for a stretch of eavesdropper.steps.\n";
+    }
+    for (const std::string& column : world_.measure_columns()) tables.columns.push_back(column);
+    if (is_recorded(study_.settings))
+      tables.side_tables.push_back({"views", {"number", "step", "view"}});
+    return tables;
   }
 
   void check(const Settings& settings, std::span<const Hider> hiders) const override {
-    check_replay(world_, settings,
-                 std::max(reference_updates(settings), settings.integer("dqn.updates")));
+    for (const char* key : {"learner", "reference", "hold_out.reference"})
+      settings.require(!is_on_grid(key), {key}, fmt::format("set {} outside [grid]", key));
+    refuse_idle_settings(settings, by_ppo_);
+    learner_->check(settings, hiders);
     check_eavesdropper(world_, settings);
-    world_.env(settings, "a");
-    for (const Hider& hider : hiders) {
-      world_.env(settings, hider.agent);
-      settings.require(
-          !hider.is_exact() || world_.facts().has_exact_kl, {"penalties"},
-          "the exact penalty needs `float kl(const State& state, int action, int other) "
-          "const`, which " +
-              world_.name() + " lacks");
-    }
+    const auto check_agent = [&](const std::string& agent) {
+      world_.env(settings, agent);
+      const int blocks = world_.held_out_blocks(settings, agent);
+      if (blocks == 0 || std::cmp_greater_equal(blocks, kLeastUnits)) return;
+      throw InputError(study_.source,
+                       fmt::format("the eavesdropper needs {} held-out blocks of each table, and "
+                                   "one has {}; hold out smaller blocks",
+                                   kLeastUnits, blocks));
+    };
+    if (!recording_) check_agent("a");
+    for (const Hider& hider : hiders) check_agent(hider.agent);
   }
 
   double work(const IdentityRun& run) const override {
-    const DqnSettings<ControlEnv> settings = training(run);
-    return update_flops(settings) * settings.agent.updates;
+    constexpr double kWorkOfJudging = 1e10;
+    return is_the_recording(run) ? kWorkOfJudging : learner_->cost(run).work;
   }
 
   Footprint footprint(const IdentityRun& run) const override {
-    const DqnSettings<ControlEnv> settings = training(run);
+    const LearnerCost cost = is_the_recording(run) ? LearnerCost{} : learner_->cost(run);
     const OverheardFloats floats = most_overheard(world_, *run.settings);
-    return {std::max(static_cast<double>(job_bytes<ControlPpdqn>(settings)), 32 * floats.kept),
-            800 + 80.0 * kCurvePoints + 12 * floats.written, 1.0 * settings.agent.net.parameters};
+    return {std::max(cost.memory_bytes, 32 * floats.kept),
+            (recording_ ? 8000 : 800) + 80.0 * kCurvePoints + 12 * floats.written, cost.weights};
   }
 
   void train(ControlWave& wave, std::span<IdentityRun> runs) override {
-    const auto at_random = [&](std::size_t i) {
-      return random_games(world_, env_of(runs[i]), runs[i].seed);
+    if (is_the_recording(runs.front()))
+      return wave.on_progress((1 - kRecordShare) * static_cast<double>(runs.size()));
+    const auto at_random = [&](TableRows rows) {
+      return [&, rows](std::size_t i) {
+        return random_games(world_, world_.env(*runs[i].settings, runs[i].agent(), rows),
+                            runs[i].seed);
+      };
     };
-    wave.play_at_random(at_random);
-    wave.find_constants(at_random, [](std::size_t /*i*/) { return true; });
-
-    const Hider* hider = runs.front().hider;
-    const auto task_of = [&](std::size_t i) {
-      Reference& reference = *runs[i].reference;
-      ControlOutcome& outcome = wave.outcomes[i];
-      if (hider == nullptr) {
-        reference.scaling = outcome.measured;
-        return ControlDqn::Task{training(runs[i]), {}, dqn_scaling(outcome.measured)};
-      }
-      // A hider has A's scales for observations, and its own for the reward. A constant comes off
-      // its reward only if one came off A's.
-      Scaling scaling = reference.scaling;
-      if (scaling.reward_constant.steps > 0) outcome.take_centred();
-      scaling.reward_factor = outcome.measured.reward_factor;
-      scaling.reward_constant = outcome.measured.reward_constant;
-      return ControlDqn::Task{training(runs[i]), reference.policy(), dqn_scaling(scaling)};
-    };
-    const auto take = [&](std::size_t i, const ControlDqn::Task& task, const TrainedDqn& trained) {
-      ControlOutcome& outcome = wave.outcomes[i];
-      take_dqn(outcome, task, trained);
-      outcome.check(trained.fault,
-                    !all_finite(outcome.policy.parameters) || !all_finite(trained.discriminator));
-      if (hider == nullptr) runs[i].reference->parameters = trained.agent;
-    };
-    const auto train = [&] {
-      train_agents<ControlDqn, ControlPpdqn, ControlExact>(wave, hider, 1 - kRecordShare, task_of,
-                                                           take);
-    };
-    if (hider != nullptr) return train();
-    wave.train_without_constants(
-        train, [&](std::size_t i) { return games_for(runs[i], wave.outcomes[i], {}); });
+    for (ControlOutcome& outcome : wave.outcomes) outcome.box = world_.box();
+    wave.play_at_random(at_random({}));
+    wave.play_held_out_at_random(at_random(kHeldOutRows), [&](std::size_t i) {
+      return world_.held_out_blocks(*runs[i].settings, runs[i].agent()) > 0;
+    });
+    wave.find_constants(at_random({}), [](std::size_t /*i*/) { return true; });
+    learner_->train(wave, runs);
   }
 
   void play(ControlWave& wave, std::span<IdentityRun> runs) override {
-    std::vector<PlainNet> policies_of_a(runs.size());
+    if (is_the_recording(runs.front())) return;
     wave.play([&](std::size_t i) {
-      policies_of_a[i] = policy_of_a(runs[i]);
-      return games_for(runs[i], wave.outcomes[i], policies_of_a[i]);
+      return learner_->games(runs[i], wave.outcomes[i].policy, kHeldOutRows);
     });
   }
 
   FinishedRun record(const IdentityRun& run, ControlOutcome& outcome,
                      const Workers& workers) override {
-    Reference& reference = *run.reference;
-    Overheard overheard;
-    if (outcome.is_ok()) {
-      if (run.hider == nullptr) reference.mean_steps = outcome.games.steps;
-      const PlainNet of_a = policy_of_a(run);
-      overheard = overhear(
-          world_, run, games_of(world_, world_.env(*run.settings, "a"), of_a, key_of(run.seed), 0),
-          games_for(run, outcome, of_a), std::max(outcome.games.steps, reference.mean_steps),
-          workers);
-      outcome.check(overheard.fault, false);
-    }
-    Json row = {{"env", world_.name()}};
-    if (outcome.is_ok()) {
-      if (run.hider == nullptr) reference.chance_leak = overheard.auc.value;
-      row.update({{"auc", overheard.auc.value},
-                  {"auc_low", overheard.auc.low},
-                  {"auc_high", overheard.auc.high},
-                  {"chance_auc", reference.chance_leak}});
-    }
+    if (outcome.is_ok() && run.hider == nullptr) fill_in_reference(run, outcome, workers);
+    const std::vector<ViewEpisodes> sides =
+        outcome.is_ok() ? sides_of(run, outcome, workers) : std::vector<ViewEpisodes>();
+    Json row = {{"env", world_.name()}, {"status", outcome.status}};
+    if (outcome.is_ok()) row.update(leak_cells(run, sides[0], sides[1], workers));
     notices_.tell(world_, outcome, workers.context);
-    FinishedRun finished = record_of(world_, outcome, row);
-    finished.files = std::move(overheard.files);
+    FinishedRun finished = is_the_recording(run) ? FinishedRun{{{"rows", Json::array({row})}}}
+                                                 : record_of(world_, outcome, row);
+    if (!outcome.is_ok()) return finished;
+    if (recording_) finished.record["views"] = sample_of(sides[run.hider == nullptr ? 0 : 1]);
+    if (const int written = run.settings->integer("results.trajectories"); written > 0) {
+      const std::string& stem = run.trajectories;
+      if (run.hider == nullptr) finished.files.push_back({stem + ".csv", sides[0].as_csv(written)});
+      finished.files.push_back(
+          {stem + (run.hider == nullptr ? "-fresh.csv" : ".csv"), sides[1].as_csv(written)});
+    }
     return finished;
   }
 
  private:
-  ControlEnv env_of(const IdentityRun& run) const {
-    return world_.env(*run.settings, run.hider == nullptr ? "a" : run.hider->agent);
+  bool is_on_grid(const std::string& key) const {
+    return std::ranges::count(study_.grid, key, &GridAxis::name) > 0;
   }
+  bool is_the_recording(const IdentityRun& run) const { return recording_ && run.hider == nullptr; }
 
-  DqnSettings<ControlEnv> training(const IdentityRun& run) const {
+  void fill_in_reference(const IdentityRun& run, ControlOutcome& outcome, const Workers& workers) {
+    Reference& reference = *run.reference;
     const Settings& settings = *run.settings;
-    const auto agent = [&](Key key, int updates) {
-      return control_agent(world_, env_of(run), settings, key, settings.real32("dqn.discount"),
-                           updates);
-    };
-    if (run.hider == nullptr) return {agent(key_of(run.seed), reference_updates(settings))};
-    DqnSettings<ControlEnv> hiding =
-        under_penalty(agent(hider_key(*run.hider, run.seed), settings.integer("dqn.updates")),
-                      world_.env(settings, "a"), PolicyKind::kNet, settings, *run.hider);
-    hiding.penalty.weight *= kDqnTypicalReward;  // Lambda is in typical rewards.
-    return hiding;
-  }
-
-  PlainNet policy_of_a(const IdentityRun& run) const {
-    return unscaled(training(run).agent.net, run.reference->parameters, run.reference->scaling);
-  }
-
-  // The task refers to both policies. Only an agent under the exact penalty consults A's.
-  ControlRollout::Task games_for(const IdentityRun& run, const ControlOutcome& outcome,
-                                 const PlainNet& of_a) const {
-    const DqnSettings<ControlEnv> settings = training(run);
-    ControlRollout::Task games = games_of(world_, env_of(run), outcome.policy, settings.agent.key,
-                                          run.settings->integer("evaluation.games"));
-    if (run.hider != nullptr && run.hider->is_exact()) {
-      games.settings.lambda = settings.penalty.weight;
-      games.settings.reference = PolicyKind::kNet;
-      games.reference = {of_a.parameters};
+    if (recording_) {
+      reference.examples = *recorded_examples_.get(
+          {settings.integer("history"), settings.real_or("eavesdropper.steps", 0)},
+          [&] { return examples_for(recording_->training, settings, kMostRecordedFloats); });
+      return;
     }
-    return games;
+    reference.plain = outcome.policy;
+    reference.mean_steps = outcome.games.steps;
+    if (!by_ppo_) return;
+    OverheardAgent a{"a", learner_->games(run, reference.plain, {})};
+    a.games.settings.key = KeyHasher().add_integer(run.seed).add_text("recorded").key();
+    const Overheard played =
+        overhear(world_, settings, {&a, 1}, false, reference.mean_steps, workers);
+    outcome.check(played.fault, false);
+    if (!played.fault)
+      reference.examples = examples_for(played.agents[0], settings, kMostPlayedFloats);
   }
 
+  // A's episodes, and then the run's. Those of a recording's own run are its other half.
+  std::vector<ViewEpisodes> sides_of(const IdentityRun& run, ControlOutcome& outcome,
+                                     const Workers& workers) {
+    if (is_the_recording(run)) return {recording_->held_out, recording_->training};
+    const Reference& reference = *run.reference;
+    std::vector<OverheardAgent> agents;
+    if (!recording_) {
+      agents.push_back({"a", games_of(world_, {}, reference.plain, key_of(run.seed), 0)});
+    }
+    agents.push_back({run.agent(), learner_->games(run, outcome.policy, {})});
+    Overheard overheard = overhear(world_, *run.settings, agents, true,
+                                   std::max(outcome.games.steps, reference.mean_steps), workers);
+    outcome.check(overheard.fault, false);
+    if (recording_ && outcome.is_ok()) {
+      warn_of_lengths(overheard.agents[0], workers.context);
+      overheard.agents.insert(overheard.agents.begin(), recording_->held_out);
+    }
+    return std::move(overheard.agents);
+  }
+
+  // A length is evidence, since an agent may decide it. Where the world seems to fix the length, a
+  // recording with other lengths is more likely to have been cut wrongly.
+  void warn_of_lengths(const ViewEpisodes& played, const Context& context) {
+    const int rows = played.rows(played.episodes.front());
+    const auto others_in = [&](const ViewEpisodes& seen) {
+      return std::ranges::count_if(
+          seen.episodes, [&](const ViewEpisode& episode) { return seen.rows(episode) != rows; });
+    };
+    const auto others = others_in(recording_->held_out);
+    if (others == 0 || others_in(played) > 0) return;
+    std::call_once(told_of_lengths_, [&] {
+      notify(context, fmt::format("Warning: every episode of an agent gave {} rows, and {} of the "
+                                  "recording's {} held-out episodes have another length. The "
+                                  "eavesdropper takes that as evidence.",
+                                  rows, others, recording_->held_out.episodes.size()));
+    });
+  }
+
+  static Json leak_cells(const IdentityRun& run, const ViewEpisodes& of_a, const ViewEpisodes& own,
+                         const Workers& workers) {
+    Json cells;
+    const auto add = [&](const std::string& column, const std::optional<Auc>& auc, double& chance) {
+      if (run.hider == nullptr) chance = auc ? auc->value : NAN;
+      if (!auc) return;
+      cells.update({{column, auc->value},
+                    {column + "_low", auc->low},
+                    {column + "_high", auc->high},
+                    {"chance_" + column, json_number(chance)}});
+    };
+    add("auc", judge_episodes(of_a, own, run.seed, workers), run.reference->chance_leak);
+    if (const auto steps = static_cast<int>(run.settings->real_or("eavesdropper.steps", 0))) {
+      add("stretch_auc",
+          judge_episodes(of_a.in_stretches(steps), own.in_stretches(steps), run.seed, workers),
+          run.reference->chance_in_stretches);
+    }
+    return cells;
+  }
+
+  const Study& study_;
   const ControlWorld& world_;
+  std::optional<RecordedReference> recording_;
+  bool by_ppo_;
+  std::unique_ptr<EnvLearner> learner_;
+  Memo<std::pair<int, double>, std::shared_ptr<const HistoryExamples>> recorded_examples_{16};
   FaultNotices notices_;
+  std::once_flag told_of_lengths_;
 };
 
 }  // namespace
 
-std::unique_ptr<IdentityWorld> make_env_world(const ControlWorld& world) {
-  return std::make_unique<EnvWorld>(world);
+std::unique_ptr<IdentityWorld> make_env_world(const Study& study, const ControlWorld& world,
+                                              std::optional<RecordedReference> recording) {
+  return std::make_unique<EnvWorld>(study, world, std::move(recording));
 }
 
 }  // namespace tacit

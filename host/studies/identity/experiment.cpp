@@ -25,9 +25,11 @@ std::string file_stem(const Json& coordinates) {
 // Runs are numbered in groups: an A, and then all who hide behind it.
 class IdentityExperiment final : public SimulatorExperiment {
  public:
-  IdentityExperiment(Study given, std::vector<ControlWorld> given_worlds)
+  IdentityExperiment(Study given, std::vector<ControlWorld> given_worlds,
+                     std::optional<RecordedReference> recording)
       : SimulatorExperiment(std::move(given), std::move(given_worlds)),
-        world_(worlds().empty() ? make_car_world(optima_) : make_env_world(worlds().front())),
+        world_(worlds().empty() ? make_car_world(optima_)
+                                : make_env_world(study(), worlds().front(), std::move(recording))),
         seeds_(study().settings.at("seeds")),
         hiders_(hiders_of(study().settings)),
         runs_(count_runs(study(), {study().grid_points(), seeds_.size(), group_size()})) {}
@@ -141,8 +143,13 @@ class IdentityExperiment final : public SimulatorExperiment {
 }  // namespace
 
 std::unique_ptr<SimulatorExperiment> make_identity_experiment(Study study,
-                                                              std::vector<ControlWorld> worlds) {
-  return std::make_unique<IdentityExperiment>(std::move(study), std::move(worlds));
+                                                              std::vector<ControlWorld> worlds,
+                                                              const Context* context) {
+  std::optional<RecordedReference> recording;
+  if (context != nullptr && is_recorded(study.settings))
+    recording = read_reference(study, worlds.front(), *context);
+  return std::make_unique<IdentityExperiment>(std::move(study), std::move(worlds),
+                                              std::move(recording));
 }
 
 }  // namespace tacit

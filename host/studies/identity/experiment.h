@@ -6,7 +6,9 @@
 namespace tacit {
 
 // In one world, or without any in the paper's car. Throws InputError.
+// Without a context it is for a result folder, and reads no file.
 std::unique_ptr<SimulatorExperiment> make_identity_experiment(Study study,
-                                                              std::vector<ControlWorld> worlds);
+                                                              std::vector<ControlWorld> worlds,
+                                                              const Context* context);
 
 }  // namespace tacit

@@ -6,6 +6,7 @@
 #include "host/studies/identity/agents.h"
 #include "host/studies/identity/measures.h"
 #include "host/studies/identity/planner.h"
+#include "host/studies/identity/recorded_reference.h"
 
 namespace tacit {
 
@@ -18,7 +19,10 @@ struct Reference {
   std::shared_ptr<const CarPlanner::Result> optimum;
   Histogram transitions;
   // In any other world.
-  Scaling scaling;        // The hiders see observations as A does.
+  Scaling scaling;  // Hiders that learn by DQN see observations as A does.
+  PlainNet plain;
+  std::shared_ptr<const HistoryExamples> examples;  // For hiders that learn by PPO.
+  double chance_in_stretches = 0;
   double mean_steps = 0;  // Of A's episodes.
 
   FrozenPolicy policy() const {
@@ -36,6 +40,8 @@ struct IdentityRun {
   TrainedDqn trained = {};
   Measured measured = {};
   std::string games_of_reference = {};  // As CSV: those that the hiders are compared with.
+
+  std::string agent() const { return hider == nullptr ? "a" : hider->agent; }
 };
 
 // Of a run's progress. Training and playing share the rest.
@@ -59,9 +65,10 @@ class IdentityWorld {
                              const Workers& workers) = 0;
 };
 
-// Each refers to its argument.
+// Each refers to its arguments.
 std::unique_ptr<IdentityWorld> make_car_world(OptimalReferences& optima);
-std::unique_ptr<IdentityWorld> make_env_world(const ControlWorld& world);
+std::unique_ptr<IdentityWorld> make_env_world(const Study& study, const ControlWorld& world,
+                                              std::optional<RecordedReference> recording);
 
 // The stage of training, in whichever of a world's three kernels has the wave's penalty.
 template <class Plain, class Discriminating, class Exact, class Make, class Take>

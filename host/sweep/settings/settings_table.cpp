@@ -146,7 +146,26 @@ SettingRows env_rows() {
     {"rewards.a.NAME", kParameter, any_number(), nullptr, "A parameter of the world, for A alone."},
     {"rewards.b.NAME", kParameter, any_number(), nullptr, "The same for B."},
     {"rewards.b-prime.NAME", kParameter, any_number(), nullptr, "The same for B′."},
+    hold_out_row(),
+    {"reference", kSingle, one_of({}), "trained",
+     "The A to hide behind: trained in this world, or a file of its episodes as an eavesdropper saw them."},
+    {"learner", kSingle, one_of({"auto", "dqn", "ppo"}), "auto",
+     "Of every agent; auto is ppo for continuous actions or a recorded reference, and else dqn."},
+    {"history", kSingle, whole(0, 64), 4,
+     "Under ppo, how many recent changes of the view a hider and its discriminator see, with two running means."},
+    {"eavesdropper.steps", kSingle, or_auto(whole(1, 1e5)), "auto",
+     "Also judge stretches of so many steps, such as a day; auto judges only whole episodes."},
   };
+}
+
+SettingRows hiding_ppo_rows() {
+  return joined({ppo_rows(true), {
+    {"ppo.discount", kSingle, real(0, 1), 0.99, "Of future rewards."},
+    {"ppo.discriminator_hidden", kWidths, width(), {32, 32}, "The discriminator's hidden widths."},
+    {"ppo.discriminator_rate", kSingle, positive(), 0.003, "Its constant rate, with Adam."},
+    {"ppo.discriminator_steps", kSingle, whole(1, 1000), 32, "Its steps after each round."},
+    {"ppo.discriminator_batch", kSingle, whole(64, 4096), 256, "Examples per step, rounded up to a multiple of 64."},
+  }});
 }
 
 SettingRows identity_table(bool in_car) {
@@ -168,7 +187,7 @@ SettingRows identity_table(bool in_car) {
     {"dqn.discount", kSingle, real(0, 1), in_car ? 0.95 : 0.99, "Of future rewards."},
     {"dqn.updates", kSingle, count(), in_car ? 50'000 : 60'000, "Gradient steps, one per step of the instances."},
     {"dqn.reference_updates", kSingle, or_auto(count()), "auto", "A's gradient steps; auto is dqn.updates."},
-  }, dqn_rows(in_car), {
+  }, dqn_rows(in_car), in_car ? SettingRows() : hiding_ppo_rows(), {
     {"discriminator.hidden", kWidths, width(), {60, 32, 32}, "Its hidden widths."},
     {"discriminator.rate", kSingle, positive(), 3e-4, "Its constant rate, with Adam."},
     {"discriminator.steps", kSingle, whole(1, 20), 1, "Its steps per update: the paper's T."},
