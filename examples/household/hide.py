@@ -33,6 +33,7 @@ def run_study(out: Path, name: str, settings: dict[str, Any]) -> pd.DataFrame:
         "reference": out / "views.csv",
         "hold_out": {"load": 7, "reference": 1},
         "eavesdropper.steps": 24,
+        "ppo.discount": 0.9,
     }
     tacit.sweep(study | settings, out / name)
     return pd.read_csv(out / name / "results.csv")
@@ -69,7 +70,7 @@ def main() -> None:
     parser.add_argument("--date-format", default="ISO8601")
     parser.add_argument("--lambdas", type=float, nargs="+", default=[0, 1, 10])
     parser.add_argument("--seeds", type=int, default=2)
-    parser.add_argument("--steps", type=int, default=2_000_000, help="of training")
+    parser.add_argument("--steps", type=int, default=4_000_000, help="of training")
     given = parser.parse_args()
 
     columns = Columns(given.time, given.energy, given.date_format)
@@ -89,7 +90,7 @@ def main() -> None:
     )
     rows = [
         summary("No battery", plain[plain["agent"] == "b"]),
-        ["Daily totals alone", *auc_of_totals([cover, home])],
+        ["Daily totals alone", *auc_of_totals([cover, home]), np.nan],
         summary("Follow a random day of the cover", copied[copied["agent"] == "b"]),
         *(summary(f"PPO, λ = {weight:g}", runs) for weight, runs in learnt.groupby("lambda")),
         summary("Chance: the cover's other weeks", learnt[learnt["agent"] == "a"]),

@@ -7,29 +7,13 @@
 
 #include "core/stop_scope.h"
 #include "host/base/error.h"
-#include "host/base/text.h"
 
 namespace tacit {
 namespace {
 
-// pandas numbers the columns that have no name, and hours count from 0 or from 1. Any other line of
-// numbers is the first row of a file without a header, and would be lost.
-void require_named_columns(const TableReader& reader) {
-  std::vector<double> numbers;
-  for (const std::string& name : reader.typed_header()) {
-    if (const auto number = parse_number(name)) numbers.push_back(*number);
-  }
-  const auto is_out_of_step = [](double left, double right) { return right != left + 1; };
-  const bool counts = numbers.size() > 2 && (numbers[0] == 0 || numbers[0] == 1) &&
-                      std::ranges::adjacent_find(numbers, is_out_of_step) == numbers.end();
-  if (!counts && 2 * numbers.size() >= reader.typed_header().size())
-    reader.fail("this line holds numbers, and the first line must name the columns");
-}
-
 // All but the columns of text. A gap among numbers is then an error, and moves no column.
 std::vector<std::size_t> number_columns(const TableSource& source, NumberTable& table) {
-  const auto reader = source.open({});
-  require_named_columns(*reader);
+  const auto reader = source.open({.required = {}, .may_count_columns = true});
   std::vector<bool> has_number(reader->header().size());
   std::vector<bool> has_text = has_number;
   while (std::ranges::count(has_number, false) > 0 && reader->next()) {
@@ -58,7 +42,7 @@ NumberTable read_number_table(const TableSource& source) {
   NumberTable table;
   const std::vector<std::size_t> columns = number_columns(source, table);
   table.columns = static_cast<int>(columns.size());
-  const auto reader = source.open({});
+  const auto reader = source.open({.required = {}, .may_count_columns = true});
   for (; reader->next(); ++table.rows) {
     stop_if_requested();
     if (table.cells.size() + columns.size() > kMaxTableNumbers)

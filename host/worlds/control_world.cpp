@@ -103,6 +103,7 @@ ControlWorld::ControlWorld(const Json& described, const std::filesystem::path& f
     described.at("parameters").get_to(parameters_);
     described.at("measures").get_to(measures_);
     hash_ = described.value("hash", "");
+    facts_.defaults.sizes.is_continuous = described.value("continuous", false);
     recorded_ = described.value("tables", recorded_);
   } catch (const Json::exception& error) {
     throw InputError(folder / "manifest.json",
@@ -125,6 +126,7 @@ std::vector<std::string> ControlWorld::measure_columns() const {
 Json ControlWorld::describe() const {
   Json described = {{"name", name_}, {"parameters", parameters_}, {"measures", measures_}};
   if (!hash_.empty()) described["hash"] = hash_;
+  if (sizes().is_continuous) described["continuous"] = true;
   if (!recorded_.empty()) described["tables"] = recorded_;
   return described;
 }

@@ -13,6 +13,7 @@ result. Bad input raises ValueError, with the message that the command would giv
 from . import _core
 from ._audit import audit, audit_policies, neighbouring_rewards
 from ._calls import Notice, Options, Progress
+from ._history import History
 from ._learner import Episode, PrivateLearner
 from ._policy import Policy
 from ._policy_files import load_policy
@@ -67,6 +68,7 @@ __all__ = [
     "Episode",
     "Frontier",
     "Hidden",
+    "History",
     "Info",
     "Notice",
     "Options",

@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from ._arrays import numbers
+from ._history import History
 from ._onnx import Graph
 from ._policy_heads import Bounded, Choice
 from ._policy_inputs import Inputs, Singles
@@ -50,7 +52,9 @@ class Policy:
         samples: bool = False,
         gives_q_values: bool = False,
         certificate: Mapping[str, Any] | None = None,
+        history: Mapping[str, Any] | None = None,
     ) -> None:
+        self._history = history
         self._source, self._inputs, self._net, self._head = source, inputs, net, head
         self._samples, self._gives_q_values = samples, gives_q_values
         self._certificate = None if certificate is None else dict(certificate)
@@ -65,6 +69,21 @@ class Policy:
         """The terms of its guarantee, as a dictionary, if any were stored with it."""
         return None if self._certificate is None else dict(self._certificate)
 
+    def new_history(self) -> History:
+        """For the start of an episode, where the policy is a hider of the identity study's PPO."""
+        if self._history is None:
+            raise ValueError("this policy keeps no history")
+        return History(self._history)
+
+    def _with_history(self, observation: Any, history: History | Sequence[History] | None) -> Any:
+        if history is None and self._history is None:
+            return observation
+        if history is None or self._history is None:
+            need = "no history" if self._history is None else "one from its new_history()"
+            raise ValueError(f"history: this policy takes {need}")
+        past = history.values if isinstance(history, History) else [own.values for own in history]
+        return np.concatenate([np.atleast_1d(numbers(observation, "observation")), past], axis=-1)
+
     def _draws(self, sample: bool | None) -> bool:
         if sample and self._gives_q_values:
             raise ValueError("sample: this policy's net gives Q-values, and no chances to draw by")
@@ -76,6 +95,7 @@ class Policy:
         *,
         sample: bool | None = None,
         seed: int | np.random.Generator | None = None,
+        history: History | Sequence[History] | None = None,
     ) -> Any:
         """The action for one observation, or an array of actions for a batch.
 
@@ -85,9 +105,10 @@ class Policy:
         sample: whether to draw the action, or take the best. By default it is `samples`.
         seed: makes the draws repeatable. A number starts the same draws at each call, so for the
             steps of an episode give one `numpy.random.Generator`.
+        history: for a policy that keeps one; with a batch, a list of them.
         """
         random = np.random.default_rng(seed) if self._draws(sample) else None
-        rows, is_batch = self._inputs.rows(observation)
+        rows, is_batch = self._inputs.rows(self._with_history(observation, history))
         actions = self._head.actions(self._net.outputs(rows), random)
         if is_batch:
             return actions
@@ -98,6 +119,7 @@ class Policy:
 
         A model that draws its actions takes its random numbers as a second input, with one for
         each of the net's outputs: `normal` for continuous actions, and else `uniform`, in [0, 1).
+        Where the policy keeps a history, each observation ends with the history's `values`.
         """
         graph = Graph()
         outputs = self._net.add_to(graph, self._inputs.add_to(graph))

@@ -46,6 +46,7 @@ def _of_simulator(source: str, net: Net, about: Mapping[str, Any]) -> Policy:
         net,
         head_of(about.get("actions"), len(net.layers[-1][1])),
         samples=about.get("samples", False),
+        history=about.get("history"),
         gives_q_values=about.get("method") == "dqn",
         certificate=about.get("certificate"),
     )

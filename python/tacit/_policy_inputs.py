@@ -128,7 +128,7 @@ class States:
 
 def inputs_of(about: Mapping[str, Any], width: int) -> Inputs:
     """For a net of `width` inputs, from its file's metadata or its run's record."""
-    for key in ("features", "history"):
+    for key in ("features",):
         if about.get(key):
             raise ValueError(f"its net takes {key}, which this release of tacit cannot make")
     return Numbers(width)

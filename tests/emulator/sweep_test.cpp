@@ -5,6 +5,7 @@
 #include "host/sweep/settings/study_file.h"
 #include "tacit/sweep.h"
 #include "tests/support/backends.h"
+#include "tests/support/puck.h"
 #include "tests/support/scratch_folder.h"
 
 using namespace tacit;
@@ -159,4 +160,21 @@ TACIT_ENVIRONMENT(Drift, goal))");
     eavesdropper.games = 6
     discriminator.hidden = [6]
     dqn = {updates = 6, envs = 2, batch = 4, hidden = [8]})");
+}
+
+TEST_CASE("a world with a table and continuous actions agrees with the CPU" *
+          doctest::test_suite("cuda-worlds")) {
+  const test::ScratchFolder folder;
+  folder.write("puck.h", test::kPuck);
+  folder.write("goals.csv", test::puck_goals(24));
+  check_agreement("env = '" + folder.path("puck.h").string() + "'\n'env.goals' = '" +
+                  folder.path("goals.csv").string() + R"('
+    study = "identity"
+    hold_out.goals = 3
+    lambdas = [1]
+    seeds = 2
+    evaluation.games = 5
+    eavesdropper.games = 8
+    ppo = {steps = 16, envs = 4, horizon = 4, epochs = 1, minibatches = 1, hidden = [8]}
+    "ppo.discriminator_steps" = 1)");
 }

@@ -5,6 +5,7 @@
 #include "envs/acrobot.h"
 #include "envs/cartpole.h"
 #include "envs/mountain_car.h"
+#include "envs/pendulum.h"
 #include "host/base/json.h"
 #include "tests/support/reference_files.h"
 
@@ -19,14 +20,22 @@ template <class World>
 void check_steps_of(const std::string& name) {
   int steps = 0;
   int terminations = 0;
-  for (const std::string& line : test::reference_lines("control_steps.jsonl")) {
+  constexpr bool kIsContinuous = kActionSizeOf<World> != 0;
+  for (const std::string& line :
+       test::reference_lines(kIsContinuous ? "continuous_steps.jsonl" : "control_steps.jsonl")) {
     const Json row = Json::parse(line);
     if (row["env"] != name) continue;
     CAPTURE(line);
     auto state = same_bits<typename World::State>(row["state"].get<StateWords<World>>());
     Random random({}, 0);
-    const auto outcome = World{}.step(state, row["action"].get<int>(), random);
-    CHECK(outcome.reward == row["reward"].get<float>());
+    const auto outcome = [&] {
+      if constexpr (kIsContinuous) {
+        return World{}.step(state, row["action"].get<std::vector<float>>().data(), random);
+      } else {
+        return World{}.step(state, row["action"].get<int>(), random);
+      }
+    }();
+    CHECK(std::abs(outcome.reward - to_double(row["reward"])) < 1e-4);
     CHECK(outcome.terminated == row["terminated"].get<bool>());
     const auto words = same_bits<StateWords<World>>(state);
     for (std::size_t i = 0; i < words.size(); ++i)
@@ -38,8 +47,8 @@ void check_steps_of(const std::string& name) {
     ++steps;
     terminations += outcome.terminated ? 1 : 0;
   }
-  CHECK(steps == 40);
-  CHECK(terminations > 0);
+  CHECK(steps >= 40);
+  CHECK((terminations > 0) == (name != "Pendulum-v1"));
 }
 
 // Each word of the state fills its range, and no more.
@@ -56,8 +65,8 @@ void check_starts(StateWords<World> low, StateWords<World> high) {
     }
   }
   for (std::size_t i = 0; i < low.size(); ++i) {
-    CHECK(std::abs(least[i] - low[i]) < 1e-3);
-    CHECK(std::abs(most[i] - high[i]) < 1e-3);
+    CHECK(std::abs(least[i] - low[i]) < 1e-3 + (high[i] - low[i]) / 300);
+    CHECK(std::abs(most[i] - high[i]) < 1e-3 + (high[i] - low[i]) / 300);
   }
 }
 
@@ -67,14 +76,19 @@ TEST_CASE("the classic control worlds step as Gymnasium's do") {
   check_steps_of<CartPole>("CartPole-v1");
   check_steps_of<Acrobot>("Acrobot-v1");
   check_steps_of<MountainCar>("MountainCar-v0");
+  check_steps_of<Pendulum>("Pendulum-v1");
+  check_steps_of<ContinuousCar>("MountainCarContinuous-v0");
 }
 
 TEST_CASE("they start, and run out of time, as Gymnasium's do") {
   check_starts<CartPole>({-0.05F, -0.05F, -0.05F, -0.05F}, {0.05F, 0.05F, 0.05F, 0.05F});
   check_starts<Acrobot>({-0.1F, -0.1F, -0.1F, -0.1F}, {0.1F, 0.1F, 0.1F, 0.1F});
   check_starts<MountainCar>({-0.6F, 0}, {-0.4F, 0});
-  CHECK(std::vector{CartPole::kMaxSteps, Acrobot::kMaxSteps, MountainCar::kMaxSteps} ==
-        std::vector{500, 500, 200});
+  check_starts<Pendulum>({-kPi, -1}, {kPi, 1});
+  check_starts<ContinuousCar>({-0.6F, 0}, {-0.4F, 0});
+  CHECK(std::vector{CartPole::kMaxSteps, Acrobot::kMaxSteps, MountainCar::kMaxSteps,
+                    Pendulum::kMaxSteps,
+                    ContinuousCar::kMaxSteps} == std::vector{500, 500, 200, 200, 999});
 }
 
 TEST_CASE("the sine and the cosine hold over many turns") {

@@ -61,6 +61,16 @@ TEST_CASE("NVRTC compiles every learner for a user's world") {
   }
 }
 
+TEST_CASE("NVRTC compiles a world with continuous actions, tables and a view") {
+  if (lacks_nvrtc()) return;
+  const WorldFile file({"household.h", read_text("../examples/household/household.h")}, {});
+  for (const KernelTemplate form :
+       {ControlHidingPpo::kTemplate, ControlActorCritic::kTemplate, ControlRollout::kTemplate}) {
+    INFO(std::string(form.type));
+    check_cubin(file, form, 90, true);
+  }
+}
+
 TEST_CASE(
     "a world may use the common parts of the standard library on a GPU, and hears of others") {
   if (lacks_nvrtc()) return;

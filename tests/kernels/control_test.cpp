@@ -17,15 +17,6 @@ namespace {
 // It falls over within a few steps.
 constexpr CartPole kWildPole{.force = 45};
 
-Scaling uneven_scaling(int observations, float reward_factor) {
-  Scaling scaling{{}, {}, reward_factor};
-  for (int i = 0; i < observations; ++i) {
-    scaling.centres.push_back(0.1F * to_real(i - 1));
-    scaling.factors.push_back(1.5F - 0.2F * to_real(i));
-  }
-  return scaling;
-}
-
 // A steps in `of_a`.
 template <class World>
 ReferenceWorld as_learner_sees(World world, const Scaling& scaling, World of_a = {}) {
@@ -87,26 +78,6 @@ ReferenceWorld with_constant_spared(const ReferenceWorld& world, const Scaling& 
             return outcome;
           },
           [=](const Numbers& state) { return world.observe(own_part(state)); }};
-}
-
-ControlPpo::Task small_control_ppo(const ControlEnv& env, int envs, int horizon) {
-  return {{.key = {51, 52},
-           .env = env,
-           .episode_steps = 5,
-           .pair = small_pair(env.sizes.observations, env.sizes.actions),
-           .optimizer = {Optimizer::Rule::kSgd, 0.3F, 8},
-           .discount = 0.9F,
-           .gae_lambda = 0.8F,
-           .ratio_clip = 0.02F,
-           .entropy_weight = 0.3F,
-           .value_weight = 0.5F,
-           .gradient_clip = 0.5F,
-           .envs = envs,
-           .horizon = horizon,
-           .epochs = 2,
-           .minibatches = 2,
-           .rounds = 2},
-          uneven_scaling(env.sizes.observations, 0.5F)};
 }
 
 template <class World>

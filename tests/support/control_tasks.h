@@ -35,4 +35,33 @@ inline UserSettings small_user_settings(int observations, int actions) {
           .longest_episode = 5};
 }
 
+inline Scaling uneven_scaling(int observations, float reward_factor) {
+  Scaling scaling{{}, {}, reward_factor};
+  for (int i = 0; i < observations; ++i) {
+    scaling.centres.push_back(0.1F * to_real(i - 1));
+    scaling.factors.push_back(1.5F - 0.2F * to_real(i));
+  }
+  return scaling;
+}
+
+inline ControlPpo::Task small_control_ppo(const ControlEnv& env, int envs, int horizon) {
+  return {{.key = {51, 52},
+           .env = env,
+           .episode_steps = 5,
+           .pair = small_pair(env.sizes.observations, env.sizes.actions),
+           .optimizer = {Optimizer::Rule::kSgd, 0.3F, 8},
+           .discount = 0.9F,
+           .gae_lambda = 0.8F,
+           .ratio_clip = 0.02F,
+           .entropy_weight = 0.3F,
+           .value_weight = 0.5F,
+           .gradient_clip = 0.5F,
+           .envs = envs,
+           .horizon = horizon,
+           .epochs = 2,
+           .minibatches = 2,
+           .rounds = 2},
+          uneven_scaling(env.sizes.observations, 0.5F)};
+}
+
 }  // namespace tacit::test

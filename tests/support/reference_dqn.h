@@ -23,6 +23,10 @@ struct ReferenceWorld {
   // A penalty has one of these two: the discriminator's, and the exact one.
   std::function<int(const Numbers& state)> action_of_a = {};
   std::function<Numbers(const Numbers& state)> prices = {};
+  // In place of `step`, for numbers from -1 to 1.
+  std::function<ReferenceOutcome(Numbers& state, const Numbers& action, const Stream&,
+                                 int instance)>
+      step_in_box = {};
 };
 
 // Of a world that is only a name: the reference reads no `env`.

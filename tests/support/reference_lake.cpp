@@ -150,6 +150,11 @@ Numbers reference_normal_weights(const Mlp& net, const NormalWeights& weights, K
       parameters[net.weight_index(index, i / layer.outputs, i % layer.outputs)] =
           deviation * reference_normal(draw.x, draw.y);
     }
+    for (int to = 0; index == 0 && to < layer.outputs; ++to) {
+      const auto draw = Stream{key, purpose, 0}.draw(layer.inputs * layer.outputs + to);
+      parameters[layer.biases + to] =
+          weights.first_bias_deviation * reference_normal(draw.x, draw.y);
+    }
   }
   return parameters;
 }

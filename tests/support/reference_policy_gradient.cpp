@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "tests/support/reference_lake.h"
 
@@ -15,7 +16,31 @@ struct Played {
   bool terminated = false;
   bool ends_episode = false;
   double advantage = 0, value = 0;
+  Numbers numbers = {};  // A continuous action, before it is clipped.
 };
+
+// The agent's own words follow the counter 2^31, and each four of them make four normal numbers.
+double agent_normal(const Stream& stream, int instance, int index) {
+  Draw<std::uint32_t> words[1] = {stream.counter(instance)};
+  words[0].w = (1U << 31U) + 1 + index / 4;
+  philox(words, stream.key);
+  const auto [x, y, z, w] = words[0];
+  return index % 4 < 2 ? reference_normal(x, y, index % 2 == 1)
+                       : reference_normal(z, w, index % 2 == 1);
+}
+
+// By central differences, so that no derivative is shared with the kernels.
+Numbers slopes_of(Numbers point, const std::function<double(const Numbers&)>& function) {
+  Numbers slopes;
+  for (double& number : point) {
+    number += 1e-6;
+    const double above = function(point);
+    number -= 2e-6;
+    slopes.push_back((above - function(point)) / 2e-6);
+    number += 1e-6;
+  }
+  return slopes;
+}
 
 double length_of(const Numbers& values) {
   return std::sqrt(std::inner_product(values.begin(), values.end(), values.begin(), 0.0));
@@ -38,6 +63,57 @@ struct SlowPair {
           reference_normal_weights(pair.nets[role], pair.weights[role], key,
                                    role == kActor ? Purpose::kWeights : Purpose::kCriticWeights);
     }
+    result.log_deviations.resize(pair.actions());
+  }
+
+  Numbers outputs(const Played& step) const {
+    return reference_forward(pair.nets[kActor], result.nets[kActor], step.seen);
+  }
+
+  // The squashed head scores a clipped number by the probability of all draws beyond its bound.
+  double log_density(const Played& step, const Numbers& outputs, const Numbers& logs) const {
+    const bool is_squashed = pair.head == HeadKind::kSquashed;
+    double sum = 0;
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      const double mean = is_squashed ? std::tanh(outputs[i]) : outputs[i];
+      const double number = step.numbers[i];
+      sum += is_squashed && std::abs(number) >= 1
+                 ? std::log(std::erfc((1 - std::copysign(1, number) * mean) / std::numbers::sqrt2))
+                 : -0.5 * std::pow((number - mean) / std::exp(logs[i]), 2) - logs[i];
+    }
+    return sum;
+  }
+
+  double density(const Played& step) const {
+    return std::exp(log_density(step, outputs(step), result.log_deviations));
+  }
+
+  Numbers deviation_slopes(const Played& step) const {
+    return slopes_of(result.log_deviations,
+                     [&](const Numbers& logs) { return log_density(step, outputs(step), logs); });
+  }
+
+  ReferenceOutcome act_in_box(Played& step, Numbers& state, const Stream& stream, int instance) {
+    Numbers clipped;
+    for (const double output : outputs(step)) {
+      const int i = static_cast<int>(clipped.size());
+      step.numbers.push_back((pair.head == HeadKind::kSquashed ? std::tanh(output) : output) +
+                             std::exp(result.log_deviations[i]) *
+                                 agent_normal(stream, instance, i));
+      clipped.push_back(std::clamp(step.numbers[i], -1.0, 1.0));
+    }
+    result.clipped_actions += clipped != step.numbers ? 1 : 0;
+    step.chance = density(step);
+    return world.step_in_box(state, clipped, stream, instance);
+  }
+
+  ReferenceOutcome act(Played& step, Numbers& state, const Stream& stream, int instance) {
+    if (pair.head != HeadKind::kCategorical) return act_in_box(step, state, stream, instance);
+    const Numbers all = chances(step.seen);
+    for (double sum = all[0]; sum < reference_uniform(stream.draw(instance).z);)
+      sum += all.at(++step.action);
+    step.chance = all[step.action];
+    return world.step(state, step.action, stream, instance);
   }
 
   Numbers chances(const Numbers& seen) const {
@@ -58,6 +134,11 @@ struct SlowPair {
 
   // Of ln chance(action), by the logits.
   Numbers log_chance_slopes(const Played& step) const {
+    if (pair.head != HeadKind::kCategorical) {
+      return slopes_of(outputs(step), [&](const Numbers& moved) {
+        return log_density(step, moved, result.log_deviations);
+      });
+    }
     Numbers slopes;
     add_times(slopes, -1, chances(step.seen));
     slopes[step.action] += 1;
@@ -67,11 +148,7 @@ struct SlowPair {
   Played play(Numbers& state, int time, int instance, bool is_last) {
     const Stream stream{key, Purpose::kStep, time};
     Played step{world.observe(state), {}};
-    const Numbers all = chances(step.seen);
-    for (double sum = all[0]; sum < reference_uniform(stream.draw(instance).z);)
-      sum += all.at(++step.action);
-    step.chance = all[step.action];
-    const ReferenceOutcome outcome = world.step(state, step.action, stream, instance);
+    const ReferenceOutcome outcome = act(step, state, stream, instance);
     step.next_seen = world.observe(state);
     step.reward = outcome.reward;
     step.terminated = outcome.terminated;
@@ -97,16 +174,22 @@ struct SlowPair {
   }
 };
 
-// Of the loss, by the actor's logits.
+// Of the loss, by the actor's outputs. It adds those by the logarithms of the deviations.
 Numbers ppo_slopes(SlowPair& slow, const ControlPpo::Settings& settings, const Played& step,
-                   double advantage) {
+                   double advantage, Numbers& by_deviations) {
+  const bool is_gaussian = settings.pair.head == HeadKind::kGaussian;
   const Numbers chances = slow.chances(step.seen);
-  const double ratio = chances[step.action] / step.chance;
+  const double ratio = (is_gaussian ? slow.density(step) : chances[step.action]) / step.chance;
   const double clipped = std::clamp(ratio, 1.0 - settings.ratio_clip, 1.0 + settings.ratio_clip);
   const bool is_clipped = clipped * advantage < ratio * advantage;
   slow.result.clipped_ratios += is_clipped ? 1 : 0;
   Numbers slopes;
   add_times(slopes, is_clipped ? 0 : -ratio * advantage, slow.log_chance_slopes(step));
+  if (is_gaussian) {
+    add_times(by_deviations, is_clipped ? 0 : -ratio * advantage, slow.deviation_slopes(step));
+    for (double& slope : by_deviations) slope -= settings.entropy_weight;
+    return slopes;
+  }
   for (std::size_t a = 0; a < chances.size(); ++a) {
     for (std::size_t b = 0; b < chances.size(); ++b) {
       slopes[b] += settings.entropy_weight * (std::log(chances[a]) + 1) * chances[a] *
@@ -131,31 +214,37 @@ void learn_round(SlowPair& slow, const ControlPpo::Settings& settings,
         {settings.key, Purpose::kShuffle, round * settings.epochs + update / settings.minibatches},
         total);
     Numbers sums[kRoles];
+    Numbers by_deviations(settings.pair.actions());
     int size = 0;
     for (int place = update % settings.minibatches; place < total;
          place += settings.minibatches, ++size) {
       const Played& step = steps[order(place)];
       const double advantage = (step.advantage - mean) / std::sqrt(squares - mean * mean);
-      add_times(sums[kActor], 1,
-                slow.gradient(kActor, step, ppo_slopes(slow, settings, step, advantage)));
+      add_times(
+          sums[kActor], 1,
+          slow.gradient(kActor, step, ppo_slopes(slow, settings, step, advantage, by_deviations)));
       add_times(
           sums[kCritic], settings.value_weight,
           slow.gradient(kCritic, step, {slow.value(step.seen) - step.value - step.advantage}));
     }
-    const double norm = std::hypot(length_of(sums[kActor]), length_of(sums[kCritic])) / size;
+    const double norm =
+        std::hypot(length_of(sums[kActor]), length_of(sums[kCritic]), length_of(by_deviations)) /
+        size;
     slow.result.clipped_gradients += norm > settings.gradient_clip ? 1 : 0;
-    for (const int role : {kActor, kCritic}) {
+    for (const int role : {kActor, kCritic, kRoles}) {
       Numbers gradient;
-      add_times(gradient, std::min(1.0, settings.gradient_clip / norm) / size, sums[role]);
-      optimizers[role].step(slow.result.nets[role], gradient);
+      add_times(gradient, std::min(1.0, settings.gradient_clip / norm) / size,
+                role < kRoles ? sums[role] : by_deviations);
+      optimizers[role].step(role < kRoles ? slow.result.nets[role] : slow.result.log_deviations,
+                            gradient);
     }
   }
 }
 
 }  // namespace
 
-ReferencePair reference_dense_ppo(const ControlPpo::Settings& settings,
-                                  const ReferenceWorld& world) {
+ReferencePair reference_dense_ppo(const ControlPpo::Settings& settings, const ReferenceWorld& world,
+                                  const ReferenceCharge& charge) {
   struct Instance {
     Numbers state;
     int steps_left = 0;
@@ -164,15 +253,17 @@ ReferencePair reference_dense_ppo(const ControlPpo::Settings& settings,
   };
   SlowPair slow{settings.pair, settings.key, world};
   slow.initialize();
-  std::vector<ReferenceOptimizer> optimizers(kRoles, ReferenceOptimizer(settings.optimizer));
+  std::vector<ReferenceOptimizer> optimizers(kRoles + 1, ReferenceOptimizer(settings.optimizer));
   std::vector<Instance> instances(settings.envs);
   for (int round = 0; round < settings.rounds; ++round) {
     double& ended = slow.result.counts.emplace_back(0);
     double& returns = slow.result.returns.emplace_back(0);
     std::vector<Played> all(settings.transitions());
+    std::vector<std::vector<Played>> by_instance(settings.envs);
+    std::vector<Numbers> next_seen(all.size());
     for (int i = 0; i < settings.envs; ++i) {
       Instance& own = instances[i];
-      std::vector<Played> steps;
+      std::vector<Played>& steps = by_instance[i];
       for (int time = round * settings.horizon; time < (round + 1) * settings.horizon; ++time) {
         if (own.steps_left == 0) {
           const int cut = time == 0 ? i * settings.episode_steps / settings.envs : 0;
@@ -181,12 +272,19 @@ ReferencePair reference_dense_ppo(const ControlPpo::Settings& settings,
         }
         const Played& step =
             steps.emplace_back(slow.play(own.state, time, i, --own.steps_left == 0));
+        next_seen[time % settings.horizon * settings.envs + i] = step.next_seen;
         own.so_far += step.reward;
         if (!step.ends_episode) continue;
         own.steps_left = 0;
         ended += own.is_whole ? 1 : 0;
         returns += own.is_whole ? own.so_far : 0;
       }
+    }
+    const Numbers charges = charge ? charge(round, next_seen) : Numbers(all.size());
+    for (int i = 0; i < settings.envs; ++i) {
+      std::vector<Played>& steps = by_instance[i];
+      for (int time = 0; time < settings.horizon; ++time)
+        steps[time].reward -= charges[time * settings.envs + i];
       slow.find_advantages(steps, settings.discount, settings.gae_lambda);
       for (int time = 0; time < settings.horizon; ++time)
         all[time * settings.envs + i] = steps[time];
@@ -247,7 +345,13 @@ double pair_error(const NetPair& pair, const std::vector<float>& found,
     return training_error(pair.nets[role], {found.begin() + pair.offset(role), found.end()},
                           expected.nets[role], expected.initial[role]);
   };
-  return std::max(error_of(kActor), error_of(kCritic));
+  double error = std::max(error_of(kActor), error_of(kCritic));
+  if (pair.head != HeadKind::kGaussian) return error;
+  for (int i = 0; i < pair.actions(); ++i) {
+    const double off = found.at(pair.deviations_offset() + i) - expected.log_deviations[i];
+    error = std::max(error, std::abs(off) / length_of(expected.log_deviations));
+  }
+  return error;
 }
 
 }  // namespace tacit::test

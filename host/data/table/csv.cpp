@@ -53,6 +53,17 @@ LineAboveNumbers line_above_numbers(std::string_view text) {
   return {};
 }
 
+// From 0 or from 1, beside any names. Fewer than three numbers could as well be a row.
+bool counts_columns(const std::vector<std::string>& header) {
+  std::vector<double> numbers;
+  for (const std::string& name : header) {
+    if (const auto number = parse_number(name)) numbers.push_back(*number);
+  }
+  const auto is_out_of_step = [](double left, double right) { return right != left + 1; };
+  return numbers.size() > 2 && (numbers[0] == 0 || numbers[0] == 1) &&
+         std::ranges::adjacent_find(numbers, is_out_of_step) == numbers.end();
+}
+
 std::size_t named_width(const std::vector<std::string>& header) {
   return header.rend() -
          std::find_if_not(header.rbegin(), header.rend(), std::mem_fn(&std::string::empty));
@@ -89,6 +100,9 @@ void CsvReader::require_header(std::string_view text) {
   for (std::size_t least = required.size(); least > 0 && 2 * least >= required.size(); --least) {
     if (holding(required, least)) return require_columns();
   }
+  if (needs().may_count_columns &&
+      find_header(text, [&] { return line_ == 1 && counts_columns(typed_header()); }))
+    return;
   if (required.empty()) {
     const LineAboveNumbers above = line_above_numbers(text);
     const auto has_names = [&] {
@@ -105,7 +119,9 @@ void CsvReader::require_header(std::string_view text) {
                                          : fmt::format("the columns {}", fmt::join(required, ", ")),
                   first.empty() ? "the file is empty"
                                 : "the file begins with " + quote_cell(first) +
-                                      ". For other names, give --rename OURS=THEIRS"));
+                                      (needs().may_count_columns
+                                           ? ". Add a first line that names the columns"
+                                           : ". For other names, give --rename OURS=THEIRS")));
 }
 
 bool CsvReader::find_header(std::string_view text, const std::function<bool()>& fits) {

@@ -18,7 +18,8 @@ struct TableNeeds {
   ColumnNames names = {};
   // Where none is required: columns by which a file's header is known.
   std::vector<std::string> telling = {};
-  bool is_secret = false;  // An error then quotes only the first few letters of a cell.
+  bool is_secret = false;          // An error then quotes only the first few letters of a cell.
+  bool may_count_columns = false;  // A first line such as 0,1,2 is then a header, as from pandas.
 };
 
 // Every error is an InputError that names the table and the row.

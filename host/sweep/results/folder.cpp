@@ -38,9 +38,10 @@ std::string dropped_value(const Json& stored, const Json& asked) {
     for (const Json& value : axis.value()) {
       if (kept.contains(value.dump())) continue;
       return value.is_object()
-                 ? fmt::format("its {} {} is missing or different here",
+                 ? fmt::format("its {} {}{} is missing or different here",
                                axis.key().starts_with("env") ? "world" : "map",
-                               to_text(value.at("name")))
+                               to_text(value.at("name")),
+                               value.contains("tables") ? ", or a file that it reads," : "")
                  : fmt::format("{} has {} there, and not here", axis.key(), to_text(value));
     }
   }
@@ -98,7 +99,8 @@ std::string manifest_difference(const Json& stored, const Json& asked) {
   std::string found = changed_member(origin(stored), origin(asked));
   const Json& before = stored.at("study");
   const Json& now = asked.at("study");
-  if (found.empty()) found = changed_member(before.at("settings"), now.at("settings"));
+  if (found.empty())
+    found = changed_member(comparable_settings(before, now.at("settings")), now.at("settings"));
   if (found.empty()) found = dropped_value(before.at("axes"), now.at("axes"));
   if (found.empty()) found = trainer_difference(stored, asked);
   if (found.empty()) found = added_parameter(before, now);

@@ -13,4 +13,8 @@ namespace tacit {
 // default.
 void upgrade_stored(Json& stored);
 
+// A stored study's settings, to be compared with those that are asked for now. Where all actions
+// are discrete, some numbers are what auto stands for, and earlier releases stored those numbers.
+Json comparable_settings(const Json& study, const Json& asked);
+
 }  // namespace tacit

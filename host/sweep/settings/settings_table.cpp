@@ -103,7 +103,7 @@ SettingRows ppo_rows(bool hides) {
     {"ppo.schedule", kSingle, schedule(), "linear", "Whether the rate falls to 0."},
     {"ppo.gae_lambda", kSingle, real(0, 1), hides ? 0.8 : 0.95, "How far an advantage looks ahead; 0 is one step."},
     {"ppo.ratio_clip", kSingle, positive(), 0.2, "How far a round may move a probability's ratio."},
-    {"ppo.entropy", kSingle, real(0, 1e6), 0.01, "The weight of the entropy."},
+    {"ppo.entropy", kSingle, real(0, 1e6), hides ? 0 : 0.01, "The weight of the entropy."},
     {"ppo.value_weight", kSingle, real(0, 1e6), 0.5, "The weight of the critic's loss."},
     {"ppo.gradient_clip", kSingle, or_infinite(positive()), 0.5, "The largest norm of a minibatch's gradient."},
   };
@@ -163,7 +163,7 @@ SettingRows hiding_ppo_rows() {
     {"ppo.discount", kSingle, real(0, 1), 0.99, "Of future rewards."},
     {"ppo.discriminator_hidden", kWidths, width(), {32, 32}, "The discriminator's hidden widths."},
     {"ppo.discriminator_rate", kSingle, positive(), 0.003, "Its constant rate, with Adam."},
-    {"ppo.discriminator_steps", kSingle, whole(1, 1000), 32, "Its steps after each round."},
+    {"ppo.discriminator_steps", kSingle, whole(1, 1000), 8, "Its steps after each round."},
     {"ppo.discriminator_batch", kSingle, whole(64, 4096), 256, "Examples per step, rounded up to a multiple of 64."},
   }});
 }
