@@ -5,7 +5,7 @@ if(CMAKE_SCRIPT_MODE_FILE)
   tacit_hash_files(build ${sources} ${cpu_flags} ${cuda_flags})
   # All that lies between a run's settings and its row. The manifest holds the settings and worlds.
   list(FILTER sources INCLUDE REGEX
-    "^(core|envs|nets|kernels|irl|privacy|host/(studies|worlds|eavesdrop))/|^host/sweep/settings/methods|/traces/comparison")
+    "^(core|envs|nets|kernels|irl|privacy|host/(studies|worlds|eavesdrop))/|^host/sweep/settings/methods|/traces/comparison|/log_features")
   # No study runs these.
   list(FILTER sources EXCLUDE REGEX "/(check|hide|audit)/|/grid_kl\\.")
   tacit_hash_numerics(cuda ${sources} ${cpu_flags} ${cuda_flags})

@@ -30,7 +30,8 @@ bool Episodes::read_batch(const StepSource& source) {
   constexpr int kBatchRows = 1 << 12;
   users.clear();
   endings.clear();
-  for (auto* column : {&times, &observations, &next_observations, &actions, &rewards})
+  for (auto* column :
+       {&times, &observations, &next_observations, &actions, &rewards, &propensities})
     column->clear();
   int rows = 0;
   while (rows < kBatchRows && source(*this)) ++rows;

@@ -30,7 +30,7 @@ struct Episodes {
   std::vector<double> times = {};
   std::vector<double> observations = {}, next_observations = {};  // [row][variable]
   std::vector<double> actions = {};
-  std::vector<double> rewards = {};
+  std::vector<double> rewards = {}, propensities = {};
   std::vector<StepEnd> endings = {};
 
   // A named user, state or action stands in its column as the number of its name here. Where a

@@ -39,6 +39,10 @@ std::vector<double> with_secret_noise(std::vector<double> values, std::span<cons
   return values;
 }
 
+std::int64_t CountNoise::weight_among(std::size_t cells) {
+  return static_cast<std::int64_t>(kOneUser / std::sqrt(static_cast<double>(cells)));
+}
+
 CountNoise::CountNoise(double unit_sigma, double norm, SecretNoise& noise)
     : deviation_(whole_deviation(unit_sigma * norm * kOneUser)), noise_(noise) {}
 

@@ -18,6 +18,9 @@ class CountNoise {
  public:
   static constexpr std::int64_t kOneUser = 1 << 20;  // In steps of the grid.
 
+  // So many cells of this weight have an L2 norm of at most one user.
+  static std::int64_t weight_among(std::size_t cells);
+
   CountNoise(double unit_sigma, double norm, SecretNoise& noise);
 
   // Both are in users.

@@ -5,6 +5,7 @@
 #include <map>
 #include <numeric>
 #include <unordered_map>
+#include <utility>
 
 #include "core/stop_scope.h"
 #include "privacy/gaussian.h"
@@ -32,11 +33,6 @@ std::pair<std::uint32_t, std::uint32_t> pair_of(const Visit& visit) {
   return {visit.state, visit.action};
 }
 
-// So many cells of this weight have an L2 norm of at most one user.
-std::int64_t weight_among(std::size_t cells) {
-  return static_cast<std::int64_t>(kOneUser / std::sqrt(static_cast<double>(cells)));
-}
-
 // The two parts sum to the weight, so their L2 norm is at most the weight.
 void add_reward(std::vector<std::int64_t>& cells, const RewardGrid& grid, double reward,
                 std::int64_t weight) {
@@ -60,29 +56,93 @@ class LogMeasurement {
   LogMeasurement(LogVisits log, const LogBudget& budget, SecretNoise& noise)
       : log_(std::move(log)), budget_(budget), noise_(noise) {}
 
-  NoisyLog measure(double discount) && {
+  NoisyLog measure(double discount, std::optional<LogVisits>* held_out) && {
+    noisy_.is_bandit = log_.is_bandit;
     choose_cap();
+    if (held_out != nullptr) *held_out = hold_out();
     choose_grids();
     drop_visits_past_cap();
+    weigh_starts();
     select_names();
     renumber_visits();
+    if (held_out != nullptr && *held_out) {
+      (*held_out)->states = std::move(log_.states);
+      (*held_out)->actions = std::move(log_.actions);
+    }
+    log_.states = {};
     if (noisy_.named_states() == 0) return std::move(noisy_);
     select_links();
     group_of_.resize(noisy_.named_states());
     noisy_.groups = {group_of_};
     std::iota(noisy_.groups.front().begin(), noisy_.groups.front().end(), 0);
-    count_outcomes(kRoughQuery);
+    count_outcomes(share_of(kRoughQuery));
     choose_groups(discount);
-    count_outcomes(kOutcomeQuery);
+    count_outcomes(share_of(kOutcomeQuery));
+    count_starts(share_of(kStartQuery));
+    return std::move(noisy_);
+  }
+
+  NoisyLog recount(NoisyLog trained) && {
+    noisy_ = std::move(trained);
+    for (NoisyState& state : noisy_.states) {
+      for (NoisyAction& action : state.actions) action.users /= 3;
+    }
+    noisy_.name_threshold /= 3;
+    group_of_.resize(noisy_.named_states());
+    for (int group = 0; group < std::ssize(noisy_.groups); ++group) {
+      for (const int state : noisy_.groups[group]) group_of_[state] = group;
+    }
+    drop_visits_past_cap();
+    weigh_starts();
+    sort_by_pair();
+    renumber_visits();
+    count_outcomes(0.9 * kHeldOutShare);
+    count_starts(0.1 * kHeldOutShare);
     return std::move(noisy_);
   }
 
  private:
+  static double share_of(int query) { return kLogShares.at(query).share; }
+
   // For a query to which a user adds at most 1 in each of so many cells, with a part of its share.
-  CountNoise noise_for(int query, int cells, double part = 1) const {
+  CountNoise noise_for(double share, int cells, double part = 1) const {
     stop_if_requested();
-    return {budget_.unit_sigma / std::sqrt(kLogShares.at(query).share * part), std::sqrt(cells),
-            noise_};
+    return {budget_.unit_sigma / std::sqrt(share * part), std::sqrt(cells), noise_};
+  }
+
+  // Each user has a coin of their own. A named pair needs more users where each has more visits.
+  std::optional<LogVisits> hold_out() {
+    if (noisy_.users < 1000 * std::max(budget_.unit_sigma * std::sqrt(noisy_.visits_per_user), 2.0))
+      return {};
+    LogVisits held{
+        {}, {}, {}, log_.likeness, log_.marks_endings, log_.is_bandit, log_.has_propensity};
+    auto kept = log_.visits.begin();
+    each_run(log_.visits, user_of, [&](auto visit, const auto& end) {
+      if (noise_.word() % 4 == 0) {
+        held.visits.insert(held.visits.end(), visit, end);
+      } else {
+        while (visit != end) *kept++ = *visit++;
+      }
+    });
+    log_.visits.erase(kept, log_.visits.end());
+    return held;
+  }
+
+  // A user's weights sum to 1. In a bandit log every visit is a start.
+  void weigh_starts() {
+    starts_.assign(log_.states.size(), 0);
+    each_run(log_.visits, user_of, [&](auto visit, const auto& end) {
+      const std::int64_t count = log_.is_bandit ? end - visit : 1;
+      for (const auto last = visit + count; visit != last; ++visit)
+        starts_[visit->state] += kOneUser / count;
+    });
+  }
+
+  void count_starts(double share) {
+    CountNoise noise = noise_for(share, 1);
+    noisy_.start_sigma = noise.sigma();
+    for (std::size_t state = 0; state < starts_.size(); ++state)
+      noisy_.states[state].starts = noise.noisy(starts_[state]);
   }
 
   void sort_by_pair() {
@@ -106,7 +166,7 @@ class LogMeasurement {
       backwards += kOneUser * ((first->order == RowOrder::kBackwards ? 1 : 0) -
                                (first->order == RowOrder::kForwards ? 1 : 0));
     });
-    CountNoise noise = noise_for(kCapQuery, 1, 0.8);
+    CountNoise noise = noise_for(share_of(kCapQuery), 1, 0.8);
     std::vector<double> covered;
     double users = 0;
     for (const std::int64_t count : counts) {
@@ -116,9 +176,10 @@ class LogMeasurement {
       covered.push_back(users += noisy > deviations * noise.sigma() ? noisy : 0);
     }
     // In reverse, a first visit would be the last, and so one that was picked by its outcome.
-    CountNoise vote = noise_for(kCapQuery, 1, 0.2);
+    CountNoise vote = noise_for(share_of(kCapQuery), 1, 0.2);
     if (vote.noisy(backwards) > 5 * std::sqrt(std::pow(vote.sigma(), 2) + users))
       throw UnusableLog("many users' rows run from the newest to the oldest; sort them by time");
+    noisy_.users = users;
     noisy_.visits_per_user =
         kCaps.at(std::lower_bound(covered.begin(), covered.end(), 0.98 * users) - covered.begin());
   }
@@ -139,9 +200,9 @@ class LogMeasurement {
       }
       std::sort(kinds.begin(), kinds.end());
       kinds.erase(std::unique(kinds.begin(), kinds.end()), kinds.end());
-      for (const int kind : kinds) counts[kind] += weight_among(kinds.size());
+      for (const int kind : kinds) counts[kind] += CountNoise::weight_among(kinds.size());
     });
-    CountNoise noise = noise_for(kGridQuery, 1);
+    CountNoise noise = noise_for(share_of(kGridQuery), 1);
     double largest = 0;
     for (int kind = 0; kind < std::ssize(counts); ++kind) {
       if (noise.noisy(counts[kind]) <= 4.5 * noise.sigma()) continue;
@@ -174,7 +235,7 @@ class LogMeasurement {
   // A user adds 1 to a pair of each state that the user visited.
   void select_names() {
     const int cap = noisy_.visits_per_user;
-    CountNoise noise = noise_for(kNameQuery, cap);
+    CountNoise noise = noise_for(share_of(kNameQuery), cap);
     noisy_.name_threshold = noise.threshold(budget_.name_delta / cap);
     sort_by_pair();
     // The order of the log is private, so the names are sorted.
@@ -210,14 +271,17 @@ class LogMeasurement {
     };
     std::vector<int> next_places(log_.states.size(), -1);
     std::vector<std::uint16_t> pooled_visits;
+    std::vector<std::int64_t> starts(pool + 1);
     each_run(log_.visits, pair_of, [&](auto visit, const auto& end) {
       const int state = place_in(named, log_.states[visit->state]);
+      starts[state] += std::exchange(starts_[visit->state], 0);
       const std::vector<NoisyAction>& actions = noisy_.states[state].actions;
       const std::string_view name = log_.actions[visit->action];
       auto action = std::partition_point(actions.begin(), actions.end() - 1,
                                          [&](const NoisyAction& own) { return own.name < name; });
       if (action->name != name) action = actions.end() - 1;
       for (; visit != end; ++visit) {
+        if (log_.has_propensity) visit->next_state = visit->state;
         int& next = next_places[visit->next_state];
         if (next < 0) next = place_in(named, log_.states[visit->next_state]);
         if (next == pool) next = place_in(alike, log_.likeness(log_.states[visit->next_state]));
@@ -231,11 +295,12 @@ class LogMeasurement {
         ++pooled_visits[visit->user];
       }
     });
-    log_.states = {};
+    starts_ = std::move(starts);
     // A user's m visits to the pool share their cells, so together they may weigh sqrt(m).
     for (Visit& visit : log_.visits)
-      visit.user =
-          std::cmp_equal(visit.state, pool) ? weight_among(pooled_visits[visit.user]) : kOneUser;
+      visit.user = std::cmp_equal(visit.state, pool)
+                       ? CountNoise::weight_among(pooled_visits[visit.user])
+                       : kOneUser;
     sort_by_pair();
   }
 
@@ -244,7 +309,7 @@ class LogMeasurement {
     constexpr std::size_t kMostCells = 1 << 23;
     const int cap = noisy_.visits_per_user;
     const std::uint32_t pool = noisy_.named_states();
-    CountNoise noise = noise_for(kLinkQuery, cap);
+    CountNoise noise = noise_for(share_of(kLinkQuery), cap);
     const double threshold = noise.threshold(budget_.link_delta / cap);
     each_run(log_.visits, state_of, [&](const auto& first, const auto& end) {
       std::map<int, std::int64_t> counts;
@@ -267,12 +332,12 @@ class LogMeasurement {
 
   // A visit that ends its episode adds to its reward's cells. One that goes on adds to its next
   // state's cell too, so those two kinds of cell divide the share. Empty cells get noise as well.
-  void count_outcomes(int query) {
+  void count_outcomes(double share) {
     const int cap = noisy_.visits_per_user;
     const double reward_part = noisy_.step_grid.points.size() > 1 ? 0.5 : 0.1;
-    CountNoise next_noise = noise_for(query, cap, 1 - reward_part);
-    CountNoise step_noise = noise_for(query, cap, reward_part);
-    CountNoise end_noise = noise_for(query, cap);
+    CountNoise next_noise = noise_for(share, cap, 1 - reward_part);
+    CountNoise step_noise = noise_for(share, cap, reward_part);
+    CountNoise end_noise = noise_for(share, cap);
     noisy_.next_sigma = next_noise.sigma();
     noisy_.step_reward_sigma = step_noise.sigma();
     noisy_.end_reward_sigma = end_noise.sigma();
@@ -340,6 +405,7 @@ class LogMeasurement {
   SecretNoise& noise_;
   NoisyLog noisy_;
   std::vector<int> group_of_;
+  std::vector<std::int64_t> starts_;  // By state, numbered as the visits have them.
 };
 
 }  // namespace
@@ -352,8 +418,14 @@ LogBudget::LogBudget(double epsilon, double delta)
       unit_sigma(gaussian_sigma(epsilon + std::log1p(-name_delta - link_delta),
                                 delta - name_delta - link_delta)) {}
 
-NoisyLog measure_log(LogVisits log, const LogBudget& budget, double discount, SecretNoise& noise) {
-  return LogMeasurement(std::move(log), budget, noise).measure(discount);
+NoisyLog measure_log(LogVisits log, const LogBudget& budget, double discount, SecretNoise& noise,
+                     std::optional<LogVisits>* held_out) {
+  return LogMeasurement(std::move(log), budget, noise).measure(discount, held_out);
+}
+
+NoisyLog recount_log(LogVisits held_out, NoisyLog trained, const LogBudget& budget,
+                     SecretNoise& noise) {
+  return LogMeasurement(std::move(held_out), budget, noise).recount(std::move(trained));
 }
 
 }  // namespace tacit

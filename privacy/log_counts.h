@@ -1,13 +1,12 @@
-// The only code that reads users' visits: six Gaussian queries, each of which may depend on the
+// The only code that reads users' visits: seven Gaussian queries, each of which may depend on the
 // noisy answers before it. docs/guarantees.md has the argument.
 #pragma once
 
 #include <array>
-#include <stdexcept>
 
 #include "privacy/log_visits.h"
 #include "privacy/noisy_log.h"
-#include "privacy/secret_noise.h"
+#include "privacy/user_queries.h"
 
 namespace tacit {
 
@@ -16,13 +15,23 @@ struct LogQuery {
   double share;  // Its noise is that of the whole budget, divided by the root of this.
 };
 
-enum { kCapQuery, kGridQuery, kNameQuery, kLinkQuery, kRoughQuery, kOutcomeQuery, kLogQueries };
+enum {
+  kCapQuery,
+  kGridQuery,
+  kNameQuery,
+  kLinkQuery,
+  kRoughQuery,
+  kOutcomeQuery,
+  kStartQuery,
+  kLogQueries
+};
 constexpr std::array<LogQuery, kLogQueries> kLogShares = {{{"visits", 0.04},
                                                            {"rewards", 0.08},
                                                            {"names", 0.25},
                                                            {"links", 0.08},
                                                            {"groups", 0.05},
-                                                           {"outcomes", 0.5}}};
+                                                           {"outcomes", 0.49},
+                                                           {"starts", 0.01}}};
 
 struct LogBudget {
   // Throws std::domain_error.
@@ -33,12 +42,16 @@ struct LogBudget {
   double unit_sigma;  // Of all the queries together.
 };
 
-// Found from noisy counts alone.
-struct UnusableLog : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
+// With `held_out`, a quarter of the users go there after the first query, unless that query shows
+// them too few to spare. Throws UnusableLog.
+NoisyLog measure_log(LogVisits log, const LogBudget& budget, double discount, SecretNoise& noise,
+                     std::optional<LogVisits>* held_out = nullptr);
 
-// Throws UnusableLog.
-NoisyLog measure_log(LogVisits log, const LogBudget& budget, double discount, SecretNoise& noise);
+// The share that held-out users have left.
+constexpr double kHeldOutShare = 1 - kLogShares[kCapQuery].share;
+
+// Counts the outcomes and the starts of held-out users, in the cells that the others gave.
+NoisyLog recount_log(LogVisits held_out, NoisyLog trained, const LogBudget& budget,
+                     SecretNoise& noise);
 
 }  // namespace tacit

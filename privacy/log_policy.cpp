@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <optional>
 
 #include "privacy/confidence.h"
@@ -67,6 +68,20 @@ class Improvement {
   }
 
   std::vector<PolicyRow> plan() {
+    if (!improve()) std::ranges::fill(rows_, LogWorld::kAsLogged);
+    if (log_.is_bandit) add_constant_action();
+    std::vector<PolicyRow> policy;
+    for (int state = 0; state < log_.named_states(); ++state) {
+      const NoisyState& named = log_.states[state];
+      if (rows_[state] != LogWorld::kAsLogged)
+        policy.push_back({named.name, named.actions[rows_[state] - starts_[state]].name});
+    }
+    return policy;
+  }
+
+ private:
+  // Whether any row shows that actions matter.
+  bool improve() {
     // Later rounds only drop rows, so that the rounds end.
     constexpr int kOpenRounds = 6;
     bool actions_matter = false;
@@ -82,19 +97,47 @@ class Improvement {
         actions_matter =
             actions_matter || (row != LogWorld::kAsLogged && is_telling(evidence[row]));
       }
-      if (!actions_matter && (round > 0 || !has_changed)) return {};
-      if (!has_changed) break;
+      if (!actions_matter && (round > 0 || !has_changed)) return false;
+      if (!has_changed) return true;
     }
-    std::vector<PolicyRow> policy;
-    for (int state = 0; state < log_.named_states(); ++state) {
-      const NoisyState& named = log_.states[state];
-      if (rows_[state] != LogWorld::kAsLogged)
-        policy.push_back({named.name, named.actions[rows_[state] - starts_[state]].name});
-    }
-    return policy;
   }
 
- private:
+  // States that are each too thin to show a better action may show one together. The action whose
+  // gain over all of them is clearest goes to each, unless it seems to lose there.
+  void add_constant_action() {
+    constexpr double kConstantFalseAlarms = 0.01, kSeemsToLose = -1.5;
+    std::map<std::string, std::vector<std::pair<int, int>>> choices;  // States and rows, by action.
+    for (int state = 0; state < log_.named_states(); ++state) {
+      for (int row = starts_[state]; row + 1 < starts_[state + 1]; ++row) {
+        if (rows_[state] == LogWorld::kAsLogged)
+          choices[log_.states[state].actions[row - starts_[state]].name].emplace_back(state, row);
+      }
+    }
+    const std::vector<Evidence> evidence = weigh();
+    const std::vector<std::pair<int, int>>* best = nullptr;
+    double clearest = -normal_quantile(kConstantFalseAlarms / std::max<double>(choices.size(), 1));
+    for (const auto& [name, own] : choices) {
+      double gain = 0;
+      double variance = 0;
+      for (const auto& [state, row] : own) {
+        double users = 0;
+        for (const NoisyAction& action : log_.states[state].actions) users += action.users;
+        gain += users * evidence[row].advantage.mean();
+        variance += std::pow(users * evidence[row].advantage.deviation(), 2);
+      }
+      if (own.size() < 2 || !(gain > clearest * std::sqrt(variance))) continue;
+      clearest = gain / std::sqrt(variance);
+      best = &own;
+    }
+    if (best == nullptr) return;
+    for (const auto& [state, row] : *best) {
+      const Spread& advantage = evidence[row].advantage;
+      if (advantage.mean() > kSeemsToLose * advantage.deviation() &&
+          evidence[row].wary_wins >= kWaryWorlds / 10)
+        rows_[state] = row;
+    }
+  }
+
   // Whether this row shows that actions matter at all, given how many rows could have done so. A
   // skewed advantage, as of a long wait for rewards, may win in every world and still vary much.
   // That is enough in a log with a single choice between two actions.

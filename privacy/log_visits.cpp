@@ -1,6 +1,7 @@
 #include "privacy/log_visits.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace tacit {
@@ -29,10 +30,12 @@ class VisitCollector {
   void add(std::size_t row) {
     constexpr std::size_t kLeastBetweenPrunings = 1 << 18;
     const auto id = [](double number) { return static_cast<std::uint32_t>(number); };
-    const Visit& visit = log_.visits.emplace_back(
+    Visit& visit = log_.visits.emplace_back(
         Visit{batch_.users[row], id(batch_.observations[row]), id(batch_.next_observations[row]),
               id(batch_.actions[row]), batch_.endings[row], false, RowOrder::kUnseen,
               static_cast<float>(batch_.rewards[row])});
+    if (!batch_.propensities.empty())
+      visit.next_state = std::bit_cast<std::uint32_t>(static_cast<float>(batch_.propensities[row]));
     if (!log_.marks_endings) {
       last_next_states_.resize(batch_.user_names.size());
       last_next_states_[visit.user] = visit.next_state;

@@ -11,6 +11,7 @@ constexpr int kMostVisits = 1024;  // Of one user.
 enum class RowOrder : std::uint32_t { kUnseen, kUnclear, kForwards, kBackwards };
 
 struct Visit {
+  // A bandit's row has no next state, and may keep the bits of its propensity there.
   std::uint32_t user, state, next_state;
   std::uint32_t action : 27;
   StepEnd end : 2;
@@ -27,6 +28,7 @@ struct LogVisits {
   StringIds states = {}, actions = {};
   Likeness likeness = nullptr;
   bool marks_endings = true;
+  bool is_bandit = false, has_propensity = false;
 };
 
 // Reads a log a batch at a time. Different users' rows may come in any order.

@@ -40,12 +40,15 @@ struct NoisyState {
   std::string name;
   std::vector<NoisyAction> actions = {};  // In order of name, and then the pool.
   std::vector<int> links = {};            // The named states that many users went on to.
+  double starts = 0;                      // The users who began here.
 };
 
 struct NoisyLog {
+  bool is_bandit = false;
+  double users = 0;  // Of the whole log.
   int visits_per_user = 1;
   double name_threshold = 0;  // In users, as are the deviations.
-  double next_sigma = 0, step_reward_sigma = 0, end_reward_sigma = 0;
+  double next_sigma = 0, step_reward_sigma = 0, end_reward_sigma = 0, start_sigma = 0;
   RewardGrid step_grid = {}, end_grid = {};
   // In order of name. The last has no name, and is the pool of all the states that few users had.
   std::vector<NoisyState> states = {};

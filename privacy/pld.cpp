@@ -8,11 +8,16 @@
 #include <cmath>
 #include <complex>
 #include <numbers>
+#include <optional>
+#include <stdexcept>
+#include <tuple>
 #include <vector>
 
 #include <unsupported/Eigen/FFT>
 
+#include "core/memo.h"
 #include "core/stop_scope.h"
+#include "privacy/gaussian.h"
 #include "privacy/rdp.h"
 
 namespace tacit {
@@ -188,19 +193,38 @@ double epsilon_of(const LossGrid& grid, double delta) {
   return grid.loss(0);
 }
 
-double one_way_epsilon(const Sampling& sampling, double sigma, double delta, double sign) {
+// Nothing where the grid cannot hold the losses.
+std::optional<LossGrid> summed_losses(const Sampling& sampling, double sigma, double delta,
+                                      double sign) {
   const auto steps = static_cast<double>(sampling.steps);
   const double tail = kTailShare * delta;
   const StepLoss loss{sampling.sample_rate, sigma, sign, std::sqrt(2 * std::log(steps / tail))};
   const double range = loss.highest() - loss.lowest();
-  if (!(range > 1e-12 && range < 1e9)) return HUGE_VAL;
+  if (!(range > 1e-12 && range < 1e9)) return {};
   // A coarse grid shows how wide the sum is. The grid's own error grows with the steps.
   const LossGrid coarse = loss.on_grid(range / 8192);
   const double width =
       tail_bound(coarse, steps, tail, 1).loss - tail_bound(coarse, steps, tail, -1).loss;
   const double cells = std::clamp(1500 * std::sqrt(steps), 30'000.0, 1e6);
   const LossGrid fine = loss.on_grid(std::max(width, range) / cells);
-  return epsilon_of(compose(fine, sampling.steps, delta), delta);
+  return compose(fine, sampling.steps, delta);
+}
+
+double one_way_epsilon(const Sampling& sampling, double sigma, double delta, double sign) {
+  const auto losses = summed_losses(sampling, sigma, delta, sign);
+  return losses ? epsilon_of(*losses, delta) : HUGE_VAL;
+}
+
+// Losses add up, so after the steps' loss the Gaussian mechanism has the rest of epsilon. The
+// losses below the grid's window are counted as infinite.
+double one_way_delta(const Sampling& sampling, double sigma, double other_sigma, double epsilon,
+                     double delta, double sign) {
+  const auto losses = summed_losses(sampling, sigma, delta, sign);
+  if (!losses) return 1;
+  double total = losses->infinite + kTailShare * delta;
+  for (std::size_t i = 0; i < losses->masses.size(); ++i)
+    total += losses->masses[i] * gaussian_delta(other_sigma, epsilon - losses->loss(i));
+  return std::fmin(total, 1);
 }
 
 }  // namespace
@@ -212,6 +236,20 @@ double pld_epsilon(const Sampling& sampling, double sigma, double delta) {
   // Without sampling the two directions are the same.
   const double added = sampling.sample_rate == 1 ? 0 : one_way_epsilon(sampling, sigma, delta, -1);
   return std::clamp(std::max(removed, added), 0.0, renyi);
+}
+
+double sigma_beside_gaussian(const Sampling& sampling, double other_sigma, double epsilon,
+                             double delta) {
+  if (delta < kLeastDelta) throw std::domain_error("δ is too small to account for");
+  static Memo<std::tuple<Sampling, double, double, double>, double> sigmas(10'000);
+  const auto overspent = [&](double sigma) {
+    return std::log(std::max(one_way_delta(sampling, sigma, other_sigma, epsilon, delta, 1),
+                             one_way_delta(sampling, sigma, other_sigma, epsilon, delta, -1)) /
+                    delta);
+  };
+  const double guess = 0.7 + sampling.sample_rate * std::sqrt(sampling.steps) * 4 / epsilon;
+  return *sigmas.get({sampling, other_sigma, epsilon, delta},
+                     [&] { return least_sigma(overspent, guess); });
 }
 
 }  // namespace tacit

@@ -1,6 +1,7 @@
 // The sampler is algorithm N of Karney (2016), "Sampling exactly from the normal distribution".
 #include "privacy/secret_noise.h"
 
+#include <algorithm>
 #include <bit>
 #include <cerrno>
 #include <string>
@@ -80,6 +81,31 @@ int SecretNoise::uniform_below(int count) {
     for (unsigned left = mask; left > 0; left >>= 8U) drawn = drawn << 8U | next_byte();
     if (std::cmp_less(drawn & mask, count)) return static_cast<int>(drawn & mask);
   }
+}
+
+std::uint64_t SecretNoise::word() {
+  std::uint64_t bits = 0;
+  for (int i = 0; i < 8; ++i) bits = bits << 8U | next_byte();
+  return bits;
+}
+
+// An item is chosen if a uniform number of its own is below the probability. Half of those that are
+// still level with it part from it at each binary digit, and only their count is needed.
+std::span<std::uint32_t> SecretNoise::sample(std::span<std::uint32_t> items, double probability) {
+  if (probability >= 1) return items;
+  std::size_t chosen = 0;
+  for (std::size_t level = items.size(); level > 0 && probability > 0;) {
+    std::size_t parted = 0;
+    for (std::size_t left = level; left > 0; left -= std::min<std::size_t>(left, 8))
+      parted += std::popcount(next_byte() & ((1U << std::min<std::size_t>(left, 8)) - 1));
+    level -= parted;
+    if ((probability *= 2) < 1) continue;
+    probability -= 1;
+    chosen += parted;
+  }
+  for (std::size_t i = 0; i < chosen; ++i)
+    std::swap(items[i], items[i + uniform_below(static_cast<int>(items.size() - i))]);
+  return items.first(chosen);
 }
 
 // Von Neumann's rule: a falling run of uniform numbers that starts below x has an even length with

@@ -29,6 +29,11 @@ class SecretNoise {
   std::int64_t rounded_normal(std::int64_t deviation);
   static constexpr std::int64_t kLargestDeviation = std::int64_t{1} << 55;
 
+  std::uint64_t word();
+  // Takes each item with exactly this probability, on its own. The chosen ones are moved to the
+  // front, and returned.
+  std::span<std::uint32_t> sample(std::span<std::uint32_t> items, double probability);
+
  private:
   class Fraction;
 

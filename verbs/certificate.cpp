@@ -9,6 +9,7 @@
 #include "host/studies/control/user_privacy.h"
 #include "privacy/gaussian.h"
 #include "verbs/json_forms.h"
+#include "verbs/values.h"
 #include "verbs/world.h"
 
 namespace tacit {
@@ -72,6 +73,7 @@ Json as_json(const Certificate& certificate) {
                                    {"reward_step", certificate.reward_step}}) {
     if (!std::isnan(value)) json[key] = value;
   }
+  for (const auto& [key, value] : certificate.details) json[key] = as_json(value);
   if (!certificate.policy_crc32.empty()) json[kPolicyChecksum] = certificate.policy_crc32;
   return json;
 }
@@ -85,9 +87,9 @@ Json as_json(const LearnerCertificate& certificate) {
 }
 
 void certify_policy(Certificate& certificate, const std::string& policy,
-                    const std::optional<std::string>& out) {
+                    const std::optional<std::string>& out, const char* name) {
   certificate.policy_crc32 = policy_checksum(policy);
-  if (out) write_release(*out, as_json(certificate), policy);
+  if (out) write_release(*out, as_json(certificate), policy, name);
 }
 
 }  // namespace tacit

@@ -85,8 +85,8 @@ InfoResult info() {
 
 Table list_settings() {
   Table table{{"study", "key", "default", "accepts", "meaning"}, {}};
-  for (const StudyKind kind :
-       {StudyKind::kIdentity, StudyKind::kReward, StudyKind::kControl, StudyKind::kIdentityInEnv}) {
+  for (const StudyKind kind : {StudyKind::kIdentity, StudyKind::kReward, StudyKind::kControl,
+                               StudyKind::kIdentityInEnv, StudyKind::kOffline}) {
     const std::string study =
         name_of(kind) + (kind == StudyKind::kIdentityInEnv ? " with env" : "");
     for (const Setting& setting : settings_table(kind)) {

@@ -14,6 +14,7 @@
 #include "host/studies/reward/training.h"
 #include "host/studies/reward/vi.h"
 #include "kernels/launch/table.h"
+#include "privacy/log_learning.h"
 
 namespace tacit {
 namespace {
@@ -21,6 +22,15 @@ namespace {
 template <class Kernel>
 void add_kernel(std::vector<KernelSize>& all, const typename Kernel::Settings& settings) {
   all.push_back(size_of_kernel<Kernel>(settings));
+}
+
+void add_log_kernels(std::vector<KernelSize>& all, const WorldSizes& sizes) {
+  const LogSettings defaults;
+  LogFitSettings fit;
+  fit.shape = {sizes.observations, sizes.actions, false, true};
+  add_model_nets(fit, defaults);
+  add_kernel<LogFit>(all, fit);
+  add_kernel<ModelPpo>(all, planning_in(fit, defaults));
 }
 
 std::vector<KernelSize> default_sizes() {
@@ -60,6 +70,8 @@ std::vector<KernelSize> default_sizes() {
   add_kernel<ControlPpdqn>(all, under_penalty(agent, agent.env, PolicyKind::kNet, *identity, of_b));
   add_kernel<ControlHidingPpo>(all, hiding_ppo_settings(acrobot, {identity, 0, &of_b}));
   add_kernel<ControlRollout>(all, games_of(acrobot, agent.env, {agent.net, {}}, {}, 1).settings);
+  add_kernel<ControlRecording>(all, {{}, agent.env, agent.net});
+  add_log_kernels(all, acrobot.sizes());
   add_kernel<CartPoleSteps>(all, {});
   add_kernel<AcrobotSteps>(all, {});
 

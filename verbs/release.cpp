@@ -171,12 +171,17 @@ Answer answer_of(const ReleaseRequest& request, const ReleaseResult& result) {
 
 Answer answer_of(const LogReleaseRequest& request, const LogReleaseResult& result) {
   Json fields = as_json(result.certificate);
-  fields["states"] = result.states.size();
+  if (result.layers.empty()) fields["states"] = result.states.size();
   Json policy = Json::array();
   for (std::size_t i = 0; i < result.states.size(); ++i)
     policy.push_back(Json::array({json_name(result.states[i]), json_name(result.actions[i])}));
   Answer answer = release_answer(std::move(fields), request.out);
+  answer.fields["summary"] = result.summary;
+  answer.text += "\n" + wrapped(result.summary + "\n");
   answer.extras = {{"certificate", as_json(result.certificate)}, {"policy", policy}};
+  if (result.layers.empty()) return answer;
+  answer.extras["weights"] = result.layers;
+  answer.extras["metadata"] = parse_json(result.metadata);
   return answer;
 }
 
@@ -231,14 +236,18 @@ Verb release_verb() {
               "Hide only these weights: ε covers a change of each by its amount", "NAME=AMOUNT,..."}
            .excludes({"sensitivity"}),
        option("logs",
-              "Learn from users' episodes, and protect each user. CSV with "
-              "user,state,action,reward,next_state",
+              "Learn from users' logs, and protect each user. CSV with a user, a state or "
+              "features, an action and a reward, and for episodes what came next",
               &OfLogs::logs)
            .excludes({"world", "map", "mdp", "wind", "rewards", "weights", "sensitivity", "protect",
                       "preview"}),
        option("user", "The log's column that names the person, or row if nobody has two rows",
               &OfLogs::user)
            .shaped("COLUMN|row")
+           .needs({"logs"}),
+       option("features", "The log's columns that the policy sees: numbers or names",
+              &OfLogs::features)
+           .shaped("A,B,...")
            .needs({"logs"}),
        option("reward-step", "First round the log's rewards to its multiples", &OfLogs::reward_step)
            .needs({"logs"}),

@@ -88,7 +88,9 @@ SweepResult result_of(const Experiment& experiment, const SweepOutcome& outcome,
 }
 
 void check_precision(const Context& context, const Settings& settings) {
-  const auto known = settings.kind() == StudyKind::kControl ? control_methods() : methods();
+  const auto known = settings.kind() == StudyKind::kControl   ? control_methods()
+                     : settings.kind() == StudyKind::kOffline ? offline_methods()
+                                                              : methods();
   for (const Json& name : settings.all().value("methods", Json::array()))
     check_precision(context, find_named(known, to_text(name), "method", "methods"));
 }

@@ -1,5 +1,7 @@
 #include "verbs/weights_file.h"
 
+#include <sstream>
+
 #include "host/base/files.h"
 #include "host/studies/control/runs.h"
 #include "host/sweep/results/safetensors.h"
@@ -31,20 +33,28 @@ void check_weights_target(const std::filesystem::path& file) {
   });
 }
 
-void write_weights(const std::filesystem::path& file, const PlainNet& policy, const Json& about) {
+Json weights_metadata(const PlainNet& policy, const Json& about) {
   Json metadata = {{"producer", "tacit"}};
   metadata.update(about);
+  metadata.update(describe_policy(policy));
+  return metadata;
+}
+
+std::string weights_bytes(const PlainNet& policy, const Json& about) {
+  Json metadata = weights_metadata(policy, about);
   // The format takes only text here.
-  const Json described = describe_policy(policy);
-  for (const auto& [key, value] : described.items())
-    metadata[key] = value.is_string() ? value : Json(value.dump());
+  for (Json& value : metadata) value = value.is_string() ? value : Json(value.dump());
   SafetensorsHeader header(metadata);
   const std::vector<Tensor> tensors = tensors_of(policy);
   for (const Tensor& tensor : tensors) header.add(tensor.name, tensor.shape);
-  replace_file(file, [&](std::ostream& stream) {
-    header.write(stream);
-    write_values(stream, tensors);
-  });
+  std::ostringstream bytes;
+  header.write(bytes);
+  write_values(bytes, tensors);
+  return std::move(bytes).str();
+}
+
+void write_weights(const std::filesystem::path& file, const PlainNet& policy, const Json& about) {
+  replace_file(file, [&](std::ostream& stream) { stream << weights_bytes(policy, about); });
 }
 
 }  // namespace tacit

@@ -11,7 +11,9 @@ std::vector<LinearLayer> layers_of(const PlainNet& policy);
 // Earlier weights of tacit's may be replaced, and no other file. Throws InputError.
 void check_weights_target(const std::filesystem::path& file);
 
-// The values of `about` are text. They must not hold a seed: with it, the noise could be undone.
+// `about` must not hold a seed: with it, the noise could be undone.
+Json weights_metadata(const PlainNet& policy, const Json& about);
+std::string weights_bytes(const PlainNet& policy, const Json& about);
 void write_weights(const std::filesystem::path& file, const PlainNet& policy, const Json& about);
 
 }  // namespace tacit

@@ -2,14 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "host/base/error.h"
-#include "host/base/progress.h"
 #include "host/base/text.h"
+#include "host/data/log_columns.h"
 #include "host/data/table/csv.h"
 #include "host/data/table/memory_reader.h"
 #include "host/data/table/spelling.h"
@@ -41,159 +39,104 @@ void add_logged_step(Episodes& steps, const LoggedStep& step, StepEnd end,
   steps.endings.push_back(end);
 }
 
-bool holds_name(std::initializer_list<std::string_view> names, std::string_view name) {
-  return std::find(names.begin(), names.end(), name) != names.end();
+StepEnd end_of_row(const TableReader& table, const EndColumns& ends) {
+  const bool timed_out = ends.truncated && table.flag(*ends.truncated);
+  if (!ends.terminal) return timed_out ? StepEnd::kGoesOn : StepEnd::kUnmarked;
+  return ends.ends(table.flag(*ends.terminal), timed_out) ? StepEnd::kEnds : StepEnd::kGoesOn;
 }
-
-// Names that end as identifiers do come first.
-[[noreturn]] void lack_user(const TableReader& table) {
-  constexpr std::size_t kMostListed = 6;
-  std::vector<std::string> names;
-  for (const bool is_id : {true, false}) {
-    for (std::size_t column = 0; column < table.header().size(); ++column) {
-      const std::string& typed = table.typed_header()[column];
-      const bool is_read =
-          holds_name({"state", "action", "reward", "next_state", "terminal", "truncated"},
-                     table.header()[column]);
-      if (!is_read && !typed.empty() && column_key(typed).ends_with("id") == is_id &&
-          names.size() < kMostListed)
-        names.push_back(quote(typed));
-    }
-  }
-  table.fail(fmt::format(
-      "no column is known to name the user, and ε must cover all the rows of one person. Give "
-      "--user COLUMN{}, or --user row if nobody has more than one row",
-      names.empty() ? "" : fmt::format(" (it may be {})", fmt::join(names, " or "))));
-}
-
-[[noreturn]] void refuse_both(const TableReader& table, std::size_t one, std::size_t other) {
-  table.fail(fmt::format("both {} and {} may name the user; choose one with --user COLUMN",
-                         quote(table.typed_header()[one]), quote(table.typed_header()[other])));
-}
-
-// Nothing if each row is a user. A guess here could overstate the guarantee, so there is none.
-std::optional<std::size_t> user_column(const TableReader& table,
-                                       const std::optional<std::string>& given) {
-  const std::vector<std::string>& typed = table.typed_header();
-  if (given) {
-    const auto is_given = [&](const std::string& cell) {
-      return column_key(cell) == column_key(*given);
-    };
-    if (std::count_if(typed.begin(), typed.end(), is_given) > 1)
-      table.fail("two columns are named " + quote(*given));
-    const auto found = std::find_if(typed.begin(), typed.end(), is_given);
-    if (found != typed.end()) return found - typed.begin();
-    if (const auto aliased = table.find(column_key(*given))) return aliased;
-    if (*given != "row") table.fail("--user: " + unknown("column", *given, typed));
-  }
-  std::optional<std::size_t> person = table.find("user");
-  for (std::size_t column = 0; column < typed.size() && !table.find("user"); ++column) {
-    if (!names_a_person(table.header()[column])) continue;
-    if (person) refuse_both(table, *person, column);
-    person = column;
-  }
-  if (given && person) {
-    table.fail(fmt::format(
-        "--user row would count a person's rows as several users, and {} names a person; "
-        "give --user with that column",
-        quote(typed[*person])));
-  }
-  if (given) return std::nullopt;
-  // These are too vague to be taken for the user, but not to rival a driver or a household.
-  for (const char* vague : {"uid", "uuid", "guid"}) {
-    if (person && !table.find("user") && table.find(vague))
-      refuse_both(table, *table.find(vague), *person);
-  }
-  if (!person) lack_user(table);
-  return person;
-}
-
-class EndColumns {
- public:
-  explicit EndColumns(const TableReader& table)
-      : terminal_(table.find("terminal")),
-        truncated_(table.find("truncated")),
-        // Gymnasium sets both of its flags where an episode truly ends on its last allowed step.
-        excludes_time_outs_(terminal_ && holds_name({"terminated", "terminations"},
-                                                    column_key(table.typed_header()[*terminal_]))) {
-  }
-
-  bool marks_endings() const { return terminal_.has_value(); }
-
-  StepEnd of_row(const TableReader& table) const {
-    const bool timed_out = truncated_ && table.flag(*truncated_);
-    if (!terminal_) return timed_out ? StepEnd::kGoesOn : StepEnd::kUnmarked;
-    return table.flag(*terminal_) && (excludes_time_outs_ || !timed_out) ? StepEnd::kEnds
-                                                                         : StepEnd::kGoesOn;
-  }
-
- private:
-  std::optional<std::size_t> terminal_, truncated_;
-  bool excludes_time_outs_;
-};
 
 TableNeeds log_needs(const Renames& renames) {
-  return {.required = {"state", "action", "reward", "next_state"},
+  return {.required = {"reward"},
           .names = {renames,
                     {"state", "action", "reward", "next_state", "terminal", "truncated", "episode",
-                     "user"}},
+                     "user", "propensity"}},
+          .telling = {"state", "action", "action_0", "reward", "next_state"},
           .is_secret = true};
 }
 
-ReadLog read_log_rows(TableReader& table, const std::function<double()>& share_read,
-                      const LogReleaseRequest& request, const Renames& renames,
-                      const Context& context) {
-  constexpr std::size_t kRowsPerReport = 1 << 14;
-  for (const auto& [ours, theirs] : renames) table.require_column(ours, theirs);
+LogVisits read_visits(TableReader& table, std::optional<std::size_t> user,
+                      std::optional<double> reward_step) {
+  if (!table.find("state") && !table.find("next_state")) {
+    table.fail(
+        "it has no column state, and none named obs_0. Name its features with --features A,B,..., "
+        "or give --rename state=NAME");
+  }
+  if (!table.find("action") && table.find("action_0"))
+    table.fail("continuous actions need features; give --features, as in --features state");
+  table.require_columns({"state", "action"});
+  const auto is_next = [](const std::string& name) { return name.starts_with("next"); };
+  if (std::ranges::any_of(table.header(), is_next)) table.require_columns({"next_state"});
   const std::size_t state = *table.find("state");
   const std::size_t action = *table.find("action");
   const std::size_t reward = *table.find("reward");
-  const std::size_t next_state = *table.find("next_state");
-  const std::optional<std::size_t> user = user_column(table, request.user);
+  const std::optional<std::size_t> next_state = table.find("next_state");
+  const std::optional<std::size_t> propensity =
+      next_state ? std::nullopt : table.find("propensity");
   const EndColumns ends(table);
 
-  Progress progress(context, "logs", 1, 0);
-  double reported = 0;
   std::size_t row = 0;
   const auto add_next_row = [&](Episodes& steps) {
     if (!table.next()) return false;
     const double paid = table.number(reward);
     if (std::abs(paid) > kMaxReward) table.fail(kRewardLimit);
-    const StepEnd end = ends.of_row(table);
+    const StepEnd end = next_state ? end_of_row(table, ends) : StepEnd::kEnds;
     add_logged_step(steps,
-                    {user ? std::string(table.name(*user)) : std::to_string(row),
+                    {user ? std::string(table.name(*user)) : std::to_string(row++),
                      spelling_of(table.name(state)), spelling_of(table.name(action)), paid,
-                     end == StepEnd::kEnds ? "" : spelling_of(table.name(next_state))},
-                    end, request.reward_step);
-    if (row++ % kRowsPerReport == 0) {
-      const double before = std::exchange(reported, share_read());
-      progress.advance(reported - before);
-    }
+                     end == StepEnd::kEnds ? "" : spelling_of(table.name(*next_state))},
+                    end, reward_step);
+    if (!propensity) return true;
+    const double chance = steps.propensities.emplace_back(table.number(*propensity));
+    if (!(chance > 0 && chance <= 1)) table.fail("a propensity is above 0, and at most 1");
     return true;
   };
-  return {first_visits(add_next_row, state_likeness, ends.marks_endings()),
-          user ? std::optional(table.typed_header()[*user]) : std::nullopt};
+  LogVisits visits = first_visits(add_next_row, state_likeness, !next_state || ends.terminal);
+  visits.is_bandit = !next_state;
+  visits.has_propensity = propensity.has_value();
+  return visits;
+}
+
+// No progress is reported, since any measure of it would show how many rows there are.
+ReadLog read_log_rows(TableReader& table, const LogReleaseRequest& request, const Renames& renames,
+                      const std::function<void(bool has_features)>& on_header) {
+  for (const auto& [ours, theirs] : renames) table.require_column(ours, theirs);
+  const bool has_features =
+      !request.features.empty() || (!table.find("state") && table.find("obs_0"));
+  const std::optional<std::size_t> user = user_column(table, request.user);
+  ReadLog log;
+  log.user_column = user ? std::optional(table.typed_header()[*user]) : std::nullopt;
+  log.marks_episodes = table.find("terminal") || table.find("truncated");
+  log.has_terminal = table.find("terminal").has_value();
+  if (on_header) on_header(has_features);
+  if (has_features) {
+    log.features = read_features(table, user, request.features, request.reward_step);
+  } else {
+    log.visits = read_visits(table, user, request.reward_step);
+  }
+  return log;
 }
 
 }  // namespace
 
-ReadLog read_log(const LogReleaseRequest& request, const Renames& renames, const Context& context) {
+ReadLog read_log(const LogReleaseRequest& request, const Renames& renames, const Context& context,
+                 const std::function<void(bool)>& on_header) {
   if (const auto* file = std::get_if<std::string>(&request.logs)) {
     constexpr std::size_t kLongestPath = 1024;
     if (file->size() > kLongestPath || file->find('\n') != std::string::npos)
       throw InputError("--logs", "it takes the name of a file, and this looks like a file's text");
     TextStream stream(*file, context.encoding);
     CsvReader table(stream, *file, log_needs(renames));
-    return read_log_rows(
-        table, [&] { return stream.share_read(); }, request, renames, context);
+    return read_log_rows(table, request, renames, on_header);
   }
   if (const auto* columns = std::get_if<InputTable>(&request.logs)) {
     MemoryReader table(*columns, log_needs(renames));
-    return read_log_rows(
-        table, [&] { return table.share_read(); }, request, renames, context);
+    return read_log_rows(table, request, renames, on_header);
   }
   if (request.user)
     throw InputError("--user", "it names a table's column, and steps name their users");
+  if (!request.features.empty())
+    throw InputError("--features", "it names a table's columns, and steps have none");
+  if (on_header) on_header(false);
   const auto& given = std::get<std::vector<LoggedStep>>(request.logs);
   std::size_t row = 0;
   const auto add_next_step = [&](Episodes& steps) {

@@ -7,6 +7,10 @@
 
 namespace tacit {
 
+// A release has one of these.
+constexpr const char* kPolicyTable = "policy.csv";
+constexpr const char* kPolicyWeights = "policy.safetensors";
+
 constexpr const char* kPolicyChecksum = "policy_crc32";
 std::string policy_checksum(std::string_view text);
 
@@ -17,7 +21,7 @@ void require_room_for_release(const std::filesystem::path& folder);
 
 // Both files appear or neither does, and of two releases at once one is refused.
 void write_release(const std::filesystem::path& folder, const Json& certificate,
-                   const std::string& policy);
+                   const std::string& policy, const char* name = kPolicyTable);
 
 // Throws InputError if this is the policy of a release, and not the one that was certified.
 void check_if_released(const std::filesystem::path& file, std::string_view text);

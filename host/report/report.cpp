@@ -46,6 +46,13 @@ StudyPage page_for(const Results& results, const Frame& published) {
             {"return"},
             "method"};
   }
+  if (results.kind() == StudyKind::kOffline) {
+    return {"Logs: what does a private policy from them return?",
+            offline_text,
+            offline_figures,
+            {"return"},
+            "method"};
+  }
   StudyPage page{"Reward: can inverse RL rebuild it?",
                  reward_text,
                  [&](const Results& own) { return reward_figures(own, published); },

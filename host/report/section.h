@@ -16,6 +16,7 @@ struct StudyText {
 StudyText reward_text(const Results& results);
 StudyText identity_text(const Results& results);
 StudyText control_text(const Results& results);
+StudyText offline_text(const Results& results);
 
 // The rows of the attack whose scores lie furthest above chance.
 Rows strongest_attack(const Frame& frame);
@@ -25,6 +26,7 @@ std::vector<Figure> reward_figures(const Results& results, const Frame& publishe
 std::vector<Figure> lake_figures(const Results& results);
 std::vector<Figure> identity_figures(const Results& results);
 std::vector<Figure> control_figures(const Results& results);
+std::vector<Figure> offline_figures(const Results& results);
 
 // Why this folder cannot give that plot; empty if it can.
 std::string custom_plot_fault(const Results& results, const CustomPlot& plot);

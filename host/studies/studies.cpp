@@ -5,6 +5,7 @@
 #include "host/base/text.h"
 #include "host/studies/control/experiment.h"
 #include "host/studies/identity/experiment.h"
+#include "host/studies/offline/experiment.h"
 #include "host/sweep/results/folder.h"
 
 namespace tacit {
@@ -42,6 +43,7 @@ std::unique_ptr<Experiment> make_experiment(Study study, const Context& context,
                          name_of(kind) + " study");
   if (kind == StudyKind::kReward)
     return make_reward_experiment(std::move(study), std::move(own), context.stop);
+  if (kind == StudyKind::kOffline) return make_offline_experiment(std::move(study), context);
   std::vector<ControlWorld> worlds = compile_simulators(study, context);
   if (!worlds.empty()) apply_parameters(study, worlds, context);
   auto experiment = in_simulators(std::move(study), std::move(worlds), &context);
@@ -60,6 +62,8 @@ std::unique_ptr<Experiment> restore_experiment(const std::filesystem::path& fold
   std::vector<ControlWorld> worlds;
   for (const Json& world : axes.value(SimulatorExperiment::key_of_worlds(study), Json::array()))
     worlds.emplace_back(world, folder);
+  if (kind == StudyKind::kOffline)
+    return restore_offline_experiment(std::move(study), std::move(worlds), axes);
   if (kind == StudyKind::kControl && worlds.empty())
     throw InputError(study.source, "it lists no world");
   if (kind == StudyKind::kIdentityInEnv && worlds.size() != 1)

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "tacit/context.h"
+#include "tacit/control.h"
 #include "tacit/world.h"
 
 namespace tacit {
@@ -44,7 +45,9 @@ struct Certificate {
   double rarest_loss_seen =
       kUndefined;  // A loss that fewer of an action's users met may be missed.
   double reward_step = kUndefined;
-  std::string policy_crc32 = {};  // Of policy.csv, as eight hexadecimal digits.
+  // What else was found or chosen, such as the noisy count of users and the policy's value.
+  std::vector<std::pair<std::string, Value>> details = {};
+  std::string policy_crc32 = {};  // Of the policy's file, as eight hexadecimal digits.
 };
 
 struct ReleaseResult {
@@ -88,15 +91,28 @@ struct LogReleaseRequest {
   double epsilon;
   std::optional<double> reward_step = {};  // Rewards are first rounded to its multiples.
   std::optional<std::string> out = {};
-  Overrides settings = {};  // "delta", "discount" and "rename.NAME".
+  // "delta", "discount" and "rename.NAME"; with features, also the offline study's "fit.*" and
+  // "plan.*".
+  Overrides settings = {};
   // The column that names the person, or "row" if nobody has more than one row.
   std::optional<std::string> user = {};
+  std::vector<std::string> features = {};  // Columns. Without any: state, or else obs_0, obs_1, ...
 };
 
 struct LogReleaseResult {
   Certificate certificate;
   // The states in which an action beats the logged behaviour, in order of name, and that action.
   std::vector<std::string> states = {}, actions = {};
+  // With features, the policy is a net, and this is the metadata of its file, as a JSON object.
+  std::vector<LinearLayer> layers = {};
+  std::string metadata = {};
+
+  std::string kind = {};  // "finite", "finite-bandit", "bandit" or "sequential".
+  double logged_value = kUndefined;
+  // The released policy's, with a 95% interval. Without a sound estimate, the verdict is empty too.
+  double value = kUndefined, value_low = kUndefined, value_high = kUndefined;
+  std::string verdict = {};  // "better", "worse" or "undecided".
+  std::string summary = {};
 };
 
 // tacit release --logs: a policy from users' episodes, with no model given. Nothing that it returns

@@ -9,6 +9,7 @@
 #include "kernels/dense/actor_critic.h"
 #include "kernels/dense/dqn.h"
 #include "kernels/dense/hiding_ppo.h"
+#include "kernels/dense/recording.h"
 #include "kernels/dense/rollout.h"
 #include "kernels/dense/steps.h"
 
@@ -51,6 +52,11 @@ struct ControlActorCritic : ActorCritic<ControlEnv> {
 struct ControlRollout : Rollout<ControlEnv> {
   static constexpr const char* kName = "control-rollout";
   static constexpr KernelTemplate kTemplate{"kernels/dense/rollout.h", "Rollout<Env>"};
+};
+
+struct ControlRecording : Recorder<ControlEnv> {
+  static constexpr const char* kName = "control-recording";
+  static constexpr KernelTemplate kTemplate{"kernels/dense/recording.h", "Recorder<Env>"};
 };
 
 // These two time a world's steps alone, and so know its type.

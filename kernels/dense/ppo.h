@@ -78,7 +78,6 @@ struct Ppo {
             memory.intake.collect(port, settings.env)};
   }
 
- private:
   // One step of both nets on a minibatch.
   template <class Team>
   TACIT_TEAM static void learn(Team team, const Settings& settings, const Memory& memory,
@@ -103,6 +102,7 @@ struct Ppo {
             pair.parameters());
   }
 
+ private:
   // Each epoch shuffles the round. Example k of minibatch m is place k * minibatches + m.
   template <class Team>
   TACIT_TEAM static void find_gradient(Team team, const Settings& settings, const Memory& memory,

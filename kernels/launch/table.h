@@ -5,6 +5,7 @@
 #include "kernels/dense/classifier.h"
 #include "kernels/dense/control_kernels.h"
 #include "kernels/dense/mlp_fit.h"
+#include "kernels/dense/model_ppo.h"
 #include "kernels/fma_peak.h"
 #include "kernels/tabular/car_planner.h"
 #include "kernels/tabular/dqn.h"
@@ -27,6 +28,9 @@ using AllKernels = KernelList<CarSteps,            //
                               ControlHidingPpo,    //
                               ControlActorCritic,  //
                               ControlRollout,      //
+                              ControlRecording,    //
+                              LogFit,              //
+                              ModelPpo,            //
                               CartPoleSteps,       //
                               AcrobotSteps,        //
                               Classifier,          //

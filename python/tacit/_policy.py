@@ -100,7 +100,8 @@ class Policy:
         """The action for one observation, or an array of actions for a batch.
 
         In a finite world, an observation is a state's name. A release from logs gives None where
-        the logged behaviour is to be kept.
+        the logged behaviour is to be kept. With features, give a table that has their columns, one
+        row as a dictionary, or their values in order.
 
         sample: whether to draw the action, or take the best. By default it is `samples`.
         seed: makes the draws repeatable. A number starts the same draws at each call, so for the
@@ -117,7 +118,8 @@ class Policy:
     def to_onnx(self, path: Path, *, sample: bool | None = None) -> None:
         """Writes an ONNX model from a batch `observation` to a batch `action`. It needs `onnx`.
 
-        A model that draws its actions takes its random numbers as a second input, with one for
+        A policy with named features takes an input for each column instead: float64 with NaN for a
+        missing number, or text. A model that draws its actions takes its random numbers as a second input, with one for
         each of the net's outputs: `normal` for continuous actions, and else `uniform`, in [0, 1).
         Where the policy keeps a history, each observation ends with the history's `values`.
         """

@@ -9,7 +9,7 @@ import pathlib
 import re
 import warnings
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ from ._calls import Notice
 from ._columns import FORMULA_GUARD, value_named
 from ._policy import Net, Policy
 from ._policy_heads import Choice, head_of
-from ._policy_inputs import Numbers, States, inputs_of
+from ._policy_inputs import Numbers, Singles, States, inputs_of
 from ._stored_runs import StoredRun
 from ._tables import Path
 from ._world import World
@@ -40,6 +40,10 @@ def _net(tensors: Weights, prefix: str, activation: str) -> Net:
 
 
 def _of_simulator(source: str, net: Net, about: Mapping[str, Any]) -> Policy:
+    if "features" in about and "names" in about["actions"]:
+        # Only a name itself says what type it has, since one user's row can change a column's.
+        names = [value_named(name, None) for name in about["actions"]["names"]]
+        about = {**about, "actions": {"names": names}}
     return Policy(
         source,
         inputs_of(about, net.layers[0][0].shape[1]),
@@ -52,13 +56,21 @@ def _of_simulator(source: str, net: Net, about: Mapping[str, Any]) -> Policy:
     )
 
 
+def released_policy(
+    layers: Sequence[tuple[Singles, Singles]], metadata: Mapping[str, Any]
+) -> Policy:
+    """Of a release with features, which may have no folder."""
+    shaped = [(weights.reshape(len(biases), -1), biases) for weights, biases in layers]
+    return _of_simulator("a release", Net(shaped, metadata["activation"] == "tanh"), metadata)
+
+
 def _from_weights(path: pathlib.Path, certificate: Mapping[str, Any] | None) -> Policy:
     with safe_open(path, "np") as file:
         about: dict[str, Any] = file.metadata() or {}
         if about.get("producer") != "tacit":
             raise ValueError("tacit did not write these weights, so what they mean is unknown")
         tensors = {name: file.get_tensor(name) for name in file.offset_keys()}
-    for key in about.keys() & {"actions", "samples", "certificate"}:
+    for key in about.keys() & {"actions", "features", "samples", "certificate"}:
         about[key] = json.loads(about[key])
     about["certificate"] = certificate or about.get("certificate")
     return _of_simulator(str(path), _net(tensors, "", about["activation"]), about)

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._arrays import numbers, require
 from ._columns import text_of
+from ._policy_features import Features
 
 if TYPE_CHECKING:
     from ._onnx import Graph
@@ -128,7 +129,6 @@ class States:
 
 def inputs_of(about: Mapping[str, Any], width: int) -> Inputs:
     """For a net of `width` inputs, from its file's metadata or its run's record."""
-    for key in ("features",):
-        if about.get(key):
-            raise ValueError(f"its net takes {key}, which this release of tacit cannot make")
+    if about.get("features"):
+        return Features(about["features"], width)
     return Numbers(width)

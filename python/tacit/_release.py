@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ._calls import Options, run
-from ._columns import Column, value_named
+from ._columns import Column, column_of, value_named
+from ._policy_files import released_policy
 from ._results import Preview, Release
 from ._tables import Columns, Path, Table, as_input, is_path, meanings_of, shared_meaning
 from ._world import World, core_of
@@ -27,11 +29,18 @@ def _type_of_names(columns: list[Column]) -> type | None:
     return shared_meaning(columns)
 
 
-def _require_endings_in_every_row(log: Columns, rename: Any, settings: Any) -> None:
-    """Otherwise one user's key would decide how the episodes of all others end."""
-    for ours in ("terminal", "truncated"):
-        if (key := log.find(ours, rename, settings)) in log.partial:
+def _fix_header(log: Columns, rename: Any, settings: Any) -> None:
+    """In a list of rows, one user's key must not decide how the rows of all others are read."""
+    deciding = ("terminal", "truncated", "episode", "propensity", "state", "action")
+    found = [log.find(ours, rename, settings) for ours in deciding]
+    next_state = log.find("next_state", rename, settings)
+    for key in log.partial:
+        if key in found or key != next_state and re.match(r"(?i)next|(obs|action)_\d+$", key):
             raise ValueError(f"logs: only some rows have {key!r}. Give it in every row, or in none")
+    # A row that ends its episode may lack a next state, and so all of them may.
+    if log.is_of_rows and found[0] and found[4] and not next_state:
+        cells = log.parts[0][0].cells
+        log.parts[0].append(column_of("next_state", [None] * (0 if cells is None else len(cells))))
 
 
 def release(
@@ -43,6 +52,7 @@ def release(
     protect: Mapping[str, float] | None = None,
     logs: Path | Table | None = None,
     user: str | None = None,
+    features: Sequence[str] | None = None,
     reward_step: float | None = None,
     discount: float | None = None,
     rename: Mapping[str, str] | None = None,
@@ -59,10 +69,21 @@ def release(
     for the person, or is "row" if nobody has two rows. A state that the policy leaves out keeps
     the logged behaviour. With `reward_step`, rewards are first rounded to its multiples.
 
-    `out` is a new folder for policy.csv and certificate.json.
+    In place of a state, a log may have `features`: columns of numbers or names, by default obs_0,
+    obs_1 and so on. The result's `policy` is then a Policy. Without next_state, or a column
+    next_NAME for each feature, each row is a whole episode. The result says what the log's policy
+    is worth, and where that can be known, what the released one is.
+
+    `out` is a new folder for the policy and certificate.json.
     """
-    given = dict(epsilon=epsilon, delta=delta, sensitivity=sensitivity, protect=protect, out=out)
+    given: dict[str, Any] = dict(epsilon=epsilon, delta=delta, out=out)
+    given.update(sensitivity=sensitivity, protect=protect)
     read = dict(user=user, reward_step=reward_step, discount=discount, rename=rename)
+    if features is not None:
+        names = features.split(",") if isinstance(features, str) else list(features)
+        if not names:
+            raise ValueError("--features: it needs at least one column")
+        given["features"] = [str(name) for name in names]
     core = None if world is None and logs is not None else core_of(world)
     if logs is None:
         return Release(*run("release", options, world=core, **read, **given))
@@ -74,12 +95,16 @@ def release(
         )
     states = actions = None
     if isinstance(source, Columns):
-        _require_endings_in_every_row(source, rename, options.get("settings"))
-        states, actions = (
-            _type_of_names(source.read_as((column,), rename, options.get("settings")))
-            for column in ("state", "action")
-        )
+        _fix_header(source, rename, options.get("settings"))
+        if features is None and source.find("state", rename, options.get("settings")):
+            states, actions = (
+                _type_of_names(source.read_as((column,), rename, options.get("settings")))
+                for column in ("state", "action")
+            )
     released = Release(*run("release", options, world=core, logs=source, **read, **given))
+    if metadata := vars(released).pop("metadata", None):
+        released.policy = released_policy(vars(released).pop("weights"), metadata)
+        return released
     released.policy = dict(released.policy)
     if isinstance(source, Columns):
         released.policy = {

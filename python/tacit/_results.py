@@ -280,7 +280,8 @@ class Release(_Guarantee):
     """A policy to publish, with the terms of its guarantee."""
 
     policy: Any
-    """An action per state. From logs, a dictionary of the states that have a better action."""
+    """An action per state. From a finite log, a dictionary of the states that have a better
+    action. From a log with features, a Policy."""
     certificate: dict[str, Any]
     """As in certificate.json."""
     protect: dict[str, float] | None = None
@@ -290,6 +291,16 @@ class Release(_Guarantee):
     rarest_loss_seen: float | None = None
     """A loss that fewer of an action's users met may have been missed."""
     reward_step: float | None = None
+    kind: str | None = None
+    """Of a log: finite, finite-bandit, bandit or sequential."""
+    logged_value: float | None = None
+    value: float | None = None
+    """Of the released policy, on users who were held out. None without a sound estimate."""
+    value_low: float | None = None
+    value_high: float | None = None
+    verdict: str | None = None
+    """better, worse or undecided."""
+    summary: str | None = None
     out: str | None = None
 
 

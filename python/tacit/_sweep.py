@@ -57,7 +57,7 @@ def _study(study: Study, worlds: Any, trainers: Any, processes: int) -> Iterator
 
 def read_results(folder: Path) -> DataFrame:
     """A result folder's results.csv, with a row per run and attack."""
-    names = dict.fromkeys(["map", "env", "method"], str)
+    names = dict.fromkeys(["map", "env", "log", "method"], str)
     table: DataFrame = _pandas().read_csv(
         pathlib.Path(folder) / "results.csv",
         dtype=names,

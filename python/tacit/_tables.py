@@ -27,6 +27,7 @@ class Columns:
     parts: list[list[Column]]
     partial: tuple[str, ...] = ()
     """In a list of rows, the keys that only some rows have."""
+    is_of_rows: bool = False
 
     @property
     def header(self) -> list[str]:
@@ -164,7 +165,7 @@ def as_input(given: Any, name: str) -> Any:
         return given
     frames = list(given) if isinstance(given, list | tuple) else [given]
     partial: tuple[str, ...] = ()
-    if frames[0] is not given and all(map(_is_row, frames)):
+    if is_of_rows := frames[0] is not given and all(map(_is_row, frames)):
         keys = Counter(key for row in frames for key in row)
         partial = tuple(str(key) for key, rows in keys.items() if rows < len(frames))
         frames = [{key: [row.get(key) for row in frames] for key in keys}]
@@ -172,4 +173,4 @@ def as_input(given: Any, name: str) -> Any:
         named = [[(_header_text(n), v) for n, v in _named_values(frame)] for frame in frames]
     except TypeError as error:
         raise ValueError(f"{name}: it cannot be read as a table: {error}") from None
-    return Columns(name, [[column_of(*one) for one in part] for part in named], partial)
+    return Columns(name, [[column_of(*one) for one in part] for part in named], partial, is_of_rows)

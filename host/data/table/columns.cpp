@@ -22,6 +22,7 @@ const std::map<std::string, std::vector<std::string>>& column_aliases() {
        {"truncation", "truncations", "is_truncated", "timeout", "timeouts", "time_out", "timed_out",
         "timelimit.truncated"}},
       {"episode", {"episode_id"}},
+      {"propensity", {"pscore", "propensity_score"}},
       {"start", {}},
       {"user", {}},
       {"logit", {}},

@@ -96,6 +96,8 @@ void CsvReader::require_header(std::string_view text) {
   const auto holding = [&](const std::vector<std::string>& names, std::size_t least) {
     return find_header(text, [&] { return header().size() >= 2 && count_held(names) >= least; });
   };
+  if (!required.empty() && !needs().telling.empty() && holding(needs().telling, 2))
+    return require_columns();
   // A header that lacks some columns is found too, so that the error can name those.
   for (std::size_t least = required.size(); least > 0 && 2 * least >= required.size(); --least) {
     if (holding(required, least)) return require_columns();

@@ -40,10 +40,10 @@ std::size_t TableReader::count_held(const std::vector<std::string>& names) const
   });
 }
 
-void TableReader::require_columns() const {
+void TableReader::require_columns(const std::vector<std::string>& names) const {
   constexpr std::size_t kMostListed = 8;
-  require_renamed(needs_.required);
-  std::vector<std::string> lacking = needs_.required;
+  require_renamed(names);
+  std::vector<std::string> lacking = names;
   std::erase_if(lacking, [&](const std::string& name) { return find(name).has_value(); });
   if (lacking.empty()) return;
   std::vector<std::string> others;
@@ -113,11 +113,14 @@ void TableReader::note_decimal_mark(const std::string& cell, bool is_comma) {
   comma_is_sure_ = comma_is_sure_ || (is_comma && !could_be_thousands(cell));
 }
 
-std::optional<double> TableReader::loose_number(std::size_t column) const {
+std::optional<double> TableReader::loose_number(std::size_t column, bool* has_comma) const {
   if (const auto stored = stored_number(column)) return stored;
   const std::string& cell = text(column);
-  if (const auto typed = typed_number(cell.ends_with('%') ? without_percent(cell) : cell))
+  if (const auto plain = parse_number(cell)) return plain;
+  if (const auto typed = typed_number(cell.ends_with('%') ? without_percent(cell) : cell)) {
+    if (has_comma != nullptr) *has_comma = cell.find(',') != std::string::npos;
     return typed;
+  }
   const std::string word = lower_case(cell);
   if (word == "true" || word == "false") return word == "true" ? 1 : 0;
   return std::nullopt;

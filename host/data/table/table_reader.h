@@ -16,7 +16,7 @@ namespace tacit {
 struct TableNeeds {
   std::vector<std::string> required;
   ColumnNames names = {};
-  // Where none is required: columns by which a file's header is known.
+  // Columns by which a file's header is known, where none is required or any two will do.
   std::vector<std::string> telling = {};
   bool is_secret = false;          // An error then quotes only the first few letters of a cell.
   bool may_count_columns = false;  // A first line such as 0,1,2 is then a header, as from pandas.
@@ -34,6 +34,8 @@ class TableReader {
   const std::vector<std::string>& typed_header() const { return typed_header_; }
   // Fails if two columns have this name.
   std::optional<std::size_t> find(std::string_view name) const;
+  // Fails unless it has all of these.
+  void require_columns(const std::vector<std::string>& names) const;
   // Fails if the user renamed one of these columns, and the table has it under neither name.
   void require_renamed(const std::vector<std::string>& columns) const;
   // Fails unless it has the column `theirs`.
@@ -47,7 +49,8 @@ class TableReader {
   virtual const std::string& text(std::size_t column) const = 0;  // Empty if the cell is missing.
   virtual std::optional<Moment> moment(std::size_t column) const;
   // Perhaps infinite, and with no check of its decimal mark. True is 1, and false is 0.
-  std::optional<double> loose_number(std::size_t column) const;
+  // `has_comma` is set where the number is text with a comma in it.
+  std::optional<double> loose_number(std::size_t column, bool* has_comma = nullptr) const;
   double number(std::size_t column, const char* advice = "");  // Finite.
   std::optional<bool> loose_flag(std::size_t column) const;
   bool flag(std::size_t column) const;  // An empty cell is false.
@@ -70,7 +73,7 @@ class TableReader {
   const TableNeeds& needs() const { return needs_; }
   void set_header(const std::vector<std::string>& typed);
   std::size_t count_held(const std::vector<std::string>& names) const;
-  void require_columns() const;
+  void require_columns() const { require_columns(needs_.required); }
   // After the last row.
   void refuse_doubtful_commas() const;
 

@@ -20,7 +20,7 @@ class SimulatorExperiment : public Experiment {
 
   const std::vector<ControlWorld>& worlds() const { return worlds_; }
 
-  Json resolved_axes() const final {
+  Json resolved_axes() const override {
     Json axes = Json::object();
     for (const ControlWorld& world : worlds_)
       axes[key_of_worlds(study())].push_back(world.describe());

@@ -67,7 +67,7 @@ Json held_to_its_rows(Json manifest, const fs::path& folder) {
   each_record(
       folder / "runs.jsonl",
       [&](const Json& record, std::size_t /*bytes*/) {
-        for (const char* key : {"map", "env", "method"})
+        for (const char* key : {"map", "env", "log", "method"})
           used.insert(record["run"].value(key, Json()));
       },
       1, parse_rows);

@@ -43,4 +43,13 @@ std::span<const Method> control_methods() {
   return kMethods;
 }
 
+std::span<const Method> offline_methods() {
+  static constexpr std::array kMethods = {
+      Method{"cloning", "copies the logged behaviour, with no privacy", Learner::kCloning},
+      Method{"logs", "the learner of release --logs, with noise that hides each user",
+             Learner::kLogs, Mechanism::kGradient},
+  };
+  return kMethods;
+}
+
 }  // namespace tacit

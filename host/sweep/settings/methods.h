@@ -1,4 +1,5 @@
-// The learners of the reward study and of the control study. Each is a row in methods.cpp.
+// The learners of the reward study, the control study and the offline study. Each is a row in
+// methods.cpp.
 #pragma once
 
 #include <span>
@@ -9,7 +10,7 @@
 
 namespace tacit {
 
-enum class Learner { kVi, kDqn, kPpo, kActorCritic };
+enum class Learner { kVi, kDqn, kPpo, kActorCritic, kCloning, kLogs };
 
 // Where the noise goes.
 enum class Mechanism { kNone, kGradient, kQFunction, kBackup, kReward };
@@ -30,5 +31,6 @@ struct Method {
 std::span<const Method> methods();
 // Their rates and activations are settings.
 std::span<const Method> control_methods();
+std::span<const Method> offline_methods();
 
 }  // namespace tacit

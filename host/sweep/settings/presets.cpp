@@ -92,6 +92,13 @@ ppo.steps = 100000
 [grid]
 "actor_critic.users" = [512, 4096]
 )"},
+      Preset{"offline", "policies from a played log of CartPole, over ε and the users", R"(
+study = "offline"
+env = "cartpole"
+users = [1000, 3000, 10000]
+behaviour.steps = 6144
+behaviour.random = 0.6
+)"},
   };
   return kPresets;
 }

@@ -85,6 +85,7 @@ Json one_item(const std::string& name, const Json& value, const std::string& pla
 
 std::string name_of(StudyKind kind) {
   if (kind == StudyKind::kControl) return "control";
+  if (kind == StudyKind::kOffline) return "offline";
   return kind == StudyKind::kReward ? "reward" : "identity";
 }
 

@@ -12,7 +12,7 @@
 namespace tacit {
 
 // The identity study has other settings in a world of the user's choice than in the paper's car.
-enum class StudyKind { kIdentity, kReward, kControl, kIdentityInEnv };
+enum class StudyKind { kIdentity, kReward, kControl, kIdentityInEnv, kOffline };
 
 // As the key `study` gives it.
 std::string name_of(StudyKind kind);

@@ -341,13 +341,53 @@ SettingRows control_table() {
     {"results.weights", kSingle, boolean(), true, "Keep the trained nets in the result folder."},
   }});
 }
+
+SettingRows offline_table() {
+  return {
+    {"logs", kWorld, one_of({}), "", "A public log with features. Without one, a log is played in env."},
+    {"features", kList, one_of({}), Json::array(), "That log's columns; without any, obs_0, obs_1 and so on."},
+    {"user", kSingle, one_of({}), "", "Its column that names the person, or row, where none plainly does."},
+    {"rename.NAME", kParameter, one_of({}), nullptr, "What it calls the column NAME."},
+    {"env", kWorld, one_of({}), "", "A built-in world or a world's file, in which the policies are scored."},
+    {"env.NAME", kParameter, any_number(), nullptr, "A parameter of the world."},
+    {"behaviour.steps", kSingle, whole(0, 2e9), 0, "Steps of PPO behind the policy of a played log; 0 is random play."},
+    {"behaviour.random", kSingle, real(0, 1), 0.4, "The share of that policy's actions that are random."},
+    {"methods", kAxis, one_of(names_of(offline_methods())), names_of(offline_methods()),
+     "Learners. One without privacy runs once, at ε = inf."},
+    {"epsilons", kAxis, or_infinite(positive()), {0.3, 1, "inf"}, "Privacy budgets. At inf the noise is off."},
+    {"users", kAxis, or_auto(whole(1, 1e7)), Json::array({"auto"}),
+     "How many of the log's users a run gets; auto is all, and a played log then has 10,000."},
+    {"seeds", kSeeds, seed(), 4, "Repeats of each run."},
+    {"delta", kSingle, below_one(positive(1)), 1e-5, "The δ of every (ε, δ) guarantee."},
+    {"discount", kSingle, or_auto(real(0, 1)), "auto", "Of planning; auto is from 0.95 to 0.99, by the length of episodes."},
+
+    {"fit.steps", kSingle, or_auto(whole(1, 1e5)), "auto", "Of DP-SGD; auto is 200 for a bandit, and 500 for a model."},
+    {"fit.batch", kSingle, or_auto(whole(16, 1e6)), "auto",
+     "The users that a step expects; auto is a twentieth, up to 2,400, for a bandit, and 192 for a model."},
+    {"fit.rate", kSingle, or_auto(positive(10)), "auto", "Adam's rate at the start; auto is 0.005 for a bandit, and 0.02 for a model."},
+    {"fit.width", kSingle, whole(1, 256), 32, "Of the fitted nets' hidden layers."},
+    {"plan.steps", kSingle, whole(1, 2e9), 1'000'000, "Steps of PPO in the model."},
+    {"plan.length", kSingle, whole(1, 1e5), 25, "An episode in the model is cut after so many steps."},
+    {"plan.hidden", kWidths, width(), {32, 32}, "Hidden widths of the policy, and of its critic."},
+    {"plan.rate", kSingle, positive(10), 0.003, "Adam's rate at the start."},
+    {"plan.caution", kSingle, real(0, 1e6), 1, "The price of features that are unlike the log's, in typical rewards."},
+
+    {"cloning.steps", kSingle, whole(1, 1e7), 1000, "Gradient steps."},
+    {"cloning.batch", kSingle, or_auto(whole(1, 1e6)), "auto", "The users that a step expects; auto is enough for 256 rows."},
+    {"cloning.hidden", kWidths, width(), {64, 64}, "Hidden widths."},
+    {"cloning.rate", kSingle, positive(10), 0.005, "Adam's rate at the start."},
+
+    {"evaluation.episodes", kSingle, whole(1, 1e6), 256, "Greedy episodes behind the return."},
+    {"results.weights", kSingle, boolean(), true, "Keep the policies in the result folder."},
+  };
+}
 // clang-format on
 
 }  // namespace
 
 const std::vector<Setting>& settings_table(StudyKind kind) {
   static const SettingRows tables[] = {identity_table(true), reward_table(), control_table(),
-                                       identity_table(false)};
+                                       identity_table(false), offline_table()};
   return tables[static_cast<int>(kind)];
 }
 

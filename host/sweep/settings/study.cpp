@@ -77,7 +77,9 @@ StudyKind study_kind(const Json& name, bool has_env, const std::string& place) {
   if (name == "identity") return has_env ? StudyKind::kIdentityInEnv : StudyKind::kIdentity;
   if (name == "reward") return StudyKind::kReward;
   if (name == "control") return StudyKind::kControl;
-  throw InputError(place, unknown("study", to_text(name), {"identity", "reward", "control"}));
+  if (name == "offline") return StudyKind::kOffline;
+  throw InputError(place,
+                   unknown("study", to_text(name), {"identity", "reward", "control", "offline"}));
 }
 
 Study restore_study(const Json& described, const std::string& place) {
@@ -89,7 +91,8 @@ Study restore_study(const Json& described, const std::string& place) {
   }
   for (const auto& item : described.at("axes").items()) {
     const std::string& key = item.key();
-    if (key == "maps" || key == "mdps" || key == "envs" || key == "env" || key == "trainers")
+    if (key == "maps" || key == "mdps" || key == "envs" || key == "env" || key == "logs" ||
+        key == "trainers")
       continue;
     if (find_setting(kind, item.key(), place).is_axis()) {
       study.settings.set(item.key(), item.value(), place);

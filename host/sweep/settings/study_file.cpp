@@ -151,8 +151,9 @@ StudyKind kind_of(const std::vector<Entry>& entries, std::span<const Assignment>
   for (const Assignment& entry : all) {
     if (entry.key == "study") return study_kind(entry.value, has_env, entry.place);
   }
-  throw InputError(at_line(file, 1),
-                   R"(begin with study = "identity" or study = "reward" or study = "control")");
+  throw InputError(
+      at_line(file, 1),
+      R"(begin with study = "identity" or study = "reward" or study = "control" or study = "offline")");
 }
 
 void add_axis(Study& study, const std::string& name, const Assignment& entry) {
