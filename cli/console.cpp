@@ -27,11 +27,11 @@ class ProgressBar {
     if (report.task != task_) next_line_at_ = 1;
     task_ = report.task;
     unlogged_ = fmt::format(
-        "{} [{:<{}}] {:3.0f}%  {}{} left", report.task,
+        "{} [{:<{}}] {:3.0f}%{}{}", report.task,
         std::string(static_cast<std::size_t>(report.share * kWidth), '#'), kWidth,
         std::floor(100 * report.share),
-        report.runs == 0 ? "" : fmt::format("{}/{} runs  ", report.finished_runs, report.runs),
-        format_duration(report.seconds * (1 - report.share) / report.share));
+        report.runs == 0 ? "" : fmt::format("  {}/{} runs", report.finished_runs, report.runs),
+        report.seconds_left < 0 ? "" : "  " + format_duration(report.seconds_left) + " left");
     if (!on_terminal_ && report.seconds < next_line_at_) return;
     next_line_at_ = report.seconds + 10;
     const std::string line = std::exchange(unlogged_, {});

@@ -1,5 +1,6 @@
 #include "tacit/sweep.h"
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 
@@ -9,6 +10,7 @@
 #include "host/base/error.h"
 #include "host/base/text_file.h"
 #include "host/report/report.h"
+#include "host/studies/reward/axes.h"
 #include "host/studies/studies.h"
 #include "host/sweep/merge.h"
 #include "host/sweep/sweep.h"
@@ -30,13 +32,18 @@ Shard checked_shard(double index, double count, const std::string& place) {
   return {static_cast<std::size_t>(index), static_cast<std::size_t>(count)};
 }
 
-// A study has one value of each setting. A weight or a lake's setting concerns only some worlds.
+// A study has one value of each setting but the discount. A weight or a lake's setting concerns
+// only some worlds.
 Overrides settings_of_worlds(const std::vector<World>& worlds) {
   if (worlds.empty()) return {};
   Overrides all = {{"maps", List{}, "worlds"}, {"mdps", List{}, "worlds"}};
+  const bool share_a_discount = std::ranges::all_of(
+      worlds, [&](const World& world) { return world.discount() == worlds[0].discount(); });
   for (const World& world : worlds) {
+    if (!share_a_discount)
+      all.push_back({own_discount_key(world.name()), world.discount(), "worlds"});
     for (const Override& own : world.settings()) {
-      if (own.key.starts_with("rename.")) continue;
+      if (own.key.starts_with("rename.") || (own.key == "discount" && !share_a_discount)) continue;
       for (const World& other : worlds) {
         const auto& [source, settings] =
             std::tie(other.contents().source, other.contents().settings);
@@ -53,6 +60,11 @@ Overrides settings_of_worlds(const std::vector<World>& worlds) {
   return all;
 }
 
+bool has_manifest(const std::filesystem::path& folder) {
+  std::error_code ignored;
+  return !folder.empty() && is_regular_file(folder / "manifest.json", ignored);
+}
+
 std::unique_ptr<Experiment> experiment_of(const SweepRequest& request, const Context& context) {
   const auto [index, count] = request.shard;
   if (index > 0 || count > 0)
@@ -61,19 +73,21 @@ std::unique_ptr<Experiment> experiment_of(const SweepRequest& request, const Con
   settings.insert(settings.end(), request.settings.begin(), request.settings.end());
   OwnParts own{request.trainers};
   for (const World& world : request.worlds) own.worlds.push_back(world.contents().source);
-  return make_experiment(load_study(request.study, as_assignments(settings), context.encoding),
-                         context, std::move(own));
+  Study study = load_study(request.study, as_assignments(settings), context.encoding);
+  if (has_manifest(request.out))
+    study.repeats_runs = described_with_repeats(read_manifest(request.out).at("study"));
+  return make_experiment(std::move(study), context, std::move(own));
 }
 
 Destination with_report(const std::filesystem::path& out, bool mix_builds, const Context& context,
-                        ReportResult& report) {
+                        WrittenReport& report) {
   return {out, mix_builds, [out, &context, &report] {
             report = write_report({out}, out / "report.html", {}, context);
           }};
 }
 
 SweepResult result_of(const Experiment& experiment, const SweepOutcome& outcome,
-                      const std::string& out, const ReportResult& report) {
+                      const std::string& out, const WrittenReport& report) {
   return {.study = name_of(experiment.study().settings.kind()),
           .out = out,
           .backend = to_text(read_manifest(out).at("backend")),
@@ -96,9 +110,7 @@ void check_precision(const Context& context, const Settings& settings) {
 }
 
 std::string backend_of_folder(const std::filesystem::path& folder) {
-  std::error_code ignored;
-  if (folder.empty() || !is_regular_file(folder / "manifest.json", ignored)) return {};
-  return to_text(read_manifest(folder).at("backend"));
+  return has_manifest(folder) ? to_text(read_manifest(folder).at("backend")) : "";
 }
 
 // Of the whole study, so that all its shards choose one backend.
@@ -114,7 +126,7 @@ Work work_of(const Experiment& experiment, const SweepRequest& request, const Co
 
 SweepResult sweep_on(Backend& backend, Experiment& experiment, const SweepRequest& request,
                      const Context& context) {
-  ReportResult report;
+  WrittenReport report;
   const Destination destination = with_report(request.out, request.mix_builds, context, report);
   try {
     return result_of(experiment,
@@ -155,7 +167,7 @@ SweepResult merge(const MergeRequest& request, const Context& context) {
     throw InputError("merge", "it needs shards, and --out");
   const std::vector<std::filesystem::path> shards(request.shards.begin(), request.shards.end());
   const auto experiment = restore_experiment(shards.front(), context.stop);
-  ReportResult report;
+  WrittenReport report;
   const Destination destination = with_report(request.out, request.mix_builds, context, report);
   return result_of(*experiment, merge_shards(*experiment, shards, destination, context),
                    request.out, report);
@@ -244,15 +256,13 @@ Answer answer_of(const DemoResult& result) {
   static const std::map<std::string, std::string> questions = {
       {"identity",
        "WHO IS ACTING: can an eavesdropper tell who drives a car, and what does hiding cost?\n"
-       "Agents b and b-prime try to pass for agent a. λ is the weight on hiding, and nats are "
-       "evidence."},
+       "Agents b and b-prime try to pass for the ordinary driver, a. λ is the weight on hiding."},
       {"reward",
-       "THE REWARD: can an attacker rebuild it from a policy, and what does noise cost?\n"
-       "A correlation of 1 is a perfect guess. A smaller privacy budget ε means more noise."},
+       "THE REWARD: can an attacker work it out from a policy, and what does noise cost?"},
       {"control",
        "THE USERS: what does it cost to protect each one whose episode a policy learns from?"}};
   std::string text = "The report, with figures and tables: " + result.report +
-                     "\nBrackets are 95% intervals, which are wide with so few seeds.\n";
+                     "\nThese are averages of a few seeds, whose spread the report shows.\n";
   Json fields;
   for (const SweepResult& part : result.sweeps) {
     fields[part.study] = sweep_fields(part);

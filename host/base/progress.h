@@ -3,10 +3,21 @@
 
 #include <chrono>
 #include <mutex>
+#include <optional>
 
 #include "tacit/context.h"
 
 namespace tacit {
+
+// Estimates the time left from the pace since the first report, which leaves start-up out.
+class Pace {
+ public:
+  // Negative while too little has been timed: a first sliver of work says nothing of the rest.
+  double seconds_left(const ProgressReport& now);
+
+ private:
+  std::optional<ProgressReport> first_;
+};
 
 // Safe on any thread.
 class Progress {
@@ -25,6 +36,7 @@ class Progress {
   std::mutex mutex_;
   double work_ = 0;
   ProgressReport report_;
+  Pace pace_;
 };
 
 // For a backend, where its work is not counted.

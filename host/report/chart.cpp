@@ -14,8 +14,6 @@ constexpr double kRightMargin = 14;
 constexpr double kTitleHeight = 24;
 constexpr double kBottomMargin = 44;
 constexpr std::size_t kMostMarkers = 16;
-// With less, the bands would hide the curves.
-constexpr double kLeastBandFreedom = 2.5;
 constexpr const char* kCentred = R"(text-anchor="middle")";
 
 bool is_drawn(const Series::Point& point) {
@@ -31,22 +29,30 @@ void add_estimates(std::vector<Estimate>& estimates, const Panel& panel, bool of
   }
 }
 
-// The intervals of two or three seeds can be many times as long as the values lie apart. Those run
-// off the panel, so that the values stay readable.
+bool shows_interval(const Estimate& estimate) {
+  return !estimate.is_of_few_runs && estimate.high > estimate.low;
+}
+
+// An interval can be many times as long as the values lie apart. Such a one runs off the panel, so
+// that the values stay readable.
 Axis axis_around(const AxisSpec& spec, const std::vector<Estimate>& estimates) {
   std::vector<double> values;
-  for (const Estimate& estimate : estimates) values.push_back(estimate.value);
+  for (const Estimate& estimate : estimates) {
+    values.push_back(estimate.value);
+    values.insert(values.end(), estimate.seeds.begin(), estimate.seeds.end());
+  }
   const Axis tight(spec, values);
   for (const Estimate& estimate : estimates) {
+    if (!shows_interval(estimate)) continue;
     for (const double end : {estimate.low, estimate.high}) {
-      const bool is_floored = spec.logarithmic && end <= spec.floor;
-      if (!is_floored && std::abs(tight.place(end) - 0.5) < 0.8) values.push_back(end);
+      const bool is_off = std::isinf(end) || (spec.logarithmic && end <= spec.floor);
+      if (!is_off && std::abs(tight.place(end) - 0.5) < 0.8) values.push_back(end);
     }
   }
   return Axis(spec, values);
 }
 
-struct Plot {
+struct PanelPainter {
   Canvas& canvas;
   Axis x, y;
   double left, top, width, height;
@@ -72,7 +78,7 @@ struct Plot {
       canvas.text({left - 5, place + 4}, tick.label, 11, R"(text-anchor="end")");
     }
     canvas.line({{left, top}, {left, bottom}, {left + width, bottom}}, "#333", 1);
-    canvas.text({left + width / 2, top - 8}, fitted(panel.title, 12, width + 60), 12,
+    canvas.text({left + width / 2, top - 8}, fitted(panel.title, 12, width + 2 * kRightMargin), 12,
                 R"(text-anchor="middle" font-weight="bold")");
     canvas.text({left + width / 2, bottom + 33}, panel.x.label, 12, kCentred);
     canvas.text({0, 0}, panel.y.label, 12,
@@ -92,6 +98,11 @@ struct Plot {
         canvas.marker(at(across.value, up.value), series.style);
       return;
     }
+    if (series.path_width > 0) {
+      std::vector<Canvas::Point> path;
+      for (const auto& [across, up] : series.points) path.push_back(at(across.value, up.value));
+      return canvas.line(path, colour, series.path_width);
+    }
     // A point without a value breaks the line, so that no curve is drawn through a failure.
     for (auto first = series.points.begin(); first != series.points.end();) {
       const auto end = std::find_if_not(first, series.points.end(), is_drawn);
@@ -100,22 +111,34 @@ struct Plot {
     }
   }
 
+  // As dots, or for a dense curve as thin lines.
+  void draw_seeds(std::span<const Series::Point> points, const Style& style, bool sparse) const {
+    for (std::size_t seed = 0; seed < kRunsForInterval; ++seed) {
+      std::vector<Canvas::Point> path;
+      for (const auto& [across, up] : points) {
+        // A curve's seeds can be followed only while all of them have a value.
+        if (seed >= up.seeds.size() || (!sparse && up.seeds.size() != points.back().y.seeds.size()))
+          continue;
+        const bool are_paired = across.seeds.size() == up.seeds.size();
+        path.push_back(at(are_paired ? across.seeds[seed] : across.value, up.seeds[seed]));
+        if (sparse) canvas.dot(path.back(), style.colour);
+      }
+      if (!sparse) canvas.line(path, style.colour + "70", 0.6);
+    }
+  }
+
   void draw_stretch(std::span<const Series::Point> points, const Style& style, bool sparse) const {
+    draw_seeds(points, style, sparse);
     std::vector<Canvas::Point> path;
     std::vector<Canvas::Point> band;
     for (const auto& [across, up] : points) {
       path.push_back(at(across.value, up.value));
-      if (across.high > across.low) {
+      if (shows_interval(across))
         canvas.line({at(across.low, up.value), at(across.high, up.value)}, style.colour, 0.6);
-      }
-      if (std::isnan(up.low)) continue;
-      if (up.freedom >= kLeastBandFreedom) {
-        band.insert(band.begin() + std::ssize(band) / 2,
-                    {at(across.value, up.low), at(across.value, up.high)});
-      }
-      if (sparse && up.high > up.low) {
-        canvas.line({at(across.value, up.low), at(across.value, up.high)}, style.colour, 0.6);
-      }
+      if (!shows_interval(up)) continue;
+      const std::vector ends = {at(across.value, up.low), at(across.value, up.high)};
+      band.insert(band.begin() + std::ssize(band) / 2, ends.begin(), ends.end());
+      if (sparse) canvas.line(ends, style.colour, 0.6);
     }
     if (!sparse && !band.empty()) canvas.area(band, style.colour);
     canvas.line(path, style.colour, style.hollow ? 1 : 1.6, style.dash());
@@ -126,34 +149,30 @@ struct Plot {
   }
 };
 
-// Returns where it ends.
-double draw_legend(Canvas& canvas, const std::vector<Panel>& panels, double width, double top) {
+std::vector<Drawing> legend_of(const std::vector<Panel>& panels) {
+  constexpr double kWidestLabel = 400;
   std::set<std::string> seen;
-  Canvas::Point next{12, top + 10};
+  std::vector<Drawing> entries;
   for (const Panel& panel : panels) {
     for (const Series& series : panel.series) {
       if (series.label.empty() || !seen.insert(series.label).second) continue;
-      const std::string label = fitted(series.label, 12, width - 70);
-      const double length = 52 + 1.05 * text_width(label, 12);
-      if (next.x + length > width && next.x > 12) next = {12, next.y + 18};
-      canvas.line({next, {next.x + 30, next.y}}, series.style.colour, 1.6, series.style.dash());
-      if (!series.is_level) canvas.marker({next.x + 15, next.y}, series.style);
-      canvas.text({next.x + 35, next.y + 4}, label, 12);
-      next.x += length;
+      const std::string label = fitted(series.label, 12, kWidestLabel);
+      Canvas& canvas = entries.emplace_back(Drawing{48 + text_width(label, 12), 18}).canvas;
+      canvas.line({{0, 9}, {30, 9}}, series.style.colour, std::max(series.path_width, 1.6),
+                  series.style.dash());
+      if (!series.is_level && series.path_width == 0) canvas.marker({15, 9}, series.style);
+      canvas.text({35, 13}, label, 12);
     }
   }
-  return seen.empty() ? top : next.y + 10;
+  return entries;
 }
 
 }  // namespace
 
-std::string draw_chart(const Figure& figure, const std::vector<Panel>& panels, int columns,
-                       bool own_ranges) {
-  const int count = static_cast<int>(panels.size());
-  columns = std::clamp(std::min(columns, count), 1, 4);
-  const double width = columns == 1 ? 620 : 960;
-  const double cell_width = width / columns;
-  const double cell_height = columns <= 2 ? 290 : 245;
+Figure draw_chart(Figure figure, const std::vector<Panel>& panels, int columns, bool own_ranges) {
+  columns = std::clamp(std::min(columns, static_cast<int>(panels.size())), 1, 4);
+  const double width = columns == 1 ? 540 : 960.0 / columns;
+  const double height = columns <= 2 ? 290 : 245;
   const auto axis_of = [&](const Panel& panel, bool of_x) {
     const AxisSpec& spec = of_x ? panel.x : panel.y;
     std::vector<Estimate> estimates;
@@ -164,18 +183,16 @@ std::string draw_chart(const Figure& figure, const std::vector<Panel>& panels, i
     return axis_around(spec, estimates);
   };
 
-  Canvas canvas;
-  double bottom = Canvas::kTop;
-  for (int i = 0; i < count; ++i) {
-    const Panel& panel = panels[i];
-    const int row = i / columns;
-    const Plot plot{canvas,
-                    axis_of(panel, true),
-                    axis_of(panel, false),
-                    i % columns * cell_width + kLeftMargin,
-                    Canvas::kTop + row * cell_height + kTitleHeight,
-                    cell_width - kLeftMargin - kRightMargin,
-                    cell_height - kTitleHeight - kBottomMargin};
+  std::vector<Drawing> drawings;
+  for (const Panel& panel : panels) {
+    Canvas& canvas = drawings.emplace_back(Drawing{width, height}).canvas;
+    const PanelPainter plot{canvas,
+                            axis_of(panel, true),
+                            axis_of(panel, false),
+                            kLeftMargin,
+                            kTitleHeight,
+                            width - kLeftMargin - kRightMargin,
+                            height - kTitleHeight - kBottomMargin};
     plot.draw_frame(panel);
     bool is_empty = true;
     for (const Series& series : panel.series) {
@@ -187,9 +204,42 @@ std::string draw_chart(const Figure& figure, const std::vector<Panel>& panels, i
       canvas.text({plot.left + plot.width / 2, plot.top + 14}, "no run has a score here", 12,
                   kCentred);
     }
-    bottom = Canvas::kTop + (row + 1) * cell_height;
   }
-  return canvas.finish(figure, width, draw_legend(canvas, panels, width, bottom));
+  return arranged(std::move(figure), drawings, columns, legend_of(panels));
+}
+
+Json describe_chart(const Figure& figure, const std::vector<Panel>& panels) {
+  Json points = Json::array();
+  for (const Panel& panel : panels) {
+    for (const Series& series : panel.series) {
+      for (const auto& [across, up] : series.points) {
+        const std::vector<std::string>& words = panel.x.categories;
+        Json seeds = Json::array();
+        for (const double value : up.seeds) seeds.push_back(json_number(value));
+        const bool has_interval = shows_interval(up);
+        points.push_back(
+            {{"panel", panel.title},
+             {"line", series.label},
+             {"colour", series.style.colour},
+             {"x", series.is_level ? Json()
+                   : words.empty() ? json_number(across.value)
+                                   : Json(words.at(static_cast<std::size_t>(across.value)))},
+             {"y", json_number(up.value)},
+             {"y_low", json_number(has_interval ? up.low : NAN)},
+             {"y_high", json_number(has_interval ? up.high : NAN)},
+             {"seeds", seeds}});
+      }
+    }
+  }
+  const Panel first = panels.empty() ? Panel{} : panels.front();
+  return {{"x_label", first.x.label},
+          {"y_label", first.y.label},
+          {"x_scale", !first.x.categories.empty() ? "names"
+                      : first.x.logarithmic       ? "log"
+                                                  : "linear"},
+          {"y_scale", first.y.logarithmic ? "log" : "linear"},
+          {"caption", figure.caption + figure.tally},
+          {"points", points}};
 }
 
 }  // namespace tacit

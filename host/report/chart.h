@@ -1,6 +1,7 @@
 // Panels of lines with their intervals, under one legend.
 #pragma once
 
+#include "host/base/json.h"
 #include "host/report/axis.h"
 #include "host/report/intervals.h"
 #include "host/report/svg.h"
@@ -17,6 +18,7 @@ struct Series {
   std::vector<Point> points = {};
   bool is_level = false;    // Its one point is drawn as a line across the panel.
   bool is_scatter = false;  // Its points are not joined.
+  double path_width = 0;    // If it is above 0, the line is this wide and has no markers.
 };
 
 struct Panel {
@@ -26,7 +28,10 @@ struct Panel {
 };
 
 // Panels with the same label on an axis share its range, unless `own_ranges`.
-std::string draw_chart(const Figure& figure, const std::vector<Panel>& panels, int columns,
-                       bool own_ranges = false);
+Figure draw_chart(Figure figure, const std::vector<Panel>& panels, int columns,
+                  bool own_ranges = false);
+
+// For another program to draw, with the members of a Plot.
+Json describe_chart(const Figure& figure, const std::vector<Panel>& panels);
 
 }  // namespace tacit

@@ -16,26 +16,19 @@ namespace {
 Figure lakes_side_by_side(const FiniteWorld& world, const Decoys& decoys,
                           const AttackOutcome* closest) {
   constexpr double kSize = 290;
-  constexpr double kStride = 318;
   const LakeMap& map = *world.source.map;
   Figure figure{"lakes", "The map, its reward, and what an attacker rebuilds",
-                "Blue is a gain and orange a loss, each on its own scale. Where the two right-hand "
+                "Blue is a gain and orange a loss, each on its own scale. Where the last two "
                 "maps agree, the policy shows the reward."};
-  Canvas canvas;
-  const auto corner = [&](int column, const std::string& label) {
-    canvas.text({12 + column * kStride, Canvas::kTop + 14}, label, 13);
-    return Canvas::Point{12 + column * kStride, Canvas::kTop + 22};
-  };
-  const double height = draw_tiles(canvas, corner(0, "the map"), kSize, map);
-  draw_reward(canvas, corner(1, "the true reward"), kSize, map, world.rewards);
+  std::vector<Drawing> lakes = {draw_tiles(map, kSize, {"the map"}),
+                                draw_reward(map, world.rewards, kSize, {"the true reward"})};
   if (closest != nullptr) {
     std::vector<double> recovered(map.tiles.size());
     for (std::size_t i = 0; i < closest->reward.size(); ++i)
       recovered[decoys.entries()[i]] = closest->reward[i];
-    draw_reward(canvas, corner(2, "recovered by " + closest->scores.attack), kSize, map, recovered);
+    lakes.push_back(draw_reward(map, recovered, kSize, {"recovered by " + closest->scores.attack}));
   }
-  figure.svg = canvas.finish(figure, 3 * kStride, Canvas::kTop + 22 + height);
-  return figure;
+  return arranged(figure, lakes, 3);
 }
 
 // In about ten bands of the true reward. Equal values share one.
@@ -71,13 +64,12 @@ Figure recovered_against_true(const Decoys& decoys, const AttackOutcome& closest
       "Each dot is one of the reward's numbers. A mean that rises to the right shows a leak. "
       "A policy does not show the reward's scale, so the axes may differ.",
       fmt::format("{} of {} numbers.", shown, count)};
-  figure.svg = draw_chart(figure,
-                          {{"",
-                            {"true reward"},
-                            {"recovered by " + closest.scores.attack},
-                            {dots, mean_by_band(decoys.truth(), closest.reward)}}},
-                          1);
-  return figure;
+  return draw_chart(figure,
+                    {{"",
+                      {"true reward"},
+                      {"recovered by " + closest.scores.attack},
+                      {dots, mean_by_band(decoys.truth(), closest.reward)}}},
+                    1);
 }
 
 // Those that lie furthest from the mean, since they are what there is to give away.

@@ -1,6 +1,7 @@
 // The findings and the figures of a control study.
+#include <algorithm>
+
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "host/base/error.h"
 #include "host/report/lines.h"
@@ -34,11 +35,11 @@ class ControlCharts {
     const Rows with_users =
         frame_.where(frame_.all(), [&](auto row) { return frame_.number(row, "users") > 0; });
     if (!hidden.empty()) {
-      figures.push_back(by_env({"epsilon", "Return against ε",
-                                "A smaller ε hides each user better, and takes more noise. The "
-                                "distance below the level of "
-                                "ε = inf is what that costs, and the grey line is random play."},
-                               hidden, "epsilon", "users"));
+      figures.push_back(
+          by_env({"epsilon", "What protecting each user costs",
+                  "The return is the reward that an agent earns in an episode. Further left, each "
+                  "user is better hidden, by more noise; at inf there is none."},
+                 hidden, "epsilon", "users"));
     }
     if (!with_users.empty()) {
       figures.push_back(by_env({"users", "Return against the number of users",
@@ -100,76 +101,101 @@ class ControlCharts {
   const Frame& frame_;
 };
 
-std::string env_finding(const Results& results, const Rows& rows) {
+std::vector<std::string> env_findings(const Results& results, const Rows& rows, bool explains) {
   const Frame& frame = results.rows;
-  std::vector<std::string> plain, hidden;
-  Rows noisy;
-  for (const auto& [key, own] :
-       frame.group(with_most_users(frame, rows, "users"), {"method", "epsilon"})) {
-    const std::string value = results.in_words(own, "return");
-    if (std::isinf(key[1].number)) {
-      plain.push_back(frame.text(key[0]) + " returned " + value);
-    } else {
-      hidden.push_back(value + " at ε = " + frame.text(key[1]));
-      noisy = own;
-    }
-  }
-  std::vector<std::string> sentences;
-  if (!noisy.empty()) {
-    sentences.push_back(fmt::format("with each of {} users protected, {} returned {}",
-                                    frame.text(noisy[0], "users"), kPrivateMethod,
-                                    fmt::join(hidden, ", and ")));
-  }
+  const std::string world = frame.text(rows[0], "env");
+  const auto earned = [&](const Rows& own) { return results.average_of(own, "return"); };
+  const std::string of_random =
+      "; random play earns " + short_number(results.average_of(rows, "random_return"));
+  std::vector<Rows> plain =
+      some_values(frame, frame.where(rows, "epsilon", "inf"), "method", SIZE_MAX);
+  std::vector<std::string> findings;
   if (!plain.empty()) {
-    sentences.push_back(fmt::format("{} noise, {}", noisy.empty() ? "without" : "Without",
-                                    fmt::join(plain, ", and ")));
+    const Rows& best = *std::ranges::max_element(plain, {}, earned);
+    findings.push_back(
+        fmt::format("In {}, the method {} earned a reward of {} an episode without noise{}{}.",
+                    world, frame.text(best[0], "method"), short_number(earned(best)),
+                    plain.size() > 1 ? ", and no other earned more" : "", of_random));
   }
-  return fmt::format("In {}, {}. Random play returned {}.", frame.text(rows[0], "env"),
-                     fmt::join(sentences, ". "),
-                     short_number(results.average_of(rows, "random_return")));
+  if (const Rows noisy = at_usual_epsilon(frame, rows); !noisy.empty()) {
+    const Rows best = std::ranges::max(some_values(frame, noisy, "method", SIZE_MAX), {}, earned);
+    const std::string epsilon = frame.text(best[0], "epsilon");
+    const bool protects = frame.text(best[0], "privacy_unit") == "user";
+    findings.push_back(fmt::format(
+        "In {}, with {} at {}, the method {} earned {}{}.", world,
+        protects ? "each of " + frame.text(best[0], "users") + " users protected"
+                 : "noise that protects nothing",
+        explains ? budget_in_words(epsilon) : "ε = " + epsilon, frame.text(best[0], "method"),
+        short_number(earned(best)), plain.empty() ? of_random : ""));
+  }
+  return findings;
 }
 
 std::string task_in_words(const std::string& world) {
-  if (world == "cartpole")
-    return " In cartpole, a cart balances a pole, and earns 1 for each step, up to 500.";
+  if (world == "cartpole") return "a cart balances a pole, and earns 1 for each step, up to 500";
   if (world == "acrobot")
-    return " In acrobot, a jointed arm swings itself up, and pays 1 for each step until then.";
+    return "a jointed arm swings itself up, and pays 1 for each step until then";
   if (world == "mountain-car")
-    return " In mountain-car, a weak car rocks out of a valley, and pays 1 for each step until "
-           "then.";
+    return "a weak car rocks out of a valley, and pays 1 for each step until then";
+  if (world == "mountain-car-continuous")
+    return "a weak car rocks out of a valley, earns 100 at the top, and pays for its effort";
+  if (world == "pendulum")
+    return "a weak motor swings a pendulum upright, and pays for each step that it is off";
   return {};
+}
+
+Terms control_terms(const Results& results) {
+  const Frame& frame = results.rows;
+  Terms terms = {{"Return", "the reward that a trained agent earns in an episode"},
+                 {"Users", "the people that an actor-critic learns from. Each plays one episode"},
+                 {"ε", kEpsilonInWords}};
+  for (const auto& [key, rows] : frame.group(frame.all(), {"env"})) {
+    const std::string world = frame.text(key[0]);
+    if (results.is_built_in(world) && !task_in_words(world).empty())
+      terms.emplace_back(world, task_in_words(world));
+  }
+  for (const auto& [key, rows] : frame.group(frame.all(), {"method"})) {
+    const std::string name = frame.text(key[0]);
+    terms.emplace_back(name,
+                       find_named(control_methods(), name, "method", results.folder).description);
+  }
+  return terms;
 }
 
 }  // namespace
 
 StudyText control_text(const Results& results) {
   const Frame& frame = results.rows;
+  const bool has_noise = !at_usual_epsilon(frame, frame.all()).empty();
   StudyText text{
       {},
-      "An agent learns a task in a simulated world, and its return is the reward that it then "
-      "collects in an episode. The actor-critic learns from users, who play one episode each. Its "
-      "private form adds noise, and the privacy budget ε bounds how much the trained weights can "
-      "show of whether any one user took part. A smaller ε means more noise; inf means none.",
+      "",
       {"The actor-critics are shown with the most users that were tried.",
-       {"World", "Method", "What it does", "ε", "It protects", "Users", "Return", "Random play"}}};
-  for (const auto& [env, rows] : frame.group(frame.where(frame.all(), "status", "ok"), {"env"})) {
-    const std::string world = frame.text(env[0]);
-    text.findings.push_back(env_finding(results, rows));
-    text.setting += task_in_words(world);
-    for (const auto& [key, runs] : frame.group(with_most_users(frame, rows, "users"), {"method"})) {
+       {"World", "Method", "ε", "It protects", "Users", "Return", "Random play"}},
+      has_noise ? "An agent learns a task from its users' episodes, with noise added so that "
+                  "the result hardly shows whether any one of them took part."
+                : "An agent learns a task in a simulated world, with no noise to hide its users.",
+      control_terms(results)};
+  std::vector<Rows> arms;
+  for (const auto& [env, all] : frame.group(frame.all(), {"env"})) {
+    const Rows rows = with_most_users(frame, all, "users");
+    if (const Rows scored = frame.where(rows, "status", "ok"); !scored.empty())
+      std::ranges::copy(env_findings(results, scored, text.findings.empty()),
+                        std::back_inserter(text.findings));
+    std::string world = frame.text(env[0]);
+    for (const auto& [key, runs] : frame.group(rows, {"method"})) {
       std::string name = frame.text(key[0]);
-      std::string description(
-          find_named(control_methods(), name, "method", results.folder).description);
-      for (const Rows& own : some_values(frame, runs, "epsilon", 4)) {
+      for (const Rows& own : some_epsilons(frame, runs)) {
         text.methods.rows.push_back(
-            {world, std::exchange(name, ""), std::exchange(description, ""),
-             frame.text(own[0], "epsilon"),
+            {std::exchange(world, ""), std::exchange(name, ""), frame.text(own[0], "epsilon"),
              frame.text(own[0], "privacy_unit") == "user" ? "each user" : "nothing",
              frame.text(own[0], "users"), results.in_words(own, "return"),
              short_number(results.average_of(own, "random_return"))});
+        arms.push_back(own);
       }
     }
   }
+  text.methods = with_runs_and_settings(text.methods, results, arms);
   text.findings.push_back(closing_finding(results));
   return text;
 }

@@ -7,6 +7,7 @@
 #include "host/base/error.h"
 #include "host/report/lines.h"
 #include "host/report/section.h"
+#include "host/studies/reward/axes.h"
 
 namespace tacit {
 namespace {
@@ -20,7 +21,8 @@ std::string describe_key(const Frame& frame, const std::vector<std::string>& col
   for (const std::string& column : columns) {
     const std::string value = frame.text(rows[0], column);
     if (value.empty()) continue;
-    const bool is_name = column == "method" || column == "attack" || column == "penalty";
+    const bool is_name = column == "method" || column == "attack" || column == "penalty" ||
+                         column == "map" || column == "env";
     parts.push_back(is_name ? value : (column == "epsilon" ? "ε" : column) + " = " + value);
     const bool has_unit =
         !frame.varies(rows, "privacy_unit") && frame.text(rows[0], "epsilon") != "inf";
@@ -48,6 +50,16 @@ AxisSpec axis_along(const Frame& frame, const Rows& rows, const std::string& col
   return axis;
 }
 
+// The column that must split a plot's panels, since raw returns of unlike worlds have no common
+// scale. Empty if there is none.
+std::string world_facet(const Results& results, const CustomPlot& plot) {
+  if (results.worlds.size() < 2 || !plot.y.ends_with("return") || plot.y == "normalized_return" ||
+      plot.x == "map" || plot.by == "map")
+    return {};
+  if (!have_like_returns(results.worlds, *results.experiment->settings_at(0))) return "map";
+  return plot.x == "size" || plot.by == "size" ? "" : "size";
+}
+
 }  // namespace
 
 std::string custom_plot_fault(const Results& results, const CustomPlot& plot) {
@@ -58,21 +70,30 @@ std::string custom_plot_fault(const Results& results, const CustomPlot& plot) {
       return unknown("column", name, columns);
   }
   const Frame& frame = results.rows;
-  for (const std::uint32_t row : frame.all()) {
+  for (const std::uint32_t row : frame.every()) {
     if (frame.cell(row, plot.y).is_empty() || !std::isnan(frame.number(row, plot.y))) continue;
     return "the column " + plot.y + " holds words, and --y needs numbers";
   }
-  if (!plot.by.empty() && frame.group(frame.all(), {plot.by}).size() > kMostLines) {
+  if (!plot.by.empty() && frame.group(frame.every(), {plot.by}).size() > kMostLines) {
     return fmt::format("{} has more than {} values, too many for a line each", plot.by, kMostLines);
   }
+  const std::string facet = world_facet(results, plot);
+  if (!facet.empty() && frame.group(frame.every(), {facet}).size() > kMostPanels)
+    return "the raw returns of so many unlike worlds cannot be averaged; plot normalized_return";
   return {};
 }
 
-Figure custom_figure(const Results& results, const CustomPlot& plot) {
+CustomChart custom_chart(const Results& results, const CustomPlot& plot) {
   const Frame& frame = results.rows;
-  Rows rows = frame.all();
+  // A plot along a tuned axis shows what there was to choose from.
+  const auto is_tuned = [&](const std::string& axis) {
+    return std::ranges::count(results.choice.tuned, axis) > 0;
+  };
+  const bool shows_tuning = is_tuned(plot.x) || is_tuned(plot.by);
+  Rows rows = shows_tuning ? frame.every() : results.choice.reported;
   // A run has a row per attack. What no attack changes must count once.
-  const bool is_leak = frame.group(rows, {"run", plot.y}).size() > results.runs;
+  const bool is_leak =
+      frame.group(rows, {"run", plot.y}).size() > frame.group(rows, {"run"}).size();
   if (!is_leak && plot.x != "attack" && plot.by != "attack") {
     rows = frame.where(rows, "attack", frame.text(rows[0], "attack"));
   }
@@ -82,19 +103,24 @@ Figure custom_figure(const Results& results, const CustomPlot& plot) {
   std::vector<std::string> facets;
   std::vector<std::string> pooled;
   if (!plot.by.empty()) lines.push_back(plot.by);
+  const std::string of_worlds = world_facet(results, plot);
+  if (!of_worlds.empty()) facets.push_back(of_worlds);
   std::vector<std::string> axes = results.task_columns;
   axes.insert(axes.begin(), "attack");
   for (const std::string& axis : axes) {
-    if (axis == plot.x || axis == plot.by || axis == "map" || !frame.varies(rows, axis)) continue;
-    const bool as_line =
-        lines.empty() && axis != "attack" && frame.group(rows, {axis}).size() <= kMostLines;
+    if (axis == plot.x || axis == plot.by || axis == "map" || !frame.varies(rows, axis) ||
+        (is_tuned(axis) && !shows_tuning))
+      continue;
+    const bool as_line = lines.empty() && axis != "attack" && axis != "env" &&
+                         frame.group(rows, {axis}).size() <= kMostLines;
     std::vector<std::string>& home = as_line ? lines : facets;
     home.push_back(axis);
     if (as_line || frame.group(rows, facets).size() <= kMostPanels) continue;
     facets.pop_back();
     pooled.push_back(axis);
   }
-  if (plot.x != "map" && plot.by != "map" && frame.varies(rows, "map")) pooled.emplace_back("maps");
+  if (plot.x != "map" && plot.by != "map" && of_worlds != "map" && frame.varies(rows, "map"))
+    pooled.emplace_back("maps");
 
   const AxisSpec across = axis_along(frame, rows, plot.x);
   const std::map<Frame::Key, Style> styles = styles_by(frame, rows, lines);
@@ -106,14 +132,23 @@ Figure custom_figure(const Results& results, const CustomPlot& plot) {
     for (const auto& [key, own] : frame.group(members, lines)) {
       Series series{describe_key(frame, lines, own), styles.at(key),
                     points_along(results, frame, own, plot.x, plot.y, "", across.categories)};
-      if (!series.points.empty()) panel.series.push_back(std::move(series));
+      // Runs that the axis cannot change hold for all of its values.
+      series.is_level = series.points.empty();
+      if (series.is_level) series.points = {{{0}, results.estimate(own, plot.y)}};
+      panel.series.push_back(std::move(series));
     }
-    if (!panel.series.empty()) panels.push_back(std::move(panel));
+    if (!std::ranges::all_of(panel.series, &Series::is_level)) panels.push_back(std::move(panel));
   }
 
-  std::string caption = fmt::format(
-      "Where a line moves by more than its bars, {} makes a difference to {}. ", plot.x, plot.y);
+  std::string caption =
+      fmt::format("Where a line moves by more than its seeds differ, {} makes a difference to {}. ",
+                  plot.x, plot.y);
   if (!pooled.empty()) caption += fmt::format("It pools the {}. ", fmt::join(pooled, ", "));
+  if (!results.choice.tuned.empty()) {
+    caption += shows_tuning ? "It has every seed, those that were tuned on too. "
+                            : fmt::format("Each point is at its chosen {}, on the other seeds. ",
+                                          fmt::join(results.choice.tuned, " and "));
+  }
   for (const auto& [unit, own] : frame.group(rows, {"privacy_unit"})) {
     if (unit[0].is_empty() || frame.text(unit[0]) == "none") continue;
     std::vector<std::string> names;
@@ -122,8 +157,10 @@ Figure custom_figure(const Results& results, const CustomPlot& plot) {
     caption +=
         fmt::format("The unit of ε is {} for {}. ", frame.text(unit[0]), fmt::join(names, ", "));
   }
-  return drawn({plot.y + "-against-" + plot.x, plot.y + " against " + plot.x, caption}, results,
-               rows, panels, {panels.size() > 4 ? 3 : 2, false});
+  const bool has_own_scales = !of_worlds.empty() || frame.varies(rows, "env");
+  return {drawn({plot.y + "-against-" + plot.x, plot.y + " against " + plot.x, caption}, results,
+                rows, panels, {panels.size() > 4 ? 3 : 2, has_own_scales}),
+          panels};
 }
 
 }  // namespace tacit

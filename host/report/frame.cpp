@@ -29,7 +29,7 @@ void Frame::add(const Json& row, const Json& shared) {
   ++size_;
 }
 
-Rows Frame::all() const {
+Rows Frame::every() const {
   Rows rows(size_);
   std::iota(rows.begin(), rows.end(), 0);
   return rows;
@@ -47,6 +47,14 @@ double Frame::number(std::uint32_t row, const std::string& column) const {
   return words_[own.word] == "false" ? 0 : NAN;
 }
 
+std::vector<double> Frame::numbers(const Rows& rows, const std::string& column) const {
+  std::vector<double> values;
+  for (const std::uint32_t row : rows) {
+    if (const double value = number(row, column); !std::isnan(value)) values.push_back(value);
+  }
+  return values;
+}
+
 std::string Frame::text(Cell cell) const {
   return cell.is_number() ? fmt::format("{:.12g}", cell.number) : words_[cell.word];
 }
@@ -59,6 +67,12 @@ Rows Frame::where(const Rows& rows, const std::function<bool(std::uint32_t)>& ho
   Rows kept;
   std::copy_if(rows.begin(), rows.end(), std::back_inserter(kept), holds);
   return kept;
+}
+
+Rows Frame::like(const Rows& rows, const std::string& column, const std::string& text) const {
+  return where(rows, [&](std::uint32_t row) {
+    return cell(row, column).is_empty() || this->text(row, column) == text;
+  });
 }
 
 std::map<Frame::Key, Rows> Frame::group(const Rows& rows,

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -35,10 +36,15 @@ class Frame {
   // The members of `shared` are the row's too, and win over its own.
   void add(const Json& row, const Json& shared = Json::object());
 
-  Rows all() const;
+  // Those that are shown: every row, until show_only is called.
+  Rows all() const { return shown_ ? *shown_ : every(); }
+  Rows every() const;
+  void show_only(Rows rows) { shown_ = std::move(rows); }
+
   // A column that no row has is empty throughout.
   Cell cell(std::uint32_t row, const std::string& column) const;
   double number(std::uint32_t row, const std::string& column) const;  // NaN if it is none.
+  std::vector<double> numbers(const Rows& rows, const std::string& column) const;  // Without NaN.
   std::string text(Cell cell) const;
   std::string text(std::uint32_t row, const std::string& column) const {
     return text(cell(row, column));
@@ -46,6 +52,8 @@ class Frame {
 
   Rows where(const Rows& rows, const std::string& column, const std::string& text) const;
   Rows where(const Rows& rows, const std::function<bool(std::uint32_t)>& holds) const;
+  // Those that have this text there, or none.
+  Rows like(const Rows& rows, const std::string& column, const std::string& text) const;
   std::map<Key, Rows> group(const Rows& rows, const std::vector<std::string>& columns) const;
   bool varies(const Rows& rows, const std::string& column) const;
 
@@ -53,6 +61,7 @@ class Frame {
   Cell encode(const std::string& column, const Json& value);
 
   std::uint32_t size_ = 0;
+  std::optional<Rows> shown_;
   std::unordered_map<std::string, std::vector<Cell>> columns_;
   std::vector<std::string> words_ = {"", ""};
   std::unordered_map<std::string, int> word_numbers_;

@@ -39,8 +39,7 @@ Figure frontier_figure(const HidingFrontier& frontier) {
   Figure figure{"frontier", "The best return for each amount of evidence",
                 "Further to the right the agent differs more from the reference, earns more and is "
                 "detected sooner. No policy lies above the left-hand curve."};
-  figure.svg = draw_chart(figure, {returns, detected}, 2);
-  return figure;
+  return draw_chart(figure, {returns, detected}, 2);
 }
 
 TextTable frontier_table(const HidingFrontier& frontier) {

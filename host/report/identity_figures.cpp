@@ -35,11 +35,12 @@ class IdentityCharts {
         hiders_(hiders_in(frame_)) {}
 
   std::vector<Figure> in_any_world() {
-    add_by_lambda(
-        {"frontier", "What hiding costs",
-         "Each line runs through its values of λ. Further left is better hidden, down to 0.5, and "
-         "higher is a better return."},
-        {"return"}, "auc");
+    if (std::optional<Figure> seen = seen_episodes(results_)) figures_.push_back(std::move(*seen));
+    add_by_lambda({"frontier", "What hiding costs",
+                   "Along each line, an agent tries ever harder to hide. Higher, it earns more "
+                   "reward. Further "
+                   "left, the eavesdropper tells it apart less often, down to 0.5 for a guess."},
+                  {"return"}, "auc");
     add_by_lambda(
         {"auc", "How well the agent is recognised at each λ",
          "An agent that reaches the grey line is no easier to tell from agent a than a itself is."},
@@ -49,12 +50,13 @@ class IdentityCharts {
                   {"return"});
     add({"training", "Learning curves",
          "The agent's own return, exploration included. A curve that has not levelled off needs "
-         "more dqn.updates."},
+         "more training."},
         frame_.all(), training_panels(results_));
     return std::move(figures_);
   }
 
   std::vector<Figure> in_car() {
+    if (std::optional<Figure> paths = car_paths(results_)) figures_.push_back(std::move(*paths));
     add_frontier();
     add_detection();
     add_by_lambda({"kl", "How much leaks at each λ",
@@ -134,8 +136,9 @@ class IdentityCharts {
         exact.all().size() - exact.where(exact.all(), "status", "ok").size();
     add_by_lambda(
         {"frontier", "What hiding costs",
-         "Each line runs through one penalty's values of λ. Further left is better hidden. Agent b "
-         "wants to be high, and b-prime low, so the slope is the price of hiding." +
+         "Along each line, an agent tries ever harder to hide, and further left it gives away "
+         "less. "
+         "Agent b wants speed and b-prime wants none, so the slope is the price of hiding." +
              (unsolved > 0
                   ? fmt::format(" {} points of the exact frontier did not converge.", unsolved)
                   : "")},

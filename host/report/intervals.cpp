@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <boost/math/distributions/chi_squared.hpp>
+
 #include "privacy/confidence.h"
 
 namespace tacit {
@@ -36,6 +38,22 @@ double variance_of_sum(const std::vector<Replicate>& stratum, double least, doub
   }
   const auto count = static_cast<double>(stratum.size());
   return squares * count / (count - 1);
+}
+
+// For the mean of a log-normal, by the closed form of Zou and Donner (2008). It combines the exact
+// limits of the logarithms' mean and of their variance, as the generalised pivot does.
+std::pair<double, double> log_normal_limits(const std::vector<double>& logarithms) {
+  const auto count = static_cast<double>(logarithms.size());
+  const double mean = average_of(logarithms, Average::kMean);
+  double variance = 0;
+  for (const double value : logarithms) variance += (value - mean) * (value - mean) / (count - 1);
+  const auto margin = [&](double level) {
+    const double ratio = (count - 1) / quantile(boost::math::chi_squared(count - 1), level);
+    return std::hypot(normal_quantile(0.975) * std::sqrt(variance / count),
+                      variance / 2 * (ratio - 1));
+  };
+  const double centre = mean + variance / 2;
+  return {std::exp(centre - margin(0.975)), std::exp(centre + margin(0.025))};
 }
 
 }  // namespace
@@ -84,7 +102,35 @@ Estimate estimate_of(const Strata& strata, Average average) {
   const double error = std::sqrt(variance * static_cast<double>(replicates) / measured) /
                        static_cast<double>(sorted.size());
   const double margin = student_quantile(freedom) * error;
-  return {value, value - margin, value + margin, freedom};
+  return {value, value - margin, value + margin};
+}
+
+// Student's interval on a logarithmic scale holds for any shape once there are many seeds, and the
+// log-normal's holds for few. So the interval spans both.
+Estimate long_tailed_estimate_of(const Strata& strata, Average average) {
+  constexpr std::size_t kManySeeds = 100;
+  constexpr double kMostTelling = 1e4;  // An upper end beyond this many times the value is none.
+  Estimate estimate = estimate_of(strata, average);
+  if (strata.size() != 1 || average != Average::kMean || !(estimate.value > 0) ||
+      std::isnan(estimate.low))
+    return estimate;
+  const double factor = std::exp(estimate.high / estimate.value - 1);
+  estimate.low = estimate.value / factor;
+  estimate.high = estimate.value * factor;
+  std::vector<double> logarithms;
+  for (const Replicate& replicate : strata[0]) {
+    if (const double value = average_of(replicate, average); value > 0)
+      logarithms.push_back(std::log(value));
+  }
+  if (logarithms.size() > 1 && logarithms.size() < kManySeeds) {
+    const double share =
+        static_cast<double>(logarithms.size()) / static_cast<double>(strata[0].size());
+    const auto [low, high] = log_normal_limits(logarithms);
+    estimate.low = std::min(estimate.low, share * low);
+    estimate.high = std::max(estimate.high, share * high);
+  }
+  if (estimate.high > kMostTelling * estimate.value) estimate.high = HUGE_VAL;
+  return estimate;
 }
 
 }  // namespace tacit

@@ -15,9 +15,18 @@ struct Tile {
 };
 
 template <class TileAt>
-double draw_lake(Canvas& canvas, Canvas::Point corner, double extent, const LakeMap& map,
-                 TileAt tile_at) {
+Drawing draw_lake(const LakeMap& map, double extent, const std::vector<std::string>& labels,
+                  TileAt tile_at) {
+  constexpr double kGap = 18;
   const double side = extent / std::max(map.width, map.height());
+  const double type = extent < 200 ? 11 : 13;
+  const Canvas::Point corner{0, (type + 3) * static_cast<double>(labels.size()) + 7};
+  Drawing drawing{extent + kGap, corner.y + side * map.height() + 8};
+  Canvas& canvas = drawing.canvas;
+  for (int line = 0; line < std::ssize(labels); ++line) {
+    canvas.text({0, (type + 3) * (line + 1)}, fitted(labels[line], type, drawing.width + type),
+                type, line == 0 ? R"(font-weight="bold")" : "");
+  }
   for (int state = 0; state < std::ssize(map.tiles); ++state) {
     const int row = state / map.width;
     const Canvas::Point at{corner.x + state % map.width * side, corner.y + row * side};
@@ -28,7 +37,7 @@ double draw_lake(Canvas& canvas, Canvas::Point corner, double extent, const Lake
     canvas.text({at.x + 0.475 * side, at.y + 0.475 * side + 0.36 * size}, tile.letter, size,
                 tile.is_dark ? R"(text-anchor="middle" fill="white")" : R"(text-anchor="middle")");
   }
-  return side * map.height();
+  return drawing;
 }
 
 // From orange through white to blue. The sign is written too, for print in grey.
@@ -43,23 +52,24 @@ Tile heat(double share) {
 
 }  // namespace
 
-double draw_tiles(Canvas& canvas, Canvas::Point corner, double size, const LakeMap& map) {
+Drawing draw_tiles(const LakeMap& map, double size, const std::vector<std::string>& labels) {
   static const std::array<Tile, kTiles.size()> tiles = {{{"#f0e442", "S"},
                                                          {"#ececec", ""},
                                                          {"#e69f00", "O"},
                                                          {"#000000", "H", true},
                                                          {"#56b4e9", "A"},
                                                          {"#0072b2", "G", true}}};
-  return draw_lake(canvas, corner, size, map,
+  return draw_lake(map, size, labels,
                    [&](int state) { return tiles.at(kTiles.find(map.tiles[state])); });
 }
 
-double draw_reward(Canvas& canvas, Canvas::Point corner, double size, const LakeMap& map,
-                   const std::vector<double>& reward) {
+Drawing draw_reward(const LakeMap& map, const std::vector<double>& reward, double size,
+                    const std::vector<std::string>& labels) {
   double largest = 1e-7;
   for (const double value : reward) largest = std::max(largest, std::abs(value));
-  return draw_lake(canvas, corner, size, map,
-                   [&](int state) { return heat(reward.at(state) / largest); });
+  return draw_lake(map, size, labels, [&](int state) {
+    return reward.size() == map.tiles.size() ? heat(reward[state] / largest) : Tile{"none", ""};
+  });
 }
 
 }  // namespace tacit

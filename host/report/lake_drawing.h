@@ -1,4 +1,4 @@
-// A lake's tiles, or a reward for each of them, on a canvas.
+// A lake's tiles, or a reward for each of them.
 #pragma once
 
 #include "envs/finite/frozen_lake.h"
@@ -8,10 +8,10 @@ namespace tacit {
 
 constexpr std::size_t kMostDrawnTiles = 4096;
 
-// Both fit the longer side into `size`, and return the height drawn.
-double draw_tiles(Canvas& canvas, Canvas::Point corner, double size, const LakeMap& map);
-// Scaled to its own largest value. Blue is a gain, and orange a loss.
-double draw_reward(Canvas& canvas, Canvas::Point corner, double size, const LakeMap& map,
-                   const std::vector<double>& reward);
+// Both fit the longer side into `size`, under a line of text for each label.
+Drawing draw_tiles(const LakeMap& map, double size, const std::vector<std::string>& labels);
+// Scaled to its own largest value. Blue is a gain, and orange a loss. It is blank without a reward.
+Drawing draw_reward(const LakeMap& map, const std::vector<double>& reward, double size,
+                    const std::vector<std::string>& labels);
 
 }  // namespace tacit

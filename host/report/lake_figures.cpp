@@ -10,7 +10,6 @@ namespace {
 
 constexpr std::size_t kMostMaps = 48;
 constexpr int kAcross = 6;
-constexpr double kPitch = 158;
 constexpr double kSide = 140;
 
 Figure maps_figure(const std::vector<LakeMap>& maps, std::size_t total) {
@@ -19,26 +18,45 @@ Figure maps_figure(const std::vector<LakeMap>& maps, std::size_t total) {
       "The worlds of this study. S is a start, O an obstacle, H a hole, A a prize and G a goal. "
       "Holes and goals end an episode; where the prizes and obstacles lie is the secret.",
       fmt::format("{} of {} maps.", maps.size(), total), ""};
-  Canvas canvas;
-  double top = Canvas::kTop;
-  double bottom = top;
-  for (int i = 0; i < std::ssize(maps); ++i) {
-    if (i % kAcross == 0) top = bottom;
-    const Canvas::Point corner{12 + i % kAcross * kPitch, top + 20};
-    canvas.text({corner.x, top + 14}, fitted(maps[i].name, 12, kSide + 10), 12);
-    bottom = std::max(bottom, corner.y + 4 + draw_tiles(canvas, corner, kSide, maps[i]));
-  }
-  figure.svg = canvas.finish(figure, 12 + kPitch * std::min<double>(kAcross, maps.size()), bottom);
-  return figure;
+  std::vector<Drawing> lakes;
+  for (const LakeMap& map : maps) lakes.push_back(draw_tiles(map, kSide, {map.name}));
+  return arranged(figure, lakes, kAcross);
+}
+
+// A guess is scored by its correlation, which no common shift changes. So none is drawn.
+std::vector<double> above_usual(std::vector<double> reward) {
+  const double usual = median_of(reward);
+  for (double& value : reward) value -= usual;
+  return reward;
+}
+
+Drawing true_reward(const Results& results, std::uint32_t row, const LakeMap& map, double size,
+                    const std::vector<std::string>& labels) {
+  return draw_reward(map, above_usual(state_rewards(map, world_rules(results.settings_of(row)))),
+                     size, labels);
+}
+
+Drawing guessed_reward(const Results& results, std::uint32_t row, const LakeMap& map, double size,
+                       std::vector<std::string> labels) {
+  const Frame& frame = results.rows;
+  const Json reward = results.record_of(row)
+                          .value("recovered_rewards", Json::object())
+                          .value(frame.text(row, "attack"), Json::array());
+  const double leak = frame.number(row, "correlation");
+  const std::string cause =
+      frame.number(row, "degenerate") == 1 ? "none found" : frame.text(row, "status");
+  labels.push_back(std::isnan(leak) ? "no score: " + cause
+                                    : fmt::format("score {:.2f}, chance {:.2f}", leak,
+                                                  frame.number(row, "chance_correlation")));
+  std::vector<double> values;
+  for (const Json& value : reward) values.push_back(value.is_number() ? value.get<double>() : 0);
+  return draw_reward(map, above_usual(values), size, labels);
 }
 
 // The first seed's runs of one method: at the largest ε, at the one nearest 1, and at the least.
 std::vector<Rows> shown_runs(const Results& results) {
   const Frame& frame = results.rows;
-  Rows rows = frame.all();
-  std::vector<std::string> fixed = results.grid_axes();
-  fixed.emplace_back("seed");
-  rows = frame.group(rows, fixed).begin()->second;
+  Rows rows = frame.group(frame.all(), {"seed"}).begin()->second;
   for (const char* attack : {"maxent", "lp-soft", "lp", "q-values"}) {
     if (const Rows own = frame.where(rows, "attack", attack); !own.empty()) rows = own;
   }
@@ -56,66 +74,80 @@ std::vector<Rows> shown_runs(const Results& results) {
   return shown;
 }
 
+// A column for each map.
 Figure rewards_figure(const Results& results, const std::vector<LakeMap>& all) {
   const Frame& frame = results.rows;
   const std::vector<Rows> shown = shown_runs(results);
-  const std::uint32_t first = shown[0][0];
-  const std::string attack = frame.text(first, "attack");
-  std::vector<const LakeMap*> maps;
   const std::size_t count = std::min<std::size_t>(all.size(), kAcross);
-  for (std::size_t i = 0; i < count; ++i) maps.push_back(&all[i * all.size() / count]);
-
   Rows drawn;
-  for (const Rows& rows : shown) {
-    for (const LakeMap* map : maps) {
-      for (const std::uint32_t row : frame.where(rows, "map", map->name)) drawn.push_back(row);
-    }
-  }
-
-  Figure figure{
-      "rewards", "True and recovered rewards",
-      fmt::format("The top row is the truth, and each row below is what the attacker rebuilt, with "
-                  "ever more noise. Where its blue gains and orange losses match the truth, the "
-                  "reward shows. This is {} under {}, seed {}; each map has its own scale.",
-                  frame.text(first, "method"), attack, frame.text(first, "seed")),
-      results.tally(drawn), ""};
-  const LakeRules rules = world_rules(results.experiment->study().settings_at(0));
-  Canvas canvas;
-  double bottom = 0;
-  for (int i = 0; i < std::ssize(maps); ++i) {
-    const LakeMap& map = *maps[i];
-    Canvas::Point corner{12 + i * kPitch, Canvas::kTop + 34};
-    const auto label = [&](const std::string& upper, const std::string& lower) {
-      canvas.text({corner.x, corner.y - 19}, fitted(upper, 11, kSide + 14), 11,
-                  R"(font-weight="bold")");
-      canvas.text({corner.x, corner.y - 6}, lower, 11);
-    };
-    label(map.name, "true reward");
-    const double height = draw_reward(canvas, corner, kSide, map, state_rewards(map, rules));
+  std::vector<Drawing> columns;
+  for (std::size_t i = 0; i < count; ++i) {
+    const LakeMap& map = all[i * all.size() / count];
+    const Rows own = frame.where(frame.all(), "map", map.name);
+    if (own.empty()) continue;
+    Drawing& column =
+        columns.emplace_back(true_reward(results, own[0], map, kSide, {map.name, "true reward"}));
     for (const Rows& rows : shown) {
       for (const std::uint32_t row : frame.where(rows, "map", map.name)) {
-        corner.y += height + 38;
-        const double leak = frame.number(row, "correlation");
-        const Json reward = results.record_of(static_cast<std::size_t>(frame.number(row, "run")))
-                                .value("recovered_rewards", Json::object())
-                                .value(attack, Json());
-        const std::string cause =
-            frame.number(row, "degenerate") == 1 ? "degenerate" : frame.text(row, "status");
-        label("ε = " + frame.text(row, "epsilon") + ", unit " + frame.text(row, "privacy_unit"),
-              std::isnan(leak) ? "no score: " + cause
-                               : fmt::format("leak {:.2f}, chance {:.2f}", leak,
-                                             frame.number(row, "chance_correlation")));
-        if (reward.size() == map.tiles.size())
-          draw_reward(canvas, corner, kSide, map, reward.get<std::vector<double>>());
+        const Drawing guess = guessed_reward(
+            results, row, map, kSide,
+            {"ε = " + frame.text(row, "epsilon") + ", unit " + frame.text(row, "privacy_unit")});
+        column.canvas.place({0, column.height}, guess.canvas);
+        column.height += guess.height;
+        drawn.push_back(row);
       }
     }
-    bottom = std::max(bottom, corner.y + height);
   }
-  figure.svg = canvas.finish(figure, 12 + kPitch * static_cast<double>(maps.size()), bottom);
-  return figure;
+  const std::uint32_t first = shown[0][0];
+  return arranged(
+      {"rewards", "True and recovered rewards",
+       fmt::format(
+           "Each column has a map's true reward, and below it what the attacker rebuilt, with "
+           "ever more noise. Blue tiles pay more than most and orange ones less; where those match "
+           "the truth, the reward shows. This is {} under {}, seed {}; each map has its own scale.",
+           frame.text(first, "method"), frame.text(first, "attack"), frame.text(first, "seed")),
+       results.tally(drawn)},
+      columns, kAcross);
 }
 
 }  // namespace
+
+// The first lake and the first seed, so that the picture is not picked for how it looks.
+std::optional<Figure> lake_picture(const Results& results) {
+  constexpr double kLargeSide = 218;
+  const Frame& frame = results.rows;
+  const Rows attacked = strongest_attack(frame, frame.all());
+  const auto lake = std::ranges::find_if(results.worlds, [](const WorldSource& world) {
+    return world.map && world.map->tiles.size() <= kMostDrawnTiles;
+  });
+  if (lake == results.worlds.end() || frame.cell(attacked[0], "attack").is_empty()) return {};
+  const LakeMap& map = *lake->map;
+  const std::vector<LeadingMethod> leaders = leading_methods(results, attacked);
+  Rows drawn;
+  for (const Rows& rows :
+       {frame.where(attacked, "epsilon", "inf"), leaders.empty() ? Rows() : leaders[0].rows}) {
+    if (const Rows own = frame.where(rows, "map", map.name); !own.empty()) drawn.push_back(own[0]);
+  }
+  if (drawn.empty()) return {};
+  std::vector<Drawing> lakes = {
+      draw_tiles(map, kLargeSide, {"The world", map.name, ""}),
+      true_reward(results, drawn[0], map, kLargeSide, {"Its true reward", "", ""})};
+  for (const std::uint32_t row : drawn) {
+    const std::string epsilon = frame.text(row, "epsilon");
+    lakes.push_back(guessed_reward(
+        results, row, map, kLargeSide,
+        {epsilon == "inf" ? "The guess, without noise" : "The guess, at ε = " + epsilon,
+         "method " + frame.text(row, "method")}));
+  }
+  return arranged(
+      {"lake", "A reward, and what the attacker makes of it",
+       "An agent walks from S to the goal G, past any prizes A, obstacles O and holes H. "
+       "Blue tiles pay more than most, and orange ones less. The more a guess looks like the true "
+       "reward, "
+       "the more has leaked.",
+       results.tally(drawn)},
+      lakes, 4);
+}
 
 std::vector<Figure> lake_figures(const Results& results) {
   std::vector<LakeMap> maps;

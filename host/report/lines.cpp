@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "host/base/parallel.h"
 
@@ -65,6 +64,50 @@ std::vector<Rows> some_values(const Frame& frame, const Rows& rows, const std::s
   return some;
 }
 
+Rows at_usual_epsilon(const Frame& frame, const Rows& rows) {
+  Rows usual;
+  double nearest = HUGE_VAL;
+  for (auto& [key, own] : frame.group(rows, {"epsilon"})) {
+    if (!(std::abs(std::log(key[0].number)) < nearest)) continue;
+    nearest = std::abs(std::log(key[0].number));
+    usual = std::move(own);
+  }
+  return usual;
+}
+
+std::vector<Rows> some_epsilons(const Frame& frame, const Rows& rows) {
+  const std::vector<Rows> all = some_values(frame, rows, "epsilon", SIZE_MAX);
+  const Rows usual = at_usual_epsilon(frame, rows);
+  const std::size_t last_ones = std::isinf(frame.number(all.back()[0], "epsilon")) ? 2 : 1;
+  std::vector<Rows> some;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (all.size() <= 4 || i == 0 || i + last_ones >= all.size() || all[i] == usual)
+      some.push_back(all[i]);
+  }
+  return some;
+}
+
+std::string budget_in_words(const std::string& epsilon) {
+  return "a privacy budget ε of " + epsilon + " (a smaller one means more noise)";
+}
+
+TextTable with_runs_and_settings(TextTable table, const Results& results,
+                                 const std::vector<Rows>& arms) {
+  const Frame& frame = results.rows;
+  const std::vector<std::string> axes = results.choice.chosen_axes();
+  table.columns.insert(table.columns.end(), axes.begin(), axes.end());
+  table.columns.emplace_back("Runs");
+  for (std::size_t i = 0; i < arms.size(); ++i) {
+    for (const std::string& axis : axes)
+      table.rows[i].push_back(frame.varies(arms[i], axis) ? "by world"
+                                                          : frame.text(arms[i][0], axis));
+    const std::size_t failed = results.failed_runs(arms[i]);
+    table.rows[i].push_back(std::to_string(arms[i].size()) +
+                            (failed > 0 ? fmt::format(" ({} failed)", failed) : ""));
+  }
+  return table;
+}
+
 std::map<Frame::Key, Style> styles_by(const Frame& frame, const Rows& rows,
                                       const std::vector<std::string>& columns) {
   const bool has_names = !columns.empty() && (columns[0] == "method" || columns[0] == "penalty");
@@ -73,8 +116,15 @@ std::map<Frame::Key, Style> styles_by(const Frame& frame, const Rows& rows,
   for (const auto& [key, own] : groups) {
     Style style = has_names ? style_of(frame.text(key[0]), styles.size())
                             : ordered_style(styles.size(), groups.size());
-    // Lines of one method differ in marker and dash.
-    if (has_names && columns.size() > 1) style.pattern = static_cast<int>(styles.size());
+    // Lines of one method differ in marker and dash, and in colour, which is all that a seed's dot
+    // has.
+    if (has_names && columns.size() > 1) {
+      const Frame::Cell name = key[0];
+      const auto is_sibling = [&](const auto& other) { return other.first[0] == name; };
+      if (const auto count = std::ranges::count_if(groups, is_sibling); count > 1)
+        style = ordered_style(std::ranges::count_if(styles, is_sibling), count);
+      style.pattern = static_cast<int>(styles.size());
+    }
     styles.emplace(key, std::move(style));
   }
   return styles;
@@ -100,19 +150,14 @@ std::vector<Series::Point> curve_points(const Results& results, const Rows& curv
 }
 
 std::string closing_finding(const Results& results) {
-  const std::vector<std::string> axes = results.pooled_axes();
-  return (axes.empty()
-              ? ""
-              : fmt::format("These figures average over the grid of {}. ", fmt::join(axes, ", "))) +
-         "In all: " + results.tally(results.rows.all());
+  return "In all: " + results.tally(results.rows.every());
 }
 
 Figure drawn(Figure figure, const Results& results, const Rows& rows,
              const std::vector<Panel>& panels, PanelGrid grid) {
   if (grid.columns == 0) grid.columns = panels.size() % 3 == 0 ? 3 : 2;
   figure.tally = results.tally(rows);
-  figure.svg = draw_chart(figure, panels, grid.columns, grid.own_ranges);
-  return figure;
+  return draw_chart(std::move(figure), panels, grid.columns, grid.own_ranges);
 }
 
 }  // namespace tacit

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/report/chart.h"
+#include "host/report/page.h"
 #include "host/report/results.h"
 
 namespace tacit {
@@ -20,6 +21,22 @@ std::vector<Series::Point> points_along(const Results& results, const Frame& fra
 std::vector<Rows> some_values(const Frame& frame, const Rows& rows, const std::string& column,
                               std::size_t most);
 
+// Those at the finite ε that is nearest to 1, which findings speak of. There may be none.
+Rows at_usual_epsilon(const Frame& frame, const Rows& rows);
+// The rows by ε, for a table. Of many values: the least, the usual, the largest finite one and inf.
+std::vector<Rows> some_epsilons(const Frame& frame, const Rows& rows);
+
+constexpr const char* kEpsilonInWords =
+    "the privacy budget, which bounds what may show of the thing that a method protects. A smaller "
+    "ε means more noise, and inf means none";
+// For the first sentence that has an ε.
+std::string budget_in_words(const std::string& epsilon);
+
+// Adds a column for each axis that was chosen, and one that counts runs. `arms` has the rows behind
+// each row of the table.
+TextTable with_runs_and_settings(TextTable table, const Results& results,
+                                 const std::vector<Rows>& arms);
+
 // For a line per value of these columns, which may be none.
 std::map<Frame::Key, Style> styles_by(const Frame& frame, const Rows& rows,
                                       const std::vector<std::string>& columns);
@@ -34,7 +51,7 @@ Rows hiders_in(const Frame& frame);
 Panel curve_panel(const std::string& title);
 std::vector<Series::Point> curve_points(const Results& results, const Rows& curve_rows);
 
-// The last finding: which axes the others average over, and how many runs failed.
+// The last finding: how many runs there were, and how many failed.
 std::string closing_finding(const Results& results);
 
 struct PanelGrid {

@@ -10,24 +10,18 @@
 #include "host/base/text_file.h"
 #include "host/report/lines.h"
 #include "host/report/published.h"
-#include "host/report/section.h"
+#include "host/report/report_page.h"
+#include "host/report/result_table.h"
 
 namespace tacit {
 namespace {
 
-struct Section {
-  std::string heading;
-  StudyText text;
-  std::string note;
-  std::vector<Figure> figures = {};  // The first is shown with the answer.
-};
-
 // What a section holds for one kind of study.
 struct StudyPage {
-  std::string heading;
+  std::string heading;  // A short name, a colon and a question.
   StudyText (*text)(const Results&);
   std::function<std::vector<Figure>(const Results&)> figures;
-  std::vector<std::string> measures;  // Each is drawn against every axis of the grid.
+  std::vector<std::string> measures;  // Each is tabled, and drawn against every axis of the grid.
   std::string lines = {};             // The column that gives such a figure its lines.
 };
 
@@ -53,7 +47,7 @@ StudyPage page_for(const Results& results, const Frame& published) {
             {"return"},
             "method"};
   }
-  StudyPage page{"Reward: can inverse RL rebuild it?",
+  StudyPage page{"Reward: can an attacker work it out?",
                  reward_text,
                  [&](const Results& own) { return reward_figures(own, published); },
                  {"normalized_return"}};
@@ -62,12 +56,14 @@ StudyPage page_for(const Results& results, const Frame& published) {
   return page;
 }
 
-void check_replaceable(const std::filesystem::path& out) {
+void check_replaceable(const std::string& flag, const std::filesystem::path& out,
+                       std::string_view signature, const std::string& kind) {
   std::error_code ignored;
   if (out.empty() || is_directory(out, ignored))
-    throw InputError("--out " + out.string(), "a file name is needed");
+    throw InputError(flag + " " + out.string(), "a file name is needed");
   if (!is_regular_file(out, ignored) || is_empty(out, ignored)) return;
-  if (!is_report(out)) throw InputError(out, "this file exists and is not a report");
+  if (read_start(out, signature.size()) != signature)
+    throw InputError(out, "this file exists and is not " + kind);
 }
 
 std::string builds_in_words(const Results& results) {
@@ -80,138 +76,146 @@ std::string builds_in_words(const Results& results) {
                        : fmt::format("{}", fmt::join(parts, " and "));
 }
 
-Section section_of(const Results& results, const Frame& published, bool has_plot,
-                   const ReportRequest& options) {
-  const StudyPage page = page_for(results, published);
+// Where a method's settings differ between worlds, its row in the main table cannot hold them.
+TextTable tuned_settings(const Results& results) {
+  const Frame& frame = results.rows;
+  if (results.choice.tuned.empty() || !frame.varies(frame.all(), "map")) return {};
+  std::vector<std::string> columns = {"map", "method", "epsilon"};
+  TextTable table{"The settings that were chosen.", {"World", "Method", "ε"}};
+  for (auto* names : {&columns, &table.columns})
+    names->insert(names->end(), results.choice.tuned.begin(), results.choice.tuned.end());
+  for (const auto& [key, rows] : frame.group(frame.all(), columns)) {
+    if (std::all_of(key.begin() + 3, key.end(), std::mem_fn(&Frame::Cell::is_empty))) continue;
+    std::vector<std::string>& cells = table.rows.emplace_back();
+    for (const Frame::Cell cell : key) cells.push_back(frame.text(cell));
+  }
+  return table;
+}
+
+Section section_of(const Results& results, const StudyPage& page, const CustomPlot* plot,
+                   Json& plotted) {
   Section section{
       page.heading,
       {},
       fmt::format("Run by tacit {} on {} ({}).", builds_in_words(results),
                   to_text(results.manifest["backend"]), to_text(results.manifest["device"]))};
-  if (results.runs > 0) section.text = page.text(results);
-  std::vector<std::string>& findings = section.text.findings;
-  if (results.runs < results.experiment->runs()) {
-    findings.insert(findings.begin(),
-                    fmt::format("This folder holds only {} of its study's {} runs.", results.runs,
-                                results.experiment->runs()));
-  }
   if (results.runs_by_build.size() > 1) {
-    findings.insert(findings.begin(), "These runs come from builds that may give other numbers: " +
-                                          builds_in_words(results) + ".");
+    section.cautions.push_back("These runs come from builds that may give other numbers: " +
+                               builds_in_words(results) + ".");
+  }
+  if (results.runs < results.experiment->runs()) {
+    section.cautions.push_back(fmt::format("This folder holds only {} of its study's {} runs.",
+                                           results.runs, results.experiment->runs()));
   }
   if (results.runs == 0) return section;
+  section.text = page.text(results);
+  section.remarks = results.choice.remarks;
+  section.has_failures = results.failed_runs(results.rows.every()) > 0;
+  section.settings = tuned_settings(results);
   const auto add = [&](const std::vector<Figure>& figures) {
     section.figures.insert(section.figures.end(), figures.begin(), figures.end());
   };
-  if (has_plot) add({custom_figure(results, *options.plot)});
+  if (plot != nullptr) {
+    const CustomChart chart = custom_chart(results, *plot);
+    add({chart.figure});
+    if (plotted.is_null()) plotted = describe_chart(chart.figure, chart.panels);
+  }
   add(page.figures(results));
-  for (const std::string& axis : results.pooled_axes()) {
+  for (const std::string& axis : results.drawn_axes()) {
     for (const std::string& y : page.measures) {
-      const bool is_drawn = has_plot && options.plot->x == axis && options.plot->y == y;
-      if (!is_drawn) add({custom_figure(results, {axis, y, page.lines})});
+      const bool is_drawn = plot != nullptr && plot->x == axis && plot->y == y;
+      if (!is_drawn) add({custom_chart(results, {axis, y, page.lines}).figure});
     }
   }
   if (results.kind() == StudyKind::kReward) add(lake_figures(results));
   return section;
 }
 
-std::string averages_in_words(Average average) {
-  return fmt::format(
-      "Points are {}s. Bars, bands and brackets are 95% intervals by Student's t, from the spread "
-      "among seeds, or among worlds where each has one seed. With two or three seeds they are very "
-      "wide: bars may run off a panel, and curves have no band. A number without one comes from a "
-      "single run, or from runs that all agree. Failed runs, and attacks that found no reward, are "
-      "counted under each figure and enter no average. The runs are seeded simulations that "
-      "protect nothing, and this page is as private as the rewards in it.",
-      average == Average::kMean ? "mean" : "interquartile mean");
-}
-
-std::string page_of(const std::vector<Section>& sections, Average average) {
-  Page page("What does the policy give away, and what does hiding it cost?");
-  for (const Section& section : sections) {
-    page.heading(2, section.heading);
-    page.answer(section.text.findings);
-    if (section.figures.empty()) continue;
-    page.paragraph(section.text.setting);
-    page.figure(section.figures.front());
-  }
-  page.heading(2, "The methods, side by side");
-  page.note(averages_in_words(average));
-  for (const Section& section : sections) {
-    page.heading(3, section.heading);
-    if (!section.text.methods.rows.empty()) page.table(section.text.methods);
-    page.note(section.note);
+// Among several folders, a flag is for those that it fits, and is refused only if it fits none.
+class FlagFit {
+ public:
+  bool add(const std::string& fault) {
+    if (first_fault_.empty()) first_fault_ = fault;
+    has_fitted_ = has_fitted_ || fault.empty();
+    return fault.empty();
   }
 
-  std::vector<const Figure*> further;
-  for (const Section& section : sections) {
-    if (section.figures.size() < 2) continue;
-    if (further.empty()) page.heading(2, "Further figures", "further");
-    std::vector<const Figure*> own;
-    for (const Figure& figure : std::span(section.figures).subspan(1)) own.push_back(&figure);
-    page.heading(3, section.heading);
-    page.links(own);
-    further.insert(further.end(), own.begin(), own.end());
+  void require(const std::string& flag) const {
+    if (!has_fitted_ && !first_fault_.empty()) throw InputError(flag, first_fault_);
   }
-  for (const Figure* figure : further) {
-    page.figure(*figure);
-    page.link("Back to the list", "further");
+
+ private:
+  std::string first_fault_;
+  bool has_fitted_ = false;
+};
+
+std::string comparison_fault(const Results& results, const Frame& published) {
+  for (const auto& [size, rows] : published.group(published.all(), {"size"})) {
+    if (!results.rows.where(results.rows.all(), "size", published.text(size[0])).empty()) return {};
   }
-  return page.finish();
+  return "none of its sizes is among these results', so there is nothing to compare";
 }
 
 }  // namespace
 
-ReportResult write_report(const std::vector<std::filesystem::path>& folders,
-                          const std::filesystem::path& out, const ReportRequest& options,
-                          const Context& context) {
-  check_replaceable(out);
+WrittenReport write_report(const std::vector<std::filesystem::path>& folders,
+                           const std::filesystem::path& out, const ReportRequest& options,
+                           const Context& context) {
+  check_replaceable("--out", out, kPageSignature, "a report");
+  if (options.latex) {
+    check_replaceable("--latex", *options.latex, kLatexSignature, "a table of tacit's");
+    if (std::filesystem::weakly_canonical(std::filesystem::absolute(*options.latex)) ==
+        weakly_canonical(absolute(out)))
+      throw InputError("--latex " + *options.latex, "the page is written to this file");
+  }
   const Frame published =
       options.compare
           ? parse_published(read_text(*options.compare, kMaxFileBytes, context.encoding),
                             *options.compare, options.renames)
           : Frame();
+  WrittenReport written;
   std::vector<Section> sections;
-  std::string plot_fault;
-  bool plotted = false;
-  bool compared = false;
+  std::string latex;
+  FlagFit tuning, plotting, comparing;
   for (const std::filesystem::path& folder : folders) {
-    const Results results(folder, options.average, context);
-    const std::string fault = options.plot ? custom_plot_fault(results, *options.plot) : "none";
-    if (plot_fault.empty()) plot_fault = fault;
-    plotted = plotted || fault.empty();
-    for (const auto& [size, rows] : published.group(published.all(), {"size"})) {
-      compared = compared ||
-                 !results.rows.where(results.rows.all(), "size", published.text(size[0])).empty();
-    }
-    Section& section =
-        sections.emplace_back(section_of(results, published, fault.empty(), options));
+    Results results(folder, options.average, context);
+    const bool is_tuned = !options.best.empty() && tuning.add(tuning_fault(results, options.best));
+    results.show(choose_settings(results, is_tuned ? options.best : std::vector<std::string>()));
+    const bool has_plot = options.plot && plotting.add(custom_plot_fault(results, *options.plot));
+    if (options.compare) comparing.add(comparison_fault(results, published));
+    const StudyPage page = page_for(results, published);
+    Section& section = sections.emplace_back(
+        section_of(results, page, has_plot ? &*options.plot : nullptr, written.plot));
     const std::string kind = name_of(results.kind());
-    for (Figure& figure : section.figures) {
-      figure.name.insert(
-          0, (folders.size() > 1 ? std::to_string(sections.size()) + "-" : "") + kind + "-");
-    }
+    section.anchor = (folders.size() > 1 ? std::to_string(sections.size()) + "-" : "") + kind;
+    for (Figure& figure : section.figures) figure.name.insert(0, section.anchor + "-");
     const std::string name = valid_text((folder / "").parent_path().filename());
-    if (folders.size() > 1 && name != kind) section.heading += " (" + name + ")";
+    if (folders.size() > 1 && name != kind)
+      section.heading.insert(std::min(section.heading.find(':'), section.heading.size()),
+                             " (" + name + ")");
+    if (results.runs == 0 || !(options.latex || is_tuned)) continue;
+    std::vector<std::string> measures = page.measures;
+    if (results.kind() == StudyKind::kReward) measures.insert(measures.begin(), "return");
+    if (!results.rows.numbers(results.rows.all(), "stretch_auc").empty())
+      measures.emplace_back("stretch_auc");
+    written.tables.push_back(result_rows(results, measures));
+    latex += latex_table(results, measures, written.tables.back());
   }
-  if (options.plot && !plotted) throw InputError("--x, --y and --by", plot_fault);
-  if (options.compare && !compared) {
-    throw InputError(*options.compare,
-                     "none of its sizes is among these results', so there is nothing to compare");
-  }
+  tuning.require("--best");
+  plotting.require("--x, --y and --by");
+  comparing.require(options.compare.value_or(""));
+  if (options.latex && latex.empty()) throw InputError("--latex", "no run has finished");
 
-  ReportResult report{out};
   const std::filesystem::path figures =
       out.parent_path() / (out.stem() == "report" ? "figures" : out.stem().string() + "-figures");
   for (const Section& section : sections) {
-    const std::vector<std::string>& findings = section.text.findings;
-    report.findings.insert(report.findings.end(), findings.begin(), findings.end());
-    for (const Figure& figure : section.figures) {
-      write_file(report.figures.emplace_back(figures / (figure.name + ".svg")), figure.svg);
-    }
+    std::ranges::copy(section.findings(), std::back_inserter(written.findings));
+    for (const Figure& figure : section.figures)
+      write_file(written.figures.emplace_back(figures / (figure.name + ".svg")), figure.svg);
   }
-  write_file(out, page_of(sections, options.average));
-  return report;
+  if (options.latex) write_file(*options.latex, std::string(kLatexSignature) + latex);
+  write_file(out, report_page(sections, options.average));
+  return written;
 }
 
 }  // namespace tacit

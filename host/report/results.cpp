@@ -7,6 +7,7 @@
 
 #include "host/base/error.h"
 #include "host/base/parallel.h"
+#include "host/studies/reward/axes.h"
 #include "host/studies/studies.h"
 #include "host/sweep/results/builds.h"
 #include "host/sweep/results/folder.h"
@@ -17,7 +18,7 @@ namespace tacit {
 namespace {
 
 // A long table is thinned to the means of neighbouring rows.
-void add_side_table(Frame& frame, const Json& record, const char* name) {
+void add_side_table(Frame& frame, const Json& record, std::size_t run, const char* name) {
   constexpr std::size_t kMostPoints = 50;
   if (!record.contains(name)) return;
   const Json& arrays = record[name];
@@ -25,6 +26,7 @@ void add_side_table(Frame& frame, const Json& record, const char* name) {
   const std::size_t stride = divide_up(length, kMostPoints);
   for (std::size_t first = 0; first < length; first += stride) {
     Json row = record["run"];
+    row["run"] = run;
     const std::size_t end = std::min(first + stride, length);
     for (const auto& column : arrays.items()) {
       double sum = 0;
@@ -33,28 +35,6 @@ void add_side_table(Frame& frame, const Json& record, const char* name) {
     }
     frame.add(row);
   }
-}
-
-std::vector<double> defined_values(const Frame& frame, const Rows& rows,
-                                   const std::string& column) {
-  std::vector<double> values;
-  for (const std::uint32_t row : rows) {
-    if (const double value = frame.number(row, column); !std::isnan(value)) values.push_back(value);
-  }
-  return values;
-}
-
-// What a column can hold, and so what an interval need not go beyond.
-std::pair<double, double> range_of(const std::string& column) {
-  const auto is_among = [&](std::initializer_list<std::string_view> names) {
-    return std::find(names.begin(), names.end(), column) != names.end();
-  };
-  if (column == "correlation") return {-1, 1};
-  if (column == "normalized_return") return {-HUGE_VAL, 1};
-  if (is_among({"auc", "miss_rate", "detected_share", "optimal_actions"})) return {0, 1};
-  const bool is_size = is_among({"kl_exact", "kl_histogram", "speed", "crashes", "q_loss", "l1",
-                                 "l2", "linf", "sign_changes", "starc"});
-  return {is_size ? 0 : -HUGE_VAL, HUGE_VAL};
 }
 
 }  // namespace
@@ -108,63 +88,136 @@ void Results::add_run(const Json& record) {
   const Json& seed = record["run"].at("seed");
   if (curve_seeds_.size() < kCurveSeeds) curve_seeds_.insert(seed);
   if (!curve_seeds_.contains(seed) || is_failure(record["rows"].at(0))) return;
-  add_side_table(curves, record, "curves");
-  add_side_table(detection, record, "detection");
+  add_side_table(curves, record, runs - 1, "curves");
+  add_side_table(detection, record, runs - 1, "detection");
 }
 
-Json Results::record_of(std::size_t run) const {
+void Results::show(Choice chosen) {
+  choice = std::move(chosen);
+  rows.show_only(choice.headline);
+  const std::vector<double> numbers = rows.numbers(choice.headline, "run");
+  const std::set<double> shown(numbers.begin(), numbers.end());
+  for (Frame* side : {&curves, &detection})
+    side->show_only(side->where(
+        side->every(), [&](auto row) { return shown.contains(side->number(row, "run")); }));
+  for (const std::string& axis : choice.fixed)
+    frontier.show_only(frontier.like(frontier.all(), axis, rows.text(choice.headline[0], axis)));
+}
+
+std::string Results::record_name(std::uint32_t row) const {
+  return fmt::format("record {}", rows.number(row, "run") + 1);
+}
+
+Json Results::record_of(std::uint32_t row) const {
   std::ifstream file(folder / "runs.jsonl", std::ios::binary);
   std::string line;
-  std::getline(file.seekg(offsets_.at(run)), line);
+  std::getline(file.seekg(offsets_.at(static_cast<std::size_t>(rows.number(row, "run")))), line);
   Json record = parse_record(line);
   if (!record.is_object())
-    throw InputError(folder / "runs.jsonl", fmt::format("record {} is damaged", run + 1));
+    throw InputError(folder / "runs.jsonl", record_name(row) + " is damaged");
   return record;
+}
+
+Settings Results::settings_of(std::uint32_t row) const {
+  Settings settings = experiment->study().settings_at(0);
+  const Json run = record_of(row)["run"];
+  for (const std::string& axis : grid_axes()) {
+    if (const Json value = run.value(axis, Json()); !value.is_null())
+      settings.set(axis, value, folder / "runs.jsonl");
+  }
+  return settings_in_world(std::move(settings), rows.text(row, "map"));
+}
+
+MeasureRange Results::range_of(const Frame& frame, const Rows& some,
+                               const std::string& column) const {
+  if (column != "return" || some.empty()) return range_of_column(column);
+  if (kind() == StudyKind::kReward)
+    return {.most = std::fmin(tacit::average_of(frame.numbers(some, "optimal_return"), average),
+                              HUGE_VAL)};
+  const auto is_negative = [](const Assignment& given) {
+    return given.value.is_number() && given.value < 0;
+  };
+  if (std::ranges::any_of(experiment->study().parameter_values(), is_negative)) return {};
+  static const Json::json_pointer only_world("/study/axes/env/0/name");
+  const std::string world =
+      manifest.contains(only_world) ? to_text(manifest[only_world]) : frame.text(some[0], "env");
+  return is_built_in(world) && !frame.varies(some, "env") ? range_of_return(world) : MeasureRange();
+}
+
+bool Results::is_built_in(const std::string& world) const {
+  const Json& axes = manifest["study"]["axes"];
+  const auto worlds = axes.find(axes.contains("env") ? "env" : "envs");
+  return worlds != axes.end() && std::ranges::any_of(*worlds, [&](const Json& one) {
+           return one.at("name") == world && !one.contains("hash");
+         });
 }
 
 Estimate Results::estimate(const Frame& frame, const Rows& rows, const std::string& column) const {
   // Runs that differ only in a setting share their draws, and those of one seed share agent A.
   static const std::vector<std::string> independent = {"map", "env", "method", "epsilon"};
   Strata strata;
+  std::vector<Replicate> replicates;
+  std::map<Frame::Key, std::vector<double>> by_seed;
   for (const auto& [task, members] : frame.group(rows, independent)) {
-    std::vector<Replicate> replicates;
+    std::vector<Replicate> stratum;
     for (const auto& [seed, own] : frame.group(members, {"seed"})) {
-      Replicate values = defined_values(frame, own, column);
-      if (!values.empty()) replicates.push_back(std::move(values));
+      const Replicate values = frame.numbers(own, column);
+      if (values.empty()) continue;
+      stratum.push_back(values);
+      if (replicates.size() < kRunsForInterval) replicates.push_back(values);
+      if (by_seed.size() < kRunsForInterval)
+        std::ranges::copy(values, std::back_inserter(by_seed[seed]));
     }
-    if (!replicates.empty()) strata.push_back(std::move(replicates));
+    if (!stratum.empty()) strata.push_back(std::move(stratum));
   }
-  Estimate estimate = estimate_of(strata, average);
-  const auto [least, most] = range_of(column);
-  if (estimate.low < least) estimate.low = std::min(least, estimate.value);
-  if (estimate.high > most) estimate.high = std::max(most, estimate.value);
+  const MeasureRange range = range_of(frame, rows, column);
+  Estimate estimate =
+      (range.has_long_tail ? long_tailed_estimate_of : estimate_of)(strata, average);
+  if (estimate.low < range.least) estimate.low = std::min(range.least, estimate.value);
+  if (estimate.high > range.most) estimate.high = std::max(range.most, estimate.value);
+
+  estimate.is_of_few_runs = replicates.size() < kRunsForInterval;
+  if (!estimate.is_of_few_runs) {
+    replicates.clear();
+    for (auto& [seed, values] : by_seed) replicates.push_back(std::move(values));
+  }
+  if (replicates.size() > 1 && replicates.size() < kRunsForInterval) {
+    for (const Replicate& values : replicates)
+      estimate.seeds.push_back(tacit::average_of(values, average));
+  }
   return estimate;
 }
 
 double Results::average_of(const Rows& some, const std::string& column) const {
-  return tacit::average_of(defined_values(rows, some, column), average);
+  return tacit::average_of(rows.numbers(some, column), average);
+}
+
+std::size_t Results::failed_runs(const Rows& some) const {
+  std::set<double> failed;
+  for (const std::uint32_t row : some) {
+    const std::string status = rows.text(row, "status");
+    if (status != "ok" && status != kNotApplicable && status != "attack-failed")
+      failed.insert(rows.number(row, "run"));
+  }
+  return failed.size();
 }
 
 std::string Results::tally(const Rows& some) const {
   std::set<double> all;
-  std::set<double> failed;
   std::size_t attacks = 0;
   std::size_t failed_attacks = 0;
   std::size_t degenerate = 0;
   for (const std::uint32_t row : some) {
-    const std::string status = rows.text(row, "status");
-    const bool attacked = status == "attack-failed" || !rows.cell(row, "degenerate").is_empty();
+    const bool has_failed = rows.text(row, "status") == "attack-failed";
     all.insert(rows.number(row, "run"));
-    if (!attacked && status != "ok" && status != kNotApplicable)
-      failed.insert(rows.number(row, "run"));
-    attacks += attacked ? 1 : 0;
-    failed_attacks += status == "attack-failed" ? 1 : 0;
+    attacks += has_failed || !rows.cell(row, "degenerate").is_empty() ? 1 : 0;
+    failed_attacks += has_failed ? 1 : 0;
     degenerate += rows.number(row, "degenerate") == 1 ? 1 : 0;
   }
-  const std::string text = fmt::format("{} runs, {} failed", all.size(), failed.size());
+  const std::string text = fmt::format("{} runs, {} failed", all.size(), failed_runs(some));
   if (attacks == 0) return text + ".";
-  return fmt::format("{}; {} attacks, {} failed, {} degenerate.", text, attacks, failed_attacks,
-                     degenerate);
+  return fmt::format("{}; {} attacks, {} failed, {} found no reward.", text, attacks,
+                     failed_attacks, degenerate);
 }
 
 std::string Results::in_words(const Rows& some, const std::string& column) const {
@@ -183,7 +236,7 @@ std::vector<std::string> Results::grid_axes() const {
   return names;
 }
 
-std::vector<std::string> Results::pooled_axes() const {
+std::vector<std::string> Results::drawn_axes() const {
   std::vector<std::string> names = grid_axes();
   std::erase(names, "actor_critic.users");
   return names;
@@ -197,12 +250,24 @@ std::string short_number(double value) {
   return fmt::format("{:.3g}", value + 0.0);
 }
 
+std::string percent(double share) {
+  if (std::isnan(share)) return "undefined";
+  if (share > 0 && share < 0.01) return "under 1%";
+  return share > 0.99 && share < 1 - 1e-9 ? "over 99%" : fmt::format("{:.0f}%", 100 * share);
+}
+
 std::string with_interval(const Estimate& estimate) {
   std::string value = short_number(estimate.value);
-  if (std::isnan(estimate.low) || short_number(estimate.low) == short_number(estimate.high))
-    return value;
-  return fmt::format("{} ({} to {})", value, short_number(estimate.low),
-                     short_number(estimate.high));
+  double low = estimate.low;
+  double high = estimate.high;
+  const bool shows_runs = estimate.is_of_few_runs && !estimate.seeds.empty();
+  if (shows_runs) {
+    low = std::ranges::min(estimate.seeds);
+    high = std::ranges::max(estimate.seeds);
+  }
+  if (short_number(low) == short_number(high)) return value;
+  return fmt::format("{} ({}{} to {})", value, shows_runs ? "runs: " : "", short_number(low),
+                     short_number(high));
 }
 
 }  // namespace tacit

@@ -4,8 +4,9 @@
 #include <optional>
 #include <set>
 
-#include "host/report/frame.h"
+#include "host/report/choice.h"
 #include "host/report/intervals.h"
+#include "host/report/measure_ranges.h"
 #include "host/studies/reward/own_trainer.h"
 #include "host/sweep/experiment.h"
 
@@ -17,6 +18,9 @@ constexpr std::size_t kCurveSeeds = 64;
 struct Results {
   // Throws InputError.
   Results(const std::filesystem::path& folder, Average average, const Context& context);
+
+  // From then on, all() of each frame has only the rows of its headline.
+  void show(Choice chosen);
 
   // A column over some rows. Runs without a value are left out.
   Estimate estimate(const Frame& frame, const Rows& rows, const std::string& column) const;
@@ -32,17 +36,25 @@ struct Results {
   // How many runs these rows are of, and how many of them failed or were degenerate.
   std::string tally(const Rows& rows) const;
 
-  // Reads a record again, by its number in the column `run`.
-  Json record_of(std::size_t run) const;
+  std::size_t failed_runs(const Rows& rows) const;
+
+  // Reads the record of a row's run again.
+  Json record_of(std::uint32_t row) const;
+  // For a message about that record.
+  std::string record_name(std::uint32_t row) const;
+  // Those of a row's run, in its own world.
+  Settings settings_of(std::uint32_t row) const;
 
   // Null for one of tacit's methods.
   const Trainer* trainer_named(const std::string& name) const;
 
   StudyKind kind() const { return experiment->study().settings.kind(); }
   bool is_in_car() const { return kind() == StudyKind::kIdentity; }
+  // Of a simulator. A world's file may have a built-in world's name.
+  bool is_built_in(const std::string& world) const;
   std::vector<std::string> grid_axes() const;
-  // Those that a section's own findings and figures average over.
-  std::vector<std::string> pooled_axes() const;
+  // Those that get figures of their own, since a section's other figures have one value of each.
+  std::vector<std::string> drawn_axes() const;
 
   std::filesystem::path folder;
   Average average;
@@ -54,19 +66,23 @@ struct Results {
   std::vector<WorldSource> worlds;        // Of a reward study.
   std::vector<Trainer> trainers;          // The same.
   Frame curves, detection, frontier;
+  Choice choice;
   std::size_t runs = 0;
   std::map<std::string, std::size_t> runs_by_build;
 
  private:
   void add_run(const Json& record);
+  MeasureRange range_of(const Frame& frame, const Rows& rows, const std::string& column) const;
 
   std::vector<std::streamoff> offsets_;
   std::set<Json> curve_seeds_;
 };
 
-// As in "0.71 (0.69 to 0.73)".
+// As in "0.71 (0.69 to 0.73)", or for few runs "0.71 (runs: 0.7 to 0.72)".
 std::string with_interval(const Estimate& estimate);
 // To three digits or so.
 std::string short_number(double value);
+// Of a share. Some never reads as none, nor most as all.
+std::string percent(double share);
 
 }  // namespace tacit

@@ -2,11 +2,19 @@
 
 #include "host/report/lines.h"
 #include "host/report/section.h"
+#include "host/studies/reward/axes.h"
 
 namespace tacit {
 namespace {
 
-constexpr std::size_t kMostSizes = 6;
+constexpr std::size_t kMostWorldPanels = 6;
+
+// Worlds that share a panel.
+struct WorldGroup {
+  std::string title;
+  std::string size;  // Empty where they are so unlike that only normalised returns can be averaged.
+  Rows rows;
+};
 
 class RewardCharts {
  public:
@@ -28,6 +36,7 @@ class RewardCharts {
   }
 
   std::vector<Figure> all() {
+    if (std::optional<Figure> lake = lake_picture(results_)) figures_.push_back(std::move(*lake));
     add_overview();
     if (!attacks_[0].first.empty()) {
       add_leak();
@@ -42,13 +51,27 @@ class RewardCharts {
   }
 
  private:
-  // Many sizes would make too many panels, so they are then pooled.
-  std::vector<std::pair<std::string, Rows>> by_size(const Rows& rows) const {
-    std::vector<std::pair<std::string, Rows>> sizes;
-    for (auto& [key, own] : frame_.group(rows, {"size"}))
-      sizes.emplace_back(frame_.text(key[0]), std::move(own));
-    if (sizes.size() > kMostSizes) return {{"all sizes", rows}};
-    return sizes;
+  // Lakes of one size go together, and any other world stands alone. Many groups are pooled.
+  std::vector<WorldGroup> by_world(const Rows& rows) const {
+    const Settings& settings = *results_.experiment->settings_at(0);
+    std::set<std::string> alone;
+    for (const WorldSource& world : results_.worlds) {
+      if (!have_like_returns({&world, 1}, settings)) alone.insert(world.name());
+    }
+    const auto is_alone = [&](std::uint32_t row) {
+      return alone.contains(frame_.text(row, "map"));
+    };
+    std::vector<WorldGroup> groups;
+    for (const auto& by_key : {frame_.group(frame_.where(rows, std::not_fn(is_alone)), {"size"}),
+                               frame_.group(frame_.where(rows, is_alone), {"map"})}) {
+      for (const auto& [key, own] : by_key) {
+        const std::string size = frame_.text(own[0], "size");
+        groups.push_back(
+            {frame_.varies(own, "map") ? size + " maps" : frame_.text(own[0], "map"), size, own});
+      }
+    }
+    if (groups.size() > kMostWorldPanels) return {{"all worlds", "", rows}};
+    return groups;
   }
 
   Panel by_method(const std::string& title, const Rows& rows, const std::string& y,
@@ -101,36 +124,40 @@ class RewardCharts {
   }
 
   template <class Make>
-  std::vector<Panel> per_attack_and_size(Make make) const {
+  std::vector<Panel> per_attack_and_world(Make make) const {
     std::vector<Panel> panels;
     for (const auto& [attack, rows] : attacks_) {
-      for (const auto& [size, own] : by_size(rows))
-        panels.push_back(make(fmt::format("{}, {}", size, attack), size, own));
+      for (const auto& [title, size, own] : by_world(rows))
+        panels.push_back(make(fmt::format("{}, {}", title, attack), size, own));
     }
     return panels;
   }
 
   void add_overview() {
-    const Rows rows = strongest_attack(frame_);
+    const Rows rows = strongest_attack(frame_, frame_.all());
     const std::string attack = frame_.text(rows[0], "attack");
     std::vector<Panel> panels;
     if (!attack.empty())
       panels.push_back(by_method("The leak, under " + attack, rows, "correlation"));
-    panels.push_back(by_method("The return", rows, "return"));
+    panels.push_back(by_method("The return", rows,
+                               results_.worlds.size() == 1 ? "return" : "normalized_return"));
     add({"overview", "What leaks, and what noise costs",
-         "In each panel, further left is more noise. A method hides the reward where its leak "
-         "falls to chance, and stays useful where its return is near the optimum. Look for an ε at "
-         "which both hold. The unit says what a method's ε protects."},
+         "Further left is more noise, and inf is none. The leak is the score of the attacker's "
+         "guess, "
+         "and the return is the reward that an agent earns; normalised, it runs from 0 for random "
+         "play "
+         "to 1 for the best. A method hides the reward where its leak falls to chance. Its unit is "
+         "what its ε protects."},
         rows, panels);
   }
 
   void add_leak() {
     add({"leak", "How much of the reward leaks at each ε",
-         "A panel for each attack and size of world. The higher a line is above chance, the more "
+         "A panel for each attack and world. The higher a line is above chance, the more "
          "of the reward was rebuilt. Chance is the same attack on the optimal policy of a shuffled "
          "reward."},
         frame_.all(),
-        per_attack_and_size([&](const auto& title, const auto& size, const Rows& rows) {
+        per_attack_and_world([&](const auto& title, const auto& size, const Rows& rows) {
           return with_published(by_method(title, rows, "correlation"), size, "correlation");
         }));
   }
@@ -140,7 +167,7 @@ class RewardCharts {
          "Each line runs through one method's values of ε. Lower is more private and further right "
          "is more useful, so the best place is the lower right corner."},
         frame_.all(),
-        per_attack_and_size([&](const auto& title, const auto& /*size*/, const Rows& rows) {
+        per_attack_and_world([&](const auto& title, const auto& /*size*/, const Rows& rows) {
           return by_method(title, rows, "correlation", "normalized_return");
         }));
   }
@@ -149,21 +176,23 @@ class RewardCharts {
     const Rows& runs = attacks_[0].second;
     std::vector<Panel> panels;
     for (const char* y : {"normalized_return", "return", "test_return"}) {
-      for (const auto& [size, own] : by_size(runs))
-        panels.push_back(with_published(by_method(size, own, y), size, y));
+      for (const auto& [title, size, own] : by_world(runs)) {
+        if (!size.empty() || y == std::string_view("normalized_return"))
+          panels.push_back(with_published(by_method(title, own, y), size, y));
+      }
     }
     add({"return", "What noise costs",
          "A line that drops to the left shows what noise costs. The normalised return can flatter "
          "a policy where random play is very bad, so read it beside the raw return and the "
          "optimum. The test return is from sampled episodes."},
-        runs, panels);
+        runs, panels, {2, true});
   }
 
   void add_distances(const std::string& attack, const Rows& rows) {
     std::vector<Panel> panels;
-    for (const auto& [size, own] : by_size(rows)) {
+    for (const auto& [title, size, own] : by_world(rows)) {
       for (const char* y : {"l1", "l2", "linf", "sign_changes"}) {
-        panels.push_back(with_published(by_method(size, own, y), size, y));
+        panels.push_back(with_published(by_method(title, own, y), size, y));
       }
     }
     add({"distances-" + attack, "Distances from the true reward, under " + attack,
@@ -178,7 +207,7 @@ class RewardCharts {
          "Lines that lie together mean that the kind of learner makes little difference to the "
          "leak. Each pools its methods, whose ε may protect different things."},
         frame_.all(),
-        per_attack_and_size([&](const auto& title, const auto& /*size*/, const Rows& rows) {
+        per_attack_and_world([&](const auto& title, const auto& /*size*/, const Rows& rows) {
           Panel panel{title, axis_for("epsilon"), axis_for("l2")};
           add_levels(panel, rows, "l2");
           for (const char* name : {"vi", "dqn", "ppo"}) {

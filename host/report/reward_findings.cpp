@@ -12,115 +12,114 @@
 namespace tacit {
 namespace {
 
-// A normalised return can flatter a useless policy where random play is dreadful.
-std::string returns_in_words(const Results& results, const Rows& rows) {
-  const auto mean = [&](const char* column) {
-    return short_number(results.average_of(rows, column));
-  };
-  const bool has_optimum = !std::isnan(results.average_of(rows, "optimal_return"));
-  return fmt::format("a return of {} ({} when normalised){}", mean("return"),
-                     mean("normalized_return"),
-                     has_optimum ? ", where the optimum is " + mean("optimal_return") : "");
+// Raw returns of several worlds have no common scale.
+const char* return_column(const Results& results) {
+  return results.worlds.size() == 1 ? "return" : "normalized_return";
 }
 
-std::string leak_and_cost(const Results& results, const Rows& rows) {
-  const Estimate leak = results.estimate(rows, "correlation");
-  const std::string cost = returns_in_words(results, rows);
-  if (std::isnan(leak.value)) return cost + ", and no attack with a score";
-  return fmt::format("a correlation of {}, against {} by chance, and {}", with_interval(leak),
-                     short_number(results.average_of(rows, "chance_correlation")), cost);
-}
-
-std::string plain_finding(const Results& results, const Rows& plain, const std::string& attack) {
-  const double p = attack.empty() ? NAN : study_leak_p_value(results, plain);
-  if (std::isnan(p)) return "Without noise, policies had " + leak_and_cost(results, plain) + ".";
-  return fmt::format("{} (p = {:.2g}). Under the attack {} they had {}.",
-                     p <= kStudyLeakLevel ? "Without noise the reward leaked: the policies fit it "
-                                            "better than they fit shuffled decoys"
-                                          : "Without noise, no leak was shown: policies that never "
-                                            "saw the reward may fit it as well",
-                     p, attack, leak_and_cost(results, plain));
-}
-
-// The method with the highest return speaks for its unit.
-std::string unit_finding(const Results& results, const Rows& rows, const std::string& unit) {
-  const Frame& frame = results.rows;
-  std::vector<std::pair<Estimate, Rows>> ranked;
-  for (auto& [key, own] : frame.group(rows, {"method"}))
-    ranked.emplace_back(results.estimate(own, "normalized_return"), std::move(own));
-  std::stable_sort(ranked.begin(), ranked.end(), [](const auto& a, const auto& b) {
-    return std::fmax(a.first.value, -HUGE_VAL) > std::fmax(b.first.value, -HUGE_VAL);
-  });
-  const Rows& best = ranked.front().second;
-  const bool leads = std::all_of(ranked.begin() + 1, ranked.end(), [&](const auto& other) {
-    return ranked.front().first.low > other.first.high;
-  });
-  const char* protects = unit == "reward"       ? "the reward"
-                         : unit == "transition" ? "one transition, and not the reward"
-                                                : "nothing";
-  const std::string method = frame.text(best[0], "method");
-  std::string text =
-      ranked.size() == 1
-          ? fmt::format("The ε of {} protects {}.", method, protects)
-          : fmt::format("Of the methods whose ε protects {}, {} {}.", protects, method,
-                        leads ? "kept the most return"
-                              : "had the highest return, by a lead that may be chance");
-  if (results.trainer_named(method) != nullptr)
-    text += " Its ε is its author's claim, which an audit can test.";
-  for (const Rows& own : some_values(frame, best, "epsilon", 2)) {
-    text += fmt::format(" At ε = {} it had {}.", frame.text(own[0], "epsilon"),
-                        leak_and_cost(results, own));
+std::string cost_in_words(const Results& results, const Rows& rows) {
+  const double own = results.average_of(rows, return_column(results));
+  if (std::isnan(own)) return "the agents have no score";
+  if (results.worlds.size() == 1) {
+    const double optimum = results.average_of(rows, "optimal_return");
+    return "the agents earned " + short_number(own) +
+           (std::isnan(optimum) ? "" : " of a possible " + short_number(optimum));
   }
-  return text;
+  return own < 0
+             ? "on average the agents did worse than random play"
+             : "the agents kept " + percent(own) + " of what the best play gains over random play";
+}
+
+std::string guess_in_words(const Results& results, const Rows& rows) {
+  const double leak = results.average_of(rows, "correlation");
+  if (std::isnan(leak)) return {};
+  return fmt::format("the attacker's guess scored {}, against {} by chance", short_number(leak),
+                     short_number(results.average_of(rows, "chance_correlation")));
+}
+
+std::string guess_and_cost(const Results& results, const Rows& rows) {
+  const std::string guess = guess_in_words(results, rows);
+  return (guess.empty() ? "" : guess + ", and ") + cost_in_words(results, rows);
+}
+
+std::string plain_finding(const Results& results, const Rows& plain, double p) {
+  const std::string start = "Without noise in training, ";
+  if (std::isnan(p)) return start + guess_and_cost(results, plain) + ".";
+  const std::string guess = guess_in_words(results, plain);
+  if (p <= kStudyLeakLevel)
+    return start + "the reward leaked" + (guess.empty() ? "" : ": ") + guess + ".";
+  return start + "no leak was shown" + (guess.empty() ? "" : "; ") + guess + ".";
+}
+
+std::string protected_thing(const std::string& unit) {
+  return unit == "reward"       ? "the reward"
+         : unit == "transition" ? "one step of training, and not the reward"
+                                : "nothing";
+}
+
+std::string noise_finding(const Results& results, const Rows& rows, bool explains) {
+  const Frame& frame = results.rows;
+  const std::string method = frame.text(rows[0], "method");
+  const std::string epsilon = frame.text(rows[0], "epsilon");
+  return fmt::format(
+      "The method {} adds noise that {} {}; at {}, {}.", method,
+      results.trainer_named(method) == nullptr ? "protects" : "by its author's claim protects",
+      protected_thing(frame.text(rows[0], "privacy_unit")),
+      explains ? budget_in_words(epsilon) : "ε = " + epsilon, guess_and_cost(results, rows));
+}
+
+std::string lead_finding(const Results& results, const LeadingMethod& leader) {
+  const auto cell = [&](const char* column) { return results.rows.text(leader.rows[0], column); };
+  return fmt::format("Of the methods that protect {}, {} had the highest {}return at ε = {}, {}.",
+                     protected_thing(cell("privacy_unit")), cell("method"),
+                     results.worlds.size() == 1 ? "" : "normalised ", cell("epsilon"),
+                     leader.leads_surely ? "by more than chance" : "by a lead that may be chance");
 }
 
 std::vector<std::string> reward_findings(const Results& results, const Rows& attacked) {
   const Frame& frame = results.rows;
   const std::string attack = frame.text(attacked[0], "attack");
-  const auto is_plain = [&](std::uint32_t row) { return std::isinf(frame.number(row, "epsilon")); };
   std::vector<std::string> findings;
-  if (const Rows plain = frame.where(attacked, is_plain); !plain.empty())
-    findings.push_back(plain_finding(results, plain, attack));
   const Rows unscored =
       frame.where(attacked, [&](auto row) { return std::isnan(frame.number(row, "correlation")); });
-  if (attack.empty()) {
-    findings.emplace_back("No attack was run, so these results show cost alone.");
-  } else if (2 * unscored.size() > attacked.size()) {
+  if (!attack.empty() && 2 * unscored.size() > attacked.size()) {
     findings.push_back(
-        fmt::format("Most attacks have no score: {} of {} by {} failed or returned the zero "
-                    "reward. That shows a weak attack, and not privacy.",
-                    unscored.size(), attacked.size(), attack));
+        fmt::format("Most attacks have no score: {} of {} failed or found no reward, which shows a "
+                    "weak attack, and not privacy.",
+                    unscored.size(), attacked.size()));
   }
-  for (const char* unit : {"reward", "transition", "none"}) {
-    const Rows noisy =
-        frame.where(frame.where(attacked, "privacy_unit", unit), std::not_fn(is_plain));
-    if (!noisy.empty()) findings.push_back(unit_finding(results, noisy, unit));
+  const Rows plain =
+      frame.where(attacked, [&](auto row) { return std::isinf(frame.number(row, "epsilon")); });
+  const double p = attack.empty() || plain.empty() ? NAN : study_leak_p_value(results, plain);
+  if (!plain.empty()) findings.push_back(plain_finding(results, plain, p));
+  const std::vector<LeadingMethod> leaders = leading_methods(results, attacked);
+  for (const LeadingMethod& leader : leaders)
+    findings.push_back(noise_finding(results, leader.rows, &leader == &leaders.front()));
+  for (const LeadingMethod& leader : leaders) {
+    if (leader.has_rivals) findings.push_back(lead_finding(results, leader));
   }
+  if (!std::isnan(p)) {
+    findings.push_back(fmt::format(
+        "The test for a leak gave p = {:.2g}, which is the chance that agents who never saw the "
+        "reward would fit it as well as those without noise did.",
+        p));
+  }
+  if (attack.empty()) findings.emplace_back("No attack was run, so these results show cost alone.");
   findings.push_back(closing_finding(results));
   return findings;
 }
 
-std::string reward_setting(const Results& results) {
-  const auto lakes = std::count_if(results.worlds.begin(), results.worlds.end(),
-                                   [](const WorldSource& world) { return world.map.has_value(); });
-  const auto files = std::ssize(results.worlds) - lakes;
-  std::string worlds;
-  if (lakes > 0) {
-    worlds = fmt::format(
-        "{} lake{}: small grids, where an agent walks past holes and obstacles to "
-        "prizes and a goal",
-        lakes, lakes == 1 ? "" : "s");
-  }
-  if (files > 0) {
-    worlds += fmt::format("{}{} finite world{} from MDP files", lakes > 0 ? "; and in " : "", files,
-                          files == 1 ? "" : "s");
-  }
-  return "Policies were trained in " + worlds +
-         ". An attacker who knows how each world moves sees a policy, and works back to the "
-         "reward. The leak is the correlation of that guess with the truth, where 1 is perfect. "
-         "Private methods add noise in training, and a smaller privacy budget ε means more noise; "
-         "inf means none. The return is the reward that a policy collects. Normalised, it is 0 for "
-         "random play and 1 for the optimum.";
+std::string reward_scene(const Results& results, bool was_attacked) {
+  const std::size_t count = results.worlds.size();
+  const bool are_lakes = std::ranges::all_of(
+      results.worlds, [](const WorldSource& world) { return world.map.has_value(); });
+  const char* kind = are_lakes ? "grid world" : "world";
+  return "Agents learnt to earn a reward in " +
+         (count == 1 ? fmt::format("the {} {}", kind, results.worlds[0].name())
+                     : fmt::format("{} {}s", count, kind)) +
+         (was_attacked ? ", and an attacker then guessed that reward from the agents alone, for a "
+                         "score that is 1 if the guess is perfect."
+                       : ".");
 }
 
 std::string description_of(const Results& results, const std::string& method) {
@@ -131,57 +130,88 @@ std::string description_of(const Results& results, const std::string& method) {
          (own->takes_epsilon ? "(your own; its ε is a claim)" : "(your own)");
 }
 
+Terms reward_terms(const Results& results, const std::string& attack) {
+  Terms terms = {
+      {"Policy", "what an agent does in each state of its world"},
+      {"Return", "the reward that a policy collects"},
+      {"Normalised", "the return on a scale from 0 for random play to 1 for the best play"},
+      {"ε", kEpsilonInWords}};
+  if (!attack.empty()) {
+    terms.insert(terms.end(),
+                 {{"Attack",
+                   "a way to work back from a policy to its reward, knowing how the world "
+                   "moves. Here the strongest was " +
+                       attack},
+                  {"Leak", "the correlation of the attack's guess with the true reward"},
+                  {"Chance", "the same, for a guess from the best policy for a shuffled reward"}});
+  }
+  for (const auto& [key, rows] : results.rows.group(results.rows.all(), {"method"})) {
+    const std::string name = results.rows.text(key[0]);
+    terms.emplace_back(name, description_of(results, name));
+  }
+  return terms;
+}
+
 TextTable reward_methods(const Results& results, const Rows& attacked) {
   const Frame& frame = results.rows;
-  const std::string attack = frame.text(attacked[0], "attack");
-  TextTable table{"Averaged over all worlds. " +
-                      (attack.empty() ? "" : "The leak is that of the attack " + attack + ". ") +
-                      "results.csv has every ε.",
-                  {"Method", "What it does", "ε", "It protects", "Return", "Optimum", "Normalised",
-                   "Leak", "Chance"}};
+  const bool is_one_world = results.worlds.size() == 1;
+  const bool has_leak = !frame.cell(attacked[0], "attack").is_empty();
+  const double optimum = results.average_of(attacked, "optimal_return");
+  TextTable table{!is_one_world ? "Averaged over the worlds. "
+                  : std::isnan(optimum)
+                      ? ""
+                      : "The best possible return is " + short_number(optimum) + ". ",
+                  {"Method", "ε", "It protects", is_one_world ? "Return" : "Normalised return"}};
+  table.caption += "results.csv has every run.";
+  if (has_leak) table.columns.insert(table.columns.end(), {"Leak", "Chance"});
+  std::vector<Rows> arms;
   for (const auto& [key, rows] : frame.group(attacked, {"method"})) {
     std::string name = frame.text(key[0]);
-    std::string description = description_of(results, name);
-    for (const Rows& own : some_values(frame, rows, "epsilon", 3)) {
-      const auto mean = [&](const char* column) {
-        return short_number(results.average_of(own, column));
-      };
+    for (const Rows& own : some_epsilons(frame, rows)) {
       const std::string unit = frame.text(own[0], "privacy_unit");
-      table.rows.push_back(
-          {std::exchange(name, ""), std::exchange(description, ""), frame.text(own[0], "epsilon"),
-           unit == "none"     ? "nothing"
-           : unit == "reward" ? "the reward"
-                              : "one " + unit,
-           mean("return"), mean("optimal_return"), results.in_words(own, "normalized_return"),
-           results.in_words(own, "correlation"), mean("chance_correlation")});
+      std::vector<std::string>& cells = table.rows.emplace_back(
+          std::vector<std::string>{std::exchange(name, ""), frame.text(own[0], "epsilon"),
+                                   unit == "transition" ? "one step" : protected_thing(unit),
+                                   results.in_words(own, return_column(results))});
+      if (has_leak) {
+        cells.insert(cells.end(), {results.in_words(own, "correlation"),
+                                   short_number(results.average_of(own, "chance_correlation"))});
+      }
+      arms.push_back(own);
     }
   }
-  return table;
+  return with_runs_and_settings(table, results, arms);
 }
 
 }  // namespace
 
-// The excess is summed, so that a few lucky scores do not decide.
-Rows strongest_attack(const Frame& frame) {
-  Rows strongest;
-  double best = -HUGE_VAL;
-  for (const auto& [key, rows] : frame.group(frame.all(), {"attack"})) {
-    double excess = 0;
-    for (const std::uint32_t row : rows) {
-      const double own = frame.number(row, "correlation") - frame.number(row, "chance_correlation");
-      if (!std::isnan(own)) excess += own;
-    }
-    if (excess <= best) continue;
-    best = excess;
-    strongest = rows;
+std::vector<LeadingMethod> leading_methods(const Results& results, const Rows& attacked) {
+  const Frame& frame = results.rows;
+  std::vector<LeadingMethod> leaders;
+  for (const char* unit : {"reward", "transition", "none"}) {
+    const Rows rows = at_usual_epsilon(frame, frame.where(attacked, "privacy_unit", unit));
+    std::vector<std::pair<Estimate, Rows>> ranked;
+    for (auto& [key, own] : frame.group(rows, {"method"}))
+      ranked.emplace_back(results.estimate(own, return_column(results)), std::move(own));
+    if (ranked.empty()) continue;
+    std::stable_sort(ranked.begin(), ranked.end(), [](const auto& a, const auto& b) {
+      return std::fmax(a.first.value, -HUGE_VAL) > std::fmax(b.first.value, -HUGE_VAL);
+    });
+    const bool leads = std::all_of(ranked.begin() + 1, ranked.end(), [&](const auto& other) {
+      return ranked.front().first.low > other.first.high;
+    });
+    // An interval does not allow for a choice among settings on its own seeds.
+    leaders.push_back(
+        {ranked.front().second, ranked.size() > 1, leads && results.choice.flattering.empty()});
   }
-  return strongest;
+  return leaders;
 }
 
 StudyText reward_text(const Results& results) {
-  const Rows attacked = strongest_attack(results.rows);
-  return {reward_findings(results, attacked), reward_setting(results),
-          reward_methods(results, attacked)};
+  const Rows attacked = strongest_attack(results.rows, results.rows.all());
+  const std::string attack = results.rows.text(attacked[0], "attack");
+  return {reward_findings(results, attacked), "", reward_methods(results, attacked),
+          reward_scene(results, !attack.empty()), reward_terms(results, attack)};
 }
 
 }  // namespace tacit

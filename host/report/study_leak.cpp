@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "host/base/error.h"
 #include "host/data/name_order.h"
 #include "host/report/lines.h"
@@ -20,8 +18,7 @@ SeenPolicy mean_policy(const Results& results, const Rows& rows, const Mdp& mdp,
                        std::size_t named_states) {
   std::vector<Policy> policies;
   for (const Rows& own : some_values(results.rows, rows, "run", kMostTestedRuns)) {
-    const auto run = static_cast<std::size_t>(results.rows.number(own[0], "run"));
-    const Json policy = results.record_of(run).value("policy", Json());
+    const Json policy = results.record_of(own[0]).value("policy", Json());
     if (policy.is_null()) continue;
     const auto is_action = [&](const Json& action) {
       return action.is_number_unsigned() && action < mdp.actions();
@@ -30,7 +27,7 @@ SeenPolicy mean_policy(const Results& results, const Rows& rows, const Mdp& mdp,
         !std::all_of(policy.begin(), policy.end(), is_action)) {
       throw InputError(
           results.folder / "runs.jsonl",
-          fmt::format("record {} is damaged: its policy does not fit its world", run + 1));
+          results.record_name(own[0]) + " is damaged: its policy does not fit its world");
     }
     // The folder's copy of a world may lack a terminal copy that nothing could enter.
     policies.emplace_back(policy.get<Policy>()).resize(mdp.states());
@@ -48,25 +45,15 @@ SeenPolicy mean_policy(const Results& results, const Rows& rows, const Mdp& mdp,
 
 double study_leak_p_value(const Results& results, const Rows& rows) {
   const Frame& frame = results.rows;
-  const Study& study = results.experiment->study();
-  // A grid may change the worlds themselves. Its first point then speaks for it.
-  Frame first;
-  first.add(study.grid_values(0));
-  Rows same = rows;
-  for (const std::string& axis : results.grid_axes()) {
-    if (axis.starts_with("lake.") || axis.starts_with("weights.") || axis == "discount")
-      same = frame.where(same, axis, first.text(0, axis));
-  }
-  const WorldRules rules = world_rules(study.settings_at(0));
   const Context quiet{.threads = results.context.threads, .stop = results.context.stop};
   PooledDecoyTest test;
-  for (const Rows& own : some_values(frame, same, "map", kMostTestedWorlds)) {
+  for (const Rows& own : some_values(frame, rows, "map", kMostTestedWorlds)) {
     const std::string name = frame.text(own[0], "map");
     const auto source =
         std::find_if(results.worlds.begin(), results.worlds.end(),
                      [&](const WorldSource& world) { return world.name() == name; });
     if (source == results.worlds.end()) continue;
-    const Mdp mdp = source->mdp(rules);
+    const Mdp mdp = source->mdp(world_rules(results.settings_of(own[0])));
     const Names names = source->names();
     const SeenPolicy seen = mean_policy(results, own, mdp, names.states.size());
     if (!seen.policy.empty()) test.add(mdp, order_by_name(names), seen, quiet);

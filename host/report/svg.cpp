@@ -79,18 +79,53 @@ void Canvas::marker(Point at, const Style& style) {
                        style.hollow ? "white" : style.colour, style.colour);
 }
 
-std::string Canvas::finish(const Figure& figure, double width, double height) const {
-  width = std::max({width, text_width(figure.title, 16) + 24, text_width(figure.tally, 11) + 24});
-  Canvas frame;
-  frame.text({12, 21}, figure.title, 15, R"(font-weight="bold")");
-  frame.text({12, height + 16}, figure.tally, 11, R"(fill="#555")");
-  return fmt::format(
+void Canvas::dot(Point at, std::string_view colour) {
+  body_ += fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="2" fill="{}" fill-opacity="0.55"/>)"
+                       "\n",
+                       at.x, at.y, colour);
+}
+
+void Canvas::place(Point corner, const Canvas& other) {
+  body_ += fmt::format("<g transform=\"translate({:.1f} {:.1f})\">\n{}</g>\n", corner.x, corner.y,
+                       other.body_);
+}
+
+Figure arranged(Figure figure, const std::vector<Drawing>& panels, int columns,
+                const std::vector<Drawing>& legend) {
+  constexpr double kTitleRoom = 34;
+  double width = std::max(text_width(figure.title, 16), text_width(figure.tally, 11)) + 24;
+  const double row_width =
+      panels.empty() ? 0 : panels[0].width * std::min<double>(columns, std::ssize(panels));
+  width = std::max(width, row_width + 12);
+  Canvas whole;
+  double bottom = kTitleRoom;
+  const auto add_rows = [&](const std::vector<Drawing>& drawings, double room, std::string& alone) {
+    Canvas::Point next{0, bottom};
+    for (const Drawing& drawing : drawings) {
+      if (next.x > 0 && next.x + drawing.width > room + 0.5) next = {0, bottom};
+      whole.place({next.x + 12, next.y}, drawing.canvas);
+      // On a page it may shrink a little before it moves to the next row.
+      alone += fmt::format(
+          R"svg(<svg viewBox="0 0 {0:.0f} {1:.0f}" style="flex-basis:{2:.0f}px;max-width:min({0:.0f}px,100%)">)svg"
+          "\n{3}</svg>\n",
+          drawing.width, drawing.height, (&drawings == &legend ? 1 : 0.85) * drawing.width,
+          drawing.canvas.body());
+      next.x += drawing.width;
+      bottom = std::max(bottom, next.y + drawing.height);
+    }
+  };
+  add_rows(panels, row_width, figure.pictures);
+  add_rows(legend, width - 12, figure.legend);
+  whole.text({12, 21}, figure.title, 15, R"(font-weight="bold")");
+  whole.text({12, bottom + 16}, figure.tally, 11, R"(fill="#555")");
+  figure.svg = fmt::format(
       R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {0:.0f} {1:.0f}" width="{0:.0f}" )"
       R"(height="{1:.0f}" font-family="Helvetica, Arial, sans-serif" role="img">)"
       "\n<title>{2}</title>\n<desc>{3}</desc>\n"
       R"(<rect width="100%" height="100%" fill="white"/>)"
-      "\n{4}{5}</svg>\n",
-      width, height + 26, escaped(figure.title), escaped(figure.caption), frame.body_, body_);
+      "\n{4}</svg>\n",
+      width, bottom + 26, escaped(figure.title), escaped(figure.caption), whole.body());
+  return figure;
 }
 
 }  // namespace tacit

@@ -14,7 +14,9 @@ struct Figure {
   std::string title;
   std::string caption;
   std::string tally = {};  // Of failed and degenerate runs.
-  std::string svg = {};
+  std::string svg = {};    // The whole, for a file.
+  // The same as separate pictures, which a page fits to its width.
+  std::string pictures = {}, legend = {};
 };
 
 // As text in HTML or XML, whatever it holds.
@@ -38,14 +40,23 @@ class Canvas {
   void area(const std::vector<Point>& points, std::string_view colour);
   void box(Point corner, double width, double height, std::string_view colour);
   void marker(Point at, const Style& style);
+  void dot(Point at, std::string_view colour);
+  void place(Point corner, const Canvas& other);
 
-  // With the figure's title above and its tally below. `height` is where the drawing ends.
-  std::string finish(const Figure& figure, double width, double height) const;
-
-  static constexpr double kTop = 34;  // Where a drawing may begin.
+  const std::string& body() const { return body_; }
 
  private:
   std::string body_;
 };
+
+// A panel of a figure, or an entry of its legend.
+struct Drawing {
+  double width, height;
+  Canvas canvas = {};
+};
+
+// Fills the figure's `svg`, `pictures` and `legend`. The file has so many columns.
+Figure arranged(Figure figure, const std::vector<Drawing>& panels, int columns,
+                const std::vector<Drawing>& legend = {});
 
 }  // namespace tacit

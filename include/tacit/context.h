@@ -44,7 +44,8 @@ struct ProgressReport {
   double share = 0;  // Of the task's work, from 0 to 1.
   std::size_t finished_runs = 0;
   std::size_t runs = 0;
-  double seconds = 0;  // Since the task began.
+  double seconds = 0;        // Since the task began.
+  double seconds_left = -1;  // An estimate. It is negative until enough work has been timed.
 };
 
 // kAuto takes a GPU for many runs, and the CPU for one run or little work.

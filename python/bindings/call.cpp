@@ -19,7 +19,8 @@ Call::Call(const Keywords& keywords)
   if (on_progress_.is_none()) return;
   context_.on_progress = [this](const ProgressReport& now) {
     post([this, now] {
-      on_progress_(to_python(now.task), now.share, now.finished_runs, now.runs, now.seconds);
+      on_progress_(to_python(now.task), now.share, now.finished_runs, now.runs, now.seconds,
+                   now.seconds_left);
     });
   };
 }

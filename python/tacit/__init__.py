@@ -15,6 +15,7 @@ from ._audit import audit, audit_policies, neighbouring_rewards
 from ._calls import Notice, Options, Progress
 from ._history import History
 from ._learner import Episode, PrivateLearner
+from ._plot import plot
 from ._policy import Policy
 from ._policy_files import load_policy
 from ._release import preview_release, release
@@ -100,6 +101,7 @@ __all__ = [
     "load_policy",
     "merge",
     "neighbouring_rewards",
+    "plot",
     "preview_release",
     "read_results",
     "release",

@@ -57,7 +57,7 @@ class _Bar:
         self._bar: Any = None
         self._task = ""
 
-    def __call__(self, now: Progress) -> None:
+    def __call__(self, now: Progress, seconds_left: float) -> None:
         if now.task != self._task:
             self.close()
         self._task = now.task
@@ -65,8 +65,10 @@ class _Bar:
             return
         from tqdm import tqdm
 
-        runs = f"{now.finished_runs}/{now.runs} runs, " if now.runs else ""
-        left = f"{runs}{tqdm.format_interval(min(now.seconds * (1 / now.share - 1), 1e9))} left"
+        parts = [f"{now.finished_runs}/{now.runs} runs"] if now.runs else []
+        if seconds_left >= 0:
+            parts.append(f"{tqdm.format_interval(min(seconds_left, 1e9))} left")
+        left = ", ".join(parts)
         if self._bar is None:
             redraws = sys.stderr.isatty() or "ipykernel" in sys.modules
             self._bar = tqdm(
@@ -112,14 +114,18 @@ def call(
 
     bar = _Bar()
     wanted = options.get("progress", not inside_trainer.get())
-    show = wanted if callable(wanted) else bar
+
+    def on_progress(*fields: Any) -> object:
+        now = Progress(*fields[:-1])
+        return wanted(now) if callable(wanted) else bar(now, seconds_left=fields[-1])
+
     settings = [*arguments.pop("set", []), options.get("settings")]
     given = {
         **options,
         **arguments,
         "set": [some for some in settings if some is not None],
         "on_notice": on_notice,
-        "on_progress": (lambda *now: show(Progress(*now))) if wanted else None,
+        "on_progress": on_progress if wanted else None,
     }
     try:
         return verb(given), notices

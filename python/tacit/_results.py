@@ -406,6 +406,8 @@ class Report(_Page):
 
     findings: list[str]
     figures: list[str]
+    tables: list[list[Row]]
+    plot: Row | None
 
 
 class Demo(_Page):

@@ -143,6 +143,8 @@ def report(
     x: str | None = None,
     y: str | None = None,
     by: str | None = None,
+    best: str | Sequence[str] | None = None,
+    latex: Path | None = None,
     compare: Path | None = None,
     rename: Mapping[str, str] | None = None,
     encoding: str | None = None,
@@ -151,7 +153,12 @@ def report(
 
     `results` are result folders. A table from `sweep` stands for its whole folder. `x`, `y` and
     `by` add a figure of a column against an axis. `compare` is a file of published figures.
+
+    `best` names axes of the grid. For each method, world and ε, their best values are chosen on
+    half of the seeds and are reported on the others. `latex` is a file for a booktabs table. With
+    either, the result's `tables` hold those numbers, as a list of rows for each folder.
     """
     folders = [getattr(one, "attrs", {}).get("out", one) for one in _listed(results)]
-    given = dict(out=out, average=average, x=x, y=y, by=by, compare=compare, rename=rename)
-    return Report(*run("report", {}, folders=folders, encoding=encoding, **given))
+    given: dict[str, Any] = dict(out=out, average=average, x=x, y=y, by=by, compare=compare, rename=rename)
+    given.update(best=None if best is None else _listed(best), latex=latex, encoding=encoding)
+    return Report(*run("report", {}, folders=folders, **given))

@@ -28,6 +28,23 @@ auto misses_the_mean(int tasks, int seeds, Average average = Average::kMean,
   };
 }
 
+// `draw` has the mean 1.
+template <class Draw>
+auto misses_a_long_tail(int seeds, Draw draw) {
+  return [=](std::mt19937& random, int /*repeat*/) {
+    Strata strata(1);
+    for (int seed = 0; seed < seeds; ++seed) strata[0].push_back({draw(random)});
+    const Estimate estimate = long_tailed_estimate_of(strata, Average::kMean);
+    return !(estimate.low >= 0 && estimate.low <= 1 && estimate.high >= 1);
+  };
+}
+
+auto log_normal(double deviation) {
+  return [=](std::mt19937& random) {
+    return std::exp(deviation * (gaussian(random) - deviation / 2));
+  };
+}
+
 // Of three 5x5 maps and two seeds, which differ from one repeat to the next.
 auto study_says_leaked(const std::string& method) {
   return [=](std::mt19937& /*random*/, int repeat) {
@@ -44,7 +61,7 @@ auto study_says_leaked(const std::string& method) {
                                 {"dqn.rate", 1e-12}};
     return sweep({"", folder.path("r"), settings}, on_one_thread())
         .findings.front()
-        .starts_with("Without noise the reward leaked");
+        .starts_with("Without noise in training, the reward leaked");
   };
 }
 
@@ -58,9 +75,30 @@ TEST_CASE("a report's intervals hold for few seeds") {
   check_false_alarms("interval misses, 10 seeds", 2000, 0.05, misses_the_mean(1, 10));
   check_false_alarms("interval misses, interquartile mean of 8 seeds", 2000, 0.05,
                      misses_the_mean(1, 8, Average::kInterquartileMean));
-  // No interval from so few can allow for a tail that they have not shown.
+  // A return may have any sign, so its interval cannot allow for a tail that no seed has shown.
   check_false_alarms("interval misses, 5 seeds of a log-normal", 2000, 0.18,
                      misses_the_mean(1, 5, Average::kMean, true));
+}
+
+TEST_CASE("a report's intervals hold for a measure with a long tail") {
+  for (const auto& [seeds, deviation] :
+       {std::pair(2, 1.0), {5, 0.2}, {5, 1.0}, {5, 2.0}, {20, 2.0}}) {
+    check_false_alarms(fmt::format("long tail misses, {} seeds, deviation {}", seeds, deviation),
+                       2000, 0.05, misses_a_long_tail(seeds, log_normal(deviation)));
+  }
+  // So many seeds get Student's interval on a logarithmic scale alone.
+  check_false_alarms("long tail misses, 200 seeds, deviation 1", 2000, 0.06,
+                     misses_a_long_tail(200, log_normal(1)));
+  const auto squared_normal = [](std::mt19937& random) { return std::pow(gaussian(random), 2); };
+  const auto often_zero = [](std::mt19937& random) {
+    return random() % 2 == 0 ? 0 : 2 * log_normal(1)(random);
+  };
+  for (const int seeds : {10, 50}) {
+    check_false_alarms(fmt::format("long tail misses, {} seeds of a squared normal", seeds), 2000,
+                       0.05, misses_a_long_tail(seeds, squared_normal));
+    check_false_alarms(fmt::format("long tail misses, {} seeds, half of them 0", seeds), 2000, 0.05,
+                       misses_a_long_tail(seeds, often_zero));
+  }
 }
 
 TEST_CASE("a report names a best method only where its interval lies above the other's") {

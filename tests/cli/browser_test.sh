@@ -26,7 +26,7 @@ open --screenshot="$screenshot" --window-size=1050,9000 "file://$work/both/repor
 fail() { echo "$1" && exit 1; }
 figures=$(find both/figures -name '*.svg' | wc -l)
 [ "$figures" -ge 18 ] || fail "only $figures figures"
-[ "$(grep -c '^<svg ' page.html)" -eq "$figures" ] || fail "the page lacks some of the figures"
+[ "$(grep -c '^<figure ' page.html)" -eq "$figures" ] || fail "the page lacks some of the figures"
 grep -q '<title>tacit report</title>' page.html || fail "a name ran as a script"
 grep -q '&lt;script&gt;' page.html || fail "the map's name is not shown"
 grep -E '<(script|img|link)|[" ]-?nan[, ]' page.html && fail "a name became markup, or a place is NaN"

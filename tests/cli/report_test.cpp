@@ -17,10 +17,11 @@ TEST_CASE_FIXTURE(Terminal, "a report's sentences and figures come from the resu
     if (row.at("epsilon") == "inf" && row.at("degenerate") == "false")
       sum += std::stod(row.at("correlation"));
   }
-  CHECK(read("r/report.html").find(fmt::format("a correlation of {:.3f}", sum / 3)) !=
+  CHECK(read("r/report.html").find(fmt::format("guess scored {:.3f}", sum / 3)) !=
         std::string::npos);
-  CHECK(read("r/figures/reward-leak.svg")
-            .find("12 runs, 0 failed; 12 attacks, 0 failed, 6 degenerate.") != std::string::npos);
+  CHECK(read("r/figures/reward-correlation-against-attack.l1_weight.svg")
+            .find("12 runs, 0 failed; 12 attacks, 0 failed, 6 found no reward.") !=
+        std::string::npos);
 
   write("paper.csv", "size,method,epsilon,l2\n5x5,theirs,1,1.3\n5x5,theirs,inf,1.2\n");
   answer(
@@ -30,7 +31,7 @@ TEST_CASE_FIXTURE(Terminal, "a report's sentences and figures come from the resu
         std::string::npos);
   CHECK(read("paper-figures/reward-starc-against-epsilon.svg").find("attack.l1_weight = 900") !=
         std::string::npos);
-  CHECK(read("paper.html").find("Points are interquartile means") != std::string::npos);
+  CHECK(read("paper.html").find("is the interquartile mean of") != std::string::npos);
   refuses("tacit report r --x epsilon --y strac", "did you mean 'starc'?");
   refuses("tacit report r --x epsilon --y method", "holds words");
   refuses("tacit report r --out r/results.csv", "is not a report");
@@ -47,19 +48,28 @@ TEST_CASE_FIXTURE(Terminal, "a report leads with its answer, and its terminal fi
   for (const std::string& text : {reward.out, reward.err, identity.out}) {
     for (const std::string_view line : split(text, '\n')) CHECK(count_letters(line) <= 100);
   }
-  CHECK(says(answer("tacit report both")["findings"], "where the optimum is"));
+  CHECK(says(answer("tacit report both")["findings"], "of a possible"));
   for (const CsvRow& row : rows("both/identity"))
     CHECK((row.at("detection_steps") == "inf") == (std::stod(row.at("detected_share")) < 0.5));
 
   const std::string page = read("both/report.html");
   std::size_t at = 0;
-  for (const char* part : {"of its games", "A nat is", "<figure id=\"1-identity-frontier\"",
-                           "small grids", "<figure id=\"2-reward-overview\"", "<table>",
+  for (const char* part : {"<nav>", "of its games", "<figure id=\"1-identity-paths\"", "grid world",
+                           "<figure id=\"2-reward-lake\"", "<dt>Nat</dt>", "<table>",
                            "href=\"#2-reward-leak\"", "<figure id=\"2-reward-leak\""}) {
     at = page.find(part, at);
     REQUIRE_MESSAGE(at != std::string::npos, std::string(part));
   }
-  CHECK(page.find("<figure", page.find("2-reward-overview")) > page.find("Further figures"));
+  // The answers come before the terms, so they use none but ε, which they explain.
+  const std::size_t first = page.find("<h1");
+  const std::string answers = page.substr(first, page.find("id=\"reading\"") - first);
+  for (const char* term : {"λ", " nats", "penalty", "correlation", "ormalised", "olic", "AUC"})
+    CHECK_MESSAGE(!says(answers, term), std::string(term));
+  CHECK(answers.find("ε of 1 (a smaller one means more noise)") == answers.find("ε"));
+  for (std::size_t link = 0; (link = page.find("href=\"#", link + 1)) != std::string::npos;) {
+    const std::string anchor = page.substr(link + 7, page.find('"', link + 7) - link - 6);
+    CHECK_MESSAGE(page.find("id=\"" + anchor) != std::string::npos, anchor);
+  }
   CHECK(page.find("As in Figure") == std::string::npos);
   for (const std::string figure : {"overview", "leak", "return", "correlation-against-dqn.clip"}) {
     const std::string svg = read("both/figures/2-reward-" + figure + ".svg");

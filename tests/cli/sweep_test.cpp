@@ -1,3 +1,4 @@
+#include <regex>
 #include <set>
 
 #include <fmt/format.h>
@@ -163,7 +164,7 @@ TEST_CASE_FIXTURE(SweepTerminal,
   CHECK(finished.status == 130);
   CHECK(finished.out == "2\n");
   CHECK(finished.err.find("another sweep is writing") != std::string::npos);
-  CHECK(finished.err.find(" left\ntacit: interrupted") != std::string::npos);
+  CHECK(std::regex_search(finished.err, std::regex("runs(  .* left)?\ntacit: interrupted")));
   CHECK(read("long/runs.jsonl").ends_with("}\n"));
   CHECK_FALSE(exists(path("long/results.csv")));
 }

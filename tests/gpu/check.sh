@@ -112,7 +112,7 @@ do_step() {
 # A preset is meant to be stopped at its limit, but must still be moving then.
 preset_verdict() {
   local log=$out/$1.log progress failed
-  progress=$(grep -E 'runs .* left$|^[0-9]+ runs \(' "$log" | sed -E 's/.*\] +//')
+  progress=$(grep -E '/[0-9]+ runs( .* left)?$|^[0-9]+ runs \(' "$log" | sed -E 's/.*\] +//')
   failed=$(grep -scP '"status":"(?!ok")[a-z-]+"' "$work/$1/runs.jsonl")
   if [ -z "$progress" ]; then
     echo "FAILED it made no progress"

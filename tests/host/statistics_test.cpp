@@ -5,6 +5,7 @@
 #include <doctest/doctest.h>
 
 #include "core/random.h"
+#include "host/base/progress.h"
 #include "host/report/axis.h"
 #include "host/report/intervals.h"
 #include "host/studies/identity/measures.h"
@@ -44,6 +45,17 @@ TEST_CASE("an interval is Student's, and is not widened by differences between t
   CHECK(margin({{Replicate{1, 1, 1}, Replicate{3, 3, 3}}}) == doctest::Approx(12.7062));
   CHECK(std::isnan(margin({{Replicate{1}}})));
   CHECK(std::isnan(margin({{Replicate{0.1}, Replicate{0.1}, Replicate{0.1}}})));
+}
+
+TEST_CASE("no time left is shown before enough work has been timed") {
+  Pace pace;
+  // Six seconds of start-up, and then a hundredth of a percent: that is 17 hours by proportion.
+  CHECK(pace.seconds_left({"", 1e-4, 1, 7, 6}) < 0);
+  CHECK(pace.seconds_left({"", 2e-4, 2, 7, 8}) < 0);
+  CHECK(pace.seconds_left({"", 0.5001, 4, 7, 10}) == doctest::Approx(4).epsilon(1e-3));
+  Pace slow;
+  CHECK(slow.seconds_left({"", 0.001, 0, 900, 1}) < 0);
+  CHECK(slow.seconds_left({"", 0.002, 1, 900, 31}) == doctest::Approx(30 * 998));
 }
 
 TEST_CASE("the AUC counts pairs, and ties as half") {

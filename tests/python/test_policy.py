@@ -53,7 +53,10 @@ def constant_policy(outputs, **metadata):
 
 @pytest.mark.parametrize(
     ("env", "name", "settings"),
-    [("cartpole", "CartPole-v1", {"ppo.steps": 3000, "ppo.activation": "relu"})],
+    [
+        ("cartpole", "CartPole-v1", {"ppo.steps": 3000, "ppo.activation": "relu"}),
+        ("pendulum", "Pendulum-v1", {"ppo.steps": 200_000, "ppo.hidden": [32, 32]}),
+    ],
 )
 def test_an_export_gets_the_same_return_in_gymnasium(env, name, settings):
     run = tacit.train(env, "ppo", seed=1, settings=settings, out="w.safetensors")

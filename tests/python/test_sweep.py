@@ -2,6 +2,7 @@ import html
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import tacit
@@ -22,7 +23,7 @@ def test_a_dictionary_a_file_and_the_command_give_one_table(command):
 
 def test_worlds_bring_their_settings():
     worlds = [
-        tacit.World.from_gymnasium("CliffWalking-v1", discount=0.9),
+        tacit.World.from_gymnasium("CliffWalking-v1", discount=0.8),
         tacit.World.from_map(["SFF", "FHG"], discount=0.9, wind=0.3),
     ]
     table = tacit.sweep(STUDY, "out", worlds=worlds).set_index(["map", "seed"])
@@ -30,8 +31,21 @@ def test_worlds_bring_their_settings():
     for world in worlds:
         run = tacit.train(world, "vi-reward-noise", epsilon=2, seed=1)
         assert table.loc[(world.name, 1), "return"] == run.expected_return
-    with pytest.raises(ValueError, match="CliffWalking-v1 and 5x5-ring differ in discount"):
-        tacit.sweep(STUDY, "other", worlds=[worlds[0], tacit.World.from_map("5x5-ring")])
+    with pytest.raises(ValueError, match="tiles and 5x5-ring differ in lake.wind"):
+        tacit.sweep(STUDY, "other", worlds=[worlds[1], tacit.World.from_map("5x5-ring")])
+
+
+def test_a_trainer_is_repeated_only_along_an_axis_that_is_meant_for_it(lake):
+    def briefly(world, seed):
+        return tacit.train(world, "vi-dp-bellman", seed=seed).policy
+
+    study = {"study": "reward", "seeds": 1, "epsilons": np.inf, "grid": {"vi.sweeps": [1, 3]}}
+    alone = tacit.sweep({**study, "methods": [briefly]}, "alone", worlds=[lake])
+    assert alone["return"].nunique() == 2
+    beside = tacit.sweep({**study, "methods": [briefly, "vi-dp-bellman"]}, "both", worlds=[lake])
+    own = beside[beside.method == "briefly"]
+    assert own["vi.sweeps"].isna().tolist() == [True]
+    assert own["return"].item() == tacit.train(lake, "vi-dp-bellman").expected_return
 
 
 def test_a_world_whose_file_reads_in_another_order():

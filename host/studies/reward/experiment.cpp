@@ -8,6 +8,7 @@
 
 #include "host/base/error.h"
 #include "host/base/text.h"
+#include "host/studies/reward/axes.h"
 #include "host/studies/reward/guarantee.h"
 #include "host/studies/reward/own_trainer.h"
 #include "host/studies/reward/records.h"
@@ -33,8 +34,9 @@ class RewardExperiment final : public Experiment {
     for (const Trainer& trainer : trainers_) add_arms({nullptr, &trainer}, trainer.takes_epsilon);
     study().settings.require(!arms_.empty(), {"methods"}, "methods is empty");
     check_attacks();
-    runs_ =
-        count_runs(study(), {sources_.size(), study().grid_points(), arms_.size(), seeds_.size()});
+    count_runs(study(), {sources_.size(), study().grid_points(), arms_.size()});
+    check_own_discounts(*settings_at(0), sources_);
+    for (std::size_t world = 0; world < sources_.size(); ++world) add_tasks(world, stop);
     for (std::size_t point = 0; point < study().grid_points(); ++point) {
       const Settings settings = study().settings_at(point);
       check_weights(sources_, settings);
@@ -42,8 +44,8 @@ class RewardExperiment final : public Experiment {
       // large.
       for (std::size_t world = 0; world < sources_.size(); ++world) {
         stop.throw_if_requested();
-        if (settings.real("discount") == 1 || !sources_[world].parts().empty())
-          solved(world, settings);
+        const Settings own = settings_in_world(settings, sources_[world].name());
+        if (world_rules(own).discount == 1 || !sources_[world].parts().empty()) solved(world, own);
       }
       for (const Arm& arm : arms_) {
         stop.throw_if_requested();
@@ -57,7 +59,7 @@ class RewardExperiment final : public Experiment {
     }
   }
 
-  std::size_t runs() const override { return runs_; }
+  std::size_t runs() const override { return tasks_.size() * seeds_.size(); }
 
   Json coordinates(std::size_t number) const override {
     const Run run = decode(number);
@@ -65,7 +67,9 @@ class RewardExperiment final : public Experiment {
                   {"method", run.arm.name()},
                   {"epsilon", json_number(run.arm.epsilon)},
                   {"seed", run.seed}};
-    cells.update(study().grid_values(run.point));
+    const Json values = study().grid_values(run.point);
+    for (const auto& item : values.items())
+      cells[item.key()] = changes(item.key(), run.world, run.arm) ? item.value() : Json();
     return cells;
   }
 
@@ -78,12 +82,12 @@ class RewardExperiment final : public Experiment {
   double kernel_work(std::size_t number) const override {
     const Run run = decode(number);
     if (run.arm.method == nullptr) return 0;
-    return training_work(*run.arm.method, *settings_at(run.point), sources_[run.world]);
+    return training_work(*run.arm.method, *settings_of(run), sources_[run.world]);
   }
 
   Footprint footprint(std::size_t number) override {
     const Run run = decode(number);
-    const auto settings = settings_at(run.point);
+    const auto settings = settings_of(run);
     const auto world = solved(run.world, *settings);
     const Mdp& mdp = world->mdp;
     const double attacks = std::max<double>(1, static_cast<double>(settings->at("attacks").size()));
@@ -108,7 +112,8 @@ class RewardExperiment final : public Experiment {
     };
     if (std::none_of(names.begin(), names.end(), is_lp)) return;
     for (const WorldSource& source : sources_) {
-      if (!AttackCosts(source.mdp(world_rules(*settings_at(0)))).is_past_lp_limit()) continue;
+      const WorldRules rules = world_rules(settings_in_world(*settings_at(0), source.name()));
+      if (!AttackCosts(source.mdp(rules)).is_past_lp_limit()) continue;
       throw InputError(
           settings.place({"attacks"}),
           source.name() + kPastLpLimit + "Set attacks to maxent alone, or add --force");
@@ -156,6 +161,8 @@ class RewardExperiment final : public Experiment {
     if (!fallen_back_.empty())
       legend +=
           fmt::format("The noise of {} was {}\n", fmt::join(fallen_back_, ", "), kFallbackNote);
+    std::vector<std::string> groups = {"size", "method", "epsilon", "privacy_unit", "attack"};
+    if (!have_like_returns(sources_, *settings_at(0))) groups.insert(groups.begin(), "map");
     // clang-format off
     return {{"map", "size", "method", "epsilon", "privacy_unit", "sigma", "seed", "status",
              "return", "test_return", "normalized_return", "optimal_actions",
@@ -163,7 +170,7 @@ class RewardExperiment final : public Experiment {
              "chance_correlation", "chance_l1", "chance_l2", "chance_linf", "chance_sign_changes",
              "chance_starc", "optimal_return", "random_return"},
             {},
-            {{"size", "method", "epsilon", "privacy_unit", "attack"},
+            {groups,
              {"degenerate"},
              {"return", "optimal_return", "normalized_return", "optimal_actions", "correlation",
               "chance_correlation"},
@@ -198,6 +205,33 @@ class RewardExperiment final : public Experiment {
     std::size_t world;
   };
 
+  // The runs that differ by their seed alone.
+  struct Task {
+    std::uint32_t world, point, arm;
+  };
+
+  bool changes(const std::string& key, std::size_t world, const Arm& arm) const {
+    if (study().repeats_runs) return true;
+    return changes_world(key, sources_[world], *settings_at(0)) &&
+           (arm.method != nullptr ? changes_method(key, *arm.method)
+                                  : changes_trainer(key, study()));
+  }
+
+  // A run is made once, and not for each value of an axis that cannot change it.
+  void add_tasks(std::uint32_t world, const StopToken& stop) {
+    for (std::uint32_t point = 0; point < study().grid_points(); ++point) {
+      stop.throw_if_requested();
+      const Json values = study().grid_values(point);
+      for (std::uint32_t arm = 0; arm < arms_.size(); ++arm) {
+        const auto repeats = [&](const GridAxis& axis) {
+          return values[axis.name] != axis.values[0] && !changes(axis.name, world, arms_[arm]);
+        };
+        if (std::ranges::none_of(study().grid, repeats)) tasks_.push_back({world, point, arm});
+      }
+      count_runs(study(), {std::max<std::size_t>(tasks_.size(), 1), seeds_.size()});
+    }
+  }
+
   void add_arms(Arm arm, bool has_epsilon) {
     if (!has_epsilon) return arms_.push_back(arm);
     for (const Json& epsilon : study().settings.at("epsilons"))
@@ -222,7 +256,7 @@ class RewardExperiment final : public Experiment {
       auto& [trained, test_return] = played[i];
       if (trained.diverged) trained.policy.clear();
       TrainedRun result{run.world,
-                        settings_at(decode(wave.runs[i]).point),
+                        settings_of(decode(wave.runs[i])),
                         privacy_unit(*run.method, run.settings, run.epsilon),
                         run.sigma,
                         {std::move(trained.policy), {}, std::move(trained.q_values)},
@@ -259,15 +293,22 @@ class RewardExperiment final : public Experiment {
     for (const std::size_t number : numbers) {
       const Run run = decode(number);
       const std::pair place(run.world, run.point);
-      if (!worlds.contains(place))
-        worlds.emplace(place, make_world(sources_[run.world], *settings_at(run.point)));
+      if (!worlds.contains(place)) {
+        // The grid's value is no part of such a run, so its trainer must not see one.
+        Settings settings = *settings_of(run);
+        for (const GridAxis& axis : study().grid) {
+          if (!study().repeats_runs && !changes_trainer(axis.name, study()))
+            settings.set(axis.name, study().settings.at(axis.name), axis.place);
+        }
+        worlds.emplace(place, make_world(sources_[run.world], std::move(settings)));
+      }
       jobs.push_back(job_in(worlds.at(place), run.seed, run.arm.epsilon));
     }
     return jobs;
   }
 
   TrainedRun own_run(const Run& run, SeenPolicy seen) {
-    const auto settings = settings_at(run.point);
+    const auto settings = settings_of(run);
     return {.world = solved(run.world, *settings),
             .settings = settings,
             .privacy_unit = std::isinf(run.arm.epsilon) ? "none" : run.arm.trainer->privacy_unit,
@@ -298,9 +339,15 @@ class RewardExperiment final : public Experiment {
   }
 
   Run decode(std::size_t number) const {
-    Odometer place(number);
-    return {seeds_[place.next(seeds_.size())].get<std::int64_t>(), arms_[place.next(arms_.size())],
-            place.next(study().grid_points()), place.next(sources_.size())};
+    const Task& task = tasks_[number / seeds_.size()];
+    return {seeds_[number % seeds_.size()].get<std::int64_t>(), arms_[task.arm], task.point,
+            task.world};
+  }
+
+  std::shared_ptr<const Settings> settings_of(const Run& run) const {
+    return in_worlds_.get({run.world, run.point}, [&] {
+      return settings_in_world(*settings_at(run.point), sources_[run.world].name());
+    });
   }
 
   std::shared_ptr<const FiniteWorld> solved(std::size_t world, const Settings& settings) {
@@ -316,7 +363,7 @@ class RewardExperiment final : public Experiment {
   }
 
   Training plan(const Run& run) {
-    Settings settings = *settings_at(run.point);
+    Settings settings = *settings_of(run);
     auto world = solved(run.world, settings);
     return plan_training(std::move(world), *run.arm.method, std::move(settings), run.arm.epsilon,
                          run.seed, "epsilons");
@@ -332,10 +379,11 @@ class RewardExperiment final : public Experiment {
   std::vector<Trainer> trainers_;
   const Json& seeds_;
   std::vector<Arm> arms_;
-  std::size_t runs_ = 0;
+  std::vector<Task> tasks_;
   std::string fallback_;
   std::set<std::string> fallen_back_;  // The arms that it concerns.
   Memo<std::pair<std::size_t, WorldRules>, FiniteWorld> worlds_{32};
+  mutable Memo<std::pair<std::size_t, std::size_t>, Settings> in_worlds_{64};
   Memo<std::string, bool> warned_{SIZE_MAX};
 };
 

@@ -10,7 +10,7 @@
 #include "host/sweep/results/journal.h"
 #include "host/sweep/results/trainer_records.h"
 #include "host/sweep/results/upgrade.h"
-#include "host/sweep/settings/settings.h"
+#include "host/sweep/settings/study.h"
 
 namespace tacit {
 namespace {
@@ -104,6 +104,8 @@ std::string manifest_difference(const Json& stored, const Json& asked) {
   if (found.empty()) found = dropped_value(before.at("axes"), now.at("axes"));
   if (found.empty()) found = trainer_difference(stored, asked);
   if (found.empty()) found = added_parameter(before, now);
+  if (found.empty() && described_with_repeats(before) != described_with_repeats(now))
+    found = "one of the two is of an earlier release, which repeated runs along the grid";
   return found;
 }
 

@@ -1,6 +1,7 @@
 #include "host/sweep/results/summary.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace tacit {
 namespace {
@@ -10,6 +11,12 @@ void count_if(Json& head, const std::string& name, bool condition) {
 }
 
 }  // namespace
+
+double median_of(std::vector<double> values) {
+  if (values.empty()) return NAN;
+  std::sort(values.begin(), values.end());
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
 
 void Summary::add(const Json& row) {
   Json head;
@@ -44,10 +51,7 @@ Json Summary::rows() const {
           group.defined[i] > 0 ? json_number(group.sums[i] / group.defined[i]) : Json();
     }
     for (const std::string& name : plan_.medians) row[name] = nullptr;
-    for (auto [name, values] : group.samples) {
-      std::sort(values.begin(), values.end());
-      row[name] = json_number(values[(values.size() - 1) / 2]);
-    }
+    for (const auto& [name, values] : group.samples) row[name] = json_number(median_of(values));
     rows.push_back(std::move(row));
   }
   return rows;

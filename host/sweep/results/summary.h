@@ -16,12 +16,15 @@ inline bool is_failure(const Json& row) {
   return row.at("status") != "ok" && row.at("status") != kNotApplicable;
 }
 
+// Of an even count, halfway between the two middle values. NaN if there are none.
+double median_of(std::vector<double> values);
+
 struct SummaryPlan {
   std::vector<std::string> groups;        // Rows that agree on these are summarised together.
   std::vector<std::string> counts;        // Booleans whose true cells are counted.
   std::vector<std::string> means;         // Over the defined cells: a failed run has none.
   std::string legend;                     // How to read the table.
-  std::vector<std::string> medians = {};  // For cells that may be infinite. The lower middle one.
+  std::vector<std::string> medians = {};  // For cells that may be infinite.
 };
 
 class Summary {

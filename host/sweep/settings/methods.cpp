@@ -37,8 +37,8 @@ std::span<const Method> control_methods() {
       Method{"dqn", "deep Q-learning", Learner::kDqn},
       Method{"ppo", "proximal policy optimisation", Learner::kPpo},
       Method{"actor-critic", "learns once from each user's episode", Learner::kActorCritic},
-      Method{"actor-critic-dp", "the same, with noise that hides each user", Learner::kActorCritic,
-             Mechanism::kGradient},
+      Method{"actor-critic-dp", "actor-critic, with noise that hides each user",
+             Learner::kActorCritic, Mechanism::kGradient},
   };
   return kMethods;
 }

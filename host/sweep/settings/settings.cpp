@@ -137,7 +137,8 @@ Setting find_setting(StudyKind kind, std::string_view name, const std::string& p
 
 bool is_parameter_key(std::string_view key) {
   return key.starts_with("env.") || key.starts_with("rewards.") || key.starts_with("weights.") ||
-         key.starts_with("rename.") || key.starts_with("hold_out.");
+         key.starts_with("rename.") || key.starts_with("hold_out.") ||
+         key.starts_with("discounts.");
 }
 
 double checked_epsilon(const Json& value, const std::string& place) {

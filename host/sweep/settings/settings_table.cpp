@@ -224,6 +224,7 @@ SettingRows reward_table() {
     {"accountant", kSingle, one_of(names_of(accountants())), "rdp",
      "What turns ε into the noise on gradients."},
     {"discount", kSingle, real(0, 1), 0.99, "Of future rewards: at most 0.99999, or 1 for a world that ends."},
+    {"discounts.NAME", kParameter, real(0, 1), nullptr, "The discount of the world NAME, in place of that one."},
     {"weights.NAME", kParameter, reward(), nullptr, "The weight of an MDP file's column reward:NAME."},
     {"rename.NAME", kParameter, one_of({}), nullptr, "What the files call the column NAME."},
 

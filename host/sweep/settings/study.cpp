@@ -66,7 +66,20 @@ Json Study::describe() const {
     plain.erase(axis.name);
     axes[axis.name] = axis.values;
   }
-  return {{"kind", name_of(settings.kind())}, {"axes", axes}, {"settings", plain}};
+  Json described = {{"kind", name_of(settings.kind())}, {"axes", axes}, {"settings", plain}};
+  if (settings.kind() == StudyKind::kReward && !grid.empty() && !repeats_runs)
+    described["repeats_runs"] = false;
+  return described;
+}
+
+bool described_with_repeats(const Json& described) {
+  if (described.at("kind") != "reward" || described.contains("repeats_runs")) return false;
+  const std::vector<Setting>& table = settings_table(StudyKind::kReward);
+  for (const auto& axis : described.at("axes").items()) {
+    const auto row = std::ranges::find(table, axis.key(), &Setting::name);
+    if (row != table.end() ? row->fits_grid() : is_parameter_key(axis.key())) return true;
+  }
+  return false;
 }
 
 std::filesystem::path Study::base_of(const std::string& key) const {
@@ -86,6 +99,7 @@ Study restore_study(const Json& described, const std::string& place) {
   const StudyKind kind =
       study_kind(described.at("kind"), described.at("axes").contains("env"), place);
   Study study{place, {}, Settings(kind), {}};
+  study.repeats_runs = described_with_repeats(described);
   for (const auto& item : described.at("settings").items()) {
     study.settings.set(item.key(), item.value(), place);
   }

@@ -28,6 +28,9 @@ struct Study {
   Settings settings;
   std::vector<GridAxis> grid;
   std::string encoding = {};  // Of the files that it names, as in Context.
+  // Earlier releases made a reward study's runs at every point of its grid, even where that changed
+  // nothing. Their folders keep those runs, and their numbering.
+  bool repeats_runs = false;
 
   // Points count with the last axis fastest. Without a grid there is one.
   std::size_t grid_points() const;
@@ -46,6 +49,9 @@ struct Study {
 
 // By the key `study`, and whether there is a key `env`. Throws InputError.
 StudyKind study_kind(const Json& name, bool has_env, const std::string& place);
+
+// Whether a study that a manifest describes has `repeats_runs`.
+bool described_with_repeats(const Json& described);
 
 // The reverse of describe, without its worlds. A setting that the manifest lacks has its default.
 Study restore_study(const Json& described, const std::string& place);

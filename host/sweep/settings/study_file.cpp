@@ -274,6 +274,8 @@ void apply_overrides(Settings& settings, std::span<const Assignment> overrides) 
       throw InputError(entry.place,
                        entry.key + " is a list for `tacit sweep`, and has no effect here");
     }
+    if (entry.key.starts_with("discounts."))
+      throw InputError(entry.place, entry.key + " is for `tacit sweep`; here set discount");
     settings.set(entry.key, entry.value, entry.place);
   }
 }
