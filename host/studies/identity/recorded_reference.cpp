@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "host/base/error.h"
 #include "host/base/progress.h"
 #include "host/data/traces/comparison.h"
 
