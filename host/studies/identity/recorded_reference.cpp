@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "host/base/error.h"
 #include "host/base/progress.h"
+#include "host/base/text.h"
 #include "host/data/traces/comparison.h"
 
 namespace tacit {
