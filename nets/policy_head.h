@@ -105,7 +105,7 @@ class Categorical {
 enum class HeadKind {
   kCategorical,
   kGaussian,  // The outputs are the means, and the deviations are learnt beside the net.
-  kSquashed,  // The means are the tanh of the outputs, and the deviations are 1.
+  kSquashed,  // The means are the tanh of the outputs, and the deviations follow a schedule.
 };
 
 // Independent normal numbers, in units that put the action's bounds at -1 and 1. `outputs` is
@@ -119,7 +119,6 @@ class Gaussian {
     return {rows.at(0, column), rows.columns, rows.stride};
   }
 
-  // `log_deviations` is read only where they are learnt.
   TACIT_INLINE Gaussian(const Matrix& outputs, int size, int column, HeadKind kind,
                         const float* log_deviations)
       : outputs_(load_action(outputs, column)),
@@ -163,11 +162,12 @@ class Gaussian {
     for (int i = 0; i < size_; ++i) {
       const Real centre = mean(i);
       const Real number = load<Real>(taken.at(i));
+      const float inverse = exponential(-log_deviation(i));
       if (is_squashed_) {
-        store(outputs_.at(i), weight * expected_draw(number, centre) * (centre * centre - 1.0F));
+        const Real slope = expected_draw(number, centre, inverse) * inverse;
+        store(outputs_.at(i), weight * slope * (centre * centre - 1.0F));
         continue;
       }
-      const float inverse = exponential(-log_deviation(i));
       const Real draw = (number - centre) * inverse;
       store(outputs_.at(i), -weight * draw * inverse);
       store(taken.at(i), weight * (1.0F - draw * draw) - bonus);
@@ -175,16 +175,17 @@ class Gaussian {
   }
 
  private:
-  TACIT_INLINE float log_deviation(int i) const { return is_squashed_ ? 0 : log_deviations_[i]; }
+  TACIT_INLINE float log_deviation(int i) const { return log_deviations_[i]; }
 
   // An episode from outside holds only clipped actions. At a bound, the mean of all the draws that
   // reach the bound is the derivative of the logarithm of their probability (Fujita and Maeda
-  // 2018). The polynomial is that mean, to 4e-6, for a bound that lies 0 to 2 deviations away.
-  TACIT_INLINE static Real expected_draw(Real number, Real centre) {
+  // 2018). The rational function is that mean, to 4e-5, for a bound `gap` deviations away.
+  TACIT_INLINE static Real expected_draw(Real number, Real centre, float inverse_deviation) {
     const Real side = number > 0.0F ? splat<Real>(1.0F) : splat<Real>(-1.0F);
-    const Real beyond = polynomial(1.0F - side * centre, 0.79788667F, 0.63652305F, 0.10968616F,
-                                   -0.02086938F, 0.00190604F);
-    return magnitude(number) >= 1.0F ? side * beyond : number - centre;
+    const Real gap = (1.0F - side * centre) * inverse_deviation;
+    const Real beyond = gap + polynomial(gap, 0.79792125F, 0.32289219F, 0.05936319F) /
+                                  polynomial(gap, 1.0F, 0.86086176F, 0.32721407F, 0.05925652F);
+    return magnitude(number) >= 1.0F ? side * beyond : (number - centre) * inverse_deviation;
   }
 
   Matrix outputs_;

@@ -68,8 +68,8 @@ def main() -> None:
     parser.add_argument("--time", help="the column of times")
     parser.add_argument("--energy", help="the column of kWh")
     parser.add_argument("--date-format", default="ISO8601")
-    parser.add_argument("--lambdas", type=float, nargs="+", default=[0, 1, 10])
-    parser.add_argument("--seeds", type=int, default=2)
+    parser.add_argument("--lambdas", type=float, nargs="+", default=[0, 10])
+    parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--steps", type=int, default=4_000_000, help="of training")
     given = parser.parse_args()
 

@@ -1,5 +1,5 @@
 // An actor, which chooses actions, and a critic, which predicts returns. Their parameters lie in
-// one array: the actor's, the critic's, and then the logarithms of any learnt deviations.
+// one array: the actor's, the critic's, and then the logarithms of any deviations.
 #pragma once
 
 #include "nets/initialize.h"
@@ -18,7 +18,7 @@ struct NetPair {
   TACIT_INLINE int offset(int role) const { return role == kActor ? 0 : nets[kActor].parameters; }
   TACIT_INLINE int deviations_offset() const { return offset(kCritic) + nets[kCritic].parameters; }
   TACIT_INLINE int deviation_floats() const {
-    return head == HeadKind::kGaussian ? round_up(actions(), 4) : 0;
+    return head == HeadKind::kCategorical ? 0 : round_up(actions(), 4);
   }
   TACIT_INLINE int parameters() const { return deviations_offset() + deviation_floats(); }
   TACIT_INLINE int observations() const { return nets[kActor].layers[0].inputs; }

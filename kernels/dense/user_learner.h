@@ -23,6 +23,9 @@ struct UserSettings {
   int users = 0;
   int batch = 1;  // Users per update.
   int longest_episode = 1;
+  // Of continuous actions. The logarithm falls from 0, slowly at first. Wide draws explore, but
+  // since the world clips them, their best mean is often at a bound when the best action is not.
+  float last_log_deviation = 0;
 
   TACIT_INLINE int updates() const { return divide_up(users, batch); }
   TACIT_INLINE int users_in(int update) const { return minimum(batch, users - update * batch); }
@@ -119,6 +122,12 @@ struct UserLearner {
           pair.nets[role].parameters, [=](auto& weight, auto slope) { weight -= rate * slope; },
           scratch.parameters + pair.offset(role), sum);
     }
+    if (pair.deviation_floats() == 0) return;
+    const float passed = to_real(update + 1) / to_real(settings.updates());
+    team.each(pair.deviation_floats(), [&](int i) {
+      scratch.parameters[pair.deviations_offset() + i] =
+          passed * passed * settings.last_log_deviation;
+    });
   }
 
  private:

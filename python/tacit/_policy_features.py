@@ -75,7 +75,9 @@ class Features:
         parts = as_input(table, "observation").parts
         cells = []
         for name in self._columns:
-            found = [[c for c in part if _column_key(c.name) == _column_key(name)] for part in parts]
+            found = [
+                [c for c in part if _column_key(c.name) == _column_key(name)] for part in parts
+            ]
             if any(len(own) != 1 for own in found):
                 raise ValueError(f"observation: this policy needs one column named {name!r}")
             numbers, names = zip(*(_cells_of(own[0]) for own in found), strict=True)

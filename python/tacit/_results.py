@@ -153,7 +153,7 @@ class EnvRun(_Trained):
     """A policy that was trained in a simulated world."""
 
     weights: Weights
-    """A state_dict for a torch.nn.Sequential. The action is the largest output."""
+    """A state_dict for a torch.nn.Sequential. To act, give `out` and open it with `load_policy`."""
     activation: str
     env: str
     expected_return: float

@@ -159,6 +159,8 @@ def report(
     either, the result's `tables` hold those numbers, as a list of rows for each folder.
     """
     folders = [getattr(one, "attrs", {}).get("out", one) for one in _listed(results)]
-    given: dict[str, Any] = dict(out=out, average=average, x=x, y=y, by=by, compare=compare, rename=rename)
+    given: dict[str, Any] = dict(
+        out=out, average=average, x=x, y=y, by=by, compare=compare, rename=rename
+    )
     given.update(best=None if best is None else _listed(best), latex=latex, encoding=encoding)
     return Report(*run("report", {}, folders=folders, **given))

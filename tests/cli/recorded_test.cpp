@@ -129,7 +129,7 @@ TEST_CASE_FIXTURE(Rink, "PPO hides behind a recording, and the folder records th
 TEST_CASE_FIXTURE(Rink, "an agent that no action can hide is reported as not hidden") {
   write("views.csv", replaced(recording(60, 6), ",2", ",9"));
   const Finished swept = run("tacit sweep rink.toml --out out --set ppo.steps=4096");
-  CHECK(replaced(swept.out, "\n  ", " ").find("b is not hidden") != std::string::npos);
+  CHECK(replaced(swept.out, "\n  ", " ").find("so it is not hidden") != std::string::npos);
 }
 
 TEST_CASE_FIXTURE(Rink, "a recording that does not fit the world is refused") {

@@ -50,6 +50,7 @@ TEST_CASE("given the kernel's episodes and noise, the outside learner finds the 
   SUBCASE("continuous") { world = test::boxed(Pendulum{}, 3); }
   UserSettings settings = test::small_user_settings(world.sizes.observations, world.sizes.actions);
   if (world.sizes.is_continuous) settings.pair.head = HeadKind::kSquashed;
+  settings.last_log_deviation = -1;
   settings.users = 23;
   settings.batch = 5;
   settings.longest_episode = 18;

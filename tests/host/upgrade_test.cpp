@@ -28,6 +28,23 @@ TEST_CASE("an earlier record gains its detected share") {
   CHECK(record["rows"][0]["detected_share"] == 0.75);
 }
 
+TEST_CASE("an earlier identity study in a world gains the settings that it ran with") {
+  const Json manifest = upgraded(R"({"study": {"axes": {"env": []}, "settings": {"seeds": 1}}})");
+  CHECK(manifest["study"]["settings"] == Json::parse(R"({"seeds": 1, "learner": "auto",
+      "reference": "trained", "eavesdropper.steps": "auto"})"));
+}
+
+TEST_CASE("a stored number is the same as auto only where auto stands for that number") {
+  const auto discount_after = [](const char* world, double stored) {
+    const Json study = {{"axes", {{"envs", Json::array({Json::parse(world)})}}},
+                        {"settings", {{"discount", stored}}}};
+    return comparable_settings(study, {{"discount", "auto"}})["discount"];
+  };
+  CHECK(discount_after(R"({"name": "cartpole"})", 0.99) == "auto");
+  CHECK(discount_after(R"({"name": "cartpole"})", 0.9) == 0.9);
+  CHECK(discount_after(R"({"name": "pendulum", "continuous": true})", 0.99) == 0.99);
+}
+
 TEST_CASE("upgrading leaves alone what is of today, and what is damaged") {
   for (const char* text :
        {R"({"format_version": 1, "build": "new", "numerics": "same"})",

@@ -152,6 +152,7 @@ TEST_CASE("control-actor-critic scores a clipped number by all the draws beyond 
   NetPair& pair = task.settings.learner.pair;
   pair.head = HeadKind::kSquashed;
   pair.weights[kActor].first_bias_deviation = 1;
+  task.settings.learner.last_log_deviation = -1.5F;
   const ReferencePair expected =
       reference_actor_critic(task.settings.learner, slow_pendulum(task.scaling));
   CHECK(expected.clipped_actions > 0);

@@ -145,7 +145,9 @@ def test_a_sequential_log_gives_a_policy_that_beats_it(continuous):
     random = np.random.default_rng(1)
     place, wind, total = random.uniform(-1, 1, 500), random.choice([-1, 1], 500), 0
     for _ in range(10):
-        actions = released.policy.act({"x": 5000 + place, "wind": np.where(wind > 0, "west", "east")})
+        actions = released.policy.act(
+            {"x": 5000 + place, "wind": np.where(wind > 0, "west", "east")}
+        )
         push = (actions[:, 0] - 20) / 10 if continuous else 2 * actions - 1
         assert abs(push).max() <= 1.02
         place = walk_on(place, wind, push, random)
@@ -183,7 +185,9 @@ def test_a_study_sweeps_a_file_and_repeats_itself(tmp_path):
         table = tacit.sweep(study, tmp_path / "one", threads=1)
         again = tacit.sweep(study, tmp_path / "two", threads=2)
     pd.testing.assert_frame_equal(table, again)
-    assert len(table) == 10 and set(table.query("users == 20 and epsilon == 1").status) == {"refused"}
+    assert len(table) == 10 and set(table.query("users == 20 and epsilon == 1").status) == {
+        "refused"
+    }
     gains = table.assign(gain=table["return"] - table.logged_return).query("users == 6000")
     assert (gains.query("method == 'logs'").gain > 0.08).all()
     assert abs(gains.query("method == 'cloning'").gain.item()) < 0.08

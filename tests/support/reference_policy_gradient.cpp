@@ -78,7 +78,8 @@ struct SlowPair {
       const double mean = is_squashed ? std::tanh(outputs[i]) : outputs[i];
       const double number = step.numbers[i];
       sum += is_squashed && std::abs(number) >= 1
-                 ? std::log(std::erfc((1 - std::copysign(1, number) * mean) / std::numbers::sqrt2))
+                 ? std::log(std::erfc((1 - std::copysign(1, number) * mean) / std::exp(logs[i]) /
+                                      std::numbers::sqrt2))
                  : -0.5 * std::pow((number - mean) / std::exp(logs[i]), 2) - logs[i];
     }
     return sum;
@@ -335,6 +336,8 @@ ReferencePair reference_actor_critic(const UserSettings& settings, const Referen
         slow.result.nets[role][i] +=
             rate * (ascent[role][i] - noise[settings.pair.offset(role) + i]);
     }
+    std::ranges::fill(slow.result.log_deviations,
+                      settings.last_log_deviation * std::pow((update + 1.0) / updates, 2));
   }
   return slow.result;
 }
@@ -346,7 +349,7 @@ double pair_error(const NetPair& pair, const std::vector<float>& found,
                           expected.nets[role], expected.initial[role]);
   };
   double error = std::max(error_of(kActor), error_of(kCritic));
-  if (pair.head != HeadKind::kGaussian) return error;
+  if (pair.head == HeadKind::kCategorical) return error;
   for (int i = 0; i < pair.actions(); ++i) {
     const double off = found.at(pair.deviations_offset() + i) - expected.log_deviations[i];
     error = std::max(error, std::abs(off) / length_of(expected.log_deviations));

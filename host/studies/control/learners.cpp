@@ -340,16 +340,17 @@ UserSettings user_settings(const Settings& given, WorldSizes sizes, double epsil
     // A learnt deviation collapses under the noise. The first layer moves little, so it starts
     // with varied features.
     learner.pair.head = HeadKind::kSquashed;
+    learner.last_log_deviation = std::log(0.2F);
     for (NormalWeights& weights : learner.pair.weights) {
       weights.first_deviation *= 2;
       weights.first_bias_deviation = 1;
     }
   }
   learner.rates[kActor] = by_kind("actor_critic.rate", 0.3, 1);
-  learner.rates[kCritic] = by_kind("actor_critic.critic_rate", 0.1, 1);
+  learner.rates[kCritic] = by_kind("actor_critic.critic_rate", 0.1, 0.5);
   learner.discount =
       static_cast<float>(discount_of(given, Learner::kActorCritic, sizes.is_continuous));
-  learner.gae_lambda = by_kind("actor_critic.gae_lambda", 0.98, 0.8);
+  learner.gae_lambda = by_kind("actor_critic.gae_lambda", 0.98, 0.9);
   learner.users = given.integer("actor_critic.users");
   learner.batch = std::min(given.integer("actor_critic.batch"), learner.users);
   learner.noise_correlation = given.real32("actor_critic.noise_correlation");

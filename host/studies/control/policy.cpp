@@ -25,7 +25,7 @@ PlainNet actor_of(const NetPair& pair, std::span<const float> nets, const Scalin
   policy.head = pair.head;
   policy.box = box;
   policy.log_deviations.resize(box.low.size());
-  if (pair.head == HeadKind::kGaussian)
+  if (pair.head != HeadKind::kCategorical)
     std::copy_n(&nets[pair.deviations_offset()], pair.actions(), policy.log_deviations.begin());
   return policy;
 }
