@@ -33,7 +33,6 @@ def run_study(out: Path, name: str, settings: dict[str, Any]) -> pd.DataFrame:
         "reference": out / "views.csv",
         "hold_out": {"load": 7, "reference": 1},
         "eavesdropper.steps": 24,
-        "ppo.discount": 0.9,
     }
     tacit.sweep(study | settings, out / name)
     return pd.read_csv(out / name / "results.csv")
@@ -68,7 +67,7 @@ def main() -> None:
     parser.add_argument("--time", help="the column of times")
     parser.add_argument("--energy", help="the column of kWh")
     parser.add_argument("--date-format", default="ISO8601")
-    parser.add_argument("--lambdas", type=float, nargs="+", default=[0, 10])
+    parser.add_argument("--lambdas", type=float, nargs="+", default=[10])
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--steps", type=int, default=4_000_000, help="of training")
     given = parser.parse_args()
@@ -81,17 +80,19 @@ def main() -> None:
     cover[~is_held_out(cover)].to_csv(out / "guide.csv", index=False)
     as_episodes(cover).to_csv(out / "views.csv", index=False)
 
-    # The baselines ignore the action, so one round of training is enough.
+    # Two baselines ignore the action, so one round of training is enough.
     fixed = {"lambdas": [0], "seeds": given.seeds, "ppo.steps": 2048}
     plain = run_study(out, "no-battery", fixed | {"env.capacity": 0})
     copied = run_study(out, "follow", fixed | {"env.follows_guide": True})
-    learnt = run_study(
-        out, "learnt", {"lambdas": given.lambdas, "seeds": given.seeds, "ppo.steps": given.steps}
-    )
+    thrifty = run_study(out, "thrifty", fixed | {"ppo.steps": given.steps // 4})
+    # Hiding is paid for within hours, so a short look ahead learns it sooner. Saving needs a day's.
+    hiding = {"lambdas": given.lambdas, "ppo.steps": given.steps, "ppo.discount": 0.9}
+    learnt = run_study(out, "learnt", fixed | hiding)
     rows = [
         summary("No battery", plain[plain["agent"] == "b"]),
         ["Daily totals alone", *auc_of_totals([cover, home]), np.nan],
         summary("Follow a random day of the cover", copied[copied["agent"] == "b"]),
+        summary("PPO, only saving money", thrifty[thrifty["agent"] == "b"]),
         *(summary(f"PPO, λ = {weight:g}", runs) for weight, runs in learnt.groupby("lambda")),
         summary("Chance: the cover's other weeks", learnt[learnt["agent"] == "a"]),
     ]

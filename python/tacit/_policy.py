@@ -119,9 +119,10 @@ class Policy:
         """Writes an ONNX model from a batch `observation` to a batch `action`. It needs `onnx`.
 
         A policy with named features takes an input for each column instead: float64 with NaN for a
-        missing number, or text. A model that draws its actions takes its random numbers as a second input, with one for
-        each of the net's outputs: `normal` for continuous actions, and else `uniform`, in [0, 1).
-        Where the policy keeps a history, each observation ends with the history's `values`.
+        missing number, or text. A model that draws its actions takes its random numbers as a
+        further input, with one for each of the net's outputs: `normal` for continuous actions, and
+        else `uniform`, in [0, 1). Where the policy keeps a history, each observation ends with the
+        history's `values`.
         """
         graph = Graph()
         outputs = self._net.add_to(graph, self._inputs.add_to(graph))
