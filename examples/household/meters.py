@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 
-LEAST_WEEKS = 8
+LEAST_WEEKS = 12
+MOST_KWH_A_DAY = 500
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class Columns:
 def _only(candidates: list[str], given: str | None, flag: str) -> str:
     if given is None and len(candidates) == 1:
         return candidates[0]
+    if not candidates:
+        raise ValueError("it needs a column of dates with times, as text, and a column of kWh")
     if given is None or given not in candidates:
         raise ValueError(f"give {flag} one of the columns {candidates}")
     return given
@@ -30,6 +33,7 @@ def _only(candidates: list[str], given: str | None, flag: str) -> str:
 def _readings(file: Path, columns: Columns) -> pd.Series[float]:
     """The energy of each interval, by the local time at which the interval begins."""
     table = pd.read_csv(file, sep=None, engine="python", dtype=str, encoding="utf-8-sig")
+    table = table.rename(columns=str.strip)
     table = table.loc[:, ~table.columns.str.startswith("Unnamed")].dropna(how="all")
     varied = [name for name in table if table[name].nunique() > 1]
     numbers = table[varied].apply(
@@ -38,6 +42,8 @@ def _readings(file: Path, columns: Columns) -> pd.Series[float]:
     is_number = numbers.notna().mean() > 0.5
     energy = _only([str(name) for name in numbers.columns[is_number]], columns.energy, "--energy")
     time = _only([str(name) for name in numbers.columns[~is_number]], columns.time, "--time")
+    if table[time].str.contains(r"(?:Z|UTC)\s*$").any():
+        raise ValueError("its times are in UTC, and the prices follow local time; convert them")
     # The clock on the wall decides the price, so an offset from UTC is dropped and not applied.
     local = (
         table[time]
@@ -51,7 +57,7 @@ def _readings(file: Path, columns: Columns) -> pd.Series[float]:
     readings = pd.Series(numbers[energy].to_numpy(), index=pd.DatetimeIndex(times))
     readings = readings.sort_index().dropna()
     if readings.index.duplicated().mean() > 0.01:
-        raise ValueError("its times repeat, so it seems to hold several meters; give a file of one")
+        raise ValueError("its times repeat; give one meter, with date and time in one column")
     if readings.is_monotonic_increasing or (readings < 0).any():
         raise ValueError(f"{energy} must be the kWh of each interval: no running total, no export")
     return readings[~readings.index.duplicated(keep=False)]
@@ -75,6 +81,8 @@ def read_weeks(file: Path, columns: Columns) -> pd.DataFrame:
             raise ValueError(
                 f"it has {len(weeks) // 7} weeks without a gap, and needs {LEAST_WEEKS}"
             )
+        if (daily := weeks.sum(axis=1).median()) > MOST_KWH_A_DAY:
+            raise ValueError(f"a day sums to {daily:.0f}; give kWh, not Wh or a running total")
     except (ValueError, OSError) as error:
         raise SystemExit(f"{file}: {error}") from None
     return weeks.round(6)

@@ -11,7 +11,8 @@
 namespace tacit {
 namespace {
 
-// All but the columns of text. A gap among numbers is then an error, and moves no column.
+// All but an index and the columns of text. A gap among numbers is then an error, and moves no
+// column.
 std::vector<std::size_t> number_columns(const TableSource& source, NumberTable& table) {
   const auto reader = source.open({.required = {}, .may_count_columns = true});
   std::vector<bool> has_number(reader->header().size());
@@ -25,8 +26,8 @@ std::vector<std::size_t> number_columns(const TableSource& source, NumberTable& 
   }
   std::vector<std::size_t> columns;
   for (std::size_t column = 0; column < has_number.size(); ++column) {
-    if (reader->header()[column].empty()) continue;
-    if (has_number[column] || !has_text[column]) {
+    if (reader->typed_header()[column].empty()) continue;
+    if (!reader->header()[column].empty() && (has_number[column] || !has_text[column])) {
       columns.push_back(column);
     } else {
       table.labels.push_back(reader->typed_header()[column]);

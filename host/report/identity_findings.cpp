@@ -96,10 +96,24 @@ IdentityWords words_in_car(const std::string& agent) {
 }
 
 // It rests on the lower end of each run's own interval.
-const char* hiding_verdict(const Results& results, const Rows& rows) {
-  const double low =
-      std::fmax(results.average_of(rows, "auc_low"), results.average_of(rows, "stretch_auc_low"));
-  return low > 0.5 ? "so it is not hidden" : "which may be luck";
+std::string hiding_verdict(const Results& results, const Rows& rows) {
+  const Frame& frame = results.rows;
+  const Rows recognised = frame.where(rows, [&](auto row) {
+    return std::fmax(frame.number(row, "auc_low"), frame.number(row, "stretch_auc_low")) > 0.5;
+  });
+  if (2 * recognised.size() > rows.size()) return "so it is not hidden";
+  if (recognised.empty()) return "which may be luck";
+  return fmt::format("which is beyond luck in {} of {} runs", recognised.size(), rows.size());
+}
+
+// A table is the only parameter that is given as text.
+bool replays_training_rows(const Settings& settings) {
+  bool has_table = false;
+  for (const auto& [key, value] : settings.all().items()) {
+    if (key.starts_with("hold_out.") && key != "hold_out.reference" && value != 0) return false;
+    has_table |= (key.starts_with("env.") || key.starts_with("rewards.")) && value.is_string();
+  }
+  return has_table;
 }
 
 bool has_stretches(const Results& results) {
@@ -200,6 +214,12 @@ StudyText identity_text(const Results& results) {
     named.insert(best);
     details.push_back(fmt::format("Agent {} was best hidden under the penalty {}, at λ = {}.",
                                   frame.text(best[0]), frame.text(best[1]), frame.text(best[2])));
+  }
+  if (!results.is_in_car() && replays_training_rows(results.settings_of(0))) {
+    details.emplace_back(
+        "No rows of a table were held out, so the agent and the eavesdropper may both know the "
+        "rows by heart, and these figures hold for those rows alone. To judge on new ones, set "
+        "hold_out.NAME.");
   }
   text.findings.insert(text.findings.end(), details.begin(), details.end());
   text.findings.push_back(closing_finding(results));

@@ -72,9 +72,10 @@ void WorldTables::load_file(const Assignment& given, const std::filesystem::path
     const std::string text = read_text(path, kMaxTableBytes, context.encoding);
     const NumberTable table = read_number_table({text, valid_text(path)});
     if (!loaded && !table.labels.empty()) {
-      notify(context, fmt::format("note: {} has no number under {}, so the world gets the other {} "
-                                  "columns.",
-                                  valid_text(path), fmt::join(table.labels, ", "), table.columns));
+      notify(context,
+             fmt::format(
+                 "note: {} has text or an index under {}, so the world gets the other {} columns.",
+                 valid_text(path), fmt::join(table.labels, ", "), table.columns));
     }
     if (!loaded) loaded = std::make_shared<Loaded>(Loaded{table.rows, table.columns});
     for (const Assignment& block : blocks) {

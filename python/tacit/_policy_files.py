@@ -185,7 +185,8 @@ def _from_run(run: StoredRun) -> Policy:
         inputs = {"scaled": _SCALED_CAR, "raw": Numbers(2)}[settings["dqn.inputs"]]
         net = _net(tensors, "q.", settings["dqn.activation"])
         return Policy(source, inputs, net, Choice(range(3)), gives_q_values=True)
-    about = {"method": settings.get("method", settings.get("learner", "dqn")), **record}
+    # An identity study names no method, and its agents sample only under PPO.
+    about = {"method": settings.get("method", "ppo" if record.get("samples") else "dqn"), **record}
     return _of_simulator(source, _net(tensors, "policy.", record["activation"]), about)
 
 

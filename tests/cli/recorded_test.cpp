@@ -86,6 +86,8 @@ TEST_CASE_FIXTURE(Rink, "a table is read as people save it, and a doubtful one i
   CHECK(return_with("\xEF\xBB\xBFZiel;Kraft\r\n0,5;12\r\n-0,25;20\r\n\r\n") == clean);
   CHECK(return_with(",day,z,a\n0,2024-01-01,0.5,12\n1,2024-01-02,-0.25,20\n") == clean);
   CHECK(return_with("0,1,2\n0.5,12,0\n-0.25,20,0\n") == clean);
+  CHECK(return_with("00:00,01:00,02:00\n0.5,12,0\n\n-0.25,20,0\n") == clean);
+  CHECK(return_with("0,1,2\n0.5,12,0\n0,1,2\n") == return_with("a,b\n0.5,12\n0,1\n"));
   CHECK(return_with("aim,force\n0.5,12\n-0.25,21\n") != clean);
   const auto refuses_table = [&](const std::string& text, const std::string& message) {
     write("bad.csv", text);
@@ -94,6 +96,8 @@ TEST_CASE_FIXTURE(Rink, "a table is read as people save it, and a doubtful one i
   refuses_table("0.5,12\n-0.25,20\n", "a first line that names the columns");
   refuses_table("aim,force\nn/a,12\n1,20\n", "bad.csv:2: column 'aim' needs a finite number");
   refuses_table("aim,gap,force\n0,,12\n1,,20\n", "column 'gap' needs a finite number");
+  refuses_table("aim,force\n0,12\n,\n1,20\n", "bad.csv:3: this row is empty");
+  refuses_table("aim\n0\n\"\"\n1\n", "bad.csv:3: this row is empty");
   refuses_table("aim,force\n1,1e60\n", "too large");
   refuses(training("", "none.csv"), "is no file");
   refuses(training("", "3"), "takes the name of a CSV file");
@@ -128,7 +132,9 @@ TEST_CASE_FIXTURE(Rink, "PPO hides behind a recording, and the folder records th
 
 TEST_CASE_FIXTURE(Rink, "an agent that no action can hide is reported as not hidden") {
   write("views.csv", replaced(recording(60, 6), ",2", ",9"));
-  const Finished swept = run("tacit sweep rink.toml --out out --set ppo.steps=4096");
+  const Finished swept =
+      run("tacit sweep rink.toml --out out --set ppo.steps=4096 --set hold_out.goals=0");
+  CHECK(swept.out.find("No rows of a table were held out") != std::string::npos);
   CHECK(replaced(swept.out, "\n  ", " ").find("so it is not hidden") != std::string::npos);
 }
 
@@ -144,8 +150,12 @@ TEST_CASE_FIXTURE(Rink, "a recording that does not fit the world is refused") {
   refuses_setting("dqn.rate=0.1", "is for learner = \"dqn\"");
   refuses_setting("rewards.a.extra_force=1", "agent a is a recording");
   refuses_setting("penalties=exact", "the exact penalty is for dqn");
-  refuses_setting("hold_out.goals=30", "needs 3 held-out blocks");
+  refuses_setting("hold_out.goals=30", "needs 6 held-out blocks");
   refuses_recording(recording(5, 6), "half of a recording is held out");
+  std::string two_meters = "meter_id,episode,step,force\n";
+  for (int row = 0; row < 600; ++row)
+    two_meters += fmt::format("m{},{},{},{}.5\n", row / 300, row / 6, row % 6, row % 7);
+  refuses_recording(two_meters, "as many people");
   refuses_recording(recording(9, 8), "has 6 steps at most");
   refuses_recording("episode,x,y\n0,1.5,2\n0,3.5,4\n",
                     "sees 1 numbers of puck, and this recording has 2");

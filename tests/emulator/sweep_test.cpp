@@ -166,7 +166,7 @@ TEST_CASE("a world with a table and continuous actions agrees with the CPU" *
           doctest::test_suite("cuda-worlds")) {
   const test::ScratchFolder folder;
   folder.write("puck.h", test::kPuck);
-  folder.write("goals.csv", test::puck_goals(24));
+  folder.write("goals.csv", test::puck_goals(36));
   check_agreement("env = '" + folder.path("puck.h").string() + "'\n'env.goals' = '" +
                   folder.path("goals.csv").string() + R"('
     study = "identity"

@@ -53,8 +53,11 @@ LineAboveNumbers line_above_numbers(std::string_view text) {
   return {};
 }
 
-// From 0 or from 1, beside any names. Fewer than three numbers could as well be a row.
+// From 0 or from 1, beside any names. Fewer than three numbers could as well be a row. Times of
+// day are no numbers, and so count too.
 bool counts_columns(const std::vector<std::string>& header) {
+  const auto is_time = [](const std::string& name) { return name.find(':') < 3; };
+  if (header.size() > 2 && std::ranges::all_of(header, is_time)) return true;
   std::vector<double> numbers;
   for (const std::string& name : header) {
     if (const auto number = parse_number(name)) numbers.push_back(*number);
@@ -223,12 +226,20 @@ void CsvReader::fail_on_width(std::size_t line, std::size_t cells) const {
 
 bool CsvReader::next() {
   stop_if_requested();
+  // In a table of numbers a row's place has a meaning, so no row may be passed over.
+  const bool keeps_places = needs().may_count_columns;
+  std::size_t gap_line = 0;
   for (refill(); !rest_.empty(); refill()) {
     if (!read_row()) fail("a quote opens here and is never closed");
     if (stream_ != nullptr && rest_.empty()) fail("a row is at most a mebibyte long");
     // Files that were joined end to end repeat their header.
-    if (cells_ == typed_header()) continue;
-    if (std::all_of(cells_.begin(), cells_.end(), std::mem_fn(&std::string::empty))) continue;
+    if (cells_ == typed_header() && !(keeps_places && counts_columns(cells_))) continue;
+    if (std::all_of(cells_.begin(), cells_.end(), std::mem_fn(&std::string::empty))) {
+      if (keeps_places && gap_line == 0 && cells_.size() >= header().size()) gap_line = line_;
+      continue;
+    }
+    if (gap_line != 0)
+      throw InputError(origin().at(gap_line), "this row is empty; fill the gap, or remove the row");
     drop_row_name();
     while (!cells_.empty() && cells_.back().empty()) cells_.pop_back();
     if (cells_.size() > named_width(typed_header())) fail_on_width(line_, cells_.size());

@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include "core/key.h"
-#include "host/data/traces/comparison.h"
 #include "host/studies/control/runs.h"
 #include "host/studies/identity/env_eavesdropper.h"
 #include "host/studies/identity/env_learner.h"
@@ -99,11 +98,12 @@ class EnvWorld final : public IdentityWorld {
     const auto check_agent = [&](const std::string& agent) {
       world_.env(settings, agent);
       const int blocks = world_.held_out_blocks(settings, agent);
-      if (blocks == 0 || std::cmp_greater_equal(blocks, kLeastUnits)) return;
-      throw InputError(study_.source,
-                       fmt::format("the eavesdropper needs {} held-out blocks of each table, and "
-                                   "one has {}; hold out smaller blocks",
-                                   kLeastUnits, blocks));
+      if (blocks == 0 || blocks >= kLeastJudgedBlocks) return;
+      throw InputError(
+          study_.source,
+          fmt::format("the eavesdropper needs {} held-out blocks of each table, and "
+                      "one has {}; give more rows, or smaller blocks that still hold an episode",
+                      kLeastJudgedBlocks, blocks));
     };
     if (!recording_) check_agent("a");
     for (const Hider& hider : hiders) check_agent(hider.agent);
@@ -207,6 +207,13 @@ class EnvWorld final : public IdentityWorld {
     Overheard overheard = overhear(world_, *run.settings, agents, true,
                                    std::max(outcome.games.steps, reference.mean_steps), workers);
     outcome.check(overheard.fault, false);
+    if (overheard.fault && world_.held_out_blocks(*run.settings, run.agent()) > 0) {
+      std::call_once(told_of_blocks_, [&] {
+        notify(workers.context,
+               "Warning: the eavesdropper's games get one held-out block as their table, so "
+               "hold_out must be at least the rows that an episode needs.");
+      });
+    }
     if (recording_ && outcome.is_ok()) {
       warn_of_lengths(overheard.agents[0], workers.context);
       overheard.agents.insert(overheard.agents.begin(), recording_->held_out);
@@ -259,7 +266,7 @@ class EnvWorld final : public IdentityWorld {
   std::unique_ptr<EnvLearner> learner_;
   Memo<std::pair<int, double>, std::shared_ptr<const HistoryExamples>> recorded_examples_{16};
   FaultNotices notices_;
-  std::once_flag told_of_lengths_;
+  std::once_flag told_of_lengths_, told_of_blocks_;
 };
 
 }  // namespace

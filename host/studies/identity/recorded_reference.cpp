@@ -8,7 +8,7 @@
 
 #include "host/base/progress.h"
 #include "host/base/text.h"
-#include "host/data/traces/comparison.h"
+#include "host/data/traces/trajectory_file.h"
 
 namespace tacit {
 namespace {
@@ -33,6 +33,18 @@ std::vector<std::size_t> in_file_order(const TableSource& source, const Trajecto
                                           "recording has {}: {}.{}",
                                           world.sizes().overheard(), world.name(), places.size(),
                                           fmt::join(names, ", "), others));
+}
+
+// Without a column of people, an id such as a meter's says which episodes belong together.
+void group_by_id(Trajectories& read) {
+  for (std::size_t tag = 0; tag < read.tags.size() && read.group_column.empty(); ++tag) {
+    const auto differs = [&](const Trajectories::Episode& episode) {
+      return episode.tags[tag] != read.episodes.front().tags[tag];
+    };
+    if (!read.tags[tag].is_id || std::ranges::none_of(read.episodes, differs)) continue;
+    read.group_column = read.tags[tag].column;
+    for (Trajectories::Episode& episode : read.episodes) episode.group = episode.tags[tag];
+  }
 }
 
 bool has_gap(const Trajectories::Episode& episode) {
@@ -101,7 +113,8 @@ RecordedReference read_reference(const Study& study, ControlWorld& world, const 
   const std::filesystem::path path = file_of(given, study.base);
   const std::string text = read_text(path, kMaxTableBytes, context.encoding);
   const TableSource source(text, valid_text(path));
-  const Trajectories read = read_trajectories(source);
+  Trajectories read = read_trajectories(source);
+  group_by_id(read);
   ViewEpisodes all = whole_episodes(read, in_file_order(source, read, world), world, context);
 
   std::vector<float> numbers;
@@ -114,11 +127,11 @@ RecordedReference read_reference(const Study& study, ControlWorld& world, const 
       describe_numbers(std::as_bytes(std::span(numbers)),
                        (numbers.size() - all.episodes.size()) / all.numbers, all.numbers));
   RecordedReference halves = in_halves(std::move(all), study.settings);
-  if (halves.held_out.units() < kLeastUnits) {
+  if (std::cmp_less(halves.held_out.units(), kLeastJudgedBlocks)) {
     throw InputError(read.file,
                      fmt::format("half of a recording is held out, so it needs {} whole "
                                  "blocks of episodes, or as many people if it names several",
-                                 2 * kLeastUnits));
+                                 2 * kLeastJudgedBlocks));
   }
   return halves;
 }

@@ -5,6 +5,9 @@
 
 namespace tacit {
 
+// With fewer, even an AUC of 1 has an interval that holds 0.5.
+constexpr int kLeastJudgedBlocks = 6;
+
 // The hiders learn from one half, and are judged against the other.
 struct RecordedReference {
   ViewEpisodes training, held_out;

@@ -65,7 +65,7 @@ ViewEpisodes ViewEpisodes::in_stretches(int length) const {
 
 std::string ViewEpisodes::as_csv(int count) const {
   const bool has_groups = !episodes.front().group.empty();
-  std::string text = has_groups ? "block,episode,step" : "episode,step";
+  std::string text = has_groups ? "block_id,episode,step" : "episode,step";
   for (int i = 0; i < numbers; ++i)
     text += fmt::format(",{}_{}", holds_starts ? "observation" : "view", i);
   text += '\n';

@@ -110,6 +110,8 @@ std::string cause_of(const toml::parse_error& error, std::string_view text) {
       static_cast<unsigned char>(lines[line - 1][column - 1]) >= 0x80) {
     cause += "; a character beyond ASCII, such as a curly quote, belongs inside straight quotes";
   }
+  if (line > 0 && line <= lines.size() && trim(lines[line - 1]).starts_with("env."))
+    cause += "; beside env, a parameter's key needs quotes, as in \"env.load\"";
   return cause;
 }
 
