@@ -50,10 +50,11 @@ file(GLOB method_sources CONFIGURE_DEPENDS irl/*/*.cpp privacy/*/*.cpp)
 list(APPEND host_sources ${method_sources})
 include(cmake/build_id.cmake)
 include(cmake/carried_headers.cmake)
-# Every row of a sweep or of a user's table passes through these, so they are optimised in full.
+# Every row of a sweep or of a user's table, and every step of make_vec, passes through these, so they are
+# optimised in full.
 set(row_files "/(base/(json|csv_writer|text|text_file)|table/(csv|spelling|moments|[a-z]+_reader)")
 string(APPEND row_files "|data/(log_[a-z]+|mdp_file)|traces/(recording|clock|traces|row_order|trajectory_file)")
-string(APPEND row_files "|results/(journal|summary)|report/(intervals|frame)|eavesdrop/features)\\.cpp$")
+string(APPEND row_files "|results/(journal|summary)|report/(intervals|frame)|eavesdrop/features|worlds/built_in_steps)\\.cpp$")
 set(row_sources ${host_sources})
 list(FILTER row_sources INCLUDE REGEX ${row_files})
 list(FILTER host_sources EXCLUDE REGEX ${row_files})

@@ -13,6 +13,7 @@
 #include "host/studies/reward/axes.h"
 #include "host/studies/studies.h"
 #include "host/sweep/merge.h"
+#include "host/sweep/own_trainers.h"
 #include "host/sweep/sweep.h"
 #include "verbs/backend.h"
 #include "verbs/layout.h"
@@ -73,7 +74,8 @@ std::unique_ptr<Experiment> experiment_of(const SweepRequest& request, const Con
   settings.insert(settings.end(), request.settings.begin(), request.settings.end());
   OwnParts own{request.trainers};
   for (const World& world : request.worlds) own.worlds.push_back(world.contents().source);
-  Study study = load_study(request.study, as_assignments(settings), context.encoding);
+  Study study =
+      load_study(request.study, as_assignments(settings), context.encoding, request.trainers);
   if (has_manifest(request.out))
     study.repeats_runs = described_with_repeats(read_manifest(request.out).at("study"));
   return make_experiment(std::move(study), context, std::move(own));
@@ -102,11 +104,9 @@ SweepResult result_of(const Experiment& experiment, const SweepOutcome& outcome,
 }
 
 void check_precision(const Context& context, const Settings& settings) {
-  const auto known = settings.kind() == StudyKind::kControl   ? control_methods()
-                     : settings.kind() == StudyKind::kOffline ? offline_methods()
-                                                              : methods();
   for (const Json& name : settings.all().value("methods", Json::array()))
-    check_precision(context, find_named(known, to_text(name), "method", "methods"));
+    check_precision(context,
+                    find_named(methods_of(settings.kind()), to_text(name), "method", "methods"));
 }
 
 std::string backend_of_folder(const std::filesystem::path& folder) {

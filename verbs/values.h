@@ -1,6 +1,7 @@
 // Between the library's values and the JSON that the host works in.
 #pragma once
 
+#include "host/base/json_value.h"
 #include "host/sweep/settings/study_file.h"
 #include "tacit/sweep.h"
 #include "tacit/value.h"
@@ -8,7 +9,6 @@
 namespace tacit {
 
 Json as_json(const Value& value);
-Value as_value(const Json& json);
 
 // A row is an object, and all have the same members.
 Json as_rows(const Table& table);

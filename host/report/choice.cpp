@@ -22,6 +22,8 @@ bool has_one_score(const Results& results) { return name_of(results.kind()) != "
 
 // Of a setting that changes the world, the guarantee or the measure, no value is best.
 bool is_learners_own(const Results& results, const std::string& axis) {
+  // More users always help, in a trainer too.
+  if (results.experiment->study().is_trainers_key(axis)) return !axis.ends_with(".users");
   for (const char* start : {"env.", "lake.", "weights.", "discounts.", "attack.", "evaluation.",
                             "results.", "hold_out.", "delta", "sensitivity"}) {
     if (axis.starts_with(start)) return false;

@@ -3,15 +3,11 @@
 
 #include <fmt/format.h>
 
-#include "host/base/error.h"
 #include "host/report/lines.h"
 #include "host/report/section.h"
-#include "host/sweep/settings/methods.h"
 
 namespace tacit {
 namespace {
-
-constexpr const char* kPrivateMethod = "actor-critic-dp";
 
 // Those of the actor-critics with the most users, and those of every other learner.
 Rows with_most_users(const Frame& frame, const Rows& rows, const std::string& column) {
@@ -20,9 +16,9 @@ Rows with_most_users(const Frame& frame, const Rows& rows, const std::string& co
   return frame.where(rows, [&](auto row) { return !(frame.number(row, column) < most); });
 }
 
-std::string arm_label(const Frame& frame, std::uint32_t row) {
+std::string arm_label(const Results& results, const Frame& frame, std::uint32_t row) {
   const std::string method = frame.text(row, "method");
-  return method == kPrivateMethod ? method + ", ε = " + frame.text(row, "epsilon") : method;
+  return results.has_epsilon(method) ? method + ", ε = " + frame.text(row, "epsilon") : method;
 }
 
 class ControlCharts {
@@ -31,9 +27,14 @@ class ControlCharts {
 
   std::vector<Figure> all() const {
     std::vector<Figure> figures;
-    const Rows hidden = frame_.where(frame_.all(), "method", kPrivateMethod);
+    const Rows hidden = frame_.where(
+        frame_.all(), [&](auto row) { return results_.has_epsilon(frame_.text(row, "method")); });
     const Rows with_users =
         frame_.where(frame_.all(), [&](auto row) { return frame_.number(row, "users") > 0; });
+    if (hidden.empty() && !results_.trainers.empty()) {
+      const Rows shown = with_most_users(frame_, frame_.all(), "users");
+      figures.push_back(custom_chart(results_, {"method", "return"}, shown).figure);
+    }
     if (!hidden.empty()) {
       figures.push_back(
           by_env({"epsilon", "What protecting each user costs",
@@ -66,10 +67,10 @@ class ControlCharts {
       panel.series.push_back(
           level_of("random play", results_.average_of(members, "random_return")));
       for (const auto& [key, own] : frame_.group(members, {"method", by})) {
-        const std::string label = arm_label(frame_, own[0]);
+        std::string label = by_users ? frame_.text(key[0]) : arm_label(results_, frame_, own[0]);
+        if (by_users && !key[1].is_empty()) label += ", " + frame_.text(key[1]) + " users";
         panel.series.push_back(
-            {by_users ? frame_.text(key[0]) + ", " + frame_.text(key[1]) + " users" : label,
-             styles.at(key), points_along(results_, frame_, own, x, "return")});
+            {label, styles.at(key), points_along(results_, frame_, own, x, "return")});
       }
     }
     return drawn(figure, results_, rows, panels);
@@ -85,7 +86,7 @@ class ControlCharts {
       Panel& panel = panels.emplace_back(curve_panel(curves.text(env[0])));
       panel.x.logarithmic = true;
       for (const auto& [key, own] : curves.group(members, {"method", "epsilon"})) {
-        const std::string label = arm_label(curves, own[0]);
+        const std::string label = arm_label(results_, curves, own[0]);
         panel.series.push_back({label, styles.at(key), curve_points(results_, own)});
       }
     }
@@ -100,6 +101,15 @@ class ControlCharts {
   const Results& results_;
   const Frame& frame_;
 };
+
+std::string protection_in_words(const Results& results, std::uint32_t row) {
+  const Frame& frame = results.rows;
+  const std::string unit = frame.text(row, "privacy_unit");
+  if (unit == "none") return "noise that protects nothing";
+  if (results.trainer_named(frame.text(row, "method")) != nullptr)
+    return "noise that by its author's claim protects " + unit_in_words(unit);
+  return "each of " + frame.text(row, "users") + " users protected";
+}
 
 std::vector<std::string> env_findings(const Results& results, const Rows& rows, bool explains) {
   const Frame& frame = results.rows;
@@ -120,13 +130,11 @@ std::vector<std::string> env_findings(const Results& results, const Rows& rows, 
   if (const Rows noisy = at_usual_epsilon(frame, rows); !noisy.empty()) {
     const Rows best = std::ranges::max(some_values(frame, noisy, "method", SIZE_MAX), {}, earned);
     const std::string epsilon = frame.text(best[0], "epsilon");
-    const bool protects = frame.text(best[0], "privacy_unit") == "user";
-    findings.push_back(fmt::format(
-        "In {}, with {} at {}, the method {} earned {}{}.", world,
-        protects ? "each of " + frame.text(best[0], "users") + " users protected"
-                 : "noise that protects nothing",
-        explains ? budget_in_words(epsilon) : "ε = " + epsilon, frame.text(best[0], "method"),
-        short_number(earned(best)), plain.empty() ? of_random : ""));
+    findings.push_back(fmt::format("In {}, with {} at {}, the method {} earned {}{}.", world,
+                                   protection_in_words(results, best[0]),
+                                   explains ? budget_in_words(epsilon) : "ε = " + epsilon,
+                                   frame.text(best[0], "method"), short_number(earned(best)),
+                                   plain.empty() ? of_random : ""));
   }
   return findings;
 }
@@ -156,8 +164,7 @@ Terms control_terms(const Results& results) {
   }
   for (const auto& [key, rows] : frame.group(frame.all(), {"method"})) {
     const std::string name = frame.text(key[0]);
-    terms.emplace_back(name,
-                       find_named(control_methods(), name, "method", results.folder).description);
+    terms.emplace_back(name, results.description_of(name));
   }
   return terms;
 }
@@ -186,11 +193,11 @@ StudyText control_text(const Results& results) {
     for (const auto& [key, runs] : frame.group(rows, {"method"})) {
       std::string name = frame.text(key[0]);
       for (const Rows& own : some_epsilons(frame, runs)) {
-        text.methods.rows.push_back(
-            {std::exchange(world, ""), std::exchange(name, ""), frame.text(own[0], "epsilon"),
-             frame.text(own[0], "privacy_unit") == "user" ? "each user" : "nothing",
-             frame.text(own[0], "users"), results.in_words(own, "return"),
-             short_number(results.average_of(own, "random_return"))});
+        text.methods.rows.push_back({std::exchange(world, ""), std::exchange(name, ""),
+                                     frame.text(own[0], "epsilon"),
+                                     unit_in_words(frame.text(own[0], "privacy_unit")),
+                                     frame.text(own[0], "users"), results.in_words(own, "return"),
+                                     short_number(results.average_of(own, "random_return"))});
         arms.push_back(own);
       }
     }

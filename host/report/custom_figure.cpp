@@ -32,6 +32,28 @@ std::string describe_key(const Frame& frame, const std::vector<std::string>& col
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
+// Each panel's title and rows. Runs that an axis cannot change join the panels of all its values.
+std::vector<std::pair<std::string, Rows>> rows_by_panel(const Frame& frame, const Rows& rows,
+                                                        const std::vector<std::string>& facets) {
+  const auto groups = frame.group(rows, facets);
+  const auto joins = [](const Frame::Key& guest, const Frame::Key& host) {
+    return guest != host && std::ranges::equal(guest, host, [](Frame::Cell own, Frame::Cell other) {
+             return own.is_empty() || own == other;
+           });
+  };
+  std::vector<std::pair<std::string, Rows>> panels;
+  for (const auto& group : groups) {
+    if (std::ranges::any_of(groups,
+                            [&](const auto& other) { return joins(group.first, other.first); }))
+      continue;
+    panels.emplace_back(describe_key(frame, facets, group.second), group.second);
+    for (const auto& [key, own] : groups) {
+      if (joins(key, group.first)) std::ranges::copy(own, std::back_inserter(panels.back().second));
+    }
+  }
+  return panels;
+}
+
 AxisSpec axis_along(const Frame& frame, const Rows& rows, const std::string& column) {
   AxisSpec axis = axis_for(column);
   bool numeric = true;
@@ -83,14 +105,18 @@ std::string custom_plot_fault(const Results& results, const CustomPlot& plot) {
   return {};
 }
 
-CustomChart custom_chart(const Results& results, const CustomPlot& plot) {
+CustomChart custom_chart(const Results& results, const CustomPlot& plot, Rows rows) {
   const Frame& frame = results.rows;
   // A plot along a tuned axis shows what there was to choose from.
   const auto is_tuned = [&](const std::string& axis) {
     return std::ranges::count(results.choice.tuned, axis) > 0;
   };
   const bool shows_tuning = is_tuned(plot.x) || is_tuned(plot.by);
-  Rows rows = shows_tuning ? frame.every() : results.choice.reported;
+  // Rows that are given have one point of the grid for each method.
+  std::vector<std::string> settled =
+      rows.empty() ? std::vector<std::string>() : results.grid_axes();
+  if (!shows_tuning) std::ranges::copy(results.choice.tuned, std::back_inserter(settled));
+  if (rows.empty()) rows = shows_tuning ? frame.every() : results.choice.reported;
   // A run has a row per attack. What no attack changes must count once.
   const bool is_leak =
       frame.group(rows, {"run", plot.y}).size() > frame.group(rows, {"run"}).size();
@@ -109,7 +135,7 @@ CustomChart custom_chart(const Results& results, const CustomPlot& plot) {
   axes.insert(axes.begin(), "attack");
   for (const std::string& axis : axes) {
     if (axis == plot.x || axis == plot.by || axis == "map" || !frame.varies(rows, axis) ||
-        (is_tuned(axis) && !shows_tuning))
+        std::ranges::count(settled, axis) > 0)
       continue;
     const bool as_line = lines.empty() && axis != "attack" && axis != "env" &&
                          frame.group(rows, {axis}).size() <= kMostLines;
@@ -125,8 +151,8 @@ CustomChart custom_chart(const Results& results, const CustomPlot& plot) {
   const AxisSpec across = axis_along(frame, rows, plot.x);
   const std::map<Frame::Key, Style> styles = styles_by(frame, rows, lines);
   std::vector<Panel> panels;
-  for (const auto& [facet, members] : frame.group(rows, facets)) {
-    Panel panel{describe_key(frame, facets, members), across, axis_for(plot.y)};
+  for (const auto& [title, members] : rows_by_panel(frame, rows, facets)) {
+    Panel panel{title, across, axis_for(plot.y)};
     const double chance = results.average_of(members, "chance_" + plot.y);
     if (!std::isnan(chance)) panel.series.push_back(level_of("chance", chance));
     for (const auto& [key, own] : frame.group(members, lines)) {

@@ -91,6 +91,12 @@ std::string budget_in_words(const std::string& epsilon) {
   return "a privacy budget ε of " + epsilon + " (a smaller one means more noise)";
 }
 
+std::string unit_in_words(const std::string& unit) {
+  if (unit == "user") return "each user";
+  if (unit == "reward") return "the reward";
+  return unit == "transition" ? "one step" : "nothing";
+}
+
 TextTable with_runs_and_settings(TextTable table, const Results& results,
                                  const std::vector<Rows>& arms) {
   const Frame& frame = results.rows;

@@ -31,6 +31,8 @@ constexpr const char* kEpsilonInWords =
     "ε means more noise, and inf means none";
 // For the first sentence that has an ε.
 std::string budget_in_words(const std::string& epsilon);
+// What a privacy_unit protects, as in "each user".
+std::string unit_in_words(const std::string& unit);
 
 // Adds a column for each axis that was chosen, and one that counts runs. `arms` has the rows behind
 // each row of the table.

@@ -17,8 +17,9 @@ Rows scored_offline_runs(const Frame& frame) {
 
 std::string offline_label(const Frame& frame, std::uint32_t row) {
   if (frame.text(row, "method") == "cloning") return "cloning";
-  return std::isinf(frame.number(row, "epsilon")) ? "logs, without noise"
-                                                  : "logs, ε = " + frame.text(row, "epsilon");
+  return frame.text(row, "method") + (std::isinf(frame.number(row, "epsilon"))
+                                          ? ", without noise"
+                                          : ", ε = " + frame.text(row, "epsilon"));
 }
 
 // A line for each method and value of `by`.
@@ -30,9 +31,10 @@ Figure offline_figure(const Results& results, const Figure& figure, const Rows& 
   panel.series.push_back(level_of("the log", results.average_of(rows, "logged_return")));
   const std::map<Frame::Key, Style> styles = styles_by(frame, rows, {"method", by});
   for (const auto& [key, own] : frame.group(rows, {"method", by})) {
-    panel.series.push_back(
-        {by == "users" ? frame.text(key[1]) + " users" : offline_label(frame, own[0]),
-         styles.at(key), points_along(results, frame, own, x, "return")});
+    panel.series.push_back({by == "users"
+                                ? frame.text(key[0]) + ", " + frame.text(key[1]) + " users"
+                                : offline_label(frame, own[0]),
+                            styles.at(key), points_along(results, frame, own, x, "return")});
   }
   return drawn(figure, results, rows, {panel}, {.columns = 1});
 }
@@ -52,14 +54,13 @@ StudyText offline_text(const Results& results) {
        {"Method", "What it does", "ε", "It protects", "Users", "Return", "Runs"}}};
   for (const auto& [method, runs] : frame.group(frame.all(), {"method"})) {
     std::string name = frame.text(method[0]);
-    std::string description(
-        find_named(offline_methods(), name, "method", results.folder).description);
+    std::string description = results.description_of(name);
     for (const Rows& of_users : some_values(frame, runs, "users", 4)) {
       for (const Rows& own : some_values(frame, of_users, "epsilon", 4)) {
         text.methods.rows.push_back(
             {std::exchange(name, ""), std::exchange(description, ""), frame.text(own[0], "epsilon"),
-             frame.text(own[0], "privacy_unit") == "user" ? "each user" : "nothing",
-             frame.text(own[0], "users"), results.in_words(own, "return"), results.tally(own)});
+             unit_in_words(frame.text(own[0], "privacy_unit")), frame.text(own[0], "users"),
+             results.in_words(own, "return"), results.tally(own)});
       }
     }
   }
@@ -83,7 +84,8 @@ std::vector<Figure> offline_figures(const Results& results) {
   const Frame& frame = results.rows;
   std::vector<Figure> figures;
   if (scored_offline_runs(frame).empty()) return figures;
-  const Rows hidden = frame.where(frame.all(), "method", "logs");
+  const Rows hidden = frame.where(
+      frame.all(), [&](auto row) { return results.has_epsilon(frame.text(row, "method")); });
   if (!hidden.empty()) {
     figures.push_back(offline_figure(results,
                                      {"epsilon", "Return against ε",

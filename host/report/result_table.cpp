@@ -61,6 +61,8 @@ std::string latex_cell(const Json& row, const std::string& column, bool is_measu
 std::string latex_heading(const std::string& column) {
   static const std::map<std::string, std::string> known = {{"map", "World"},
                                                            {"env", "World"},
+                                                           {"log", "Log"},
+                                                           {"users", "Users"},
                                                            {"method", "Method"},
                                                            {"epsilon", "ε"},
                                                            {"privacy_unit", "Protects"},
@@ -143,6 +145,9 @@ std::string latex_table(const Results& results, const std::vector<std::string>& 
   if (const std::string attack = results.rows.text(all[0], "attack"); !attack.empty())
     caption +=
         " The leak is the correlation of the true reward with that of the attack " + attack + ".";
+  for (const Trainer& trainer : results.trainers) {
+    if (trainer.takes_epsilon) caption += " The ε of " + trainer.name + " is its author's claim.";
+  }
   if (results.is_in_car()) caption += " The row of agent a is the chance level.";
   if (!results.choice.tuned.empty())
     caption += " " + results.choice.remarks.front() + " " + results.choice.remarks.back();

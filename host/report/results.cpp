@@ -100,8 +100,12 @@ void Results::show(Choice chosen) {
   for (Frame* side : {&curves, &detection})
     side->show_only(side->where(
         side->every(), [&](auto row) { return shown.contains(side->number(row, "run")); }));
-  for (const std::string& axis : choice.fixed)
-    frontier.show_only(frontier.like(frontier.all(), axis, rows.text(choice.headline[0], axis)));
+  for (const std::string& axis : choice.fixed) {
+    for (const auto& [value, own] : rows.group(choice.headline, {axis})) {
+      if (!value[0].is_empty())
+        frontier.show_only(frontier.like(frontier.all(), axis, rows.text(value[0])));
+    }
+  }
 }
 
 std::string Results::record_name(std::uint32_t row) const {
@@ -122,7 +126,8 @@ Settings Results::settings_of(std::uint32_t row) const {
   Settings settings = experiment->study().settings_at(0);
   const Json run = record_of(row)["run"];
   for (const std::string& axis : grid_axes()) {
-    if (const Json value = run.value(axis, Json()); !value.is_null())
+    const Json value = run.value(axis, Json());
+    if (!value.is_null() && !experiment->study().is_trainers_key(axis))
       settings.set(axis, value, folder / "runs.jsonl");
   }
   return settings_in_world(std::move(settings), rows.text(row, "map"));
@@ -228,6 +233,20 @@ const Trainer* Results::trainer_named(const std::string& name) const {
   const auto found = std::find_if(trainers.begin(), trainers.end(),
                                   [&](const Trainer& own) { return own.name == name; });
   return found == trainers.end() ? nullptr : &*found;
+}
+
+bool Results::has_epsilon(const std::string& method) const {
+  const Trainer* own = trainer_named(method);
+  return own != nullptr ? own->takes_epsilon
+                        : find_named(methods_of(kind()), method, "method", folder).has_epsilon();
+}
+
+std::string Results::description_of(const std::string& method) const {
+  const Trainer* own = trainer_named(method);
+  if (own == nullptr)
+    return std::string(find_named(methods_of(kind()), method, "method", folder).description);
+  return (own->description.empty() ? "" : own->description + " ") +
+         (own->takes_epsilon ? "(your own; its ε is a claim)" : "(your own)");
 }
 
 std::vector<std::string> Results::grid_axes() const {

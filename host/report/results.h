@@ -47,6 +47,10 @@ struct Results {
 
   // Null for one of tacit's methods.
   const Trainer* trainer_named(const std::string& name) const;
+  // Of a method or a trainer.
+  bool has_epsilon(const std::string& method) const;
+  // What it does, in a few words.
+  std::string description_of(const std::string& method) const;
 
   StudyKind kind() const { return experiment->study().settings.kind(); }
   bool is_in_car() const { return kind() == StudyKind::kIdentity; }
@@ -64,7 +68,7 @@ struct Results {
   std::vector<std::string> task_columns;  // All that tell runs apart, but the seed.
   Frame rows;                             // Those of results.csv, with `run`, a number per run.
   std::vector<WorldSource> worlds;        // Of a reward study.
-  std::vector<Trainer> trainers;          // The same.
+  std::vector<Trainer> trainers;
   Frame curves, detection, frontier;
   Choice choice;
   std::size_t runs = 0;

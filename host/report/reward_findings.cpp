@@ -3,11 +3,9 @@
 
 #include <fmt/format.h>
 
-#include "host/base/error.h"
 #include "host/report/lines.h"
 #include "host/report/section.h"
 #include "host/report/study_leak.h"
-#include "host/sweep/settings/methods.h"
 
 namespace tacit {
 namespace {
@@ -52,9 +50,7 @@ std::string plain_finding(const Results& results, const Rows& plain, double p) {
 }
 
 std::string protected_thing(const std::string& unit) {
-  return unit == "reward"       ? "the reward"
-         : unit == "transition" ? "one step of training, and not the reward"
-                                : "nothing";
+  return unit == "transition" ? "one step of training, and not the reward" : unit_in_words(unit);
 }
 
 std::string noise_finding(const Results& results, const Rows& rows, bool explains) {
@@ -122,14 +118,6 @@ std::string reward_scene(const Results& results, bool was_attacked) {
                        : ".");
 }
 
-std::string description_of(const Results& results, const std::string& method) {
-  const Trainer* own = results.trainer_named(method);
-  if (own == nullptr)
-    return std::string(find_named(methods(), method, "method", results.folder).description);
-  return (own->description.empty() ? "" : own->description + " ") +
-         (own->takes_epsilon ? "(your own; its ε is a claim)" : "(your own)");
-}
-
 Terms reward_terms(const Results& results, const std::string& attack) {
   Terms terms = {
       {"Policy", "what an agent does in each state of its world"},
@@ -147,7 +135,7 @@ Terms reward_terms(const Results& results, const std::string& attack) {
   }
   for (const auto& [key, rows] : results.rows.group(results.rows.all(), {"method"})) {
     const std::string name = results.rows.text(key[0]);
-    terms.emplace_back(name, description_of(results, name));
+    terms.emplace_back(name, results.description_of(name));
   }
   return terms;
 }
@@ -169,10 +157,9 @@ TextTable reward_methods(const Results& results, const Rows& attacked) {
     std::string name = frame.text(key[0]);
     for (const Rows& own : some_epsilons(frame, rows)) {
       const std::string unit = frame.text(own[0], "privacy_unit");
-      std::vector<std::string>& cells = table.rows.emplace_back(
-          std::vector<std::string>{std::exchange(name, ""), frame.text(own[0], "epsilon"),
-                                   unit == "transition" ? "one step" : protected_thing(unit),
-                                   results.in_words(own, return_column(results))});
+      std::vector<std::string>& cells = table.rows.emplace_back(std::vector<std::string>{
+          std::exchange(name, ""), frame.text(own[0], "epsilon"), unit_in_words(unit),
+          results.in_words(own, return_column(results))});
       if (has_leak) {
         cells.insert(cells.end(), {results.in_words(own, "correlation"),
                                    short_number(results.average_of(own, "chance_correlation"))});

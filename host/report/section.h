@@ -52,6 +52,7 @@ struct CustomChart {
 
 // Why this folder cannot give that plot; empty if it can.
 std::string custom_plot_fault(const Results& results, const CustomPlot& plot);
-CustomChart custom_chart(const Results& results, const CustomPlot& plot);
+// Of `rows`, or without any of all that are reported.
+CustomChart custom_chart(const Results& results, const CustomPlot& plot, Rows rows = {});
 
 }  // namespace tacit

@@ -6,6 +6,7 @@
 #include "host/studies/control/experiment.h"
 #include "host/studies/identity/experiment.h"
 #include "host/studies/offline/experiment.h"
+#include "host/sweep/own_trainers.h"
 #include "host/sweep/results/folder.h"
 
 namespace tacit {
@@ -27,9 +28,10 @@ std::vector<ControlWorld> compile_simulators(const Study& study, const Context& 
 }
 
 std::unique_ptr<SimulatorExperiment> in_simulators(Study study, std::vector<ControlWorld> worlds,
+                                                   std::vector<Trainer> trainers,
                                                    const Context* context) {
   if (study.settings.kind() == StudyKind::kControl)
-    return make_control_experiment(std::move(study), std::move(worlds));
+    return make_control_experiment(std::move(study), std::move(worlds), std::move(trainers));
   return make_identity_experiment(std::move(study), std::move(worlds), context);
 }
 
@@ -37,16 +39,20 @@ std::unique_ptr<SimulatorExperiment> in_simulators(Study study, std::vector<Cont
 
 std::unique_ptr<Experiment> make_experiment(Study study, const Context& context, OwnParts own) {
   const StudyKind kind = study.settings.kind();
-  if (kind != StudyKind::kReward && !(own.trainers.empty() && own.worlds.empty()))
-    throw InputError(study.source,
-                     "trainers and worlds in memory are for the reward study, and this is the " +
-                         name_of(kind) + " study");
+  if (kind != StudyKind::kReward && !own.worlds.empty())
+    throw InputError(study.source, "worlds in memory are for the reward study, and this is the " +
+                                       name_of(kind) + " study");
+  if (name_of(kind) == "identity" && !own.trainers.empty())
+    throw InputError(study.source, "trainers are for the reward, control and offline studies");
+  admit_trainers(own.trainers, kind);
   if (kind == StudyKind::kReward)
     return make_reward_experiment(std::move(study), std::move(own), context.stop);
-  if (kind == StudyKind::kOffline) return make_offline_experiment(std::move(study), context);
+  if (kind == StudyKind::kOffline)
+    return make_offline_experiment(std::move(study), std::move(own.trainers), context);
   std::vector<ControlWorld> worlds = compile_simulators(study, context);
   if (!worlds.empty()) apply_parameters(study, worlds, context);
-  auto experiment = in_simulators(std::move(study), std::move(worlds), &context);
+  auto experiment =
+      in_simulators(std::move(study), std::move(worlds), std::move(own.trainers), &context);
   experiment->check(context);
   return experiment;
 }
@@ -68,7 +74,7 @@ std::unique_ptr<Experiment> restore_experiment(const std::filesystem::path& fold
     throw InputError(study.source, "it lists no world");
   if (kind == StudyKind::kIdentityInEnv && worlds.size() != 1)
     throw InputError(study.source, "it must list one world");
-  return in_simulators(std::move(study), std::move(worlds), nullptr);
+  return in_simulators(std::move(study), std::move(worlds), restore_trainers(axes), nullptr);
 }
 
 }  // namespace tacit

@@ -61,7 +61,8 @@ class Experiment {
   virtual std::size_t runs() const = 0;
   // The cells that tell this run from all others, grid values included.
   virtual Json coordinates(std::size_t run) const = 0;
-  // About proportional to its time. Executing the run advances the progress by this much.
+  // About proportional to its time. Executing the run advances the progress by this much. It is 0
+  // for a user's trainer.
   virtual double work(std::size_t run) const = 0;
   // The floating-point operations that a GPU could take over.
   virtual double kernel_work(std::size_t run) const { return work(run); }
@@ -82,7 +83,7 @@ class Experiment {
   // `runs` is in rising order.
   virtual void execute(const RunNumbers& runs, const Workers& workers, const Finish& finish) = 0;
   // The records of these runs of one of the user's trainers, as far as they need no attack.
-  virtual std::vector<Json> retrain(std::span<const std::size_t> /*runs*/,
+  virtual std::vector<Json> retrain(std::span<const std::size_t> /*runs*/, Backend& /*backend*/,
                                     const Context& /*context*/) {
     return {};
   }

@@ -31,7 +31,8 @@ std::vector<std::string> cases_covered_by(const Json& run) {
   std::vector<std::string> cases;
   for (const auto& cell : run.items()) {
     if (cell.key() == "seed") continue;
-    cases.push_back((cell.key() == "map" ? "" : epsilon) + cell.key() + cell.value().dump());
+    const bool is_world = cell.key() == "map" || cell.key() == "env";
+    cases.push_back((is_world ? "" : epsilon) + cell.key() + cell.value().dump());
   }
   return cases;
 }
@@ -68,10 +69,11 @@ std::vector<std::size_t> sample_of_runs(const Experiment& experiment, const Json
 }
 
 // Whether further trainings of a run show that its trainer does not repeat itself.
-bool varies(Experiment& experiment, std::size_t run, const Json& record, const Context& context) {
+bool varies(Experiment& experiment, std::size_t run, const Json& record, Backend& backend,
+            const Context& context) {
   constexpr int kTries = 8;
   for (int tried = 0; tried < kTries; ++tried) {
-    if (!trained_alike(record, experiment.retrain({&run, 1}, context).at(0))) return true;
+    if (!trained_alike(record, experiment.retrain({&run, 1}, backend, context).at(0))) return true;
   }
   return false;
 }
@@ -85,7 +87,8 @@ InputError other_trainer(const RunStore& store, const Json& run, const std::stri
 
 }  // namespace
 
-void require_same_trainers(Experiment& experiment, RunStore& store, const Context& context) {
+void require_same_trainers(Experiment& experiment, RunStore& store, Backend& backend,
+                           const Context& context) {
   if (store.folder().earlier_manifest().is_null()) return;
   const Json earlier = trainers_of(store.folder().earlier_manifest());
   const auto if_stored = [&](Json run) {
@@ -100,27 +103,28 @@ void require_same_trainers(Experiment& experiment, RunStore& store, const Contex
     const Json stored = trainer_named(earlier, trainer.at("name"));
     if (!stored.is_null() && share_a_version(stored, trainer)) continue;
     const auto sample = sample_of_runs(experiment, trainer["name"], if_stored, context.stop);
-    const std::vector<Json> again = experiment.retrain(sample, context);
+    const std::vector<Json> again = experiment.retrain(sample, backend, context);
     for (std::size_t i = 0; i < sample.size(); ++i) {
       const Json run = experiment.coordinates(sample[i]);
       if (trained_alike(store.record_of(run), again[i])) continue;
       if (declared_version(trainer).empty())
         throw other_trainer(store, run, std::string(". ") + kVersionAdvice);
       // A first version may also have been given to mark a change.
-      if (varies(experiment, sample[i], again[i], context)) break;
+      if (varies(experiment, sample[i], again[i], backend, context)) break;
       throw other_trainer(store, run, "");
     }
   }
 }
 
-Json sample_trainers(Experiment& experiment, const Json& manifest, const Context& context) {
+Json sample_trainers(Experiment& experiment, const Json& manifest, Backend& backend,
+                     const Context& context) {
   Json checksums = Json::object();
   for (const Json& trainer : trainers_of(manifest)) {
     if (!declared_version(trainer).empty()) continue;
     const auto sample =
         sample_of_runs(experiment, trainer.at("name"), std::identity(), context.stop);
     std::string all;
-    for (const Json& record : experiment.retrain(sample, context))
+    for (const Json& record : experiment.retrain(sample, backend, context))
       all += to_text(record.at(kTrainedChecksum));
     checksums[to_text(trainer["name"])] = Checksum().add(std::as_bytes(std::span(all))).text();
   }

@@ -7,11 +7,13 @@
 namespace tacit {
 
 // Trains a sample of each trainer's stored runs again. Throws InputError if one differs.
-void require_same_trainers(Experiment& experiment, RunStore& store, const Context& context);
+void require_same_trainers(Experiment& experiment, RunStore& store, Backend& backend,
+                           const Context& context);
 
 // A merge cannot call a trainer, so every shard trains one sample of the whole study. This is a
 // checksum of that sample for each trainer without a version, to keep in the shard's manifest.
-Json sample_trainers(Experiment& experiment, const Json& manifest, const Context& context);
+Json sample_trainers(Experiment& experiment, const Json& manifest, Backend& backend,
+                     const Context& context);
 constexpr const char* kTrainerSamples = "trainer_samples";
 
 // In words, a trainer that is not the same in the manifests of two shards. Empty if there is none.

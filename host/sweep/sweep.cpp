@@ -27,10 +27,10 @@ Json manifest_of(const Experiment& experiment, const Backend& backend, Shard sha
 SweepOutcome run_sweep(Experiment& experiment, const Destination& destination, Backend& backend,
                        const Context& context, Shard shard) {
   RunStore store(experiment, destination, manifest_of(experiment, backend, shard), context);
-  require_same_trainers(experiment, store, context);
+  require_same_trainers(experiment, store, backend, context);
   Json additions = Json::object();
   if (shard.count > 1) {
-    const Json samples = sample_trainers(experiment, store.folder().manifest(), context);
+    const Json samples = sample_trainers(experiment, store.folder().manifest(), backend, context);
     if (!samples.empty()) additions["shard"][kTrainerSamples] = samples;
   }
   store.begin(additions);

@@ -47,7 +47,7 @@ class ControlWorld {
   const WorldSizes& sizes() const { return facts_.defaults.sizes; }
   ActionBox box() const;  // Empty where actions are discrete.
   // Worlds that agree on this run in the same kernels.
-  const void* code() const { return file_.get(); }
+  const WorldFile* code() const { return file_.get(); }
   // Empty for a built-in world.
   std::string compiler(const Backend& backend) const {
     return file_ ? file_->compiler(backend.name() == "cuda") : "";

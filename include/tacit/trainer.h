@@ -13,10 +13,15 @@ struct TrainerJob {
   std::int64_t seed;
   // What the policy is to promise. An epsilon of infinity asks for no noise.
   double epsilon, delta, sensitivity;
+  Overrides arguments = {};  // Those of the trainer's `keywords` that the study sets.
 };
 
 // Takes the next job's policy, or nothing if its training diverged. It may throw.
 using DeliverPolicy = std::function<void(const std::optional<PolicyInput>&)>;
+
+// These two are the Python package's own.
+struct ScoredJobs;
+struct TrainerScore;
 
 struct Trainer {
   std::string name;
@@ -32,6 +37,13 @@ struct Trainer {
   // For a trainer that cannot repeat itself from its seed: a folder is resumed with this version,
   // and with no other. Without one, some stored runs are trained again, and must come out the same.
   std::string version = {};
+  // A study may set each of these as NAME.KEYWORD, in its grid too.
+  std::vector<std::string> keywords = {};
+  bool takes_any_keyword = false;
+
+  // What a control or an offline study calls in place of `train`.
+  std::function<void(const ScoredJobs&, const std::function<void(const TrainerScore&)>&)>
+      train_and_score = {};
 };
 
 }  // namespace tacit

@@ -8,6 +8,7 @@ namespace tacit::python {
 void bind_world(nb::module_& module);
 void bind_verbs(nb::module_& module);
 void bind_learner(nb::module_& module);
+void bind_vector_world(nb::module_& module);
 
 // A tuple of its JSON, its text and its extras. Throws if the answer is of a failure.
 nb::object reply(const Answer& answer);

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "host/sweep/settings/scored_jobs.h"
 #include "python/bindings/call.h"
 #include "python/bindings/tables.h"
+#include "verbs/values.h"
 
 namespace tacit::python {
 namespace {
@@ -64,21 +66,42 @@ Overrides settings_of(nb::handle given) {
 nb::list jobs_to_python(const std::vector<TrainerJob>& jobs) {
   std::map<const World::Contents*, nb::object> worlds;
   nb::list all;
-  for (const auto& [world, seed, epsilon, delta, sensitivity] : jobs) {
+  for (const auto& [world, seed, epsilon, delta, sensitivity, arguments] : jobs) {
     nb::object& object = worlds[&world.contents()];
     if (!object.is_valid()) object = nb::cast(world, nb::rv_policy::copy);
-    all.append(nb::make_tuple(object, seed, epsilon, delta, sensitivity));
+    Json job = {{"seed", seed},
+                {"epsilon", epsilon},
+                {"delta", delta},
+                {"sensitivity", sensitivity},
+                {"arguments", Json::object()}};
+    for (const Override& argument : arguments)
+      job["arguments"][argument.key] = as_json(argument.value);
+    all.append(nb::make_tuple(object, to_python(job)));
   }
   return all;
 }
 
-// The package's `start` takes the jobs, and its `next` then gives each one's policy or None. Both
-// outlive the call.
+// None in a control study.
+nb::object log_to_python(const ScoredJobs& jobs) {
+  if (jobs.log.is_null()) return nb::none();
+  nb::list learners;
+  for (const std::vector<std::uint32_t>& users : jobs.learners) learners.append(to_array(users));
+  const nb::object log = to_python(jobs.log);
+  log["cells"] = to_array(jobs.cells);
+  log["rows_of_users"] = to_array(jobs.rows_of_users);
+  log["scorers"] = to_array(jobs.scorers);
+  return nb::make_tuple(log, learners);
+}
+
+// The package's `start` takes the jobs, and its `next` then gives each one's policy or None. After
+// `start_scored` it gives each one's score. All three outlive the call.
 Trainer trainer_of(nb::handle described, Call& call) {
   const Keywords given(described);
-  const auto train = [&call, start = nb::handle(given.object("start")),
-                      next = nb::handle(given.object("next"))](const std::vector<TrainerJob>& jobs,
-                                                               const DeliverPolicy& deliver) {
+  const nb::handle start = given.object("start");
+  const nb::handle start_scored = given.object("start_scored");
+  const nb::handle next = given.object("next");
+  const auto train = [&call, start, next](const std::vector<TrainerJob>& jobs,
+                                          const DeliverPolicy& deliver) {
     call.ask([&] { start(jobs_to_python(jobs)); });
     for (std::size_t left = jobs.size(); left > 0; --left) {
       std::optional<PolicyInput> policy;
@@ -88,9 +111,25 @@ Trainer trainer_of(nb::handle described, Call& call) {
       deliver(policy);
     }
   };
-  return {given.get<std::string>("name"),         train,
-          given.get<std::string>("privacy_unit"), given.get<bool>("takes_epsilon"),
-          given.get<std::string>("description"),  given.get<std::string>("version")};
+  const auto train_and_score = [&call, start_scored, next](
+                                   const ScoredJobs& jobs,
+                                   const std::function<void(const TrainerScore&)>& deliver) {
+    call.ask([&] { start_scored(to_python(jobs.jobs), log_to_python(jobs)); });
+    for (std::size_t left = jobs.jobs.size(); left > 0; --left) {
+      TrainerScore score;
+      call.ask([&] { score.fields = from_python(next(), "trainer"); });
+      deliver(score);
+    }
+  };
+  return {given.get<std::string>("name"),
+          train,
+          given.get<std::string>("privacy_unit"),
+          given.get<bool>("takes_epsilon"),
+          given.get<std::string>("description"),
+          given.get<std::string>("version"),
+          given.json("keywords").get<std::vector<std::string>>(),
+          given.get<bool>("takes_any_keyword"),
+          train_and_score};
 }
 
 template <class Convert>

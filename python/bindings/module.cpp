@@ -42,6 +42,7 @@ void bind_module(nb::module_& module) {
   bind_world(module);
   bind_verbs(module);
   bind_learner(module);
+  bind_vector_world(module);
 }
 
 }  // namespace

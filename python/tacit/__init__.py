@@ -15,6 +15,7 @@ from ._audit import audit, audit_policies, neighbouring_rewards
 from ._calls import Notice, Options, Progress
 from ._history import History
 from ._learner import Episode, PrivateLearner
+from ._make_vec import make_vec
 from ._plot import plot
 from ._policy import Policy
 from ._policy_files import load_policy
@@ -99,6 +100,7 @@ __all__ = [
     "info",
     "list_settings",
     "load_policy",
+    "make_vec",
     "merge",
     "neighbouring_rewards",
     "plot",

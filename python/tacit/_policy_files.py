@@ -174,6 +174,8 @@ def _from_run(run: StoredRun) -> Policy:
         status = record["rows"][0]["status"]
         if status != "ok":
             raise ValueError(f"the run has no policy, since its status is {status}")
+        if "trained_crc32" in record:
+            raise ValueError("a folder does not keep the policy of a trainer of your own")
         raise ValueError("the run has no weights: it has no net, or results.weights was false")
     if settings.get("penalty") == "exact" and settings["lambda"] != 0:
         raise ValueError(

@@ -51,7 +51,7 @@ def _study(study: Study, worlds: Any, trainers: Any, processes: int) -> Iterator
             "study": "" if isinstance(study, Mapping) else study,
             "set": [keys],
             "worlds": [core_of(world) for world in _listed(worlds)],
-            "trainers": [trainer.described() for trainer in running],
+            "trainers": [trainer.described(privacy_unit="") for trainer in running],
         }
 
 
@@ -93,11 +93,10 @@ def sweep(
     `study` is a preset, a TOML file, or a dictionary with that file's keys. The table's `attrs`
     hold the command's JSON, with its findings. Ctrl-C keeps the runs that have finished.
 
-    These are for a reward study:
-
-    worlds: they take the place of the built-in maps, and bring their settings.
-    trainers: functions, as `Trainer` describes, that run beside the methods. They may also stand in
-        the study's list of methods. One without a parameter `epsilon` runs once for each seed.
+    worlds: in a reward study they take the place of the built-in maps, and bring their settings.
+    trainers: functions, as `Trainer` describes, that run beside the methods of a reward, control or
+        offline study. They may also stand in the study's list of methods. One without a parameter
+        `epsilon` runs once for each seed. The key NAME.KEYWORD sets an argument, in the grid too.
     processes: how many run them, or -1 for every core.
 
     `shard=(i, n)` runs only part i of n, for `merge`. `mix_builds` keeps the runs of a build that

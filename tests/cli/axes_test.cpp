@@ -1,5 +1,7 @@
-// Which runs a reward study's grid makes, and each world's own discount.
+// Which runs a study's grid makes, and each world's own discount.
 #include "host/studies/reward/axes.h"
+
+#include <algorithm>
 
 #include <fmt/format.h>
 
@@ -65,6 +67,35 @@ TEST_CASE_FIXTURE(Terminal,
   const Json grown = answer(sweep + "3 --out r");
   CHECK((grown["resumed_runs"] == 4 && grown["runs"] == 6));
   CHECK(answer(sweep + "3 --out new")["runs"] == 3);
+}
+
+TEST_CASE_FIXTURE(Terminal, "an identity study makes no run twice, and gives the same rows") {
+  const std::string sweep =
+      "tacit sweep identity-demo --threads 1 --set 'agents=[b,b-prime]' --set lambdas=1 --set "
+      "'penalties=[exact,next-state]' --set seeds=3 --set dqn.updates=80 --set car.steps=20 --set "
+      "evaluation.games=4 --set frontier=false ";
+  const std::string grid =
+      "--set 'grid.discriminator.rate=[0.001,0.1]' --set 'grid.rewards.b.speed=[1,-5]'";
+  // Agent a; b under the two penalties; and b-prime under them.
+  CHECK(answer(sweep + "--out r " + grid)["runs"] == 3 * (1 + (2 + 4) + (1 + 2)));
+  answer(sweep + "--out last --set discriminator.rate=0.1 --set rewards.b.speed=-5");
+  std::vector<CsvRow> at_last_point;
+  for (CsvRow row : rows("r")) {
+    if (row["discriminator.rate"] == "0.001" || row["rewards.b.speed"] == "1") continue;
+    row.erase("discriminator.rate");
+    row.erase("rewards.b.speed");
+    at_last_point.push_back(row);
+  }
+  CHECK(std::ranges::is_permutation(at_last_point, rows("last")));
+
+  // A folder of an earlier release has every run at every point.
+  answer(sweep + "--out old --set seeds=[7] --set 'grid.rewards.b.speed=[1]'");
+  Json manifest = Json::parse(read("old/manifest.json"));
+  manifest["study"].erase("repeats_runs");
+  write("old/manifest.json", manifest.dump());
+  write("old/runs.jsonl", "");
+  CHECK(answer(sweep + "--out old --set seeds=[7] --set 'grid.rewards.b.speed=[1,2]'")["runs"] ==
+        10);
 }
 
 TEST_CASE_FIXTURE(Terminal, "each world may have its own discount") {

@@ -23,6 +23,13 @@ def cases():
     return Path(__file__).parents[1] / "cases"
 
 
+@pytest.fixture
+def dealer(cases):
+    """A world's file, with the numbers 0 to 7 in cards.csv for its table."""
+    Path("cards.csv").write_text("card\n" + "".join(f"{card}\n" for card in range(8)))
+    return cases / "dealer.h"
+
+
 class Command:
     """The program itself, which is built apart from the module."""
 

@@ -1,4 +1,5 @@
 import inspect
+from pathlib import Path
 
 import numpy as np
 from pages import run_page
@@ -20,6 +21,14 @@ def test_the_audit_tutorial():
     assert page["broken"].exceeds_claim and 4.5 < page["broken"].epsilon_lower < 6
     assert not page["mended"].exceeds_claim
     assert set(page["table"].method) == {"noisy_mean", "vi-dp-bellman", "dqn-dp-adam"}
+
+
+def test_the_method_tutorial():
+    page = run_page("docs/tutorials/your-own-method.md")
+    assert len(page["table"]) == 6 * (3 + 1)
+    returns = {row["method"]: row["return"] for row in page["report"].tables[0]}
+    assert returns["search"] > 450 and "search.spread" in Path("table.tex").read_text()
+    assert Path("spread.pdf").exists()
 
 
 def test_the_learner_tutorial():

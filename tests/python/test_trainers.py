@@ -306,8 +306,8 @@ def test_shards_that_cannot_repeat_themselves_merge_under_one_version():
 def test_trainers_that_a_sweep_refuses():
     with pytest.raises(ValueError, match="has this name"):
         tacit.sweep(STUDY, "out", trainers={"vi": noisy})
-    with pytest.raises(ValueError, match="for the reward study"):
-        tacit.sweep("control", "out", trainers=[noisy])
+    with pytest.raises(ValueError, match="for the reward, control and offline studies"):
+        tacit.sweep("identity", "out", trainers=[noisy])
     with pytest.raises(ValueError, match="methods is empty"):
         tacit.sweep({**STUDY, "methods": []}, "out")
     assert not os.path.exists("out")

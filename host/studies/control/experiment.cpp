@@ -5,57 +5,60 @@
 
 #include "host/base/error.h"
 #include "host/studies/control/runs.h"
+#include "host/studies/control/scored_runs.h"
 #include "host/studies/control/user_privacy.h"
 
 namespace tacit {
 namespace {
 
-// Whether a setting can change a run of this learner in this world.
-bool bears_on(const std::string& key, const ControlWorld& world, const Method& method) {
-  if (is_parameter_key(key)) return world.has_parameter(parameter_in(key));
+// Whether a setting can change a run of this learner.
+bool bears_on(const std::string& key, const Method& method) {
   if (key == "delta" || key == "actor_critic.noise_correlation") return method.has_epsilon();
   return std::ranges::none_of(control_learners(), [&](const ControlLearner& other) {
     return other.learner != method.learner && key.starts_with(other.settings);
   });
 }
 
-class ControlExperiment final : public SimulatorExperiment {
+class ControlExperiment final : public ScoredExperiment {
  public:
-  ControlExperiment(Study given, std::vector<ControlWorld> given_worlds)
-      : SimulatorExperiment(std::move(given), std::move(given_worlds)),
-        seeds_(study().settings.at("seeds")) {
-    const Json& names = study().settings.at("methods");
-    study().settings.require(!names.empty(), {"methods"}, "methods is empty");
-    count_runs(study(), {worlds().size(), names.size(), study().grid_points()});
+  ControlExperiment(Study given, std::vector<ControlWorld> given_worlds,
+                    std::vector<Trainer> given_trainers)
+      : ScoredExperiment(std::move(given), std::move(given_worlds), std::move(given_trainers)) {
+    const std::vector<MethodArm> contenders = contenders_of(study(), trainers());
+    count_runs(study(), {worlds().size(), contenders.size(), study().grid_points()});
     for (const ControlWorld& world : worlds()) {
-      for (const Json& name : names)
-        add_arms(world,
-                 find_named(control_methods(), name.get<std::string>(), "method", "methods"));
+      for (const MethodArm& contender : contenders) {
+        for (const MethodArm& arm : arms_of(contender, study(), changes({contender, &world})))
+          arms_.push_back({arm, &world});
+        count_runs(study(), {arms_.size(), seeds().size()});
+      }
     }
   }
 
   void check(const Context& context) const override {
     std::set<const ControlWorld*> unscaled_worlds;
-    for (std::size_t number = 0; number < runs(); number += seeds_.size()) {
+    for (std::size_t number = 0; number < runs(); number += seeds().size()) {
       context.stop.throw_if_requested();
       const ControlRun run = decode(number);
+      if (run.method == nullptr) {
+        static_cast<void>(run.env());  // It checks the parameters.
+        continue;
+      }
       check_run(run);
       if (learner_of(*run.method).privacy.lacks_scales(run)) unscaled_worlds.insert(run.world);
     }
     for (const ControlWorld* world : unscaled_worlds) notify(context, scales_notice(*world));
   }
 
-  std::size_t runs() const override { return arms_.size() * seeds_.size(); }
+  std::size_t runs() const override { return arms_.size() * seeds().size(); }
 
   Json coordinates(std::size_t number) const override {
     const Arm& arm = arm_of(number);
     Json cells = {{"env", arm.world->name()},
-                  {"method", arm.method->name},
+                  {"method", arm.name()},
                   {"epsilon", json_number(arm.epsilon)},
-                  {"seed", seeds_[number % seeds_.size()]}};
-    const Json values = study().grid_values(arm.point);
-    for (const auto& item : values.items())
-      cells[item.key()] = bears_on(item.key(), *arm.world, *arm.method) ? item.value() : Json();
+                  {"seed", seed_of(number)}};
+    cells.update(study().grid_cells(arm.point, changes(arm)));
     return cells;
   }
 
@@ -64,9 +67,9 @@ class ControlExperiment final : public SimulatorExperiment {
     const LearnerCost cost = cost_of(number);
     return {cost.memory_bytes, 600 + 80.0 * kCurvePoints, cost.weights};
   }
-  std::size_t alike_runs() const override { return seeds_.size(); }
 
-  void execute(const RunNumbers& numbers, const Workers& workers, const Finish& finish) override {
+  void execute_built_in(const RunNumbers& numbers, const Workers& workers,
+                        const Finish& finish) override {
     FaultNotices notices;
     const auto train = [&](RunWave& wave) {
       std::vector<ControlRun> runs;
@@ -105,44 +108,50 @@ class ControlExperiment final : public SimulatorExperiment {
          {"return", "random_return"},
          std::string("The return is that of the greedy policy, and random_return that of random "
                      "play. Failed runs are counted, and enter no mean.\nUnit user: ") +
-             kUserUnit + "\n" + kSeededNote}};
+             kUserUnit + "\n" + claims_in_words(trainers()) + kSeededNote}};
   }
 
  private:
-  // The runs that differ by their seed alone.
-  struct Arm {
+  struct Arm : MethodArm {
     const ControlWorld* world;
-    const Method* method;
-    double epsilon;
-    std::size_t point;
   };
 
-  // A run is made once, and not for each value of an axis that cannot change it.
-  void add_arms(const ControlWorld& world, const Method& method) {
-    const Json epsilons =
-        method.has_epsilon() ? study().settings.at("epsilons") : Json::array({"inf"});
-    for (std::size_t point = 0; point < study().grid_points(); ++point) {
-      const Json values = study().grid_values(point);
-      const auto repeats = [&](const GridAxis& axis) {
-        return values[axis.name] != axis.values[0] && !bears_on(axis.name, world, method);
-      };
-      if (std::any_of(study().grid.begin(), study().grid.end(), repeats)) continue;
-      count_runs(study(), {arms_.size() + epsilons.size(), seeds_.size()});
-      for (const Json& epsilon : epsilons)
-        arms_.push_back({&world, &method, to_double(epsilon), point});
-    }
+  Study::Changes changes(const Arm& arm) const {
+    return [this, arm](const std::string& key) {
+      if (is_parameter_key(key)) return arm.world->has_parameter(parameter_in(key));
+      if (arm.method == nullptr) return changes_scored_trainer(key, *arm.trainer, study());
+      return !study().is_trainers_key(key) && bears_on(key, *arm.method);
+    };
   }
 
-  const Arm& arm_of(std::size_t number) const { return arms_[number / seeds_.size()]; }
+  const MethodArm& method_of(std::size_t number) const override { return arm_of(number); }
+  const ControlWorld* world_of(std::size_t number) const override { return arm_of(number).world; }
+
+  // Random play is that of the methods, so every row of a seed has the same chance level.
+  void add_cells(Json& row, std::size_t number, const Json& score,
+                 const Workers& workers) override {
+    const ControlRun run = decode(number);
+    const Games random = run.world->run<ControlRollout>(
+        workers.backend, {random_games(*run.world, run.env(kHeldOutRows), run.seed)},
+        stop_check(workers.context))[0];
+    row.update({{"random_return", random.fault ? Json() : json_number(random.reward)},
+                {"steps", score.at("steps")}});
+    if (!score.contains("measures")) return;
+    const std::vector<std::string> columns = run.world->measure_columns();
+    for (std::size_t i = 0; i < columns.size(); ++i)
+      row[columns[i]] = json_number(to_double(score["measures"].at(i)));
+  }
+
+  const Arm& arm_of(std::size_t number) const { return arms_[number / seeds().size()]; }
 
   ControlRun decode(std::size_t number) const {
     const Arm& arm = arm_of(number);
-    return {arm.world, arm.method, settings_at(arm.point), arm.epsilon,
-            seeds_[number % seeds_.size()].get<std::int64_t>()};
+    return {arm.world, arm.method, settings_at(arm.point), arm.epsilon, seed_of(number)};
   }
 
   LearnerCost cost_of(std::size_t number) const {
-    return *costs_.get(number / seeds_.size(), [&] { return run_cost(decode(number)); });
+    if (arm_of(number).method == nullptr) return {};
+    return *costs_.get(number / seeds().size(), [&] { return run_cost(decode(number)); });
   }
 
   static Json own_cells(const ControlRun& run, int users, const ControlOutcome& outcome) {
@@ -152,7 +161,6 @@ class ControlExperiment final : public SimulatorExperiment {
             {"users", users > 0 ? Json(users) : Json()}};
   }
 
-  const Json& seeds_;
   std::vector<Arm> arms_;
   mutable Memo<std::size_t, LearnerCost> costs_{4096};
 };
@@ -160,8 +168,10 @@ class ControlExperiment final : public SimulatorExperiment {
 }  // namespace
 
 std::unique_ptr<SimulatorExperiment> make_control_experiment(Study study,
-                                                             std::vector<ControlWorld> worlds) {
-  return std::make_unique<ControlExperiment>(std::move(study), std::move(worlds));
+                                                             std::vector<ControlWorld> worlds,
+                                                             std::vector<Trainer> trainers) {
+  return std::make_unique<ControlExperiment>(std::move(study), std::move(worlds),
+                                             std::move(trainers));
 }
 
 }  // namespace tacit

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "host/studies/control/simulator_experiment.h"
+#include "tacit/trainer.h"
 
 namespace tacit {
 
 // Throws InputError.
 std::unique_ptr<SimulatorExperiment> make_control_experiment(Study study,
-                                                             std::vector<ControlWorld> worlds);
+                                                             std::vector<ControlWorld> worlds,
+                                                             std::vector<Trainer> trainers);
 
 }  // namespace tacit

@@ -22,7 +22,18 @@ std::string file_stem(const Json& coordinates) {
   return stem;
 }
 
-// Runs are numbered in groups: an A, and then all who hide behind it.
+// Whether a setting can change a run of this hider, or without one a run of A.
+bool changes_agent(const std::string& key, const Hider* hider) {
+  if (key.starts_with("rewards.") && !key.starts_with("rewards.a."))
+    return hider != nullptr && key.starts_with("rewards." + hider->agent + ".");
+  const bool is_of_discriminator = key.starts_with("discriminator.") ||
+                                   key.starts_with("ppo.discriminator_") ||
+                                   key == "penalty.normalize";
+  return !is_of_discriminator || (hider != nullptr && !hider->is_exact());
+}
+
+// Slots are numbered in groups: an A, and then all who hide behind it. Each is a run, unless it
+// would repeat one at an earlier point of the grid.
 class IdentityExperiment final : public SimulatorExperiment {
  public:
   IdentityExperiment(Study given, std::vector<ControlWorld> given_worlds,
@@ -31,18 +42,22 @@ class IdentityExperiment final : public SimulatorExperiment {
         world_(worlds().empty() ? make_car_world(optima_)
                                 : make_env_world(study(), worlds().front(), std::move(recording))),
         seeds_(study().settings.at("seeds")),
-        hiders_(hiders_of(study().settings)),
-        runs_(count_runs(study(), {study().grid_points(), seeds_.size(), group_size()})) {}
+        hiders_(hiders_of(study().settings)) {
+    const std::size_t slots = count_runs(study(), {study().grid_points(), point_size()});
+    for (std::size_t slot = 0; slot < slots; ++slot) {
+      if (first_alike(slot) == slot) slots_.push_back(slot);
+    }
+  }
 
   void check(const Context& /*context*/) const override {
     for (std::size_t point = 0; point < study().grid_points(); ++point)
       world_->check(*settings_at(point), hiders_);
   }
 
-  std::size_t runs() const override { return runs_; }
+  std::size_t runs() const override { return slots_.size(); }
 
   Json coordinates(std::size_t number) const override {
-    const std::size_t group = number / group_size();
+    const std::size_t group = slots_[number] / group_size();
     Json cells = {{"agent", "a"},
                   {"penalty", nullptr},
                   {"lambda", nullptr},
@@ -50,7 +65,7 @@ class IdentityExperiment final : public SimulatorExperiment {
     if (const Hider* hider = hider_of(number))
       cells.update(
           {{"agent", hider->agent}, {"penalty", hider->penalty}, {"lambda", hider->lambda}});
-    cells.update(study().grid_values(group / seeds_.size()));
+    cells.update(study().grid_cells(group / seeds_.size(), changes(slots_[number])));
     return cells;
   }
 
@@ -67,13 +82,14 @@ class IdentityExperiment final : public SimulatorExperiment {
   void execute(const RunNumbers& numbers, const Workers& workers, const Finish& finish) override {
     const std::size_t most_references = runs_to_keep_busy(workers);
     // An A that has its row already is trained again, but only for its hiders.
+    auto unfinished = numbers.begin();
     const auto is_wanted = [&](std::size_t run) {
-      return std::ranges::binary_search(numbers, run);
+      return std::binary_search(unfinished, numbers.end(), run);
     };
     const Finish finish_if_wanted = [&](std::size_t run, const FinishedRun& finished) {
       if (is_wanted(run)) finish(run, finished);
     };
-    for (auto next = numbers.begin(); next != numbers.end();) {
+    for (auto next = numbers.begin(); next != numbers.end(); unfinished = next) {
       References references;
       Stage of_a{{},
                  [&](RunWave& wave) { run_wave(wave, references, workers, finish_if_wanted); },
@@ -98,13 +114,28 @@ class IdentityExperiment final : public SimulatorExperiment {
   using References = std::map<std::size_t, Reference>;  // By the number of A's run.
 
   std::size_t group_size() const { return 1 + hiders_.size(); }
-  std::size_t a_of(std::size_t number) const { return number - number % group_size(); }
-  const Hider* hider_of(std::size_t number) const {
-    return number == a_of(number) ? nullptr : &hiders_[number - a_of(number) - 1];
+  std::size_t point_size() const { return count_runs(study(), {seeds_.size(), group_size()}); }
+  const Hider* hider_in(std::size_t slot) const {
+    return slot % group_size() == 0 ? nullptr : &hiders_[slot % group_size() - 1];
+  }
+  const Hider* hider_of(std::size_t number) const { return hider_in(slots_[number]); }
+
+  Study::Changes changes(std::size_t slot) const {
+    return [this, slot](const std::string& key) {
+      return study().repeats_runs || changes_agent(key, hider_in(slot));
+    };
+  }
+  std::size_t first_alike(std::size_t slot) const {
+    const std::size_t size = point_size();
+    return study().first_alike(slot / size, changes(slot)) * size + slot % size;
+  }
+  std::size_t a_of(std::size_t number) const {
+    const std::size_t slot = first_alike(slots_[number] - slots_[number] % group_size());
+    return std::ranges::lower_bound(slots_, slot) - slots_.begin();
   }
 
   IdentityRun decode(std::size_t number) const {
-    const std::size_t group = number / group_size();
+    const std::size_t group = slots_[number] / group_size();
     return {settings_at(group / seeds_.size()), seeds_[group % seeds_.size()].get<std::int64_t>(),
             hider_of(number), "trajectories/" + file_stem(coordinates(number))};
   }
@@ -137,7 +168,7 @@ class IdentityExperiment final : public SimulatorExperiment {
   std::unique_ptr<IdentityWorld> world_;
   const Json& seeds_;
   std::vector<Hider> hiders_;
-  std::size_t runs_;
+  std::vector<std::size_t> slots_;  // By run.
 };
 
 }  // namespace

@@ -10,7 +10,7 @@
 #include "host/base/text.h"
 #include "host/base/text_file.h"
 #include "host/data/log_file.h"
-#include "host/studies/control/simulator_experiment.h"
+#include "host/studies/control/scored_runs.h"
 #include "host/studies/offline/runs.h"
 
 namespace tacit {
@@ -30,17 +30,35 @@ std::unique_ptr<StudyLog> checked_log(NamedLog named, bool has_world, const std:
   }
 }
 
-class OfflineExperiment final : public SimulatorExperiment {
+void add_log(ScoredJobs& jobs, const StudyLog& given) {
+  const FeatureLog& log = given.named().log;
+  const LogLayout& layout = log.layout;
+  Json names = Json::array();
+  for (std::uint32_t id = 0; id < log.names.size(); ++id) names.push_back(log.names[id]);
+  jobs.log = {{"features", given.named().columns},       {"actions", layout.actions},
+              {"is_continuous", layout.is_continuous},   {"is_sequential", layout.is_sequential},
+              {"has_propensity", layout.has_propensity}, {"names", std::move(names)}};
+  const std::vector<User> learners = given.some_users(given.users(), 0);
+  jobs.cells.reserve(log.rows() * layout.width());
+  for (User user = 0; user < log.users.size(); ++user) {
+    jobs.rows_of_users.push_back(log.users[user].rows);
+    for (const std::uint32_t row : log.rows_of(user))
+      jobs.cells.insert(jobs.cells.end(), log.row(row), log.row(row) + layout.width());
+    if (log.users[user].rows > 0 && !std::ranges::binary_search(learners, user))
+      jobs.scorers.push_back(user);
+  }
+}
+
+class OfflineExperiment final : public ScoredExperiment {
  public:
   // `described` has the log's name and users, and what else binds a result folder to it.
-  OfflineExperiment(Study given, std::vector<ControlWorld> given_worlds, Json described,
+  OfflineExperiment(Study given, std::vector<ControlWorld> given_worlds,
+                    std::vector<Trainer> given_trainers, Json described,
                     std::unique_ptr<StudyLog> log)
-      : SimulatorExperiment(std::move(given), std::move(given_worlds)),
-        seeds_(study().settings.at("seeds")),
+      : ScoredExperiment(std::move(given), std::move(given_worlds), std::move(given_trainers)),
         described_(std::move(described)),
         log_(std::move(log)) {
     const Settings& settings = study().settings;
-    settings.require(!settings.at("methods").empty(), {"methods"}, "methods is empty");
     const auto all = described_.at("users").get<std::size_t>();
     std::set<std::size_t> counts;
     for (const Json& users : settings.at("users"))
@@ -48,13 +66,14 @@ class OfflineExperiment final : public SimulatorExperiment {
     settings.require(*counts.rbegin() <= all, {"users"},
                      fmt::format("the log has only {} users to learn from", all));
     count_runs(study(), {counts.size(), settings.at("epsilons").size(), study().grid_points(),
-                         seeds_.size()});
-    for (const Json& name : settings.at("methods"))
-      add_arms(find_named(offline_methods(), to_text(name), "method", "methods"), counts);
+                         seeds().size()});
+    for (const MethodArm& contender : contenders_of(study(), trainers()))
+      add_arms(contender, counts);
   }
 
   void check(const Context& /*context*/) const override {
     for (const Arm& arm : arms_) {
+      if (arm.method == nullptr) continue;
       try {
         static_cast<void>(LogPlan::Budget(arm.epsilon, settings_at(arm.point)->real("delta")));
       } catch (const std::domain_error& error) {
@@ -66,28 +85,26 @@ class OfflineExperiment final : public SimulatorExperiment {
 
   Json resolved_axes() const override {
     Json axes = {{"logs", Json::array({described_})}, {"env", Json::array()}};
-    axes.update(SimulatorExperiment::resolved_axes());
+    axes.update(ScoredExperiment::resolved_axes());
     return axes;
   }
 
-  std::size_t runs() const override { return arms_.size() * seeds_.size(); }
-  std::size_t alike_runs() const override { return seeds_.size(); }
+  std::size_t runs() const override { return arms_.size() * seeds().size(); }
 
   Json coordinates(std::size_t number) const override {
     const Arm& arm = arm_of(number);
     Json cells = {{"log", described_.at("name")},
-                  {"method", arm.method->name},
+                  {"method", arm.name()},
                   {"epsilon", json_number(arm.epsilon)},
                   {"users", arm.users},
-                  {"seed", seeds_[number % seeds_.size()]}};
-    const Json values = study().grid_values(arm.point);
-    for (const auto& item : values.items())
-      cells[item.key()] = bears_on_offline(item.key(), *arm.method) ? item.value() : Json();
+                  {"seed", seed_of(number)}};
+    cells.update(study().grid_cells(arm.point, changes(arm)));
     return cells;
   }
 
   // A pass over a row takes about six operations for each weight.
   double work(std::size_t number) const override {
+    if (arm_of(number).method == nullptr) return 0;
     const Settings& settings = *settings_at(arm_of(number).point);
     if (arm_of(number).method->learner == Learner::kCloning)
       return settings.real("cloning.steps") * 256 * 6 * 5000;
@@ -98,26 +115,19 @@ class OfflineExperiment final : public SimulatorExperiment {
     return {1e6 + 12.0 * static_cast<double>(arm_of(number).users), 2000, 5000};
   }
 
-  void execute(const RunNumbers& numbers, const Workers& workers, const Finish& finish) override {
-    if (numbers.empty()) return;
-    const ControlWorld* world = worlds().empty() ? nullptr : &worlds().front();
-    if (!log_) {
-      log_ =
-          checked_log(play_log(worlds().at(0), study().settings, described_.at("users").get<int>(),
-                               workers.backend, workers.context),
-                      true, study().settings.place({"env"}));
-    }
+  void execute_built_in(const RunNumbers& numbers, const Workers& workers,
+                        const Finish& finish) override {
     std::mutex mutex;
     std::set<std::string> told;
     const auto train = [&](RunWave& wave) {
       std::vector<OfflineRun> runs;
       for (const std::size_t number : wave.runs) {
         const Arm& arm = arm_of(number);
-        runs.push_back({arm.method, settings_at(arm.point), arm.epsilon, arm.users,
-                        seeds_[number % seeds_.size()].get<std::int64_t>()});
+        runs.push_back(
+            {arm.method, settings_at(arm.point), arm.epsilon, arm.users, seed_of(number)});
       }
       const std::vector<FinishedRun> records =
-          run_offline(runs, *log_, world, workers, wave.on_progress);
+          run_offline(runs, *log_, world_of(wave.runs[0]), workers, wave.on_progress);
       for (std::size_t i = 0; i < runs.size(); ++i) {
         finish(wave.runs[i], records[i]);
         const std::string refusal = records[i].record.value("refusal", "");
@@ -148,38 +158,63 @@ class OfflineExperiment final : public SimulatorExperiment {
                    "propensities, that takes the logged actions to have been random."
                  : "The return is that of the greedy policy in the world.") +
              " logged_return is that of the log. A run that a release would refuse is counted as "
-             "failed.\nUnit user: ε covers all the rows of one user.\nThese runs are seeded "
+             "failed.\nUnit user: ε covers all the rows of one user.\n" +
+             claims_in_words(trainers()) +
+             "These runs are seeded "
              "simulations, and protect nothing: give the study only public data."}};
   }
 
  private:
-  // The runs that differ by their seed alone.
-  struct Arm {
-    const Method* method;
-    double epsilon;
-    std::size_t users, point;
+  struct Arm : MethodArm {
+    std::size_t users;
   };
 
-  // A run is made once, and not for each value of an axis that cannot change it.
-  void add_arms(const Method& method, const std::set<std::size_t>& counts) {
-    const Json epsilons =
-        method.has_epsilon() ? study().settings.at("epsilons") : Json::array({"inf"});
-    for (std::size_t point = 0; point < study().grid_points(); ++point) {
-      const Json values = study().grid_values(point);
-      const auto repeats = [&](const GridAxis& axis) {
-        return values[axis.name] != axis.values[0] && !bears_on_offline(axis.name, method);
-      };
-      if (std::ranges::any_of(study().grid, repeats)) continue;
-      for (const std::size_t users : counts) {
-        for (const Json& epsilon : epsilons)
-          arms_.push_back({&method, to_double(epsilon), users, point});
-      }
-    }
+  Study::Changes changes(const MethodArm& arm) const {
+    return [this, arm](const std::string& key) {
+      if (arm.method == nullptr) return changes_scored_trainer(key, *arm.trainer, study());
+      return !study().is_trainers_key(key) && bears_on_offline(key, *arm.method);
+    };
   }
 
-  const Arm& arm_of(std::size_t number) const { return arms_[number / seeds_.size()]; }
+  void add_arms(const MethodArm& contender, const std::set<std::size_t>& counts) {
+    const std::size_t first = arms_.size();
+    for (const MethodArm& arm : arms_of(contender, study(), changes(contender))) {
+      for (const std::size_t users : counts) arms_.push_back({arm, users});
+    }
+    std::ranges::stable_sort(std::span(arms_).subspan(first), {},
+                             [](const Arm& arm) { return std::pair(arm.point, arm.users); });
+  }
 
-  const Json& seeds_;
+  const MethodArm& method_of(std::size_t number) const override { return arm_of(number); }
+  const ControlWorld* world_of(std::size_t /*number*/) const override {
+    return worlds().empty() ? nullptr : &worlds().front();
+  }
+
+  void load(Backend& backend, const Context& context) override {
+    if (log_) return;
+    log_ = checked_log(play_log(worlds().at(0), study().settings, described_.at("users").get<int>(),
+                                backend, context),
+                       true, study().settings.place({"env"}));
+  }
+
+  // Each job lists its users.
+  std::size_t jobs_at_once() const override {
+    return std::clamp<std::size_t>(50'000'000 / (log_->users() + 1), 16, 2048);
+  }
+
+  void add_data(ScoredJobs& jobs, std::span<const std::size_t> numbers) const override {
+    add_log(jobs, *log_);
+    for (const std::size_t number : numbers)
+      jobs.learners.push_back(log_->some_users(arm_of(number).users, seed_of(number)));
+  }
+
+  void add_cells(Json& row, std::size_t /*number*/, const Json& /*score*/,
+                 const Workers& /*workers*/) override {
+    row["logged_return"] = json_number(log_->logged_return());
+  }
+
+  const Arm& arm_of(std::size_t number) const { return arms_[number / seeds().size()]; }
+
   Json described_;
   std::unique_ptr<StudyLog> log_;  // One that is played waits for the backend.
   std::vector<Arm> arms_;
@@ -236,7 +271,8 @@ void require_log_of_world(const StudyLog& log, const ControlWorld& world,
 
 }  // namespace
 
-std::unique_ptr<Experiment> make_offline_experiment(Study study, const Context& context) {
+std::unique_ptr<Experiment> make_offline_experiment(Study study, std::vector<Trainer> trainers,
+                                                    const Context& context) {
   const Settings& settings = study.settings;
   for (const GridAxis& axis : study.grid) {
     if (axis.name.starts_with("env.") || axis.name.starts_with("behaviour.") || axis.name == "user")
@@ -275,8 +311,9 @@ std::unique_ptr<Experiment> make_offline_experiment(Study study, const Context& 
     for (const Json& users : settings.at("users"))
       described["users"] = std::max(described["users"], users == "auto" ? Json(10'000) : users);
   }
-  auto experiment = std::make_unique<OfflineExperiment>(std::move(study), std::move(worlds),
-                                                        std::move(described), std::move(log));
+  auto experiment =
+      std::make_unique<OfflineExperiment>(std::move(study), std::move(worlds), std::move(trainers),
+                                          std::move(described), std::move(log));
   experiment->check(context);
   return experiment;
 }
@@ -287,7 +324,8 @@ std::unique_ptr<Experiment> restore_offline_experiment(Study study,
   const std::string place = study.source;
   try {
     return std::make_unique<OfflineExperiment>(std::move(study), std::move(worlds),
-                                               axes.at("logs").at(0), nullptr);
+                                               restore_trainers(axes), axes.at("logs").at(0),
+                                               nullptr);
   } catch (const Json::exception& error) {
     throw InputError(place, std::string("its log is damaged: ") + error.what());
   }

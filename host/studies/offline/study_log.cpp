@@ -5,6 +5,7 @@
 
 #include "core/key.h"
 #include "core/shuffle.h"
+#include "host/base/error.h"
 #include "host/base/text.h"
 #include "host/studies/control/runs.h"
 

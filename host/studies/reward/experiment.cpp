@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include "host/base/error.h"
+#include "host/base/json_value.h"
 #include "host/base/text.h"
 #include "host/studies/reward/axes.h"
 #include "host/studies/reward/guarantee.h"
@@ -67,16 +68,13 @@ class RewardExperiment final : public Experiment {
                   {"method", run.arm.name()},
                   {"epsilon", json_number(run.arm.epsilon)},
                   {"seed", run.seed}};
-    const Json values = study().grid_values(run.point);
-    for (const auto& item : values.items())
-      cells[item.key()] = changes(item.key(), run.world, run.arm) ? item.value() : Json();
+    cells.update(study().grid_cells(run.point, changes(run.world, run.arm)));
     return cells;
   }
 
   double work(std::size_t number) const override {
     const Run run = decode(number);
-    return (run.arm.method == nullptr ? kOwnTrainingWork : kernel_work(number)) +
-           host_work(sources_[run.world]);
+    return run.arm.method == nullptr ? 0 : kernel_work(number) + host_work(sources_[run.world]);
   }
 
   double kernel_work(std::size_t number) const override {
@@ -131,7 +129,8 @@ class RewardExperiment final : public Experiment {
     run_stages({{std::move(by_trainer[nullptr]), train}}, workers);
   }
 
-  std::vector<Json> retrain(std::span<const std::size_t> numbers, const Context& context) override {
+  std::vector<Json> retrain(std::span<const std::size_t> numbers, Backend& /*backend*/,
+                            const Context& context) override {
     std::vector<Json> records;
     if (numbers.empty()) return records;
     const Trainer& trainer = *decode(numbers.front()).arm.trainer;
@@ -154,10 +153,7 @@ class RewardExperiment final : public Experiment {
     for (const char* unit : {"reward", "transition", "none"}) {
       legend += std::string("Unit ") + unit + ": " + explain_unit(unit) + "\n";
     }
-    for (const Trainer& trainer : trainers_) {
-      if (trainer.takes_epsilon)
-        legend += "The ε of " + trainer.name + " is its author's claim, which an audit can test.\n";
-    }
+    legend += claims_in_words(trainers_);
     if (!fallen_back_.empty())
       legend +=
           fmt::format("The noise of {} was {}\n", fmt::join(fallen_back_, ", "), kFallbackNote);
@@ -179,16 +175,11 @@ class RewardExperiment final : public Experiment {
   }
 
   Json resolved_axes() const override {
-    Json axes = describe_worlds(sources_);
-    if (!trainers_.empty()) axes["trainers"] = describe_trainers(trainers_);
-    return axes;
+    return with_trainers(describe_worlds(sources_), trainers_);
   }
   Files inputs() const override { return world_files(sources_); }
 
  private:
-  // Its time is unknown, so it counts as a small DQN.
-  static constexpr double kOwnTrainingWork = 1e9;
-
   // Of a method or of a user's trainer.
   struct Arm {
     const Method* method;
@@ -210,23 +201,23 @@ class RewardExperiment final : public Experiment {
     std::uint32_t world, point, arm;
   };
 
-  bool changes(const std::string& key, std::size_t world, const Arm& arm) const {
-    if (study().repeats_runs) return true;
-    return changes_world(key, sources_[world], *settings_at(0)) &&
-           (arm.method != nullptr ? changes_method(key, *arm.method)
-                                  : changes_trainer(key, study()));
+  Study::Changes changes(std::size_t world, const Arm& arm) const {
+    return [this, world, arm](const std::string& key) {
+      if (study().is_trainers_key(key)) return study().trainer_keys.at(key) == arm.name();
+      if (study().repeats_runs) return true;
+      return changes_world(key, sources_[world], *settings_at(0)) &&
+             (arm.method != nullptr ? changes_method(key, *arm.method)
+                                    : changes_trainer(key, study()));
+    };
   }
 
   // A run is made once, and not for each value of an axis that cannot change it.
   void add_tasks(std::uint32_t world, const StopToken& stop) {
     for (std::uint32_t point = 0; point < study().grid_points(); ++point) {
       stop.throw_if_requested();
-      const Json values = study().grid_values(point);
       for (std::uint32_t arm = 0; arm < arms_.size(); ++arm) {
-        const auto repeats = [&](const GridAxis& axis) {
-          return values[axis.name] != axis.values[0] && !changes(axis.name, world, arms_[arm]);
-        };
-        if (std::ranges::none_of(study().grid, repeats)) tasks_.push_back({world, point, arm});
+        if (study().first_alike(point, changes(world, arms_[arm])) == point)
+          tasks_.push_back({world, point, arm});
       }
       count_runs(study(), {std::max<std::size_t>(tasks_.size(), 1), seeds_.size()});
     }
@@ -242,7 +233,7 @@ class RewardExperiment final : public Experiment {
                                      const Finish& finish) const {
     return [&, number, run = std::move(run)] {
       finish(number, attack_run(run, workers.context.stop));
-      workers.progress.advance(host_work(run.world->source));
+      if (!run.is_own) workers.progress.advance(host_work(run.world->source));
     };
   }
 
@@ -271,6 +262,9 @@ class RewardExperiment final : public Experiment {
     // Enough to keep a trainer's processes busy, and few enough worlds to hold.
     constexpr std::size_t kJobsAtOnce = 2048;
     const auto threads = static_cast<std::size_t>(thread_count(workers.context));
+    // A trainer's pace says nothing of a method's, so it has a progress of its own.
+    Progress progress(workers.context, trainer.name, static_cast<double>(numbers.size()),
+                      numbers.size());
     for (std::size_t first = 0; first < numbers.size(); first += kJobsAtOnce) {
       const auto some = numbers.subspan(first, std::min(kJobsAtOnce, numbers.size() - first));
       std::vector<std::function<void()>> attacks;
@@ -278,7 +272,7 @@ class RewardExperiment final : public Experiment {
         attacks.push_back(attack_later(some[job],
                                        played_own_run(decode(some[job]), std::move(seen), workers),
                                        workers, finish));
-        workers.progress.advance(kOwnTrainingWork);
+        progress.advance(1, 1);
         if (attacks.size() < threads && job + 1 < some.size()) return;
         run_parallel(attacks.size(), static_cast<int>(threads),
                      [&](std::size_t i) { attacks[i](); });
@@ -297,12 +291,16 @@ class RewardExperiment final : public Experiment {
         // The grid's value is no part of such a run, so its trainer must not see one.
         Settings settings = *settings_of(run);
         for (const GridAxis& axis : study().grid) {
+          if (study().is_trainers_key(axis.name)) continue;
           if (!study().repeats_runs && !changes_trainer(axis.name, study()))
             settings.set(axis.name, study().settings.at(axis.name), axis.place);
         }
         worlds.emplace(place, make_world(sources_[run.world], std::move(settings)));
       }
       jobs.push_back(job_in(worlds.at(place), run.seed, run.arm.epsilon));
+      const Json arguments = study().arguments_at(run.point, run.arm.trainer->name);
+      for (const auto& [keyword, value] : arguments.items())
+        jobs.back().arguments.push_back({keyword, as_value(value)});
     }
     return jobs;
   }
@@ -391,15 +389,6 @@ class RewardExperiment final : public Experiment {
 
 std::unique_ptr<Experiment> make_reward_experiment(Study study, OwnParts own,
                                                    const StopToken& stop) {
-  const std::vector<std::string> built_in = names_of(methods());
-  std::set<std::string> names(built_in.begin(), built_in.end());
-  for (const Trainer& trainer : own.trainers) {
-    check_trainer(trainer);
-    if (!names.insert(trainer.name).second)
-      throw InputError(
-          "trainer " + quote(trainer.name),
-          "a method or another trainer has this name, and their rows could not be told apart");
-  }
   std::vector<WorldSource> sources = load_worlds(study, own.worlds);
   return std::make_unique<RewardExperiment>(std::move(study), std::move(sources),
                                             std::move(own.trainers), stop);

@@ -1,13 +1,10 @@
 // Calls a user's trainer, and checks what it gives back.
 #pragma once
 
+#include "host/sweep/own_trainers.h"
 #include "host/worlds/world_contents.h"
-#include "tacit/trainer.h"
 
 namespace tacit {
-
-// Throws InputError.
-void check_trainer(const Trainer& trainer);
 
 // With the delta and the sensitivity of the world's settings.
 TrainerJob job_in(const World& world, std::int64_t seed, double epsilon);
@@ -15,9 +12,5 @@ TrainerJob job_in(const World& world, std::int64_t seed, double epsilon);
 // Calls `take` for each job in order. The policy of a training that diverged is empty.
 void run_trainer(const Trainer& trainer, const std::vector<TrainerJob>& jobs,
                  const std::function<void(std::size_t job, SeenPolicy)>& take);
-
-// For a manifest, and back. What is restored cannot train.
-Json describe_trainers(const std::vector<Trainer>& trainers);
-std::vector<Trainer> restore_trainers(const Json& axes);
 
 }  // namespace tacit

@@ -1,5 +1,6 @@
 #include "host/sweep/results/folder.h"
 
+#include <algorithm>
 #include <set>
 
 #include <fmt/format.h>
@@ -18,12 +19,14 @@ namespace {
 namespace fs = std::filesystem;
 
 // Each of these returns the first difference in words, or nothing.
-std::string changed_member(const Json& stored, const Json& asked) {
+std::string changed_member(const Json& stored, const Json& asked, const Json& axes = {}) {
   for (const auto& item : stored.items()) {
     const Json now = asked.value(item.key(), Json());
     if (now != item.value()) {
       return fmt::format("{} is {} there, and {} here", item.key(), to_text(item.value()),
-                         now.is_null() ? "a grid axis" : to_text(now));
+                         axes.contains(item.key()) ? "a grid axis"
+                         : now.is_null()           ? "not set"
+                                                   : to_text(now));
     }
   }
   return {};
@@ -48,11 +51,20 @@ std::string dropped_value(const Json& stored, const Json& asked) {
   return {};
 }
 
-// Unlike other settings, a world's parameter is in a manifest only if it was set.
+// Whether the key is an argument of a trainer that the stored study has.
+bool is_for_stored_trainer(const std::string& key, const Json& study, const Json& stored) {
+  const Json owner = study.value("trainer_keys", Json::object()).value(key, Json());
+  const Json trainers = stored.at("axes").value("trainers", Json::array());
+  return std::ranges::any_of(trainers, [&](const Json& one) { return one.at("name") == owner; });
+}
+
+// Unlike other settings, a world's parameter or a trainer's argument is in a manifest only if it
+// was set.
 std::string added_parameter(const Json& stored, const Json& asked) {
   for (const char* part : {"settings", "axes"}) {
     for (const auto& item : asked.at(part).items()) {
-      if (is_parameter_key(item.key()) && !stored.at(part).contains(item.key()))
+      if (stored.at(part).contains(item.key())) continue;
+      if (is_parameter_key(item.key()) || is_for_stored_trainer(item.key(), asked, stored))
         return item.key() + " is set here, and not there";
     }
   }
@@ -78,6 +90,12 @@ Json held_to_its_rows(Json manifest, const fs::path& folder) {
       return !value.is_object() || !used.contains(value.at("name"));
     });
   }
+  Json& study = manifest["study"];
+  const Json owners = study.value("trainer_keys", Json::object());
+  for (const auto& [key, owner] : owners.items()) {
+    if (used.contains(owner)) continue;
+    for (const char* part : {"settings", "axes"}) study[part].erase(key);
+  }
   return manifest;
 }
 
@@ -100,7 +118,8 @@ std::string manifest_difference(const Json& stored, const Json& asked) {
   const Json& before = stored.at("study");
   const Json& now = asked.at("study");
   if (found.empty())
-    found = changed_member(comparable_settings(before, now.at("settings")), now.at("settings"));
+    found = changed_member(comparable_settings(before, now.at("settings")), now.at("settings"),
+                           now.at("axes"));
   if (found.empty()) found = dropped_value(before.at("axes"), now.at("axes"));
   if (found.empty()) found = trainer_difference(stored, asked);
   if (found.empty()) found = added_parameter(before, now);

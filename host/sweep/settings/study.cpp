@@ -5,6 +5,11 @@
 #include "host/base/error.h"
 
 namespace tacit {
+namespace {
+
+bool once_repeated_runs(const Json& kind) { return kind == "reward" || kind == "identity"; }
+
+}  // namespace
 
 std::size_t count_runs(const Study& study, std::initializer_list<std::size_t> counts) {
   constexpr std::size_t kMaxRuns = 10'000'000;
@@ -37,8 +42,38 @@ Json Study::grid_values(std::size_t point) const {
 Settings Study::settings_at(std::size_t point) const {
   Settings chosen = settings.without_axes();
   const Json values = grid_values(point);
-  for (const GridAxis& axis : grid) chosen.set(axis.name, values[axis.name], axis.place);
+  for (const GridAxis& axis : grid) {
+    if (!is_trainers_key(axis.name)) chosen.set(axis.name, values[axis.name], axis.place);
+  }
   return chosen;
+}
+
+Json Study::arguments_at(std::size_t point, const std::string& trainer) const {
+  Json values = trainer_values;
+  values.update(grid_values(point));
+  Json arguments = Json::object();
+  for (const auto& [key, owner] : trainer_keys) {
+    if (owner == trainer) arguments[key.substr(trainer.size() + 1)] = values.at(key);
+  }
+  return arguments;
+}
+
+std::size_t Study::first_alike(std::size_t point, const Changes& changes) const {
+  std::size_t first = 0;
+  std::size_t stride = grid_points();
+  for (const GridAxis& axis : grid) {
+    stride /= axis.values.size();
+    if (changes(axis.name)) first += point / stride % axis.values.size() * stride;
+  }
+  return first;
+}
+
+Json Study::grid_cells(std::size_t point, const Changes& changes) const {
+  Json cells = grid_values(point);
+  for (const GridAxis& axis : grid) {
+    if (!changes(axis.name)) cells[axis.name] = nullptr;
+  }
+  return cells;
 }
 
 std::vector<Assignment> Study::parameter_values() const {
@@ -62,19 +97,23 @@ Json Study::describe() const {
     (find_setting(settings.kind(), item.key(), source).is_axis() ? axes : plain)[item.key()] =
         item.value();
   }
+  plain.update(trainer_values);
   for (const GridAxis& axis : grid) {
     plain.erase(axis.name);
     axes[axis.name] = axis.values;
   }
   Json described = {{"kind", name_of(settings.kind())}, {"axes", axes}, {"settings", plain}};
-  if (settings.kind() == StudyKind::kReward && !grid.empty() && !repeats_runs)
+  if (once_repeated_runs(described["kind"]) && !grid.empty() && !repeats_runs)
     described["repeats_runs"] = false;
+  if (!trainer_keys.empty()) described["trainer_keys"] = trainer_keys;
   return described;
 }
 
 bool described_with_repeats(const Json& described) {
-  if (described.at("kind") != "reward" || described.contains("repeats_runs")) return false;
-  const std::vector<Setting>& table = settings_table(StudyKind::kReward);
+  const Json& kind = described.at("kind");
+  if (!once_repeated_runs(kind) || described.contains("repeats_runs")) return false;
+  const std::vector<Setting>& table =
+      settings_table(study_kind(kind, described.at("axes").contains("env"), "the study"));
   for (const auto& axis : described.at("axes").items()) {
     const auto row = std::ranges::find(table, axis.key(), &Setting::name);
     if (row != table.end() ? row->fits_grid() : is_parameter_key(axis.key())) return true;
@@ -100,15 +139,21 @@ Study restore_study(const Json& described, const std::string& place) {
       study_kind(described.at("kind"), described.at("axes").contains("env"), place);
   Study study{place, {}, Settings(kind), {}};
   study.repeats_runs = described_with_repeats(described);
+  const Json owners = described.value("trainer_keys", Json::object());
+  for (const auto& item : owners.items()) study.trainer_keys[item.key()] = to_text(item.value());
   for (const auto& item : described.at("settings").items()) {
-    study.settings.set(item.key(), item.value(), place);
+    if (study.is_trainers_key(item.key())) {
+      study.trainer_values[item.key()] = item.value();
+    } else {
+      study.settings.set(item.key(), item.value(), place);
+    }
   }
   for (const auto& item : described.at("axes").items()) {
     const std::string& key = item.key();
     if (key == "maps" || key == "mdps" || key == "envs" || key == "env" || key == "logs" ||
         key == "trainers")
       continue;
-    if (find_setting(kind, item.key(), place).is_axis()) {
+    if (!study.is_trainers_key(key) && find_setting(kind, key, place).is_axis()) {
       study.settings.set(item.key(), item.value(), place);
     } else {
       study.grid.push_back({item.key(), item.value(), place});

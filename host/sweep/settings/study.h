@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -28,14 +29,29 @@ struct Study {
   Settings settings;
   std::vector<GridAxis> grid;
   std::string encoding = {};  // Of the files that it names, as in Context.
-  // Earlier releases made a reward study's runs at every point of its grid, even where that changed
-  // nothing. Their folders keep those runs, and their numbering.
+  // Earlier releases made a reward or an identity study's runs at every point of its grid, even
+  // where that changed nothing. Their folders keep those runs, and their numbering.
   bool repeats_runs = false;
+  // A key TRAINER.KEYWORD is an argument of a user's trainer, and no setting. These are the
+  // trainer's name for each such key, and the values of those that are not in the grid.
+  std::map<std::string, std::string> trainer_keys = {};
+  Json trainer_values = Json::object();
 
   // Points count with the last axis fastest. Without a grid there is one.
   std::size_t grid_points() const;
   Json grid_values(std::size_t point) const;
   Settings settings_at(std::size_t point) const;
+
+  bool is_trainers_key(const std::string& key) const { return trainer_keys.contains(key); }
+  // By keyword.
+  Json arguments_at(std::size_t point, const std::string& trainer) const;
+
+  // Whether the axis of this name can change some run.
+  using Changes = std::function<bool(const std::string& key)>;
+  // The first point that differs from this one only along other axes. The run is made there alone.
+  std::size_t first_alike(std::size_t point, const Changes& changes) const;
+  // The grid's values, with null for those other axes.
+  Json grid_cells(std::size_t point, const Changes& changes) const;
 
   // Each value that a world's parameter takes, in the settings or on the grid.
   std::vector<Assignment> parameter_values() const;
@@ -43,7 +59,7 @@ struct Study {
   // Where the relative paths in this setting start. For one from --set, that is not `base`.
   std::filesystem::path base_of(const std::string& key) const;
 
-  // As a manifest holds it: its "kind", its "axes" and its other "settings".
+  // As a manifest holds it: its "kind", its "axes", its other "settings", and any "trainer_keys".
   Json describe() const;
 };
 

@@ -12,6 +12,7 @@
 #include "host/base/text.h"
 #include "host/base/text_file.h"
 #include "host/sweep/settings/presets.h"
+#include "host/sweep/settings/trainer_keys.h"
 
 namespace tacit {
 namespace {
@@ -158,24 +159,16 @@ StudyKind kind_of(const std::vector<Entry>& entries, std::span<const Assignment>
       R"(begin with study = "identity" or study = "reward" or study = "control" or study = "offline")");
 }
 
-void add_axis(Study& study, const std::string& name, const Assignment& entry) {
-  const Setting setting = find_setting(study.settings.kind(), name, entry.place);
-  if (!setting.fits_grid()) {
-    throw InputError(entry.place, name + " is a list already; set it outside [grid]");
-  }
-  if (name.starts_with("rename.")) throw InputError(entry.place, "set " + name + " outside [grid]");
+void add_axis(Study& study, const std::string& name, const Assignment& entry,
+              const std::function<Json(const Json&)>& checked) {
   if (!entry.value.is_array() || entry.value.empty()) {
     throw InputError(entry.place, "the grid's " + name + " needs a list of values");
   }
   GridAxis axis{name, Json::array(), entry.place};
   std::set<std::string> seen;
   for (const Json& item : entry.value) {
-    if (setting.is_one_list() && !item.is_array()) {
-      throw InputError(entry.place,
-                       "the grid's " + name + " needs a list of lists, as in [[32, 16], [64, 16]]");
-    }
-    const Json value = setting.checked(item, entry.place);
-    if (!seen.insert(value.dump()).second) {
+    const Json value = checked(item);
+    if (!seen.insert(to_text(value)).second) {
       throw InputError(entry.place, "the grid's " + name + " lists " + to_text(value) + " twice");
     }
     axis.values.push_back(value);
@@ -183,8 +176,24 @@ void add_axis(Study& study, const std::string& name, const Assignment& entry) {
   study.grid.push_back(axis);
 }
 
+void add_axis_of_setting(Study& study, const std::string& name, const Assignment& entry) {
+  const Setting setting = find_setting(study.settings.kind(), name, entry.place);
+  if (!setting.fits_grid()) {
+    throw InputError(entry.place, name + " is a list already; set it outside [grid]");
+  }
+  if (name.starts_with("rename.")) throw InputError(entry.place, "set " + name + " outside [grid]");
+  add_axis(study, name, entry, [&](const Json& item) {
+    if (setting.is_one_list() && !item.is_array()) {
+      throw InputError(entry.place,
+                       "the grid's " + name + " needs a list of lists, as in [[32, 16], [64, 16]]");
+    }
+    return setting.checked(item, entry.place);
+  });
+}
+
 // In a file the grid wins over a plain value. On the command line the later one wins.
-void apply(Study& study, const Assignment& entry, bool is_override) {
+void apply(Study& study, const Assignment& entry, bool is_override,
+           std::span<const Trainer> trainers) {
   constexpr std::string_view kGrid = "grid.";
   const bool in_grid = entry.key.starts_with(kGrid);
   const std::string name = entry.key.substr(in_grid ? kGrid.size() : 0);
@@ -194,7 +203,16 @@ void apply(Study& study, const Assignment& entry, bool is_override) {
   }
   if (is_override)
     std::erase_if(study.grid, [&](const GridAxis& axis) { return axis.name == name; });
-  if (in_grid) return add_axis(study, name, entry);
+  if (const Trainer* owner = owner_of_key(name, study.settings.kind(), trainers, entry.place)) {
+    study.trainer_keys[name] = owner->name;
+    const auto checked = [&](const Json& value) {
+      return checked_argument({name, value, entry.place});
+    };
+    if (in_grid) return add_axis(study, name, entry, checked);
+    study.trainer_values[name] = checked(entry.value);
+    return;
+  }
+  if (in_grid) return add_axis_of_setting(study, name, entry);
   study.settings.set(name, entry.value, entry.place);
 }
 
@@ -233,21 +251,22 @@ std::vector<Assignment> parse_assignments(std::span<const std::string> texts) {
 }
 
 Study parse_study(std::string_view text, const std::string& file,
-                  std::span<const Assignment> overrides) {
+                  std::span<const Assignment> overrides, std::span<const Trainer> trainers) {
   const std::vector<Entry> entries = entries_of(text, file);
   Study study{file, {}, Settings(kind_of(entries, overrides, file)), {}};
-  for (const Entry& entry : entries) apply(study, entry, false);
-  for (const Assignment& entry : overrides) apply(study, entry, true);
+  for (const Entry& entry : entries) apply(study, entry, false, trainers);
+  for (const Assignment& entry : overrides) apply(study, entry, true, trainers);
   return study;
 }
 
 namespace {
 
 Study find_study(const std::string& source, std::span<const Assignment> overrides,
-                 const std::string& encoding) {
-  if (source.empty()) return parse_study("", "the study", overrides);
+                 const std::string& encoding, std::span<const Trainer> trainers) {
+  if (source.empty()) return parse_study("", "the study", overrides, trainers);
   for (const Preset& preset : presets()) {
-    if (preset.name == source) return parse_study(preset.text, "preset " + source, overrides);
+    if (preset.name == source)
+      return parse_study(preset.text, "preset " + source, overrides, trainers);
   }
   std::error_code ignored;
   if (!std::filesystem::exists(source, ignored)) {
@@ -256,7 +275,8 @@ Study find_study(const std::string& source, std::span<const Assignment> override
                          ? "no such file"
                          : "no such file, and " + unknown("preset", source, names_of(presets())));
   }
-  Study study = parse_study(read_text(source, kMaxFileBytes, encoding), source, overrides);
+  Study study =
+      parse_study(read_text(source, kMaxFileBytes, encoding), source, overrides, trainers);
   study.base = std::filesystem::path(source).parent_path();
   return study;
 }
@@ -264,8 +284,8 @@ Study find_study(const std::string& source, std::span<const Assignment> override
 }  // namespace
 
 Study load_study(const std::string& source, std::span<const Assignment> overrides,
-                 const std::string& encoding) {
-  Study study = find_study(source, overrides, encoding);
+                 const std::string& encoding, std::span<const Trainer> trainers) {
+  Study study = find_study(source, overrides, encoding, trainers);
   study.encoding = encoding;
   return study;
 }
