@@ -102,15 +102,6 @@ class ControlCharts {
   const Frame& frame_;
 };
 
-std::string protection_in_words(const Results& results, std::uint32_t row) {
-  const Frame& frame = results.rows;
-  const std::string unit = frame.text(row, "privacy_unit");
-  if (unit == "none") return "noise that protects nothing";
-  if (results.trainer_named(frame.text(row, "method")) != nullptr)
-    return "noise that by its author's claim protects " + unit_in_words(unit);
-  return "each of " + frame.text(row, "users") + " users protected";
-}
-
 std::vector<std::string> env_findings(const Results& results, const Rows& rows, bool explains) {
   const Frame& frame = results.rows;
   const std::string world = frame.text(rows[0], "env");

@@ -97,6 +97,15 @@ std::string unit_in_words(const std::string& unit) {
   return unit == "transition" ? "one step" : "nothing";
 }
 
+std::string protection_in_words(const Results& results, std::uint32_t row) {
+  const Frame& frame = results.rows;
+  const std::string unit = frame.text(row, "privacy_unit");
+  if (unit == "none") return "noise that protects nothing";
+  if (results.trainer_named(frame.text(row, "method")) != nullptr)
+    return "noise that by its author's claim protects " + unit_in_words(unit);
+  return "each of " + frame.text(row, "users") + " users protected";
+}
+
 TextTable with_runs_and_settings(TextTable table, const Results& results,
                                  const std::vector<Rows>& arms) {
   const Frame& frame = results.rows;

@@ -33,6 +33,8 @@ constexpr const char* kEpsilonInWords =
 std::string budget_in_words(const std::string& epsilon);
 // What a privacy_unit protects, as in "each user".
 std::string unit_in_words(const std::string& unit);
+// Goes on from "with", for a noisy run that learns from users.
+std::string protection_in_words(const Results& results, std::uint32_t row);
 
 // Adds a column for each axis that was chosen, and one that counts runs. `arms` has the rows behind
 // each row of the table.

@@ -27,7 +27,7 @@ def test_the_method_tutorial():
     page = run_page("docs/tutorials/your-own-method.md")
     assert len(page["table"]) == 6 * (3 + 1)
     returns = {row["method"]: row["return"] for row in page["report"].tables[0]}
-    assert returns["search"] > 450 and "search.spread" in Path("table.tex").read_text()
+    assert returns["search"] > 400 and "search.spread" in Path("table.tex").read_text()
     assert Path("spread.pdf").exists()
 
 

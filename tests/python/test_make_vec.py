@@ -32,8 +32,8 @@ class Single(gym.Env):
         return observations[0], info
 
     def step(self, action):
-        *arrays, info = self.envs.step(np.array([action]))
-        return *(array[0] for array in arrays), info
+        observations, *scalars, info = self.envs.step(np.array([action]))
+        return observations[0], *(array.item() for array in scalars), info
 
 
 @pytest.mark.parametrize("world", [*IN_GYMNASIUM, BATTERY, tacit.World.from_map("5x5-ring")])
@@ -83,7 +83,8 @@ def test_episodes_end_and_start_as_in_gymnasiums_own_vectors(mode):
         for step in range(410):
             after, rewards, _, truncated, info = envs.step(np.array([1, 1]))
             if truncated.any():
-                seen.append((step, *info["episode"]["r"], *info["episode"]["l"], *sorted(info)))
+                seen.append((step, *truncated, *rewards, *sorted(info)))
+                assert info["episode"]["r"].min() == -200 or envs.env is theirs
                 last = info["final_obs"][0] if "final_obs" in info else after[0]
                 assert last[1] != 0 and (after[0, 1] == 0) == ("final_obs" in info)
             if mode.name == "DISABLED" and (truncated.any() or step == 50):

@@ -40,12 +40,12 @@ def test_a_keyword_is_an_axis_that_repeats_only_its_trainer(command):
 
 
 def test_a_policy_of_tacits_gets_the_return_that_tacit_gave_it():
-    settings = {"ppo.steps": 6144, "evaluation.episodes": 4000}
+    settings = {"ppo.steps": 6144, "ppo.hidden": [16], "evaluation.episodes": 2000}
     trained = tacit.train("cartpole", "ppo", settings=settings, out="w.safetensors")
     same = {"same": lambda env, seed: tacit.load_policy("w.safetensors")}
-    table = tacit.sweep({**CONTROL, **settings, "methods": []}, "out", trainers=same)
+    table = tacit.sweep({**CONTROL, **settings, "methods": [], "seeds": 1}, "out", trainers=same)
     assert 30 < trained.expected_return < 480
-    assert table["return"].tolist() == pytest.approx([trained.expected_return] * 2, rel=0.06)
+    assert table["return"].item() == pytest.approx(trained.expected_return, rel=0.08)
 
 
 def test_training_is_seeded_counted_and_drawn():

@@ -28,6 +28,7 @@ void upgrade_stored(Json& stored) {
   // An identity study in a world had one learner, one kind of reference, and no stretches.
   static const Json::json_pointer world("/study/axes/env"), settings("/study/settings");
   if (stored.contains(world) && stored.contains(settings) && stored[settings].is_object() &&
+      stored["study"].value("kind", Json()) == "identity" &&
       !stored[settings].contains("learner")) {
     stored[settings].update(
         {{"learner", "auto"}, {"reference", "trained"}, {"eavesdropper.steps", "auto"}});
