@@ -41,7 +41,7 @@ def whole_numbers(values: Any, place: str) -> Ints:
     return array.astype(np.int32)
 
 
-def require(holds: Flags, array: Floats, place: str, need: str) -> None:
+def require(holds: Flags, array: NDArray[Any], place: str, need: str) -> None:
     """Names the first entry for which it does not hold."""
     if not holds.all():
         index = np.unravel_index(np.argmin(holds), holds.shape)

@@ -115,9 +115,12 @@ def call(
     bar = _Bar()
     wanted = options.get("progress", not inside_trainer.get())
 
-    def on_progress(*fields: Any) -> object:
+    def on_progress(*fields: Any) -> None:
         now = Progress(*fields[:-1])
-        return wanted(now) if callable(wanted) else bar(now, seconds_left=fields[-1])
+        if callable(wanted):
+            wanted(now)
+        else:
+            bar(now, seconds_left=fields[-1])
 
     settings = [*arguments.pop("set", []), options.get("settings")]
     given = {

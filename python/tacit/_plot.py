@@ -69,7 +69,8 @@ def _draw_line(axes: Axes, points: list[Point], place: Callable[[Any], float], m
     if not all(map(math.isnan, low)):
         axes.vlines(x, low, high, color=style["color"], linewidth=0.8)
     if dots := [(place(point["x"]), float(one)) for point in points for one in point["seeds"]]:
-        axes.scatter(*zip(*dots, strict=True), s=9, color=style["color"], alpha=0.5, linewidths=0)
+        across, up = zip(*dots, strict=True)
+        axes.scatter(across, up, s=9, color=style["color"], alpha=0.5, linewidths=0)
     return axes.plot(x, y, marker=marker, markersize=5, **style)[0]
 
 

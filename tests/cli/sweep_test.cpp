@@ -53,7 +53,8 @@ TEST_CASE_FIXTURE(SweepTerminal, "results have the same bytes at any thread coun
     CHECK(run(fmt::format("diff -r -x manifest.json one-{0} three-{0}", study)).status == 0);
   }
   CHECK(Json::parse(read("one-reward/manifest.json"))["complete"] == true);
-  CHECK(rows("one-reward").size() == 2 * 2 * 5 * 2 * 2);
+  // The clip does not repeat dqn, which has none.
+  CHECK(rows("one-reward").size() == 2 * (1 + 2 * 4) * 2 * 2);
   CHECK(read("one-reward/results.csv")
             .starts_with(
                 "map,size,method,epsilon,privacy_unit,sigma,seed,status,return,test_return,"

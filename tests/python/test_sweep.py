@@ -37,7 +37,7 @@ def test_worlds_bring_their_settings():
 
 def test_a_trainer_is_repeated_only_along_an_axis_that_is_meant_for_it(lake):
     def briefly(world, seed):
-        return tacit.train(world, "vi-dp-bellman", seed=seed).policy
+        return tacit.train(world, "vi-dp-bellman", epsilon=np.inf, seed=seed).policy
 
     study = {"study": "reward", "seeds": 1, "epsilons": np.inf, "grid": {"vi.sweeps": [1, 3]}}
     alone = tacit.sweep({**study, "methods": [briefly]}, "alone", worlds=[lake])
@@ -45,7 +45,9 @@ def test_a_trainer_is_repeated_only_along_an_axis_that_is_meant_for_it(lake):
     beside = tacit.sweep({**study, "methods": [briefly, "vi-dp-bellman"]}, "both", worlds=[lake])
     own = beside[beside.method == "briefly"]
     assert own["vi.sweeps"].isna().tolist() == [True]
-    assert own["return"].item() == tacit.train(lake, "vi-dp-bellman").expected_return
+    assert (
+        own["return"].item() == tacit.train(lake, "vi-dp-bellman", epsilon=np.inf).expected_return
+    )
 
 
 def test_a_world_whose_file_reads_in_another_order():
