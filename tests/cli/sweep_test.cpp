@@ -158,6 +158,7 @@ TEST_CASE_FIXTURE(SweepTerminal,
                   "Ctrl-C ends a sweep with 130, and a second sweep is kept out till then") {
   const Finished finished = run(R"(
     long="sweep identity --out long --set seeds=1000 --set dqn.updates=1000 --set evaluation.games=1"
+    long="$long --set frontier=false"
     tacit $long & pid=$!
     for i in $(seq 600); do [ -s long/runs.jsonl ] && break; sleep 0.1; done
     tacit $long; echo $?

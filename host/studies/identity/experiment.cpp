@@ -45,7 +45,7 @@ class IdentityExperiment final : public SimulatorExperiment {
         hiders_(hiders_of(study().settings)) {
     const std::size_t slots = count_runs(study(), {study().grid_points(), point_size()});
     for (std::size_t slot = 0; slot < slots; ++slot) {
-      if (first_alike(slot) == slot) slots_.push_back(slot);
+      if (study().grid.empty() || first_alike(slot) == slot) slots_.push_back(slot);
     }
   }
 
