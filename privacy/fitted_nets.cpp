@@ -43,6 +43,7 @@ void FittedNets::fit(std::span<const User> members, SecretNoise& secrets,
       stop_if_requested();
       if (settings_.log.rows_of(static_cast<int>(user)) == 0) continue;
       learner.find_gradient(static_cast<int>(user), key_of(secrets.word()));
+      if (plant_gradient) plant_gradient(user, {scratch_.gradient, count});
       sums.add({scratch_.gradient, count});
     }
     sums.release({scratch_.sum, count});

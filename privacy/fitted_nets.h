@@ -20,6 +20,10 @@ class FittedNets {
   void fit(std::span<const User> members, SecretNoise& secrets,
            const CorrelatedSums::DrawNoise& draw_noise, const std::function<void()>& after_step);
 
+  // For an audit, which replaces a user's gradient before it is added, and sees each step's sum.
+  std::function<void(User, std::span<float>)> plant_gradient;
+  const float* noisy_sum() const { return scratch_.sum; }
+
   const LogFitSettings& settings() const { return settings_; }
   std::span<const BatchInput> inputs() const {
     return {scratch_.inputs, static_cast<std::size_t>(settings_.shape.inputs())};

@@ -86,8 +86,7 @@ void OutsideLearner::add_episode(std::span<const double> observations,
   const HostLearner learner{{stop_check}, settings_, episode, scratch_};
   learner.clear_sum();
   learner.add_users(1);
-  sums_.add({scratch_.sum, parameters().size()});
-  skip_user();
+  add_gradient({scratch_.sum, parameters().size()});
 }
 
 void OutsideLearner::skip_user() {

@@ -30,6 +30,11 @@ class OutsideLearner {
   void add_episode(std::span<const double> observations, std::span<const double> actions,
                    std::span<const double> rewards, bool terminated,
                    void (*stop_check)() = nullptr);
+  // For an audit: a user whose gradient is given, with a number for each parameter.
+  void add_gradient(std::span<const float> gradient) {
+    sums_.add(gradient);
+    skip_user();
+  }
   // A user who counts as zero, so that all later users keep their batches.
   void skip_user();
 

@@ -17,6 +17,7 @@
 #include "host/studies/reward/training.h"
 #include "privacy/audit/verdict.h"
 #include "tacit/account.h"
+#include "verbs/audit_canaries.h"
 #include "verbs/backend.h"
 #include "verbs/layout.h"
 #include "verbs/names.h"
@@ -192,6 +193,13 @@ RewardPair neighbouring_rewards(const PairRequest& request, const Context& conte
 AuditResult audit(const AuditRequest& request, const Context& context) {
   const StopScope stop_scope(context);
   const Settings settings = settings_for(request.pair.world, request.pair.settings);
+  if (std::vector<std::string> known = names_of(methods());
+      std::ranges::count(known, request.method) == 0) {
+    known.insert(known.end(), kCanaryMethods.begin(), kCanaryMethods.end());
+    throw InputError("--method", takes_canaries(request.method)
+                                     ? "this method is audited by audit_with_canaries"
+                                     : unknown("method", request.method, known));
+  }
   const Method& method = find_named(methods(), request.method, "method", "--method");
   check_precision(context, method);
   // A method without noise can still be held to a claim.
@@ -343,6 +351,12 @@ Answer answer_of(const PolicyAuditRequest& request, const AuditResult& result) {
 }
 
 Answer run_audit(Arguments& given, const Context& context) {
+  if (given.has("scores") || takes_canaries(given.value("method")))
+    return run_canary_audit(given, context);
+  for (const char* name : {"canary", "kind", "fault"}) {
+    if (given.has(name))
+      throw InputError(std::string("--") + name, "it is for the methods actor-critic-dp and logs");
+  }
   if (given.has("policies")) {
     const auto request = given.request<PolicyAuditRequest>(context);
     return answer_of(request, audit_policies(request, context));
@@ -367,24 +381,42 @@ Answer run_audit(Arguments& given, const Context& context) {
 Verb audit_verb() {
   using OfTrainer = TrainerAuditRequest;
   using OfPolicies = PolicyAuditRequest;
+  using OfCanaries = CanaryAuditRequest;
+  using OfScores = ScoreAuditRequest;
   return {
       "audit",
-      "Bound the real ε of a trainer from below; on 5x5-open if no world is given",
+      "Bound the real ε of a trainer from below",
       "--method vi-reward-noise --epsilon 1 --trials 2000",
-      {world_options(), option("method", "A method of `tacit info`", &AuditRequest::method),
+      {world_options(),
+       option("method",
+              "A method of `tacit info`, by default on 5x5-open; or actor-critic-dp, logs or "
+              "parameter-noise",
+              &AuditRequest::method, &OfCanaries::method),
        Option{"trainer", Takes::kTrainer}.sets(&OfTrainer::trainer),
        option("epsilon", "The privacy budget, or inf", &AuditRequest::epsilon, &OfTrainer::epsilon,
-              &OfPolicies::epsilon)
+              &OfPolicies::epsilon, &OfCanaries::epsilon, &OfScores::epsilon)
            .checked_by(checked_epsilon_value),
-       delta_option(), sensitivity_option(),
-       option("trials", "Trainings per reward", &AuditRequest::trials, &OfTrainer::trials)
+       delta_option(),
+       sensitivity_option(),
+       option("trials", "On each of the two neighbours", &AuditRequest::trials, &OfTrainer::trials,
+              &OfCanaries::trials)
            .needs({"method", "trainer"}),
        option("noise-scale", "Plant a fault: multiply σ, keep the claim",
-              &AuditRequest::noise_scale)
+              &AuditRequest::noise_scale, &OfCanaries::noise_scale)
+           .needs({"method"}),
+       option("fault", "Plant another fault in a learner that protects users", &OfCanaries::fault)
+           .shaped("no-clip|no-gain")
+           .needs({"method"}),
+       option("canary", "Run only this canary", &OfCanaries::canary)
+           .shaped("gradient|episode|counts")
+           .needs({"method"}),
+       option("kind", "Audit only the learner for this kind of log", &OfCanaries::kind)
+           .shaped("finite|bandit|sequential")
            .needs({"method"}),
        option("distance", "Between the two rewards; 0 tests the audit", &PairRequest::distance)
            .by_default("the sensitivity"),
-       option("seed", "Of all the trainings", &AuditRequest::seed, &OfTrainer::seed)
+       option("seed", "Of all the trainings", &AuditRequest::seed, &OfTrainer::seed,
+              &OfCanaries::seed)
            .checked_by(checked_seed_value),
        option("write-pair", "Write the two rewards into this new folder, as MDP files",
               &PairRequest::folder),
@@ -392,14 +424,18 @@ Verb audit_verb() {
               "DIR"}
            .sets(&OfPolicies::policies)
            .excludes({"method", "write-pair", "distance"}),
+       option("scores", "Audit a trainer of users that ran elsewhere: CSV with present,score",
+              &OfScores::scores)
+           .excludes({"method", "policies"}),
        option("magnify", "Write a pair that is far sharper for a trainer that plans exactly",
               &PairRequest::magnify)
            .needs({"write-pair", "world"})
            .excludes({"method"}),
        option("gaussian", "The trainer's noise is Gaussian, so epsilon_gaussian counts against it",
-              &OfPolicies::gaussian, &OfTrainer::gaussian)
-           .needs({"policies", "trainer"}),
-       encoding_option(), compute_options()},
+              &OfPolicies::gaussian, &OfTrainer::gaussian, &OfScores::gaussian)
+           .needs({"policies", "trainer", "scores"}),
+       encoding_option(),
+       compute_options()},
       run_audit};
 }
 

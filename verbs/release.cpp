@@ -19,6 +19,7 @@
 #include "verbs/layout.h"
 #include "verbs/names.h"
 #include "verbs/private_plan.h"
+#include "verbs/release_env.h"
 #include "verbs/verb.h"
 #include "verbs/world.h"
 
@@ -206,6 +207,7 @@ Answer run_release(Arguments& given, const Context& context) {
     const auto request = given.request<LogReleaseRequest>(context);
     return answer_of(request, release_from_logs(request, context));
   }
+  if (given.has("env")) return run_env_release(given, context);
   if (!given.has("sensitivity") && !given.has("protect"))
     throw InputError("release", "--sensitivity is required, or --protect, or --logs");
   auto request = given.request<ReleaseRequest>(context);
@@ -219,22 +221,45 @@ Answer run_release(Arguments& given, const Context& context) {
 
 Verb release_verb() {
   using OfLogs = LogReleaseRequest;
+  using InEnv = EnvReleaseRequest;
   return {
       "release",
       "Make a policy to publish, with secret noise and a certificate",
       "--map 5x5-ring --epsilon 3 --sensitivity 11 --out release",
       {world_options(),
-       option("epsilon", "The privacy budget", &ReleaseRequest::epsilon, &OfLogs::epsilon)
+       option("epsilon", "The privacy budget", &ReleaseRequest::epsilon, &OfLogs::epsilon,
+              &InEnv::epsilon)
            .required()
            .checked_by(checked_epsilon_value),
        delta_option(), sensitivity_option().sets(&ReleaseRequest::sensitivity).by_default(""),
-       option("out", "A new or empty folder", &ReleaseRequest::out, &OfLogs::out),
+       option("out", "A new or empty folder", &ReleaseRequest::out, &OfLogs::out, &InEnv::out),
        Option{"preview", Takes::kSwitch,
-              "Declare this reward a public stand-in, and only show what a release would return"}
+              "Declare the secret a public stand-in, and only show what a release would return"}
            .excludes({"out"}),
        Option{"protect", Takes::kNamedNumbers,
-              "Hide only these weights: ε covers a change of each by its amount", "NAME=AMOUNT,..."}
+              "Hide only these weights, or parameters: ε covers a change of each by its amount",
+              "NAME=AMOUNT,..."}
            .excludes({"sensitivity"}),
+       option("env",
+              "Hide parameters of a world of `tacit info`, or of a world's C++ file, which is run "
+              "as code",
+              &InEnv::env)
+           .excludes({"world", "map", "mdp", "wind", "rewards", "weights", "rename", "sensitivity",
+                      "logs"})
+           .needs({"protect"}),
+       option("method", "The learner in that world: ppo, dqn or actor-critic", &InEnv::method)
+           .needs({"env"}),
+       Option{"ranges", Takes::kNamedTexts, "Public bounds, within which a noisy parameter is kept",
+              "NAME=LOW:HIGH,..."}
+           .needs({"env"}),
+       Option{"public", Takes::kNamedNumbers, "For a preview, the public value to compare with",
+              "NAME=NUMBER,..."}
+           .by_default("the middle of the range, or the world's default")
+           .needs({"env"})
+           .excludes({"out"}),
+       option("releases", "How many a preview in that world trains", &InEnv::releases)
+           .needs({"env"})
+           .excludes({"out"}),
        option("logs",
               "Learn from users' logs, and protect each user. CSV with a user, a state or "
               "features, an action and a reward, and for episodes what came next",

@@ -1,11 +1,12 @@
-// tacit audit: bounds a trainer's real epsilon from below, by telling its policies for two
-// neighbouring rewards apart.
+// tacit audit: bounds a trainer's real epsilon from below, by telling what it makes of two
+// neighbours apart: two rewards, or data with and without one user.
 #pragma once
 
 #include <array>
 #include <optional>
 
 #include "tacit/context.h"
+#include "tacit/input_table.h"
 #include "tacit/trainer.h"
 
 namespace tacit {
@@ -94,5 +95,50 @@ struct AuditResult {
 AuditResult audit(const AuditRequest& request, const Context& context = {});
 AuditResult audit_trainer(const TrainerAuditRequest& request, const Context& context = {});
 AuditResult audit_policies(const PolicyAuditRequest& request, const Context& context = {});
+
+// A canary is a made-up user, or change, that is as easy to notice as the claim allows. This audit
+// runs the code of a release with and without one, and the safe sampler on bytes that repeat.
+struct CanaryAuditRequest {
+  std::string method;  // "actor-critic-dp", "logs" or "parameter-noise".
+  std::optional<double> epsilon = {};
+  int trials = 1000;       // With each canary, and as many without.
+  double noise_scale = 1;  // Plants a fault: it multiplies the noise, and keeps the claim.
+  std::int64_t seed = 0;
+  std::string fault = {};   // Plants another: "no-clip" or "no-gain".
+  std::string canary = {};  // Only this one: "gradient", "episode" or "counts".
+  std::string kind = {};    // Only this kind of log: "finite", "bandit" or "sequential".
+  // "delta"; "actor_critic.users", ".batch" and ".noise_correlation"; "fit.steps" and ".batch".
+  Overrides settings = {};
+};
+
+// What a test made of one training. It is higher where the canary seems to be present.
+struct CanaryScore {
+  bool present;
+  double score;  // NaN if the training failed.
+  std::string canary = "own";
+};
+
+// For a trainer that ran elsewhere. Of each canary's scores with it and without it, the first fifth
+// places the thresholds.
+struct ScoreAuditRequest {
+  // A CSV file or a table with those three columns, or the scores themselves.
+  std::variant<std::string, std::vector<CanaryScore>, InputTable> scores;
+  std::optional<double> epsilon = {};
+  Overrides settings = {};  // "delta".
+  bool gaussian = false;    // The noise is Gaussian, so epsilon_gaussian counts against it.
+};
+
+struct CanaryResult : AuditResult {
+  std::string learner = {}, canary = {};
+};
+
+// Its bounds are the highest of any canary's.
+struct CanaryAuditResult : AuditResult {
+  std::vector<CanaryResult> canaries = {};
+};
+
+CanaryAuditResult audit_with_canaries(const CanaryAuditRequest& request,
+                                      const Context& context = {});
+CanaryAuditResult audit_scores(const ScoreAuditRequest& request, const Context& context = {});
 
 }  // namespace tacit

@@ -12,6 +12,7 @@
 #include "tacit/info.h"
 #include "tacit/learner.h"
 #include "tacit/release.h"
+#include "tacit/release_env.h"
 #include "tacit/report.h"
 #include "tacit/sweep.h"
 #include "tacit/train.h"

@@ -2,21 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ._calls import Options, run
+from ._canaries import Crowd
+from ._log_audit import audit_on_logs
 from ._policies import Policy, packed
 from ._results import Audit, RewardPair
-from ._tables import Path, is_path
+from ._tables import Path, Table, is_path
 from ._trainers import Running, Trainer
 from ._world import World, core_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+_CANARY_METHODS = ("actor-critic-dp", "logs", "parameter-noise")
+
+
+def _refuse(audit: str, **keywords: Any) -> None:
+    for name, value in keywords.items():
+        if value is not None:
+            raise ValueError(f"{name}: it has no effect on {audit}")
 
 
 def _shape_rewards(result: Audit | RewardPair, world: World) -> None:
@@ -37,9 +47,15 @@ def audit(
     processes: int = 1,
     distance: float | None = None,
     noise_scale: float | None = None,
+    logs: Table | None = None,
+    user: str | None = None,
+    features: Sequence[str] | None = None,
+    canary: str | Table | None = None,
+    kind: str | None = None,
+    fault: str | None = None,
     **options: Unpack[Options],
 ) -> Audit:
-    """Tests the claim that a trainer hides the reward at `epsilon`.
+    """Tests the claim that a trainer hides the reward, or each user, at `epsilon`.
 
     It trains `trials` policies on each of two rewards that are `sensitivity` apart, and tries to
     tell them apart. A short pilot chooses the two. The world is by default the map 5x5-open.
@@ -52,10 +68,33 @@ def audit(
     processes: how many run it, or -1 for every core. An exception comes back with its traceback.
 
     `distance=0` tests the audit itself. `noise_scale` plants a fault in one of tacit's methods.
+
+    The methods "actor-critic-dp", "logs" and "parameter-noise" need no world. They are run with and
+    without made-up users, the canaries. `canary` picks one, `kind` picks a kind of log, and `fault`
+    plants "no-clip" or "no-gain".
+
+    With `logs`, a small DataFrame or dictionary of columns, the function is called as
+    `trainer(log, seed)`, on that log with and without a canary. It also gets `epsilon` and `delta`
+    if it has such parameters. It returns what it would publish: arrays, lists or dictionaries of
+    them, or a function of a batch of observations. None says that it diverged. `user` and
+    `features` name columns as for `release`, and `canary` may be a table of one user's rows.
     """
+    design: dict[str, Any] = dict(trials=trials, seed=seed, distance=distance, noise_scale=noise_scale)
+    if logs is not None:
+        if isinstance(trainer, str):
+            raise ValueError("logs: it is for a function; tacit's methods are audited on made-up logs")
+        unused = dict(world=world, sensitivity=sensitivity, distance=distance, kind=kind)
+        _refuse("an audit with logs", **unused, noise_scale=noise_scale, fault=fault)
+        terms = dict(epsilon=epsilon, delta=delta, gaussian=gaussian)
+        canaries = Crowd(logs, user, features).neighbours(canary)
+        return audit_on_logs(trainer, canaries, terms, trials, seed, processes, options)
+    _refuse("an audit without logs", user=user, features=features)
+    design.update(canary=canary, kind=kind, fault=fault)
+    claim: dict[str, Any] = dict(epsilon=epsilon, delta=delta, sensitivity=sensitivity)
+    if isinstance(trainer, str) and world is None and trainer in _CANARY_METHODS:
+        return Audit(*run("audit", options, method=trainer, **claim, **design))
     world = World.from_map("5x5-open") if world is None else world
-    claim = dict(world=core_of(world), epsilon=epsilon, delta=delta, sensitivity=sensitivity)
-    design = dict(trials=trials, seed=seed, distance=distance, noise_scale=noise_scale)
+    claim["world"] = core_of(world)
     if isinstance(trainer, str):
         result = Audit(*run("audit", options, method=trainer, **claim, **design))
     else:

@@ -43,13 +43,25 @@ def _fix_header(log: Columns, rename: Any, settings: Any) -> None:
         log.parts[0].append(column_of("next_state", [None] * (0 if cells is None else len(cells))))
 
 
+def _where(world: Any) -> dict[str, Any]:
+    return {"env": world} if is_path(world) else {"world": core_of(world)}
+
+
+def _with_net(released: Release) -> Release:
+    if metadata := vars(released).pop("metadata", None):
+        released.policy = released_policy(vars(released).pop("weights"), metadata)
+    return released
+
+
 def release(
-    world: World | None = None,
+    world: World | Path | None = None,
     *,
     epsilon: float,
     delta: float | None = None,
     sensitivity: float | None = None,
     protect: Mapping[str, float] | None = None,
+    method: str | None = None,
+    ranges: Mapping[str, tuple[float, float]] | None = None,
     logs: Path | Table | None = None,
     user: str | None = None,
     features: Sequence[str] | None = None,
@@ -64,6 +76,10 @@ def release(
     From a `world`, it hides the reward. ε covers any two rewards within the L2 distance
     `sensitivity`, or with `protect`, a change to named weights, as in {"peak": 0.05}.
 
+    From a simulator, which is a built-in name or a C++ file, it hides the parameters in `protect`.
+    Give their true values as settings={"env.nag": 0.3}. They get noise, are kept within the public
+    `ranges`, and `method` trains on them. The result's `policy` is a Policy.
+
     From `logs`, it hides each user. They are a file or a table with the columns user, state,
     action, reward and next_state. A named index counts as a column. `user` names another column
     for the person, or is "row" if nobody has two rows. A state that the policy leaves out keeps
@@ -77,16 +93,17 @@ def release(
     `out` is a new folder for the policy and certificate.json.
     """
     given: dict[str, Any] = dict(epsilon=epsilon, delta=delta, out=out)
-    given.update(sensitivity=sensitivity, protect=protect)
+    given.update(sensitivity=sensitivity, protect=protect, method=method, ranges=ranges)
     read = dict(user=user, reward_step=reward_step, discount=discount, rename=rename)
     if features is not None:
         names = features.split(",") if isinstance(features, str) else list(features)
         if not names:
             raise ValueError("--features: it needs at least one column")
         given["features"] = [str(name) for name in names]
-    core = None if world is None and logs is not None else core_of(world)
+    if world is not None or logs is None:
+        given.update(_where(world))
     if logs is None:
-        return Release(*run("release", options, world=core, **read, **given))
+        return _with_net(Release(*run("release", options, **read, **given)))
     source = as_input(logs, "logs")
     if not is_path(source) and not isinstance(source, Columns):
         raise ValueError(
@@ -101,10 +118,9 @@ def release(
                 _type_of_names(source.read_as((column,), rename, options.get("settings")))
                 for column in ("state", "action")
             )
-    released = Release(*run("release", options, world=core, logs=source, **read, **given))
-    if metadata := vars(released).pop("metadata", None):
-        released.policy = released_policy(vars(released).pop("weights"), metadata)
-        return released
+    released = Release(*run("release", options, logs=source, **read, **given))
+    if "metadata" in vars(released):
+        return _with_net(released)
     released.policy = dict(released.policy)
     if isinstance(source, Columns):
         released.policy = {
@@ -115,14 +131,23 @@ def release(
 
 
 def preview_release(
-    world: World,
+    world: World | Path,
     *,
     epsilon: float,
     delta: float | None = None,
     sensitivity: float | None = None,
     protect: Mapping[str, float] | None = None,
+    method: str | None = None,
+    ranges: Mapping[str, tuple[float, float]] | None = None,
+    public: Mapping[str, float] | None = None,
+    releases: int | None = None,
     **options: Unpack[Options],
 ) -> Preview:
-    """Shows what releases would return. It is not private: give a public guess at the reward."""
+    """Shows what releases would return. It is not private: give a public guess at the secret.
+
+    In a simulator it trains so many `releases`, beside policies for the `public` values. Those are
+    by default the middle of `ranges`, over which the true values are spread unless they are set.
+    """
     given = dict(epsilon=epsilon, delta=delta, sensitivity=sensitivity, protect=protect)
-    return Preview(*run("release", options, preview=True, world=core_of(world), **given))
+    in_env = dict(method=method, ranges=ranges, public=public, releases=releases)
+    return Preview(*run("release", options, preview=True, **_where(world), **given, **in_env))

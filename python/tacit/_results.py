@@ -107,7 +107,8 @@ class _Privacy(Result):
     epsilon: float
     delta: float
     privacy_unit: str
-    """What ε protects: "reward", "weights", "transition", "user", "record" or "none"."""
+    """What ε protects: "reward", "weights", "parameters", "transition", "user", "record" or
+    "none"."""
 
 
 class _Weights(Result):
@@ -240,7 +241,10 @@ class Audit(_Privacy):
     epsilon_gaussian_reach: float
     rests_on_gaussian: bool
     confidence: float
-    map: str
+    canaries: list[Row] | None = None
+    """In an audit of users or parameters: each canary's own bounds."""
+    fault: str | None = None
+    map: str | None = None
     trials: int
     failed_runs: int
     scored_runs: list[int]
@@ -281,10 +285,16 @@ class Release(_Guarantee):
 
     policy: Any
     """An action per state. From a finite log, a dictionary of the states that have a better
-    action. From a log with features, a Policy."""
+    action. From a log with features or a simulator, a Policy."""
     certificate: dict[str, Any]
     """As in certificate.json."""
     protect: dict[str, float] | None = None
+    protected: dict[str, float] | None = None
+    """Of a simulator: the change of each parameter that ε covers."""
+    noise: dict[str, float] | None = None
+    noisy_parameters: dict[str, float] | None = None
+    """The values that the policy was trained on. ε covers them, and the return there."""
+    noisy_return: float | None = None
     shares: dict[str, float] | None = None
     visits_per_user: int | None = None
     threshold: float | None = None
@@ -304,14 +314,24 @@ class Release(_Guarantee):
     out: str | None = None
 
 
-class Preview(_Returns):
+class Preview(Result):
     """What releases would be worth. None of it is private."""
 
+    expected_return: float
+    random_return: float
     sigma: float
     releases: int
     return_low: float
     return_high: float
-    normalized_return: float
+    optimal_return: float | None = None
+    normalized_return: float | None = None
+    public_return: float | None = None
+    """In a simulator: that of training on the public values, which gives nothing away."""
+    unprotected_return: float | None = None
+    public_values: dict[str, float] | None = None
+    standard_error: float | None = None
+    """Of the difference between a release's return and the public one."""
+    failed_releases: int | None = None
     summary: str
 
 

@@ -17,15 +17,15 @@ FUNCTIONS = {
 OF_A_WORLD = {"map", "mdp", "wind", "rewards", "discount", "weights", "rename", "set"}
 # What Python says in another way: by the function, by an argument's type, or by its result.
 ONLY_FLAGS = {
-    "audit": {"method", "policies", "write-pair"},
+    "audit": {"method", "policies", "scores", "write-pair"},
     "info": {"settings"},
-    "release": {"preview"},
+    "release": {"env", "preview"},
     "report": {"folders"},
     "sweep": {"dry-run"},
     "train": {"env", "q-values"},
 }
 ONLY_KEYWORDS = {
-    "audit": {"first", "second", "processes"},
+    "audit": {"first", "second", "processes", "logs", "user", "features"},
     "report": {"results"},
     "sweep": {"processes"},
 }
