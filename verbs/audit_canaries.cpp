@@ -73,7 +73,7 @@ std::vector<AuditedMethod> audited_methods() {
            StudyKind::kControl,
            {},
            {},
-           {{kCanaryMethods[2], "change", parameter_change}}}};
+           {{kCanaryMethods[2], "change", parameter_change, ScoreShape::kLinear}}}};
 }
 
 Settings settings_of_audit(StudyKind kind, std::vector<std::string> keys, const Overrides& given) {
@@ -125,9 +125,8 @@ CanaryTerms terms_of_audit(const CanaryAuditRequest& request, const AuditedMetho
           request.fault == "no-gain"};
 }
 
-CanaryResult judge_canary(const Canary& canary, const SideScores& scores, const Claim& claim,
-                          bool are_normal) {
-  const AuditBound bound = bound_by_canary(scores, claim, are_normal);
+CanaryResult judge_canary(const Canary& canary, const SideScores& scores, const Claim& claim) {
+  const AuditBound bound = bound_by_canary(scores, claim, canary.shape);
   const auto& [without, with] = bound.scored;
   CanaryResult result{{.epsilon = claim.epsilon,
                        .delta = claim.delta,
@@ -156,7 +155,9 @@ std::string canary_conclusion(const CanaryAuditResult& result) {
   if (result.exceeds_claim) {
     return "The leak exceeds " + stated + ": the guarantee is broken." +
            (result.rests_on_gaussian
-                ? " This rests on the Gaussian bound alone, and so on the noise being Gaussian."
+                ? " This rests on the Gaussian bound alone, and so on the noise being Gaussian. "
+                  "Sound noise is flagged in a few audits of a hundred, so if the margin is small, "
+                  "repeat with another seed."
                 : "");
   }
   if (result.epsilon_gaussian > result.epsilon) {
@@ -169,7 +170,7 @@ std::string canary_conclusion(const CanaryAuditResult& result) {
 
 // The counts are those of the canary that showed most.
 CanaryAuditResult summed_up(std::vector<CanaryResult> canaries, const Claim& claim,
-                            const std::string& remarks) {
+                            ScoreShape shape, const std::string& remarks) {
   const auto plainest = std::ranges::max_element(canaries, {}, [](const CanaryResult& one) {
     return std::tuple(one.exceeds_claim, one.epsilon_gaussian, one.trials);
   });
@@ -184,7 +185,7 @@ CanaryAuditResult summed_up(std::vector<CanaryResult> canaries, const Claim& cla
       result.*bound = std::max(result.*bound, one.*bound);
   }
   result.rests_on_gaussian = result.exceeds_claim && result.epsilon_lower <= claim.epsilon;
-  const EpsilonBounds reach = canary_reach(claim, static_cast<int>(result.trials));
+  const EpsilonBounds reach = canary_reach(claim, static_cast<int>(result.trials), shape);
   result.epsilon_reach = reach.lower;
   result.epsilon_gaussian_reach = reach.gaussian;
   result.canaries = std::move(canaries);
@@ -263,12 +264,13 @@ CanaryAuditResult audit_with_canaries(const CanaryAuditRequest& request, const C
     for (const Canary& canary : method.canaries) {
       const std::size_t count = with_pilot(std::min(request.trials, canary.most_trials));
       results.push_back(
-          judge_canary(canary, run_canary(canary, terms, count, seed, context), claim, true));
+          judge_canary(canary, run_canary(canary, terms, count, seed, context), claim));
     }
   } catch (const std::domain_error& error) {
     throw InputError("--epsilon", fmt::format("ε = {}: {}", claim.epsilon, error.what()));
   }
-  return summed_up(std::move(results), claim, planted_faults(request));
+  return summed_up(std::move(results), claim, method.canaries.front().shape,
+                   planted_faults(request));
 }
 
 CanaryAuditResult audit_scores(const ScoreAuditRequest& request, const Context& context) {
@@ -298,11 +300,11 @@ CanaryAuditResult audit_scores(const ScoreAuditRequest& request, const Context& 
                                    "audit needs {} of each, and hundreds to show much",
                                    quote(name), scores[1].size(), scores[0].size(), kLeastTrials));
     }
-    results.push_back(judge_canary({"", name, {}}, scores, claim, false));
+    results.push_back(judge_canary({"", name, {}, ScoreShape::kUnknown}, scores, claim));
     if (results.back().failed_runs == scores[0].size() + scores[1].size())
       throw InputError(place, "every training failed, so there is nothing to audit");
   }
-  return summed_up(std::move(results), claim, "");
+  return summed_up(std::move(results), claim, ScoreShape::kUnknown, "");
 }
 
 namespace {

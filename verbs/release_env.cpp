@@ -26,7 +26,7 @@ void describe_protection(const ParameterNoise& mechanism, const Context& context
     changes.push_back(fmt::format("of {} by {:g}", name, amount));
     details += fmt::format(
         "{} gets noise with σ = {:.3g}, and {}.\n", name, certificate.sigma * amount,
-        range ? fmt::format("is then kept from {:g} to {:g}", range->first, range->second)
+        range ? fmt::format("is then kept from {:.4g} to {:.4g}", range->first, range->second)
               : "may then be any number, since --ranges does not bound it");
     if (mechanism.set_value(i)) continue;
     notify(context,

@@ -79,10 +79,14 @@ def audit(
     them, or a function of a batch of observations. None says that it diverged. `user` and
     `features` name columns as for `release`, and `canary` may be a table of one user's rows.
     """
-    design: dict[str, Any] = dict(trials=trials, seed=seed, distance=distance, noise_scale=noise_scale)
+    design: dict[str, Any] = dict(
+        trials=trials, seed=seed, distance=distance, noise_scale=noise_scale
+    )
     if logs is not None:
         if isinstance(trainer, str):
-            raise ValueError("logs: it is for a function; tacit's methods are audited on made-up logs")
+            raise ValueError(
+                "logs: it is for a function; tacit's methods are audited on made-up logs"
+            )
         unused = dict(world=world, sensitivity=sensitivity, distance=distance, kind=kind)
         _refuse("an audit with logs", **unused, noise_scale=noise_scale, fault=fault)
         terms = dict(epsilon=epsilon, delta=delta, gaussian=gaussian)

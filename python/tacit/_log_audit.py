@@ -121,7 +121,7 @@ class _Trainings:
         self._done, self._started, self.bar = 0, time.monotonic(), _Bar()
 
     def on(self, neighbours: Neighbours, seeds: list[int]) -> Iterator[Seen | None]:
-        """The logs take turns, so that a trainer which drifts over time does not tell them apart."""
+        """The logs take turns, so that a trainer's drift over time does not tell them apart."""
 
         def arguments(log: Table, seed: int) -> tuple[Any, ...]:
             offered = {**self._terms, "seed": seed}
@@ -171,7 +171,9 @@ def audit_on_logs(
     scored = trials + trials // 4  # The library takes a fifth to place its thresholds.
     function = trainer.function if isinstance(trainer, Trainer) else trainer
     terms = {"epsilon": checked.epsilon, "delta": checked.delta}
-    trainings = _Trainings(function, terms, processes, 2 * (pairs + scored) * len(canaries), options)
+    trainings = _Trainings(
+        function, terms, processes, 2 * (pairs + scored) * len(canaries), options
+    )
     # Every library takes a seed of 31 bits. Counting from a random start, none comes twice.
     seeds = (n % 2**31 for n in itertools.count(int(np.random.default_rng(seed).integers(2**31))))
     scores = {}

@@ -126,8 +126,8 @@ CanaryRuns actor_critic_episode(const CanaryTerms& terms) {
 }  // namespace
 
 std::vector<Canary> actor_critic_canaries() {
-  return {{"actor-critic-dp", "gradient", actor_critic_gradient},
-          {"actor-critic-dp", "episode", actor_critic_episode}};
+  return {{"actor-critic-dp", "gradient", actor_critic_gradient, ScoreShape::kLinear},
+          {"actor-critic-dp", "episode", actor_critic_episode, ScoreShape::kLinear}};
 }
 
 }  // namespace tacit

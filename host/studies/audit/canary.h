@@ -32,6 +32,7 @@ struct Canary {
   std::string learner, name;
   // Throws InputError and std::domain_error.
   std::function<CanaryRuns(const CanaryTerms&)> prepare;
+  ScoreShape shape = ScoreShape::kBell;
   int most_trials = INT_MAX;  // For a slow canary, whose fault shows in few.
 };
 

@@ -118,20 +118,21 @@ CanaryRuns finite_log_episode(const CanaryTerms& terms) {
 
 // The crowd acts at random. One more user has 64 rows with a huge feature and a huge reward.
 InputTable crowd_with_outlier(int crowd, bool is_sequential) {
-  constexpr int kRows = 16;
+  // A bandit's gradient reaches its clip only where users have many rows.
+  const int rows = is_sequential ? 16 : 64;
   constexpr double kOutlier = 1e6;
   std::vector<std::int64_t> users, actions;
   std::vector<double> features, rewards, next_features;
   std::vector<bool> endings;
   Random random({}, 0);
-  for (int row = 0; row < crowd * kRows + kLogColumns; ++row) {
-    const bool is_outlier = row >= crowd * kRows;
-    users.push_back(is_outlier ? crowd : row / kRows);
+  for (int row = 0; row < crowd * rows + kLogColumns; ++row) {
+    const bool is_outlier = row >= crowd * rows;
+    users.push_back(is_outlier ? crowd : row / rows);
     actions.push_back(is_outlier ? 0 : random.below(2));
     const double feature = features.emplace_back(is_outlier ? kOutlier : random.uniform(-1, 1));
     rewards.push_back(actions.back() == 0 ? feature : -feature);
     next_features.push_back(-feature);
-    endings.push_back(!is_outlier && row % kRows == kRows - 1);
+    endings.push_back(!is_outlier && row % rows == rows - 1);
   }
   InputTable table{
       {{{"user", users}, {"obs_0", features}, {"action", actions}, {"reward", rewards}}}};
@@ -246,7 +247,7 @@ CanaryRuns log_net_episode(const CanaryTerms& terms, bool is_sequential) {
 
 std::vector<Canary> log_canaries() {
   std::vector<Canary> all = {{"finite", "counts", finite_log_counts},
-                             {"finite", "episode", finite_log_episode, 100}};
+                             {"finite", "episode", finite_log_episode, ScoreShape::kBell, 200}};
   for (const bool is_sequential : {false, true}) {
     const char* kind = is_sequential ? "sequential" : "bandit";
     all.push_back({kind, "gradient", [=](const CanaryTerms& terms) {
