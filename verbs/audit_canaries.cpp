@@ -125,7 +125,7 @@ CanaryTerms terms_of_audit(const CanaryAuditRequest& request, const AuditedMetho
           request.fault == "no-gain"};
 }
 
-CanaryResult judge_canary(const Canary& canary, const SideScores& scores, const Claim& claim) {
+CanaryResult judge_canary(const Canary& canary, const CanarySides& scores, const Claim& claim) {
   const AuditBound bound = bound_by_canary(scores, claim, canary.shape);
   const auto& [without, with] = bound.scored;
   CanaryResult result{{.epsilon = claim.epsilon,
@@ -287,7 +287,7 @@ CanaryAuditResult audit_scores(const ScoreAuditRequest& request, const Context& 
       file != nullptr    ? read_scores({read_text(*file, kMaxFileBytes, context.encoding), *file})
       : table != nullptr ? read_scores(TableSource(*table))
                          : std::get<std::vector<CanaryScore>>(request.scores);
-  std::map<std::string, SideScores> by_canary;
+  std::map<std::string, CanarySides> by_canary;
   for (const CanaryScore& row : rows)
     by_canary[valid_text(row.canary)].at(row.present ? 1 : 0).push_back(row.score);
   if (by_canary.empty() || by_canary.size() > kMostCanaries)

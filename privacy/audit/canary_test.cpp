@@ -39,7 +39,7 @@ double best_tail(double distance, int trials, double delta) {
 }
 
 // Halfway between the two different scores that come nearest to halving all of them.
-double middle_threshold(const SideScores& pilot) {
+double middle_threshold(const CanarySides& pilot) {
   std::vector<double> all = pilot[0];
   all.insert(all.end(), pilot[1].begin(), pilot[1].end());
   std::ranges::sort(all);
@@ -56,7 +56,7 @@ struct SideMoments {
   std::array<double, 2> means{};
   double deviation = 0;  // The larger of the two sides'.
 
-  explicit SideMoments(const SideScores& scores) {
+  explicit SideMoments(const CanarySides& scores) {
     for (const int side : {0, 1}) {
       const auto count = static_cast<double>(scores[side].size());
       double variance = 0;
@@ -71,7 +71,7 @@ struct SideMoments {
   double distance() const { return (means[1] - means[0]) / deviation; }
 };
 
-double normal_tail_threshold(const SideScores& pilot, const Claim& claim, int trials) {
+double normal_tail_threshold(const CanarySides& pilot, const Claim& claim, int trials) {
   const SideMoments moments(pilot);
   if (!(moments.deviation > 0)) return moments.middle();
   // A short pilot measures the spread well, and the distance only where it is far above the claim.
@@ -94,9 +94,9 @@ double epsilon_of_distance(double distance, int trials, double delta) {
 
 }  // namespace
 
-AuditBound bound_by_canary(const SideScores& scores, const Claim& claim, ScoreShape shape) {
-  SideScores pilot;
-  SideScores rest;
+AuditBound bound_by_canary(const CanarySides& scores, const Claim& claim, ScoreShape shape) {
+  CanarySides pilot;
+  CanarySides rest;
   for (const int side : {0, 1}) {
     const auto split = scores[side].begin() + std::ssize(scores[side]) / 5;
     std::copy_if(scores[side].begin(), split, std::back_inserter(pilot[side]),

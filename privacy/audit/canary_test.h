@@ -6,7 +6,7 @@
 namespace tacit {
 
 // Without the canary, and then with it. A failed training has NaN.
-using SideScores = std::array<std::vector<double>, 2>;
+using CanarySides = std::array<std::vector<double>, 2>;
 
 // The first fifth of each side is a pilot, which places the thresholds and is not scored.
 inline std::size_t with_pilot(std::size_t trials) { return trials + trials / 4; }
@@ -20,7 +20,7 @@ enum class ScoreShape {
 
 // The bound for any noise needs a threshold in the tail. The Gaussian one is sharpest between the
 // two sides, and the errors that are returned are those at that threshold.
-AuditBound bound_by_canary(const SideScores& scores, const Claim& claim, ScoreShape shape);
+AuditBound bound_by_canary(const CanarySides& scores, const Claim& claim, ScoreShape shape);
 
 // What so many trials would show, typically, of a Gaussian mechanism that spends the whole claim.
 // NaN where nothing is claimed, or no such noise exists.

@@ -62,7 +62,7 @@ TEST_CASE("a canary's bounds seldom exceed the epsilon of a mechanism that spend
                                     {"bell", ScoreShape::kBell},
                                     {"unknown", ScoreShape::kUnknown}}) {
     const auto is_flagged = [&, shape = shape](std::mt19937& random, int /*repeat*/) {
-      SideScores scores;
+      CanarySides scores;
       for (int i = 0; i < 500; ++i) scores.at(i % 2).push_back(gaussian(random) + i % 2 * distance);
       return exceeds_claim(bound_by_canary(scores, claim, shape), claim);
     };

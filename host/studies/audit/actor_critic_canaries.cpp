@@ -75,7 +75,7 @@ CanaryRuns actor_critic_gradient(const CanaryTerms& terms) {
             OutsideLearner learner = audited.start(&noise);
             const std::span<const float> now = learner.parameters();
             std::vector<double> totals(weights.size());
-            SideScores scores{std::vector<double>(kCanaries), std::vector<double>(kCanaries)};
+            CanarySides scores{std::vector<double>(kCanaries), std::vector<double>(kCanaries)};
             for (int update = 0; update < settings.updates(); ++update) {
               stop_if_requested();
               const std::vector<float> before(now.begin(), now.end());

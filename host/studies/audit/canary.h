@@ -24,8 +24,8 @@ struct CanaryTerms {
 };
 
 struct CanaryRuns {
-  int trials_per_run;                           // Of each side. Each has noise of its own.
-  std::function<SideScores(SecretNoise&)> run;  // Safe on any thread.
+  int trials_per_run;                            // Of each side. Each has noise of its own.
+  std::function<CanarySides(SecretNoise&)> run;  // Safe on any thread.
 };
 
 struct Canary {
@@ -43,7 +43,7 @@ std::vector<Canary> log_canaries();           // With the offline study's.
 CanaryRuns one_training_each(std::function<double(bool is_present, SecretNoise&)> score);
 
 // So many scores of each side, which do not depend on the number of threads.
-SideScores run_canary(const Canary& canary, const CanaryTerms& terms, std::size_t count,
-                      std::int64_t seed, const Context& context);
+CanarySides run_canary(const Canary& canary, const CanaryTerms& terms, std::size_t count,
+                       std::int64_t seed, const Context& context);
 
 }  // namespace tacit

@@ -99,7 +99,7 @@ CanaryRuns finite_log_counts(const CanaryTerms& terms) {
   for (int chain = 1; chain < ChainLog::kChains; chain += 2) canaries.push_back({chain});
   return {ChainLog::kChains / 2, [log = ChainLog(terms, canaries)](SecretNoise& noise) {
             const std::vector<double> all = log.scores(noise);
-            SideScores scores;
+            CanarySides scores;
             for (std::size_t i = 0; i < all.size(); ++i) scores.at(i % 2).push_back(all[i]);
             return scores;
           }};
@@ -192,7 +192,7 @@ CanaryRuns log_net_gradient(const CanaryTerms& terms, bool is_sequential) {
                 UserQueries(canaries, query_sigma, fit.query_share, noise)
                     .sums(fit.query_share, count, 1,
                           [](User user, std::span<double> own) { own[2 * user + 1] = 1e3; });
-            SideScores scores;
+            CanarySides scores;
             for (int i = 0; i < count; ++i) {
               scores.at(i % 2).push_back((answers[i] - 0.5) * fit.query_share /
                                          (fit.query_sigma * fit.query_sigma));
