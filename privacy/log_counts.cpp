@@ -51,6 +51,54 @@ void add_reward(std::vector<std::int64_t>& cells, const RewardGrid& grid, double
   }
 }
 
+// Whether a visit counts depends only on what came before it, so the counts favour no outcome.
+void drop_visits_past_cap(std::deque<Visit>& visits, int cap) {
+  auto kept = visits.begin();
+  each_run(visits, user_of, [&](auto visit, const auto& end) {
+    for (int rank = 0; visit != end && rank < cap; ++rank) *kept++ = *visit++;
+  });
+  visits.erase(kept, visits.end());
+}
+
+// Gives each visit the places of its names in `noisy`. Calls on_state(its number, its place) at
+// least once for each state that has a visit.
+template <class OnState>
+void place_visits(LogVisits& log, const NoisyLog& noisy, OnState on_state) {
+  const int pool = noisy.named_states();
+  std::unordered_map<std::string_view, int> named;
+  std::unordered_map<std::string, int> alike;
+  for (int state = 0; state < pool; ++state) {
+    named[noisy.states[state].name] = state;
+    const auto [entry, is_new] = alike.emplace(log.likeness(noisy.states[state].name), state);
+    if (!is_new) entry->second = pool;
+  }
+  const auto place_in = [&](const auto& places, const auto& name) {
+    const auto found = places.find(name);
+    return found == places.end() ? pool : found->second;
+  };
+  std::vector<int> next_places(log.states.size(), -1);
+  each_run(log.visits, pair_of, [&](auto visit, const auto& end) {
+    const int state = place_in(named, log.states[visit->state]);
+    on_state(visit->state, state);
+    const std::vector<NoisyAction>& actions = noisy.states[state].actions;
+    const std::string_view name = log.actions[visit->action];
+    auto action = std::partition_point(actions.begin(), actions.end() - 1,
+                                       [&](const NoisyAction& own) { return own.name < name; });
+    if (action->name != name) action = actions.end() - 1;
+    for (; visit != end; ++visit) {
+      if (log.has_propensity) visit->next_state = visit->state;
+      int& next = next_places[visit->next_state];
+      if (next < 0) next = place_in(named, log.states[visit->next_state]);
+      if (next == pool) next = place_in(alike, log.likeness(log.states[visit->next_state]));
+      if (visit->end == StepEnd::kUserStops)
+        visit->end = next == pool ? StepEnd::kEnds : StepEnd::kGoesOn;
+      visit->state = state;
+      visit->action = action - actions.begin();
+      visit->next_state = next;
+    }
+  });
+}
+
 class LogMeasurement {
  public:
   LogMeasurement(LogVisits log, const LogBudget& budget, SecretNoise& noise)
@@ -61,7 +109,7 @@ class LogMeasurement {
     choose_cap();
     if (held_out != nullptr) *held_out = hold_out();
     choose_grids();
-    drop_visits_past_cap();
+    drop_visits_past_cap(log_.visits, noisy_.visits_per_user);
     weigh_starts();
     select_names();
     renumber_visits();
@@ -79,25 +127,6 @@ class LogMeasurement {
     choose_groups(discount);
     count_outcomes(share_of(kOutcomeQuery));
     count_starts(share_of(kStartQuery));
-    return std::move(noisy_);
-  }
-
-  NoisyLog recount(NoisyLog trained) && {
-    noisy_ = std::move(trained);
-    for (NoisyState& state : noisy_.states) {
-      for (NoisyAction& action : state.actions) action.users /= 3;
-    }
-    noisy_.name_threshold /= 3;
-    group_of_.resize(noisy_.named_states());
-    for (int group = 0; group < std::ssize(noisy_.groups); ++group) {
-      for (const int state : noisy_.groups[group]) group_of_[state] = group;
-    }
-    drop_visits_past_cap();
-    weigh_starts();
-    sort_by_pair();
-    renumber_visits();
-    count_outcomes(0.9 * kHeldOutShare);
-    count_starts(0.1 * kHeldOutShare);
     return std::move(noisy_);
   }
 
@@ -223,15 +252,6 @@ class LogMeasurement {
     }
   }
 
-  // Whether a visit counts depends only on what came before it, so the counts favour no outcome.
-  void drop_visits_past_cap() {
-    auto kept = log_.visits.begin();
-    each_run(log_.visits, user_of, [&](auto visit, const auto& end) {
-      for (int rank = 0; visit != end && rank < noisy_.visits_per_user; ++rank) *kept++ = *visit++;
-    });
-    log_.visits.erase(kept, log_.visits.end());
-  }
-
   // A user adds 1 to a pair of each state that the user visited.
   void select_names() {
     const int cap = noisy_.visits_per_user;
@@ -258,44 +278,17 @@ class LogMeasurement {
   // From here on a visit has the places of its names in `noisy_`, and `user` holds its weight.
   void renumber_visits() {
     const int pool = noisy_.named_states();
-    std::unordered_map<std::string_view, int> named;
-    std::unordered_map<std::string, int> alike;
-    for (int state = 0; state < pool; ++state) {
-      named[noisy_.states[state].name] = state;
-      const auto [entry, is_new] = alike.emplace(log_.likeness(noisy_.states[state].name), state);
-      if (!is_new) entry->second = pool;
-    }
-    const auto place_in = [&](const auto& places, const auto& name) {
-      const auto found = places.find(name);
-      return found == places.end() ? pool : found->second;
-    };
-    std::vector<int> next_places(log_.states.size(), -1);
-    std::vector<std::uint16_t> pooled_visits;
     std::vector<std::int64_t> starts(pool + 1);
-    each_run(log_.visits, pair_of, [&](auto visit, const auto& end) {
-      const int state = place_in(named, log_.states[visit->state]);
-      starts[state] += std::exchange(starts_[visit->state], 0);
-      const std::vector<NoisyAction>& actions = noisy_.states[state].actions;
-      const std::string_view name = log_.actions[visit->action];
-      auto action = std::partition_point(actions.begin(), actions.end() - 1,
-                                         [&](const NoisyAction& own) { return own.name < name; });
-      if (action->name != name) action = actions.end() - 1;
-      for (; visit != end; ++visit) {
-        if (log_.has_propensity) visit->next_state = visit->state;
-        int& next = next_places[visit->next_state];
-        if (next < 0) next = place_in(named, log_.states[visit->next_state]);
-        if (next == pool) next = place_in(alike, log_.likeness(log_.states[visit->next_state]));
-        if (visit->end == StepEnd::kUserStops)
-          visit->end = next == pool ? StepEnd::kEnds : StepEnd::kGoesOn;
-        visit->state = state;
-        visit->action = action - actions.begin();
-        visit->next_state = next;
-        if (state != pool) continue;
-        if (visit->user >= pooled_visits.size()) pooled_visits.resize(visit->user + 1);
-        ++pooled_visits[visit->user];
-      }
+    place_visits(log_, noisy_, [&](std::uint32_t state, int place) {
+      starts[place] += std::exchange(starts_[state], 0);
     });
     starts_ = std::move(starts);
+    std::vector<std::uint16_t> pooled_visits;
+    for (const Visit& visit : log_.visits) {
+      if (std::cmp_not_equal(visit.state, pool)) continue;
+      if (visit.user >= pooled_visits.size()) pooled_visits.resize(visit.user + 1);
+      ++pooled_visits[visit.user];
+    }
     // A user's m visits to the pool share their cells, so together they may weigh sqrt(m).
     for (Visit& visit : log_.visits)
       visit.user = std::cmp_equal(visit.state, pool)
@@ -423,9 +416,10 @@ NoisyLog measure_log(LogVisits log, const LogBudget& budget, double discount, Se
   return LogMeasurement(std::move(log), budget, noise).measure(discount, held_out);
 }
 
-NoisyLog recount_log(LogVisits held_out, NoisyLog trained, const LogBudget& budget,
-                     SecretNoise& noise) {
-  return LogMeasurement(std::move(held_out), budget, noise).recount(std::move(trained));
+std::deque<Visit> placed_visits(LogVisits held_out, const NoisyLog& trained) {
+  drop_visits_past_cap(held_out.visits, trained.visits_per_user);
+  place_visits(held_out, trained, [](std::uint32_t /*state*/, int /*place*/) {});
+  return std::move(held_out.visits);
 }
 
 }  // namespace tacit

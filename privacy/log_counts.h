@@ -50,8 +50,8 @@ NoisyLog measure_log(LogVisits log, const LogBudget& budget, double discount, Se
 // The share that held-out users have left.
 constexpr double kHeldOutShare = 1 - kLogShares[kCapQuery].share;
 
-// Counts the outcomes and the starts of held-out users, in the cells that the others gave.
-NoisyLog recount_log(LogVisits held_out, NoisyLog trained, const LogBudget& budget,
-                     SecretNoise& noise);
+// The visits of held-out users that count, still in order of user, with the places that `trained`
+// gives their states and actions. Nothing in them is private yet.
+std::deque<Visit> placed_visits(LogVisits held_out, const NoisyLog& trained);
 
 }  // namespace tacit

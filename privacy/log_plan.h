@@ -1,5 +1,5 @@
-// How a release from a log with features divides its users and its budget. docs/guarantees.md has
-// the argument.
+// How a release from a log with features divides its users and its budget. docs/logs.md has the
+// argument.
 #pragma once
 
 #include "privacy/accountant.h"

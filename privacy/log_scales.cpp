@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 #include <tuple>
+#include <unordered_set>
 
 namespace tacit {
 namespace {
@@ -56,14 +57,38 @@ class ScaleMeasurement {
     });
   }
 
+  // Whether most of a user's steps lead to one of that user's rows, but seldom to the next row.
+  bool is_out_of_order(User user) const {
+    const auto rows = log_.rows_of(user);
+    if (!layout_.is_sequential || rows.size() < 2) return false;
+    const auto features_at = [&](std::size_t row, int first) {
+      const std::span cells(log_.row(rows[row]) + first, layout_.features);
+      return std::string_view(reinterpret_cast<const char*>(cells.data()), cells.size_bytes());
+    };
+    std::vector<std::string_view> reached;
+    std::size_t in_order = 0;
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      if (log_.row(rows[row])[layout_.mark()] != 0) continue;
+      reached.push_back(features_at(row, layout_.next()));
+      if (row + 1 < rows.size() && reached.back() == features_at(row + 1, 0)) ++in_order;
+    }
+    if (2 * in_order >= reached.size()) return false;
+    std::unordered_multiset<std::string_view> unmatched;
+    for (std::size_t row = 0; row < rows.size(); ++row) unmatched.insert(features_at(row, 0));
+    std::size_t matched = 0;
+    for (const std::string_view features : reached) matched += unmatched.extract(features) ? 1 : 0;
+    return 2 * matched >= reached.size() && matched > 2 * in_order;
+  }
+
   void count_rows(double share) {
-    enum { kUsers, kLost, kComma, kCells };
+    enum { kUsers, kLost, kComma, kOutOfOrder, kCells };
     const NoisySums sums =
         queries_.sums(0.6 * share, kCells, std::sqrt(3), [&](User user, auto own) {
           const UserFacts& facts = log_.users[user];
           own[kUsers] = 1;
           own[kLost] = facts.lost_rows / std::max(1.0, 1.0 * facts.lost_rows + facts.rows);
           own[kComma] = facts.has_decimal_comma ? -1 : facts.has_doubtful_comma ? 1 : 0;
+          own[kOutOfOrder] = is_out_of_order(user) ? 1 : 0;
         });
     const double clear = 4.5 * sums.sigma;
     scales_.users = std::max({sums[kUsers], sums.sigma, 1.0});
@@ -76,6 +101,10 @@ class ScaleMeasurement {
       throw UnusableLog(
           "many numbers are written as 1,250 is, where the comma may mark decimals or "
           "thousands; write them with a decimal point, or without the comma");
+    // The first states and the count of episodes rest on the order.
+    if (sums[kOutOfOrder] > std::max(clear, scales_.users / 4))
+      throw UnusableLog(
+          "many users' rows are out of order; sort each user's by episode, and then by time");
     const auto rows = queries_.octaves(
         0.4 * share, 1, [&](User user, auto size) { size[0] = log_.users[user].rows; });
     scales_.rows_per_user = std::max(1.0, rows[0].covering(0.5).value_or(1));

@@ -37,6 +37,7 @@ class WorldDrawer {
       }
       for (float& share : std::span(world_.shares_).subspan(first))
         share = static_cast<float>(share / users);
+      world_.users_.push_back(users);
       world_.row_starts_.push_back(static_cast<int>(world_.shares_.size()));
     }
     draw_samples();
@@ -233,7 +234,15 @@ LogWorld::LogWorld(const NoisyLog& log, double discount, Mood mood, int seed)
   moves_.shrink_to_fit();
 }
 
-std::vector<double> LogWorld::values(std::span<const int> rows) const {
+std::vector<double> LogWorld::values(std::span<const int> rows) const { return solve(rows, {}); }
+
+std::vector<double> LogWorld::visits(std::span<const int> rows,
+                                     std::span<const double> starts) const {
+  return solve(rows, starts);
+}
+
+std::vector<double> LogWorld::solve(std::span<const int> rows,
+                                    std::span<const double> starts) const {
   const int states = states_ + static_cast<int>(samples_.size()) / kSampleSize;
   std::vector<Eigen::Triplet<double>> entries;
   Eigen::VectorXd rewards = Eigen::VectorXd::Zero(states);
@@ -248,6 +257,10 @@ std::vector<double> LogWorld::values(std::span<const int> rows) const {
       for (const Move& move : moves_of(row))
         entries.emplace_back(state, move.next, -discount_ * share * move.probability);
     }
+  }
+  if (!starts.empty()) {
+    for (Eigen::Triplet<double>& entry : entries) entry = {entry.col(), entry.row(), entry.value()};
+    std::ranges::copy(starts, rewards.begin());
   }
   RowMatrix matrix(states, states);
   matrix.setFromTriplets(entries.begin(), entries.end());

@@ -8,6 +8,7 @@ namespace {
 
 struct NoisyMean {
   double value, error;
+  double noise;  // The part of the error that the sum's own noise makes.
 };
 
 }  // namespace
@@ -33,25 +34,42 @@ Worth bandit_worth(UserQueries& queries, double share, const BanditRows& rows_of
     own[0] = rows_of(user).empty() ? 0 : 1;
   });
   const double users = std::max(count[0], count.sigma + 1);
+  const auto own_mean = [&](User user, Term term, double reach) {
+    double mean = 0;
+    for (const BanditRow& row : rows_of(user)) mean += row.weight * term_of(term, row);
+    return std::clamp(mean / reach, -1.0, 1.0);
+  };
+  // What the draw of users and the noise of their count add to the variance of a mean. `squares` is
+  // the sum of the users' squares, or more.
+  const auto variance_by_users = [&](double mean, double squares) {
+    return (std::max(squares - users * mean * mean, 0.0) + std::pow(mean * count.sigma, 2)) /
+           (users * users);
+  };
   // A square weighs half as much as its term, since only the interval's width rests on it.
   const auto mean_of = [&](Term term, double part, double reach) {
     const NoisySums sums =
         queries.sums(part * share, 2, std::sqrt(1.25), [&](User user, std::span<double> own) {
-          for (const BanditRow& row : rows_of(user)) own[0] += row.weight * term_of(term, row);
-          own[0] = std::clamp(own[0] / reach, -1.0, 1.0);
+          own[0] = own_mean(user, term, reach);
           own[1] = own[0] * own[0] / 2;
         });
-    const double mean = sums[0] / users;
-    const double variance =
-        std::max(2 * (std::max(sums[1], 0.0) + sums.sigma) - users * mean * mean, 0.0) +
-        std::pow(sums.sigma, 2) + std::pow(mean * count.sigma, 2);
-    return NoisyMean{reach * mean, reach * std::sqrt(variance) / users};
+    const double mean = reach * sums[0] / users;
+    const double noise = reach * sums.sigma / users;
+    const double squares = 2 * reach * reach * (std::max(sums[1], 0.0) + sums.sigma);
+    return NoisyMean{mean, std::sqrt(noise * noise + variance_by_users(mean, squares)), noise};
   };
-  const NoisyMean logged = mean_of(kLogged, 0.1, 1);
   const double most_unmatched = std::max(cap - 1, 1.0);
-  const NoisyMean value = mean_of(kValue, 0.4, 1 + most_unmatched * (1 + kMostForeseen));
-  const NoisyMean gain = mean_of(kGain, 0.3, most_unmatched * (1 + kMostForeseen));
+  const double most_gain = most_unmatched * (1 + kMostForeseen);
+  const NoisyMean logged = mean_of(kLogged, 0.22, 1);
+  const NoisyMean gain = mean_of(kGain, 0.51, most_gain);
   const NoisyMean unmatched = mean_of(kUnmatched, 0.07, most_unmatched);
+  // The value is the sum of two means above, so it agrees with the verdict.
+  const NoisySums squares = queries.sums(0.07 * share, 1, 1, [&](User user, std::span<double> own) {
+    own[0] = std::pow(own_mean(user, kValue, 1 + most_gain), 2);
+  });
+  NoisyMean value{logged.value + gain.value, 0, std::hypot(logged.noise, gain.noise)};
+  const double most_squares =
+      std::pow(1 + most_gain, 2) * (std::max(squares[0], 0.0) + squares.sigma);
+  value.error = std::sqrt(std::pow(value.noise, 2) + variance_by_users(value.value, most_squares));
 
   Worth worth{centre + bound * logged.value};
   if (are_recorded && unmatched.value < -0.05 - 4 * unmatched.error) {

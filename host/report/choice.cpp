@@ -28,9 +28,9 @@ bool is_learners_own(const Results& results, const std::string& axis) {
                             "results.", "hold_out.", "delta", "sensitivity"}) {
     if (axis.starts_with(start)) return false;
   }
-  // A control study's return has no discount.
+  // Only a reward study's return has a discount.
   return has_one_score(results) && !axis.ends_with("users") &&
-         (axis != "discount" || results.kind() == StudyKind::kControl);
+         (axis != "discount" || results.kind() != StudyKind::kReward);
 }
 
 Axes without(Axes axes, const Axes& others) {

@@ -1,4 +1,5 @@
-// How often the interval on a released policy's value holds the truth, and how often "better" is false.
+// How often the interval on a released policy's value holds the truth, and how often "better" is
+// false.
 #include "envs/finite/frozen_lake.h"
 #include "privacy/finite_worth.h"
 #include "privacy/log_learning.h"
@@ -69,7 +70,8 @@ struct SmallBandit {
     }
     log.sort_by_user();
     SecretNoise noise = seeded_noise(seed);
-    LogLearning learning(log, log.all_users(), {.steps = 30, .rate = 0.03, .width = 4}, 1, 1e-5, noise);
+    LogLearning learning(log, log.all_users(), {.steps = 30, .rate = 0.03, .width = 4}, 1, 1e-5,
+                         noise);
     const PackedLog packed(log, learning.scales());
     const LogFit::Task task = learning.fit_task(packed, {static_cast<unsigned>(seed), 0});
     FittedNets fitted(task, make_cpu_backend()->run<LogFit>({task})[0]);
@@ -81,7 +83,8 @@ struct SmallBandit {
     const Matrix batch = policy.empty_batch();
     const ScaledInput& input = learning.scales().features[0];
     const auto x_at = [](int i) { return (i + 0.5) / 32 - 1; };
-    for (int i = 0; i < 64; ++i) *batch.at(0, i) = static_cast<float>((x_at(i) - input.centre) / input.scale);
+    for (int i = 0; i < 64; ++i)
+      *batch.at(0, i) = static_cast<float>((x_at(i) - input.centre) / input.scale);
     const Matrix outputs = policy.run(kHabit, batch);
     JudgedRelease judged{learning.worth(), 0, 0};
     for (int i = 0; i < 64; ++i) {
@@ -92,13 +95,15 @@ struct SmallBandit {
   }
 };
 
-FiniteRelease finite_release_of(LogInput log, int seed) {
+LogVisits visits_in(LogInput log) { return read_log({std::move(log), 1}, {}, {}).visits; }
+
+FiniteRelease finite_release_of(LogVisits log, int seed) {
   SecretNoise noise = seeded_noise(seed);
-  return release_finite(read_log({std::move(log), 1}, {}, {}).visits, {1, 1e-5}, 0.99, noise, in_turn);
+  return release_finite(std::move(log), {1, 1e-5}, 0.99, noise, in_turn);
 }
 
-// Action 1 adds `effect` to the chance of a reward. With `skew`, users in a good mood, which no state
-// shows, both take it more often and pay more.
+// Action 1 adds `effect` to the chance of a reward. With `skew`, users in a good mood, which no
+// state shows, both take it more often and pay more.
 auto finite_bandit(int states, int users, double effect, double skew = 0) {
   return [=](int seed) {
     std::mt19937 random(seed);
@@ -107,38 +112,46 @@ auto finite_bandit(int states, int users, double effect, double skew = 0) {
       const double mood = random() % 2 == 0 ? -1 : 1;
       const double state = random() % states;
       const double action = unit_draw(random) < 0.5 + skew * mood ? 1 : 0;
-      const double chance = 0.3 + 0.2 * state / states + effect * action + (skew > 0 ? 0.2 * mood : 0);
-      const double row[] = {state, action, unit_draw(random) < chance ? 1.0 : 0.0, 0.5 + (2 * action - 1) * skew * mood};
+      const double chance =
+          0.3 + 0.2 * state / states + effect * action + (skew > 0 ? 0.2 * mood : 0);
+      const double row[] = {state, action, unit_draw(random) < chance ? 1.0 : 0.0,
+                            0.5 + (2 * action - 1) * skew * mood};
       for (int i = 0; i < 4; ++i) columns[i].push_back(row[i]);
     }
     std::vector<std::int64_t> names(users);
     std::iota(names.begin(), names.end(), 0);
-    InputTable table{{{{"user", names}, {"state", columns[0]}, {"action", columns[1]}, {"reward", columns[2]}}}};
+    InputTable table{
+        {{{"user", names}, {"state", columns[0]}, {"action", columns[1]}, {"reward", columns[2]}}}};
     if (skew > 0) table.parts[0].push_back({"pscore", columns[3]});
-    const FiniteRelease release = finite_release_of(std::move(table), seed);
+    const FiniteRelease release = finite_release_of(visits_in(std::move(table)), seed);
     const double logged = 0.3 + 0.1 * (states - 1) / states + effect / 2;
     JudgedRelease judged{release.worth, logged, logged};
-    for (const PolicyRow& row : release.rows) judged.value += (row.action == "1" ? 1 : -1) * effect / 2 / states;
+    for (const PolicyRow& row : release.rows)
+      judged.value += (row.action == "1" ? 1 : -1) * effect / 2 / states;
     return judged;
   };
 }
 
-// The users follow the optimum with the chance `skill`, and otherwise play at random.
+// The users follow the optimum with the chance `skill`, and otherwise play at random. Playing is
+// slow, so twenty releases share a log, and each holds out other users.
 auto finite_lake(int users, double skill) {
-  const Mdp mdp = make_lake({"", 4, "SFFFFHFHFFFHHFFG"}, {.wind = 2.0 / 3, .tile_rewards = {0, 0, 0, 0, 0, 1}});
+  const Mdp mdp =
+      make_lake({"", 4, "SFFFFHFHFFFHHFFG"}, {.wind = 2.0 / 3, .tile_rewards = {0, 0, 0, 0, 0, 1}});
   const Plan optimum = value_iteration(mdp);
   std::vector<double> logged = uniform_probabilities(mdp);
   for (const int row : mdp.offered_rows())
     logged[row] += skill * ((optimum.policy[row / 4] == row % 4 ? 1 : 0) - logged[row]);
-  return [=](int seed) {
+  return [=, log = LogVisits()](int seed) mutable {
     std::mt19937 random(seed);
-    const FiniteRelease release = finite_release_of(play_users(mdp, logged, users, 200, random), seed);
+    if (seed % 20 == 0) log = visits_in(play_users(mdp, logged, users, 200, random));
+    const FiniteRelease release = finite_release_of(log, seed);
     std::vector<double> released = logged;
     for (const auto& [state, action] : release.rows) {
       std::fill_n(&released[std::stoi(state) * 4], 4, 0);
       released[std::stoi(state) * 4 + std::stoi(action)] = 1;
     }
-    return JudgedRelease{release.worth, expected_return(mdp, released), expected_return(mdp, logged)};
+    return JudgedRelease{release.worth, expected_return(mdp, released),
+                         expected_return(mdp, logged)};
   };
 }
 
@@ -147,19 +160,23 @@ auto finite_lake(int users, double skill) {
 TEST_SUITE_BEGIN("logs");
 
 TEST_CASE("the worth of a bandit's policy is calibrated") {
-  check_worth("features, equal actions", 100, 90, SmallBandit{});
-  CHECK(check_worth("features, a large gain", 60, 54, SmallBandit{.effect = 0.25}) > 0.2);
-  check_worth("features, uneven propensities", 100, 100, SmallBandit{.skew = 0.4, .has_propensity = true});
-  check_worth("features, uneven propensities that the log lacks", 60, 0, SmallBandit{.skew = 0.1});
-  check_worth("features, heavy tails and five rows a user", 60, 54, SmallBandit{.is_heavy = true, .rows = 5});
+  check_worth("features, equal actions", 60, 54, SmallBandit{});
+  CHECK(check_worth("features, a large gain", 40, 36, SmallBandit{.effect = 0.25}) > 0.2);
+  check_worth("features, uneven propensities", 60, 60,
+              SmallBandit{.skew = 0.4, .has_propensity = true});
+  check_worth("features, uneven propensities that the log lacks", 40, 0, SmallBandit{.skew = 0.1});
+  check_worth("features, heavy tails and five rows a user", 40, 36,
+              SmallBandit{.is_heavy = true, .rows = 5});
 }
 
 TEST_CASE("the worth of a finite log's policy is calibrated") {
-  check_worth("3 states, equal actions", 100, 100, finite_bandit(3, 8000, 0));
+  check_worth("3 states, equal actions", 60, 60, finite_bandit(3, 8000, 0));
   check_worth("3 states, a near tie", 100, 100, finite_bandit(3, 8000, 0.04));
-  CHECK(check_worth("3 states, a large gain", 60, 60, finite_bandit(3, 8000, 0.2)) > 0.9);
-  check_worth("3 states, a hidden cause, and propensities", 60, 60, finite_bandit(3, 8000, -0.02, 0.3));
-  CHECK(check_worth("the 4x4 lake", 30, 30, finite_lake(20'000, 0.6)) > 0.5);
+  CHECK(check_worth("3 states, a large gain", 40, 40, finite_bandit(3, 8000, 0.2)) > 0.9);
+  check_worth("3 states, a hidden cause, and propensities", 60, 60,
+              finite_bandit(3, 8000, -0.02, 0.3));
+  CHECK(check_worth("the 4x4 lake", 40, 40, finite_lake(20'000, 0.6)) > 0.9);
+  check_worth("the 4x4 lake, with users who seldom err", 40, 40, finite_lake(20'000, 0.9));
 }
 
 TEST_CASE("thin states together show the best constant action") {

@@ -85,6 +85,29 @@ TEST_CASE("a control sweep of several waves agrees with the CPU") {
     env.force = 3000)"));
 }
 
+TEST_CASE("an offline sweep of several waves agrees with the CPU") {
+  // So large an epsilon lets a few users show their scales.
+  const std::string tiny = R"(
+    study = "offline"
+    epsilons = [50]
+    seeds = 3
+    evaluation.episodes = 5
+    fit = {steps = 2, batch = 16, width = 4, rate = 0.1}
+    plan = {steps = 1, hidden = [4]}
+    cloning = {steps = 2, batch = 4, hidden = [4]})";
+  std::string log = "user,x,plan,action,reward\n";
+  for (int row = 0; row < 600; ++row) {
+    log += std::to_string(row / 2) + (row % 3 == 0 ? ",-1," : ",2,") + (row % 5 < 2 ? "a," : "b,") +
+           (row % 7 < 3 ? "mail," : "call,") + ((row % 3 == 0) == (row % 7 < 3) ? "1\n" : "0\n");
+  }
+  const test::ScratchFolder folder;
+  folder.write("log.csv", log);
+  check_agreement("features = ['x', 'plan']\nlogs = '" + folder.path("log.csv").string() + "'" +
+                  tiny);
+  // With this force, a game lasts a few steps, and how many depends on the policy.
+  check_agreement("env = 'cartpole'\n'env.force' = 100\nusers = [128]" + tiny);
+}
+
 TEST_CASE("5000 short runs have the same bits in one sweep as in shards") {
   const auto card = make_cuda_backend();
   // The emulator is slow, and has one multiprocessor.

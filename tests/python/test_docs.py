@@ -37,6 +37,13 @@ def test_the_learner_tutorial():
     assert any(np.mean(run_page(page)["returns"]) >= 450 for _ in range(4))
 
 
+def test_the_log_tutorial():
+    page = run_page("docs/tutorials/learn-from-a-log.md")
+    released = page["released"]
+    assert (released.verdict, page["offer"]) == ("better", "mail")
+    assert abs(released.logged_value - 0.22) < 0.03 and abs(released.value - 0.33) < 0.06
+
+
 def test_all_that_is_public_has_a_docstring():
     public = [getattr(tacit, name) for name in tacit.__all__]
     for kind in (tacit.World, tacit.PrivateLearner, tacit.Policy):

@@ -5,6 +5,7 @@ import os
 import subprocess
 import warnings
 
+import gymnasium as gym
 import numpy as np
 import onnxruntime
 import pandas as pd
@@ -84,6 +85,7 @@ def test_a_bandit_keeps_most_of_the_gain_and_says_what_it_is_worth(bandit):
     assert (value - logged) / (best - logged) > 0.7
     assert (bandit.kind, bandit.verdict) == ("bandit", "better")
     assert abs(bandit.logged_value - logged) < 0.04 and abs(bandit.value - value) < 0.08
+    assert bandit.value_low < bandit.value < bandit.value_high and bandit.held_out == 0.25
     assert sum(bandit.shares.values()) == pytest.approx(1)
     assert "This is a bandit log" in repr(bandit)
 
@@ -165,6 +167,8 @@ def test_a_log_that_cannot_be_learnt_from_releases_nothing(tmp_path):
         (frame.assign(action="mail"), FEATURES, "explores too little"),
         (finite, None, "explores too little"),
         (walks(3000, explores=False), ["x", "wind"], "explores too little"),
+        (walks(3000)[::-1], ["x", "wind"], "out of order"),
+        (walks(3000).sample(frac=1, random_state=0), ["x", "wind"], "out of order"),
         (frame.head(10), FEATURES, "too few users"),
         (frame.assign(reward=frame.reward.replace(0, np.nan)), FEATURES, "a quarter of the rows"),
         (frame.assign(age="1,250"), FEATURES, "decimals or thousands"),
@@ -191,11 +195,47 @@ def test_a_study_sweeps_a_file_and_repeats_itself(tmp_path):
     gains = table.assign(gain=table["return"] - table.logged_return).query("users == 6000")
     assert (gains.query("method == 'logs'").gain > 0.08).all()
     assert abs(gains.query("method == 'cloning'").gain.item()) < 0.08
+    page = (tmp_path / "one" / "report.html").read_text()
+    assert "With each of 6000 users protected at a privacy budget ε of 1" in page
+    assert "Without noise, the method logs earned" in page and "1 (1 failed)" in page
     policy = tacit.load_policy(tmp_path / "one", gains.iloc[-1])
     assert policy.act({"age": 70, "joined": 1.7e9, "plan": "basic", "tiny": None}) == "mail"
     customers(8000, seed=1).to_csv(tmp_path / "shop.csv", index=False)
     with pytest.raises(ValueError, match="holds other results"):
         tacit.sweep(study, tmp_path / "one")
+
+
+def test_a_study_scores_a_files_policy_as_its_weights_play(tmp_path):
+    steps, world, random = [], gym.make("CartPole-v1"), np.random.default_rng(0)
+    for user in range(300):
+        seen, ended = world.reset(seed=user)[0], False
+        while not ended:
+            action = int(seen[2] + 0.1 * seen[3] > 0.03 if random.random() < 0.7 else user % 2)
+            after, reward, terminal, cut, _ = world.step(action)
+            steps.append([user, *seen, action, reward, *after, terminal])
+            seen, ended = after, terminal or cut
+    names = [f"obs_{i}" for i in range(4)]
+    columns = ["user", *names, "action", "reward", *(f"next_{name}" for name in names), "terminal"]
+    pd.DataFrame(steps, columns=columns).to_csv(tmp_path / "log.csv", index=False)
+    study = {"study": "offline", "logs": str(tmp_path / "log.csv"), "methods": ["cloning"], "seeds": 1}
+    run = tacit.sweep({**study, "env": "cartpole"}, tmp_path / "out").iloc[0]
+    assert run.logged_return == pytest.approx(len(steps) / 300)
+    policy, lengths = tacit.load_policy(tmp_path / "out", run), np.zeros(30)
+    for game in range(30):
+        seen, ended = world.reset(seed=1000 + game)[0], False
+        while not ended:
+            seen, _, terminal, cut, _ = world.step(policy.act(seen))
+            lengths[game] += 1
+            ended = terminal or cut
+    assert run["return"] == pytest.approx(lengths.mean(), rel=0.15) and run["return"] > 30
+    for changes, cause in [
+        ({"env": "acrobot"}, "does not fit acrobot"),
+        ({"env": "cartpole", "users": [301]}, "only 300 users"),
+        ({"env": "cartpole", "grid": {"env.force": [5, 10]}}, "one log"),
+        ({"logs": "none.csv"}, "is no file"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            tacit.sweep({**study, **changes}, tmp_path / "other")
 
 
 @pytest.mark.parametrize(("env", "least"), [("cartpole", 150), ("pendulum", -600)])

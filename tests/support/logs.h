@@ -60,8 +60,9 @@ class LogReleases {
   ReleasedRows operator()(unsigned seed) const {
     SecretNoise noise = seeded_noise(seed);
     ReleasedRows rows;
-    for (const auto& [state, action] :
-         improve_on_log(measure_log(visits_, {1, 1e-5}, discount_, noise), discount_, in_turn))
+    std::optional<LogVisits> held_out;
+    const NoisyLog counts = measure_log(visits_, {1, 1e-5}, discount_, noise, &held_out);
+    for (const auto& [state, action] : improve_on_log(counts, discount_, in_turn))
       rows[state] = action;
     return rows;
   }

@@ -14,7 +14,7 @@ LogSettings log_settings_of(const Settings& settings);
 
 PlainNet plain_net_of(const LogPolicy& policy, const LogScales& scales);
 
-// `features`, and the names of discrete `actions`, as docs/release.md describes them.
+// `features`, and the names of discrete `actions`, as a weights file's metadata has them.
 Json describe_inputs(const NamedLog& named, const LogScales& scales);
 
 }  // namespace tacit
