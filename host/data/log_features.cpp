@@ -43,6 +43,28 @@ bool means_missing(std::string_view text) {
   return text.size() <= 4 && std::ranges::count(kWords, lower_case(text)) > 0;
 }
 
+// As in 1,250.5, 1.250,5 or 1 250, where the cell alone shows which mark sets thousands apart.
+std::optional<double> grouped_number(std::string_view text) {
+  const std::size_t first = text.starts_with('-') ? 1 : 0;
+  const auto digits_from = [&](std::size_t at) {
+    return std::min(text.find_first_not_of("0123456789", at), text.size()) - at;
+  };
+  std::size_t at = first + digits_from(first);
+  if (at == first || at > first + 3 || text[first] == '0') return {};
+  for (const std::string_view mark : {",", ".", " ", "'", "\u00A0", "\u202F"}) {
+    if (!text.substr(at).starts_with(mark)) continue;
+    while (text.substr(at).starts_with(mark) && digits_from(at + mark.size()) == 3)
+      at += mark.size() + 3;
+    // Points alone may as well be those of a network's address.
+    const bool is_number = at == text.size()
+                               ? mark != "."
+                               : (text[at] == '.' || text[at] == ',') && text[at] != mark[0] &&
+                                     at + 1 + digits_from(at + 1) == text.size();
+    return is_number ? typed_number(replaced(text, mark, "")) : std::nullopt;
+  }
+  return {};
+}
+
 class FeatureReader {
  public:
   FeatureReader(TableReader& table, std::optional<std::size_t> user,
@@ -125,7 +147,8 @@ class FeatureReader {
   // Nothing for NaN.
   std::optional<double> number_in(std::size_t column, UserFacts& facts) const {
     bool has_comma = false;
-    const auto number = table_.loose_number(column, &has_comma);
+    auto number = table_.loose_number(column, &has_comma);
+    if (!number) number = grouped_number(table_.text(column));
     if (has_comma)
       (could_be_thousands(table_.text(column)) ? facts.has_doubtful_comma
                                                : facts.has_decimal_comma) = true;

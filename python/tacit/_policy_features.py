@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 # host/data/log_features.cpp reads a log's cells in the same way.
 _MISSING = frozenset(["n/a", "na", "nan", "null", "none", "<na>", "nat", "#n/a", "?"])
 _NUMBER = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)", re.ASCII | re.I)
+_GROUPED = re.compile(
+    r"-?[1-9]\d{0,2}([,. '\xa0\u202f])\d{3}(?:\1\d{3})*((?!\1)[.,]\d*)?", re.ASCII
+)
 
 Cells = tuple[NDArray[np.float64], NDArray[Any]]
 """Each row's number or NaN, and its name: None beside a number, and empty if it is missing."""
@@ -33,6 +36,8 @@ def _number_in(text: str) -> float:
         plain = plain[:-1].strip() + "e-2"
     if _NUMBER.fullmatch(plain):
         return float(plain)
+    if (grouped := _GROUPED.fullmatch(text)) and (grouped[1] != "." or grouped[2]):
+        return float(text.replace(grouped[1], "").replace(",", "."))
     if re.match(r"\d{4}-\d\d-\d\d", text):
         with contextlib.suppress(ValueError):
             moment = datetime.datetime.fromisoformat(text.replace("Z", "+00:00"))

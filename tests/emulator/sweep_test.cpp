@@ -105,7 +105,7 @@ TEST_CASE("an offline sweep of several waves agrees with the CPU") {
   check_agreement("features = ['x', 'plan']\nlogs = '" + folder.path("log.csv").string() + "'" +
                   tiny);
   // With this force, a game lasts a few steps, and how many depends on the policy.
-  check_agreement("env = 'cartpole'\n'env.force' = 100\nusers = [128]" + tiny);
+  check_agreement("env = 'cartpole'\n'env.force' = 250\nusers = [128]" + tiny);
 }
 
 TEST_CASE("5000 short runs have the same bits in one sweep as in shards") {

@@ -37,9 +37,10 @@ TEST_CASE("no user moves a sum by more than its norm, whatever the caller fills 
     for (double& value : odd) value = kValues.at(random() % (trial % 2 == 0 ? 5 : 8));
     const auto answer = [&](std::size_t users) {
       SecretNoise noise = seeded_noise(trial);
-      return UserQueries(first_users(users), 2, 1, noise).sums(0.25, 5, 3, [&](User user, auto own) {
-        for (std::size_t i = 0; i < 5; ++i) own[i] = user == 9 ? odd.at(i) : 1.0 * user;
-      });
+      return UserQueries(first_users(users), 2, 1, noise)
+          .sums(0.25, 5, 3, [&](User user, auto own) {
+            for (std::size_t i = 0; i < 5; ++i) own[i] = user == 9 ? odd.at(i) : 1.0 * user;
+          });
     };
     const NoisySums with = answer(10), without = answer(9);
     CHECK(with.sigma == doctest::Approx(2 / 0.5 * 3));
@@ -118,17 +119,20 @@ TEST_CASE("one user's rows change no other user's cells or gradient") {
   const std::string header = "user,x,plan,action,reward,next_x,next_plan,terminal\n";
   std::string crowd;
   for (int row = 0; row < 6000; ++row) {
-    crowd += std::to_string(row / 3) + "," + std::to_string(1e9 + row % 7) + ",p" + std::to_string(row % 2) + "," +
-             std::to_string(row % 5 / 3) + "," + std::to_string(row % 4) + ",1000000003,p1," + (row % 3 == 2 ? "1\n" : "0\n");
+    crowd += std::to_string(row / 3) + "," + std::to_string(1e9 + row % 7) + ",p" +
+             std::to_string(row % 2) + "," + std::to_string(row % 5 / 3) + "," +
+             std::to_string(row % 4) + ",1000000003,p1," + (row % 3 == 2 ? "1\n" : "0\n");
   }
   std::string odd = "zoe,n/a,7,win,much,1,1,0\nzoe,1,1,0,1,1,1,perhaps\n";
-  for (int row = 0; row < 100; ++row) odd += "zoe,-1e308,own,1,1e99,inf,\"1,5\",0\nzoe,text,,0,-3,NaN,2024-01-01,1\n";
+  for (int row = 0; row < 100; ++row)
+    odd += "zoe,-1e308,own,1,1e99,inf,\"1,5\",0\nzoe,text,,0,-3,NaN,2024-01-01,1\n";
   const NamedLog without = features_in(header + crowd, {"x", "plan"});
   const NamedLog with = features_in(header + odd + crowd, {"x", "plan"});
   CHECK((with.log.users[0].rows == 200 && with.log.users[0].lost_rows == 2));
 
   // The same noise on the same users, among whom the odd one is not.
-  const auto weights_after = [](const NamedLog& named, User first, const std::vector<User>& fitted) {
+  const auto weights_after = [](const NamedLog& named, User first,
+                                const std::vector<User>& fitted) {
     std::vector<User> users = first_users(2000);
     for (User& user : users) user += first;
     SecretNoise noise = seeded_noise(4);
@@ -139,7 +143,8 @@ TEST_CASE("one user's rows change no other user's cells or gradient") {
     task.settings.steps = 3;
     task.settings.sample_rate = task.settings.sigma = 1;
     FittedNets nets(task);
-    nets.fit(fitted, noise, [](std::int64_t /*deviation*/) { return 0; }, [] {});
+    nets.fit(
+        fitted, noise, [](std::int64_t /*deviation*/) { return 0; }, [] {});
     return std::vector(nets.parameters(kChange).begin(), nets.parameters(kChange).end());
   };
   const std::vector<float> plain = weights_after(without, 0, {0, 1, 2});

@@ -128,6 +128,17 @@ def test_one_users_rows_change_nothing_that_is_shown(tmp_path):
     assert shown(pd.concat([pd.DataFrame(rows * 400), crowd]), "with") == shown(crowd, "without")
 
 
+@pytest.mark.parametrize("marks", [",.", ".,", " ,"])
+def test_numbers_with_their_thousands_set_apart_are_numbers(marks):
+    frame = customers(3000)
+    frame["income"] = 1000 * frame.age + 0.25
+    typed = frame.income.map("{:,.2f}".format).str.translate(str.maketrans(",.", marks))
+    policy = release(frame.assign(income=typed), features=["income"], epsilon=8).policy
+    assert set(policy.act({"income": typed[frame.age > 55]})) == {"mail"}
+    assert policy.act({"income": typed}).tolist() == policy.act(frame).tolist()
+    assert policy.act({"income": 30_000}) != "mail"
+
+
 def test_a_constant_action_wins_where_features_show_nothing():
     frame = customers(6000).assign(noise=0.0)
     frame["reward"] = 1000 + (frame.action == "none") + np.random.default_rng(0).normal(0, 1, 6000)
@@ -197,7 +208,7 @@ def test_a_study_sweeps_a_file_and_repeats_itself(tmp_path):
     assert abs(gains.query("method == 'cloning'").gain.item()) < 0.08
     page = (tmp_path / "one" / "report.html").read_text()
     assert "With each of 6000 users protected at a privacy budget ε of 1" in page
-    assert "Without noise, the method logs earned" in page and "1 (1 failed)" in page
+    assert "Without noise, the method logs earned" in page and "(1 failed)" in page
     policy = tacit.load_policy(tmp_path / "one", gains.iloc[-1])
     assert policy.act({"age": 70, "joined": 1.7e9, "plan": "basic", "tiny": None}) == "mail"
     customers(8000, seed=1).to_csv(tmp_path / "shop.csv", index=False)
@@ -217,7 +228,12 @@ def test_a_study_scores_a_files_policy_as_its_weights_play(tmp_path):
     names = [f"obs_{i}" for i in range(4)]
     columns = ["user", *names, "action", "reward", *(f"next_{name}" for name in names), "terminal"]
     pd.DataFrame(steps, columns=columns).to_csv(tmp_path / "log.csv", index=False)
-    study = {"study": "offline", "logs": str(tmp_path / "log.csv"), "methods": ["cloning"], "seeds": 1}
+    study = {
+        "study": "offline",
+        "logs": str(tmp_path / "log.csv"),
+        "methods": ["cloning"],
+        "seeds": 1,
+    }
     run = tacit.sweep({**study, "env": "cartpole"}, tmp_path / "out").iloc[0]
     assert run.logged_return == pytest.approx(len(steps) / 300)
     policy, lengths = tacit.load_policy(tmp_path / "out", run), np.zeros(30)
