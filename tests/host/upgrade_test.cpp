@@ -29,7 +29,8 @@ TEST_CASE("an earlier record gains its detected share") {
 }
 
 TEST_CASE("an earlier identity study in a world gains the settings that it ran with") {
-  const Json manifest = upgraded(R"({"study": {"axes": {"env": []}, "settings": {"seeds": 1}}})");
+  const Json manifest =
+      upgraded(R"({"study": {"kind": "identity", "axes": {"env": []}, "settings": {"seeds": 1}}})");
   CHECK(manifest["study"]["settings"] == Json::parse(R"({"seeds": 1, "learner": "auto",
       "reference": "trained", "eavesdropper.steps": "auto"})"));
 }
