@@ -7,7 +7,7 @@ if(CMAKE_SCRIPT_MODE_FILE)
   list(FILTER sources INCLUDE REGEX
     "^(core|envs|nets|kernels|irl|privacy|host/(studies|worlds|eavesdrop))/|^host/sweep/settings/methods|/traces/comparison|/log_features")
   # No study runs these.
-  list(FILTER sources EXCLUDE REGEX "/(check|hide|audit)/|/grid_kl\\.")
+  list(FILTER sources EXCLUDE REGEX "/(check|hide|audit|shadows)/|/grid_kl\\.")
   tacit_hash_numerics(cuda ${sources} ${cpu_flags} ${cuda_flags})
   list(FILTER sources EXCLUDE REGEX "cuda|tf32|bf16")
   tacit_hash_numerics(cpu ${sources} ${cpu_flags})

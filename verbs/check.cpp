@@ -15,6 +15,7 @@
 #include "irl/attack_cost.h"
 #include "irl/check/verdict.h"
 #include "verbs/backend.h"
+#include "verbs/check_shadows.h"
 #include "verbs/layout.h"
 #include "verbs/recovered_weights.h"
 #include "verbs/target_file.h"
@@ -169,29 +170,105 @@ std::vector<WeightRange> ranges_in(const Json& given) {
   return ranges;
 }
 
+Answer run_env_check(Arguments& given, const Context& context) {
+  auto request = given.request<EnvCheckRequest>(context);
+  request.ranges = ranges_in(given.value("ranges"));
+  for (const auto& [name, deviation] : given.value("noise").items())
+    request.noise[name] = typed<double>(deviation, "--noise " + name);
+  return answer_of(request, check_env(request, context));
+}
+
 Answer run_check(Arguments& given, const Context& context) {
+  if ((given.has("env") || given.has("logs")) && !given.has("policy"))
+    throw InputError("check", "--policy is required");
+  if (given.has("env")) return run_env_check(given, context);
+  if (given.has("logs")) {
+    const auto request = given.request<LogCheckRequest>(context);
+    return answer_of(request, check_logs(request, context));
+  }
   given.require_one_policy("check");
   auto request = given.request<CheckRequest>(context);
   request.ranges = ranges_in(given.value("ranges"));
   return answer_of(request, check(request, context));
 }
 
+Options checked_policy_options() {
+  Options forms = policy_options<CheckRequest>();
+  forms.front() = forms.front().sets(&EnvCheckRequest::policy, &LogCheckRequest::policy);
+  forms.front().help += ". With --env or --logs: tacit's weights, or a release's folder";
+  return forms;
+}
+
+Options shadow_options() {
+  using InEnv = EnvCheckRequest;
+  using OfLogs = LogCheckRequest;
+  const auto for_nets = [](Option own) {
+    own.excluded.insert(own.excluded.end(),
+                        {"world", "map", "mdp", "wind", "rewards", "weights", "logits", "q-values",
+                         "trajectories", "decoys", "attacks"});
+    return own;
+  };
+  const Option::Names either = {"env", "logs"};
+  return {for_nets(option("env",
+                          "Ask about the parameters of this world, or of a world's C++ file, which "
+                          "is run as code",
+                          &InEnv::env)
+                       .excludes({"logs", "rename"})),
+          option("method", "The policy's trainer, if its file does not say", &InEnv::method)
+              .needs({"env"}),
+          Option{"noise", Takes::kNamedNumbers,
+                 "The deviation of the noise that was added to each parameter before training",
+                 "NAME=NUMBER,..."}
+              .needs({"env"}),
+          for_nets(option("logs",
+                          "Ask who was in its data. CSV of those users, with features and actions",
+                          &OfLogs::logs)
+                       .excludes({"ranges"})
+                       .needs({"held-out"})),
+          option("held-out", "The same for users whom it did not learn from", &OfLogs::held_out)
+              .needs({"logs"}),
+          option("user", "The logs' column that names the person, or row if nobody has two rows",
+                 &OfLogs::user)
+              .shaped("COLUMN|row")
+              .needs({"logs"}),
+          option("features", "The logs' columns that the policy sees", &OfLogs::features)
+              .shaped("A,B,...")
+              .needs({"logs"}),
+          option("epsilon", "The policy's ε per user, if its file does not say", &InEnv::epsilon,
+                 &OfLogs::epsilon)
+              .checked_by(checked_epsilon_value)
+              .needs(either),
+          delta_option().needs(either),
+          option("shadows", "Policies that the attacker trains", &InEnv::shadows, &OfLogs::shadows)
+              .by_default("up to 256, or 16 for logs")
+              .needs(either),
+          option("seed", "Of the shadows", &InEnv::seed, &OfLogs::seed)
+              .checked_by(checked_seed_value)
+              .needs(either)};
+}
+
 }  // namespace
+
+void read_into(NetPolicy& member, Argument& given) {
+  auto* policy = std::any_cast<NetPolicy>(&given.object);
+  member = policy != nullptr ? std::move(*policy) : typed<std::string>(given.value, given.flag);
+}
 
 Verb check_verb() {
   return {"check",
-          "Say whether a policy gives its reward away",
+          "Say whether a policy gives away its reward, its world or its users",
           "--map 5x5-ring --policy policy.csv --out check.html",
-          {world_options(), policy_options<CheckRequest>(),
+          {world_options(), checked_policy_options(),
            option("decoys", "Shuffled rewards that the true one must beat", &CheckRequest::decoys),
            Option{"ranges", Takes::kNamedTexts,
-                  "Ask about these weights alone, which an attacker knows to lie here",
+                  "Ask about these weights or parameters, which an attacker knows to lie here",
                   "NAME=LOW:HIGH,..."},
            option("attacks", "Run these attacks, or all, however slow", &CheckRequest::attacks)
                .shaped("NAME,...")
                .by_default("the quick ones"),
-           option("out", "Write a page with the true and the recovered reward", &CheckRequest::out),
-           encoding_option(), compute_options()},
+           option("out", "Write a page with the truth and what the attacker finds",
+                  &CheckRequest::out, &EnvCheckRequest::out, &LogCheckRequest::out),
+           shadow_options(), encoding_option(), compute_options()},
           run_check};
 }
 

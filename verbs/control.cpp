@@ -37,8 +37,9 @@ ControlResult train_control(const ControlRequest& request, const Context& contex
                        seeding.seed};
   check_run(run);
   const bool has_tables = !world.table_names().empty();
-  // A file holds no seed and no figure.
-  Json metadata = {{"env", world.name()}, {"method", request.method}};
+  // A file holds no seed, no figure and no parameter of the world.
+  Json metadata = {{"env", world.name()}};
+  metadata.update(describe_trainer(method, settings, epsilon));
   if (seeding.is_private) {
     LearnerCertificate certificate = certify_learner(epsilon, settings);
     if (has_tables) certificate.public_parts += ", and the world's tables";

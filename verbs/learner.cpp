@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "core/key.h"
+#include "host/base/error.h"
 #include "host/base/text.h"
 #include "host/base/text_file.h"
 #include "host/data/table/spelling.h"
@@ -160,10 +161,11 @@ void check_episode(const UserEpisode& episode, std::size_t steps, const NetPair&
 
 }  // namespace
 
-struct PrivateLearner::State {
+struct PrivateLearner::State {  // NOLINT(bugprone-exception-escape): a null Json cannot throw.
   LearnerCertificate certificate;
   OutsideLearner learner;
   ActionBox box;
+  Json trainer;
   std::unordered_set<std::string> named_users = {};
   std::mutex mutex = {};
   pid_t process = getpid();
@@ -213,8 +215,10 @@ PrivateLearner::PrivateLearner(const LearnerRequest& request, const Context& con
         "--epsilon inf",
         "a private learner needs a finite ε; a large one, such as 100, adds little noise");
   const LearnerCertificate certificate = certify_learner(request.epsilon, settings);
+  const Method& method = find_named(control_methods(), certificate.mechanism, "method", "");
   state_ =
-      std::make_unique<State>(certificate, make_learner(request, settings, context), request.box);
+      std::make_unique<State>(certificate, make_learner(request, settings, context), request.box,
+                              describe_trainer(method, settings, request.epsilon));
 }
 
 PrivateLearner::~PrivateLearner() = default;
@@ -268,9 +272,9 @@ std::string PrivateLearner::activation() const {
 
 void PrivateLearner::save(const std::string& file) const {
   check_weights_target(file);
-  write_weights(
-      file, state_->policy(),
-      {{"method", certificate().mechanism}, {"certificate", as_json(certificate()).dump()}});
+  Json about = state_->trainer;
+  about["certificate"] = as_json(certificate());
+  write_weights(file, state_->policy(), about);
 }
 
 Answer answer_of(const LearnerCertificate& certificate) {

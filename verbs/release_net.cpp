@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include "core/key.h"
+#include "host/base/error.h"
 #include "host/base/progress.h"
 #include "host/base/text.h"
 #include "host/studies/offline/learner.h"
@@ -105,7 +106,9 @@ void release_net(const NamedLog& named, LogRelease& release) {
   release.state_worth(learning.worth(), learning.plan().noisy_users, learning.plan().holds_out,
                       layout.has_propensity ? "" : "the logged actions were chosen at random");
   Json about = describe_inputs(named, learning.scales());
-  about.update({{"method", "logs"}, {"certificate", as_json(certificate)}});
+  about.update(describe_trainer(find_named(offline_methods(), "logs", "method", ""),
+                                release.settings, certificate.epsilon));
+  about["certificate"] = as_json(certificate);
   result.layers = layers_of(policy);
   result.metadata = weights_metadata(policy, about).dump();
   certify_policy(certificate, weights_bytes(policy, about), release.request.out, kPolicyWeights);

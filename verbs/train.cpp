@@ -16,6 +16,7 @@
 #include "verbs/seeding.h"
 #include "verbs/target_file.h"
 #include "verbs/verb.h"
+#include "verbs/weights_file.h"
 #include "verbs/world.h"
 
 namespace tacit {
@@ -215,7 +216,9 @@ Answer answer_of(const ControlRequest& request, const ControlResult& result) {
   const std::string text = finish_fields(fields, result);
   return {std::move(fields),
           text,
-          {{"layers", result.layers}, {"activation", Json(result.activation)}}};
+          {{"layers", result.layers},
+           {"activation", Json(result.activation)},
+           {"_metadata", metadata_of(request, result)}}};
 }
 
 template <class Request, class Result>

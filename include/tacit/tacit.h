@@ -14,5 +14,6 @@
 #include "tacit/release.h"
 #include "tacit/release_env.h"
 #include "tacit/report.h"
+#include "tacit/shadows.h"
 #include "tacit/sweep.h"
 #include "tacit/train.h"

@@ -4,6 +4,7 @@
 
 #include "host/sweep/settings/scored_jobs.h"
 #include "python/bindings/call.h"
+#include "python/bindings/net_policy.h"
 #include "python/bindings/tables.h"
 #include "verbs/values.h"
 
@@ -148,6 +149,7 @@ std::any object_for(const Option& option, nb::handle given, Call* call) {
     case kSettings:
       return settings_of(given);
     case kPolicy:
+      if (auto net = net_policy_of(given, *call)) return std::move(*net);
       return policy_of(given);
     case kPolicySets:
       return std::array{policy_set_of(given[0]), policy_set_of(given[1])};

@@ -13,6 +13,7 @@ result. Bad input raises ValueError, with the message that the command would giv
 from . import _core
 from ._audit import audit, audit_policies, neighbouring_rewards
 from ._calls import Notice, Options, Progress
+from ._check import Check, EnvCheck, LogCheck, check
 from ._history import History
 from ._learner import Episode, PrivateLearner
 from ._make_vec import make_vec
@@ -25,7 +26,6 @@ from ._results import (
     Attack,
     Audit,
     Certificate,
-    Check,
     Demo,
     Eavesdrop,
     EnvRun,
@@ -46,7 +46,6 @@ from ._trainers import Trainer
 from ._verbs import (
     account,
     attack,
-    check,
     eavesdrop,
     gaussian_noise,
     hide,
@@ -66,12 +65,14 @@ __all__ = [
     "Check",
     "Demo",
     "Eavesdrop",
+    "EnvCheck",
     "EnvRun",
     "Episode",
     "Frontier",
     "Hidden",
     "History",
     "Info",
+    "LogCheck",
     "Notice",
     "Options",
     "Policy",

@@ -53,8 +53,9 @@ class Policy:
         gives_q_values: bool = False,
         certificate: Mapping[str, Any] | None = None,
         history: Mapping[str, Any] | None = None,
+        metadata: Mapping[str, Any] | None = None,
     ) -> None:
-        self._history = history
+        self._history, self._metadata = history, metadata
         self._source, self._inputs, self._net, self._head = source, inputs, net, head
         self._samples, self._gives_q_values = samples, gives_q_values
         self._certificate = None if certificate is None else dict(certificate)

@@ -40,6 +40,7 @@ def _net(tensors: Weights, prefix: str, activation: str) -> Net:
 
 
 def _of_simulator(source: str, net: Net, about: Mapping[str, Any]) -> Policy:
+    metadata = about
     if "features" in about and "names" in about["actions"]:
         # Only a name itself says what type it has, since one user's row can change a column's.
         names = [value_named(name, None) for name in about["actions"]["names"]]
@@ -53,6 +54,7 @@ def _of_simulator(source: str, net: Net, about: Mapping[str, Any]) -> Policy:
         history=about.get("history"),
         gives_q_values=about.get("method") == "dqn",
         certificate=about.get("certificate"),
+        metadata=metadata,
     )
 
 

@@ -163,29 +163,6 @@ class EnvRun(_Trained):
     users: int | None = None
 
 
-class Check(_Returns, _Weights):
-    """Whether a policy gives its reward away. With `out`, a notebook shows the page."""
-
-    verdict: str
-    """One of "leaks", "no-evidence" and "too-few-decoys"."""
-    p_value: float
-    """The chance that a policy made without the reward would fit it as well."""
-    summary: str
-    attacks: list[Row]
-    """Each has its attack, status, correlation and chance_correlation."""
-    map: str
-    missing_states: int
-    reward_per: str
-    decoys: int
-    rank: int
-    blind_p_value: float
-    exact_recovery: bool
-    out: str | None = None
-
-    def _repr_html_(self) -> str | None:
-        return _framed(self.out)
-
-
 class Attack(_Returns, _Weights):
     """A reward that was recovered. Each measure stands beside its chance level."""
 

@@ -14,7 +14,6 @@ from ._policies import Policy, Trajectories, one_policy
 from ._results import (
     Account,
     Attack,
-    Check,
     Eavesdrop,
     EnvRun,
     Frontier,
@@ -87,35 +86,6 @@ def train(
     if trained.q_values is not None:
         trained.q_values = trained.q_values.reshape(len(trained.policy), -1)
     return trained
-
-
-def check(
-    world: World,
-    policy: Policy | None = None,
-    *,
-    logits: Policy | None = None,
-    q_values: Policy | None = None,
-    trajectories: Trajectories | None = None,
-    decoys: int | None = None,
-    attacks: Sequence[str] = (),
-    ranges: Mapping[str, tuple[float, float]] | None = None,
-    out: Path | None = None,
-    **options: Unpack[Options],
-) -> Check:
-    """Says whether a policy gives its reward away.
-
-    Give one of four things. `policy` is an action per state, or probabilities as [state, action].
-    `logits` and `q_values` have that shape too. `trajectories` is the tuple (states, actions) of
-    the steps that were seen. Each may also be a file or a table, as for the command.
-
-    The true reward must fit the policy better than `decoys` shuffled ones. `attacks` names those to
-    run beside that test, or "all". `ranges` asks about some weights alone, as in {"peak": (0, 1)}.
-    `out` gets a page that shows the true and the recovered reward.
-    """
-    forms = dict(policy=policy, logits=logits, q_values=q_values, trajectories=trajectories)
-    seen = one_policy(world, "check", **forms)
-    given = dict(policy=seen, decoys=decoys, attacks=attacks, ranges=ranges, out=out)
-    return Check(*run("check", options, world=core_of(world), **given))
 
 
 def attack(

@@ -18,6 +18,7 @@ OF_A_WORLD = {"map", "mdp", "wind", "rewards", "discount", "weights", "rename", 
 # What Python says in another way: by the function, by an argument's type, or by its result.
 ONLY_FLAGS = {
     "audit": {"method", "policies", "scores", "write-pair"},
+    "check": {"env"},
     "info": {"settings"},
     "release": {"env", "preview"},
     "report": {"folders"},
