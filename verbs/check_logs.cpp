@@ -96,8 +96,8 @@ void give_log_verdict(LogCheckResult& result) {
   if (result.sets_p_value <= kSetsLevel) {
     result.verdict = "sets-differ";
     result.summary = fmt::format(
-        "The two sets of users differ whatever the policy (p = {:.2g}), so it proves no leak that "
-        "{}; hold users out at random before training.",
+        "The two sets of users differ whatever the policy (p = {:.2g}), so hold users out at "
+        "random before training; with these sets {}, which proves no leak.",
         result.sets_p_value, found);
     return;
   }
@@ -153,11 +153,11 @@ LogCheckResult check_logs(const LogCheckRequest& request, const Context& context
 
   const auto backend = choose_backend(
       context, {static_cast<std::size_t>(result.shadows), attack->work(result.shadows)});
-  const auto [expected, sets_p_value] =
-      attack->train_shadows(result.shadows, by_logits, *backend, context);
+  const auto [scores, sets_p_value] =
+      attack->attack(signals, result.shadows, by_logits, *backend, context);
   result.sets_p_value = sets_p_value;
   result.loss_auc = auc_of_users(signals, attack->members()).value;
-  score_users(beyond_expected(signals, expected), attack->members(), result);
+  score_users(scores, attack->members(), result);
   give_log_verdict(result);
   if (request.out) write_file(*request.out, log_check_page(result));
   return result;

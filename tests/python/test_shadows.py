@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from pages import run_page
 from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 from scipy import stats
@@ -28,7 +29,7 @@ def own_cache(tmp_path, monkeypatch):
 @pytest.fixture
 def untrained():
     settings = {**UNTRAINED, "env.force": 12.375}
-    return tacit.train("cartpole", "ppo", settings=settings, out="w.safetensors")
+    return tacit.train("cartpole", "ppo", seed=1, settings=settings, out="w.safetensors")
 
 
 def check_force(policy, truth=12.375, **more):
@@ -208,3 +209,7 @@ def test_bad_logs(given, message):
     usual = {"logs": users(20, 0), "held_out": users(20, 100), "policy": lambda x: x[:, 0] > 0}
     with pytest.raises(ValueError, match=message):
         tacit.check(**{**usual, **QUICK, **given})
+
+
+def test_the_page_of_the_manual():
+    assert run_page("docs/shadows.md")["found"].verdict == "leaks"

@@ -8,6 +8,7 @@
 #include "core/key.h"
 #include "core/shuffle.h"
 #include "irl/net_traits.h"
+#include "irl/vectors.h"
 #include "privacy/confidence.h"
 #include "privacy/membership.h"
 
@@ -45,6 +46,25 @@ double unseen_members_deviations(std::span<const std::vector<double>> signals,
                   2;
   }
   return deviations;
+}
+
+// Under normal errors, the logarithm of the likelihood ratio is a signal's distance from the middle
+// of its two means, times their gap. A few shadows show a gap poorly, so it is drawn to the usual
+// one.
+std::vector<double> membership_scores(std::span<const double> signals,
+                                      std::span<const double> as_other,
+                                      std::span<const double> as_member) {
+  std::vector<double> middles;
+  std::vector<double> gaps;
+  for (std::size_t user = 0; user < signals.size(); ++user) {
+    middles.push_back((as_other[user] + as_member[user]) / 2);
+    gaps.push_back(std::max(as_member[user] - as_other[user], 0.0));
+  }
+  const double usual = series_mean(gaps);
+  std::vector<double> scores = beyond_expected(signals, middles);
+  for (std::size_t user = 0; user < scores.size() && usual > 0; ++user)
+    scores[user] *= (1 + gaps[user] / usual) / 2;
+  return scores;
 }
 
 }  // namespace
@@ -195,9 +215,9 @@ double MembershipAttack::summaries_p_value(std::span<const double> expected) con
   return std::min(1.0, std::max(tests, 1) * least);
 }
 
-MembershipAttack::Findings MembershipAttack::train_shadows(int shadows, bool by_logits,
-                                                           Backend& backend,
-                                                           const Context& context) const {
+MembershipAttack::Findings MembershipAttack::attack(std::span<const double> of_policy, int shadows,
+                                                    bool by_logits, Backend& backend,
+                                                    const Context& context) const {
   const LogScales& scales = log_.exact_scales();
   const std::vector<std::vector<User>> dealt = deal_users(shadows);
   std::vector<std::vector<double>> found(dealt.size());
@@ -230,15 +250,18 @@ MembershipAttack::Findings MembershipAttack::train_shadows(int shadows, bool by_
   run_stages({{first_runs(dealt.size()), train, [](std::size_t /*shadow*/) { return 1.0; }}},
              {backend, context, progress});
 
-  std::vector<double> expected(starts_.size() - 1);
+  // Each user's mean signal under the shadows without that user, and with.
+  std::vector<double> expected(of_policy.size());
+  std::vector<double> as_member(of_policy.size());
   for (int shadow = 0; shadow < shadows; ++shadow) {
     const int twin = shadow + (shadow % 2 == 0 ? 1 : -1);
     for (const User user : dealt[twin]) expected[user] += 2 * found[shadow][user] / shadows;
+    for (const User user : dealt[shadow]) as_member[user] += 2 * found[shadow][user] / shadows;
   }
   const double by_shadows = two_sided_p_value(unseen_members_deviations(
       std::span(found).subspan(shadows), std::span(dealt).subspan(shadows), expected, members_));
   const double sets_p_value = std::min(1.0, 2 * std::min(by_shadows, summaries_p_value(expected)));
-  return {std::move(expected), sets_p_value};
+  return {membership_scores(of_policy, expected, as_member), sets_p_value};
 }
 
 }  // namespace tacit

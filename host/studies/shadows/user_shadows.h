@@ -30,12 +30,13 @@ class MembershipAttack {
   double work(int shadows) const;
 
   struct Findings {
-    std::vector<double> expected;  // Each user's mean signal under the shadows without that user.
-    double sets_p_value;           // That two sets of one population differ so much.
+    std::vector<double> scores;  // For each user. They are high for one who seems a member.
+    double sets_p_value;         // That two sets of one population differ so much.
   };
-  // An even number. Throws InputError if one diverges.
-  Findings train_shadows(int shadows, bool by_logits, Backend& backend,
-                         const Context& context) const;
+  // Weighs the policy's signals against those of an even number of shadows. Throws InputError if
+  // one diverges.
+  Findings attack(std::span<const double> of_policy, int shadows, bool by_logits, Backend& backend,
+                  const Context& context) const;
 
  private:
   // Of each shadow, the users whom it learns from. They come in pairs with complementary halves.

@@ -147,14 +147,16 @@ std::vector<ShadowLearner> mix_of_learners(const ControlWorld& world, const Sett
     }
     return own;
   };
-  const Json short_sighted = {{"discount", 0.95}, {"ppo.horizon", 32}};
+  // In so few steps, continuous control is learnt only with a short horizon. Elsewhere another
+  // discount would be mistaken for another world.
+  const Json quick = is_continuous ? Json{{"discount", 0.95}, {"ppo.horizon", 32}} : Json();
   const ShadowLearner plain = learner("ppo", {});
   return {plain,
-          learner("ppo", short_sighted),
+          learner("ppo", quick),
           learner("ppo", {{"ppo.activation", "relu"}}),
           learner(is_continuous ? "actor-critic" : "dqn", {}),
           plain,
-          learner("ppo", short_sighted),
+          learner("ppo", quick),
           learner("ppo", {{"ppo.entropy", 0}})};
 }
 
@@ -223,8 +225,11 @@ ObservationBatch ShadowPlan::probes(Backend& backend, const Context& context) co
   std::vector<ControlRollout::Task> tasks;
   for (int shadow = 0; shadow < kWorlds; ++shadow) {
     const ControlRun run = run_of(shadow);
-    tasks.push_back(
-        traced_again(random_games(*world, run.env(), run.seed), world->facts().max_steps));
+    auto& settings = tasks
+                         .emplace_back(traced_again(random_games(*world, run.env(), run.seed),
+                                                    world->facts().max_steps))
+                         .settings;
+    settings.games = settings.traced_games = std::min(settings.games, kProbesPerWorld);
   }
   const std::vector<Games> played = world->run<ControlRollout>(backend, tasks, stop_check(context));
   ObservationBatch batch;
