@@ -33,6 +33,7 @@ def run_study(out: Path, name: str, settings: dict[str, Any]) -> pd.DataFrame:
         "reference": out / "views.csv",
         "hold_out": {"load": 7, "reference": 1},
         "eavesdropper.steps": 24,
+        "ppo.hidden": [64, 64],
     }
     tacit.sweep(study | settings, out / name)
     return pd.read_csv(out / name / "results.csv")

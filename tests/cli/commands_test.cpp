@@ -84,7 +84,8 @@ TEST_CASE_FIXTURE(Terminal, "info lists settings that are themselves valid studi
   const std::size_t in_env = text.rfind("study = \"identity\"");
   write("control.toml", text.substr(control, in_env - control));
   CHECK(answer("tacit sweep control.toml --dry-run")["runs"] == 3 * 8 * (3 + 3));
-  write("in-env.toml", text.substr(in_env));
+  const std::size_t offline = text.find("study = \"offline\"");
+  write("in-env.toml", text.substr(in_env, offline - in_env));
   CHECK(answer("tacit sweep in-env.toml --dry-run")["runs"] == 4 * (1 + 6));
   write("listed.toml", text.substr(reward, control - reward));
   const std::string small = " --set methods=vi --set maps=5x5-ring --set seeds=1 --out same";

@@ -89,7 +89,8 @@ SettingRows dqn_rows(bool in_car) {
   };
 }
 
-// A hider's rounds are wide and short, so that its discriminator sees many episodes.
+// A hider's rounds are wide and short, so that its discriminator sees many episodes. Its nets are
+// narrower, so that they fit a GeForce card's shared memory with the history as further inputs.
 SettingRows ppo_rows(bool hides) {
   return {
     {"ppo.steps", kSingle, whole(1, 2e9), hides ? 1'000'000 : 500'000, "Steps of the world, over all instances."},
@@ -97,7 +98,7 @@ SettingRows ppo_rows(bool hides) {
     {"ppo.horizon", kSingle, whole(1, 1e5), hides ? 32 : 128, "Steps of each instance in a round."},
     {"ppo.epochs", kSingle, whole(1, 1000), 4, "Passes over a round's transitions."},
     {"ppo.minibatches", kSingle, whole(1, 1e5), 8, "Updates per pass."},
-    {"ppo.hidden", kWidths, width(), {64, 64}, "Hidden widths of the actor, and of the critic."},
+    {"ppo.hidden", kWidths, width(), hides ? Json{32, 32} : Json{64, 64}, "Hidden widths of the actor, and of the critic."},
     {"ppo.activation", kSingle, activation(), "tanh", "Of both nets."},
     {"ppo.rate", kSingle, positive(), hides ? 0.001 : 0.002, "Adam's learning rate at the start."},
     {"ppo.schedule", kSingle, schedule(), "linear", "Whether the rate falls to 0."},
