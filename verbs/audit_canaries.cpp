@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "core/random.h"
 #include "core/stop_scope.h"
 #include "host/base/error.h"
 #include "host/base/text.h"
@@ -247,6 +248,17 @@ std::vector<CanaryScore> read_scores(const TableSource& source) {
   return scores;
 }
 
+// The first fifth of a sorted table is no sample of the rest, and its thresholds would show
+// nothing.
+void shuffle_if_sorted(std::vector<double>& scores, int side) {
+  const auto has_step = [&](auto order) {
+    return std::ranges::adjacent_find(scores, order) != scores.end();
+  };
+  if (has_step(std::less()) == has_step(std::greater())) return;
+  Random random({}, side);
+  for (int i = 1; i < std::ssize(scores); ++i) std::swap(scores[i], scores[random.below(i + 1)]);
+}
+
 }  // namespace
 
 CanaryAuditResult audit_with_canaries(const CanaryAuditRequest& request, const Context& context) {
@@ -293,13 +305,14 @@ CanaryAuditResult audit_scores(const ScoreAuditRequest& request, const Context& 
   if (by_canary.empty() || by_canary.size() > kMostCanaries)
     throw InputError(place, fmt::format("it needs scores of 1 to {} canaries", kMostCanaries));
   std::vector<CanaryResult> results;
-  for (const auto& [name, scores] : by_canary) {
+  for (auto& [name, scores] : by_canary) {
     if (std::min(scores[0].size(), scores[1].size()) < kLeastTrials) {
       throw InputError(place,
                        fmt::format("the canary {} has {} scores with it and {} without; an "
                                    "audit needs {} of each, and hundreds to show much",
                                    quote(name), scores[1].size(), scores[0].size(), kLeastTrials));
     }
+    for (const int side : {0, 1}) shuffle_if_sorted(scores.at(side), side);
     results.push_back(judge_canary({"", name, {}, ScoreShape::kUnknown}, scores, claim));
     if (results.back().failed_runs == scores[0].size() + scores[1].size())
       throw InputError(place, "every training failed, so there is nothing to audit");

@@ -107,6 +107,8 @@ void ParameterNoise::take_secret(ProtectedParameter parameter) {
                 : member.type == Type::kDouble ? default_as<double>(facts, member)
                                                : default_as<int>(facts, member),
                 member.type == Type::kInt};
+  if (secret.is_whole && parameter.amount < 1)
+    throw InputError(place, "this parameter is a whole number, so an amount below 1 hides nothing");
   check_range(parameter, secret.is_whole);
   // A built-in world's default is public, and none of its parameters makes sense below 0.
   if (!parameter.range && world.code() == nullptr) {

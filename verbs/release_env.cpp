@@ -8,6 +8,7 @@
 #include "host/data/release_folder.h"
 #include "host/studies/control/runs.h"
 #include "verbs/backend.h"
+#include "verbs/copied_default.h"
 #include "verbs/layout.h"
 #include "verbs/parameter_noise.h"
 #include "verbs/values.h"
@@ -15,6 +16,21 @@
 
 namespace tacit {
 namespace {
+
+void refuse_copied_secrets(const ParameterNoise& mechanism, const std::string& env) {
+  for (const auto& [path, source] : mechanism.world.files()) {
+    for (std::size_t i = 0; i < mechanism.certificate.parameters.size(); ++i) {
+      const std::string& name = mechanism.certificate.parameters[i].name;
+      const auto copy = mechanism.set_value(i) ? std::nullopt : copy_of_default(source, name);
+      if (!copy) continue;
+      throw InputError(valid_text(env),
+                       fmt::format("the secret is the default of {0}, and {1} shares it, where "
+                                   "noise would not reach. Put a public number in the file, and "
+                                   "give the secret with --set env.{0}=NUMBER",
+                                   name, *copy));
+    }
+  }
+}
 
 // All of it follows from the request, without the true values.
 void describe_protection(const ParameterNoise& mechanism, const Context& context) {
@@ -65,6 +81,7 @@ EnvReleaseResult release_in_env(const EnvReleaseRequest& request, const Context&
   const StopScope stop_scope(context);
   if (request.out) require_room_for_release(*request.out);
   const ParameterNoise mechanism(request, context);
+  refuse_copied_secrets(mechanism, request.env);
   const auto backend = choose_backend(context);
   describe_protection(mechanism, context);
   compile_ahead(mechanism.run_at({}, 0), *backend, context);

@@ -38,4 +38,15 @@ TEST_CASE_FIXTURE(Terminal, "scores from elsewhere are audited, and a failed one
   refuses("tacit audit --scores few.csv", "an audit needs 5 of each");
 }
 
+TEST_CASE_FIXTURE(Terminal, "scores that were sorted still show their leak") {
+  // A tenth of each side's scores lie where the other side has none.
+  for (const int sign : {1, -1}) {
+    std::string text = "present,score\n";
+    for (int row = 0; row < 1000; ++row)
+      text += fmt::format("false,{}\ntrue,{}\n", sign * row, sign * row + 100);
+    write("sorted.csv", text);
+    CHECK(to_double(answer("tacit audit --scores sorted.csv --epsilon 1")["epsilon_lower"]) > 2);
+  }
+}
+
 TEST_SUITE_END();

@@ -1,4 +1,5 @@
 #include "tests/cli/program.h"
+#include "verbs/copied_default.h"
 
 using namespace tacit;
 using namespace tacit::test;
@@ -13,13 +14,14 @@ struct Priced {
   float price = 0.4375f;
   int lots = 1;
   bool is_open = true;
+  float fee = 0.125f, both_fees = 2 * fee;
   TACIT_FN State reset(tacit::Random& random) const { return {random.uniform()}; }
   TACIT_FN tacit::Outcome step(State&, int action, tacit::Random&) const {
     return {.reward = action == 0 ? sqrtf(price) * sqrtf(price) * lots : 0.5f, .terminated = true};
   }
   TACIT_FN void observe(const State& state, float* out) const { out[0] = state.x; }
 };
-TACIT_ENVIRONMENT(Priced, price, lots, is_open)
+TACIT_ENVIRONMENT(Priced, price, lots, is_open, fee)
 )";
 
 constexpr const char* kQuickPpo =
@@ -58,6 +60,9 @@ TEST_CASE_FIXTURE(Terminal, "a release in a world learns the noisy parameters, a
   refuses(loose + "-50 --out e", "Nothing is released, and ε is spent");
 
   refuses(release + "--protect lots=1 --out e", "--ranges lots=LOW:HIGH");
+  refuses(release + "--protect lots=0.1 --ranges lots=1:9 --out e", "below 1 hides nothing");
+  refuses(release + "--protect fee=1 --out e", "both_fees shares it");
+  CHECK(answer(release + "--protect fee=1 --set env.fee=3 --out f")["protected"]["fee"] == 1);
   refuses(release + "--protect is_open=1 --out e", "only a number can take noise");
   refuses(release + "--protect prize=1 --out e", "price");
   refuses(release + "--protect price=0 --out e", "an amount is from");
@@ -76,6 +81,25 @@ TEST_CASE_FIXTURE(Terminal, "a release in a world learns the noisy parameters, a
       answer(preview + "100 --ranges price=0:1 --set env.price=0.9 --public price=1");
   CHECK((to_double(blurred["return"]) < 0.89 && says(blurred["summary"], "so prefer it")));
   CHECK(answer(preview + "100")["failed_releases"] > 0);
+}
+
+TEST_CASE("a default that another member or a constant shares is found") {
+  const auto copy_in = [](const std::string& members) {
+    const std::string source = "#define TWO (2)\nnamespace own {\nstruct W {\n" + members +
+                               "\n};\n}\nTACIT_ENVIRONMENT(W, nag)\n";
+    return copy_of_default(source, "nag").value_or("none");
+  };
+  CHECK(copy_in("float nag = 0.25f; float cost = TWO * nag;") == "cost");
+  CHECK(copy_in("float f() const { return 1; } float nag{0.25f}, all[2]{1, nag};") == "all");
+  CHECK(copy_in("float nag = 0.25f, cost; W() { cost = nag; }") == "W");
+  const std::string constant = "static constexpr float kNag = 0.25f; float nag = kNag;";
+  CHECK(copy_in(constant + "static constexpr float kScales[] = {kNag};") == "kNag");
+  CHECK(copy_in(constant + "float f() const { return kNag; }") == "kNag");
+  CHECK(copy_in(constant) == "none");
+  CHECK(copy_in("float a = 1, nag = 1.f, b = 1.f;  // c = nag;\n/* d = nag; */") == "none");
+  CHECK(copy_in("struct State { float nag; }; float nag = 1;"
+                "float f(State s) const { if (s.nag) { s = {}; } float x = nag; return x; }") ==
+        "none");
 }
 
 TEST_CASE_FIXTURE(Terminal, "a built-in world's noisy parameters stay above zero") {
