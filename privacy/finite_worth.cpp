@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <numeric>
 #include <unordered_map>
 #include <utility>
 
+#include "privacy/bandit_visit.h"
 #include "privacy/log_worlds.h"
 
 namespace tacit {
@@ -99,7 +99,13 @@ double corrected_return(std::span<const Visit> own, const ModelledPolicy& policy
   const auto pooled = static_cast<double>(std::ranges::count_if(own, is_pooled));
   const std::span starts = own.first(log.is_bandit ? own.size() : 1);
   double total = 0;
-  for (const Visit& visit : starts) total += policy.values[visit.state] / std::ssize(starts);
+  double rows = 0;
+  for (const Visit& visit : starts) {
+    const double weight = log.is_bandit ? BanditVisit::unpacked(visit.next_state).rows : 1;
+    total += weight * policy.values[visit.state];
+    rows += weight;
+  }
+  total /= rows;
   for (const Visit& visit : own) {
     const int action = policy.actions[visit.state];
     if (action != LogWorld::kAsLogged && action != static_cast<int>(visit.action)) continue;
@@ -212,8 +218,9 @@ Worth worth_by_propensity(const LogVisits& held, const NoisyLog& counts,
   for (const Visit& visit : held.visits) {
     const auto found = chosen.find(held.states[visit.state]);
     const bool matches = found != chosen.end() && found->second == held.actions[visit.action];
-    const double ratio = matches ? 1.0 / std::bit_cast<float>(visit.next_state) : 0;
-    rows.push_back({0, std::clamp((visit.reward - centre) / bound, -1.0, 1.0),
+    const BanditVisit own = BanditVisit::unpacked(visit.next_state);
+    const double ratio = matches ? 1.0 / own.propensity : 0;
+    rows.push_back({1.0 * own.rows, std::clamp((visit.reward - centre) / bound, -1.0, 1.0),
                     found == chosen.end() ? 1 : ratio, -centre / bound});
   }
   const std::vector<std::size_t> starts = starts_of_users(held.visits);
@@ -222,7 +229,9 @@ Worth worth_by_propensity(const LogVisits& held, const NoisyLog& counts,
     return std::span(rows).subspan(starts[user], starts[user + 1] - starts[user]);
   };
   for (const User user : queries.users()) {
-    for (BanditRow& row : rows_of(user)) row.weight = 1 / static_cast<double>(rows_of(user).size());
+    double all = 0;
+    for (const BanditRow& row : rows_of(user)) all += row.weight;
+    for (BanditRow& row : rows_of(user)) row.weight /= all;
   }
   return bandit_worth(queries, kHeldOutShare, rows_of, centre, bound, true);
 }

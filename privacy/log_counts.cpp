@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/stop_scope.h"
+#include "privacy/bandit_visit.h"
 #include "privacy/gaussian.h"
 #include "privacy/grid_noise.h"
 #include "privacy/log_worlds.h"
@@ -86,14 +87,14 @@ void place_visits(LogVisits& log, const NoisyLog& noisy, OnState on_state) {
                                        [&](const NoisyAction& own) { return own.name < name; });
     if (action->name != name) action = actions.end() - 1;
     for (; visit != end; ++visit) {
-      if (log.has_propensity) visit->next_state = visit->state;
+      visit->state = state;
+      visit->action = action - actions.begin();
+      if (log.is_bandit) continue;
       int& next = next_places[visit->next_state];
       if (next < 0) next = place_in(named, log.states[visit->next_state]);
       if (next == pool) next = place_in(alike, log.likeness(log.states[visit->next_state]));
       if (visit->end == StepEnd::kUserStops)
         visit->end = next == pool ? StepEnd::kEnds : StepEnd::kGoesOn;
-      visit->state = state;
-      visit->action = action - actions.begin();
       visit->next_state = next;
     }
   });
@@ -157,13 +158,18 @@ class LogMeasurement {
     return held;
   }
 
-  // A user's weights sum to 1. In a bandit log every visit is a start.
+  // A user's weights sum to 1. In a bandit log every row is a start.
   void weigh_starts() {
     starts_.assign(log_.states.size(), 0);
-    each_run(log_.visits, user_of, [&](auto visit, const auto& end) {
-      const std::int64_t count = log_.is_bandit ? end - visit : 1;
-      for (const auto last = visit + count; visit != last; ++visit)
-        starts_[visit->state] += kOneUser / count;
+    const auto rows_in = [&](const Visit& visit) -> std::int64_t {
+      return log_.is_bandit ? BanditVisit::unpacked(visit.next_state).rows : 1;
+    };
+    each_run(log_.visits, user_of, [&](const auto& first, const auto& end) {
+      const auto last = log_.is_bandit ? end : first + 1;
+      const std::int64_t rows =
+          std::transform_reduce(first, last, std::int64_t{0}, std::plus(), rows_in);
+      for (auto visit = first; visit != last; ++visit)
+        starts_[visit->state] += kOneUser * rows_in(*visit) / rows;
     });
   }
 

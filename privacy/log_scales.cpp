@@ -19,7 +19,10 @@ class ScaleMeasurement {
     scales_.actions = layout_.is_continuous
                           ? bound_actions(shares.actions)
                           : select_names(layout_.features, 1, shares.actions, kMostActions);
-    if (scales_.actions.empty()) throw UnusableLog(too_few("take the same actions"));
+    if (scales_.actions.empty()) {
+      const char* hint = ". If the action is a continuous number, name its column action_0";
+      throw UnusableLog(too_few("take the same actions") + (layout_.is_continuous ? "" : hint));
+    }
     measure_reward(shares.rewards);
     measure_features(shares);
     if (layout_.needs_planning()) measure_episodes(shares.episodes);

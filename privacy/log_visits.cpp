@@ -1,8 +1,9 @@
 #include "privacy/log_visits.h"
 
 #include <algorithm>
-#include <bit>
 #include <utility>
+
+#include "privacy/bandit_visit.h"
 
 namespace tacit {
 namespace {
@@ -34,8 +35,9 @@ class VisitCollector {
         Visit{batch_.users[row], id(batch_.observations[row]), id(batch_.next_observations[row]),
               id(batch_.actions[row]), batch_.endings[row], false, RowOrder::kUnseen,
               static_cast<float>(batch_.rewards[row])});
-    if (!batch_.propensities.empty())
-      visit.next_state = std::bit_cast<std::uint32_t>(static_cast<float>(batch_.propensities[row]));
+    log_.is_bandit = !batch_.propensities.empty();
+    if (log_.is_bandit)
+      visit.next_state = BanditVisit{static_cast<float>(batch_.propensities[row])}.packed();
     if (!log_.marks_endings) {
       last_next_states_.resize(batch_.user_names.size());
       last_next_states_[visit.user] = visit.next_state;
@@ -66,6 +68,12 @@ class VisitCollector {
     }
   }
 
+  static void count_row(Visit& first) {
+    BanditVisit own = BanditVisit::unpacked(first.next_state);
+    ++own.rows;
+    first.next_state = own.packed();
+  }
+
   // Drops the visits that do not count. Doing that now and then, in order of user, is far quicker
   // than to look each row's user up in memory.
   void prune() {
@@ -77,16 +85,19 @@ class VisitCollector {
       std::inplace_merge(visits.begin(), fresh, visits.end(), by_user);
     }
     std::vector<std::uint32_t> last_visitor(batch_.state_names.size(), UINT32_MAX);
+    std::vector<std::uint16_t> ranks(last_visitor.size());  // Among that visitor's visits.
     auto kept = visits.begin();
     int count = 0;
     for (const Visit visit : visits) {
       if (count > 0 && kept[-1].user != visit.user) count = 0;
       if (count > 0) see_next_row(kept[-count], kept[-1], visit);
-      if (count == kMostVisits ||
-          std::exchange(last_visitor[visit.state], visit.user) == visit.user)
-        continue;
-      *kept++ = visit;
-      ++count;
+      if (last_visitor[visit.state] == visit.user) {
+        if (log_.is_bandit) count_row(kept[ranks[visit.state] - count]);
+      } else if (count < kMostVisits) {
+        last_visitor[visit.state] = visit.user;
+        ranks[visit.state] = static_cast<std::uint16_t>(count++);
+        *kept++ = visit;
+      }
     }
     visits.erase(kept, visits.end());
     pruned_size_ = visits.size();

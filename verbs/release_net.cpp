@@ -18,6 +18,26 @@
 namespace tacit {
 namespace {
 
+// No estimate would show that a model's policy is worse than the log's, so the count must decide.
+void require_users_for_model(const LogLayout& layout, const LogPlan& plan, const Context& context) {
+  const double least = 400 * plan.budget.unit_sigma;
+  const double enough = 1000 * plan.budget.unit_sigma;
+  const auto rounded = [](double users) { return 100 * std::ceil(users / 100); };
+  if (layout.is_sequential && plan.noisy_users < least) {
+    throw UnusableLog(
+        fmt::format("too few users: at this ε, a model of fewer than about {:.0f} can give a "
+                    "policy that is far "
+                    "worse than the logged one. It takes more users, or a larger ε",
+                    rounded(least)));
+  }
+  if (layout.needs_planning() && plan.noisy_users < enough) {
+    notify(context,
+           fmt::format("Warning: at this ε, a model of fewer than about {:.0f} users often "
+                       "gives a poor policy.",
+                       rounded(enough)));
+  }
+}
+
 void warn_of_scales(const NamedLog& named, const LogLearning& learning, const Context& context) {
   const LogScales& scales = learning.scales();
   if (scales.lost_share > 0) {
@@ -39,13 +59,6 @@ void warn_of_scales(const NamedLog& named, const LogLearning& learning, const Co
            fmt::format("Warning: the policy does not use {}: too few users have a number other "
                        "than 0 there, or share a name.",
                        fmt::join(unused, ", ")));
-  }
-  const double enough = 1000 * learning.plan().budget.unit_sigma;
-  if (named.log.layout.needs_planning() && learning.plan().noisy_users < enough) {
-    notify(context,
-           fmt::format("Warning: at this ε, a model of fewer than about {:.0f} users often "
-                       "gives a poor policy.",
-                       100 * std::round(enough / 100)));
   }
 }
 
@@ -89,6 +102,7 @@ void release_net(const NamedLog& named, LogRelease& release) {
   SecretNoise noise;
   LogLearning learning(named.log, named.log.all_users(), log_settings_of(release.settings),
                        certificate.epsilon, certificate.delta, noise);
+  require_users_for_model(layout, learning.plan(), release.context);
   warn_of_scales(named, learning, release.context);
   train_in_secret(named, learning, noise, release.context);
   const PlainNet policy = plain_net_of(learning.policy(), learning.scales());

@@ -85,8 +85,9 @@ LogVisits read_visits(TableReader& table, std::optional<std::size_t> user,
                      spelling_of(table.name(state)), spelling_of(table.name(action)), paid,
                      end == StepEnd::kEnds ? "" : spelling_of(table.name(*next_state))},
                     end, reward_step);
-    if (!propensity) return true;
-    const double chance = steps.propensities.emplace_back(table.number(*propensity));
+    if (next_state) return true;
+    const double chance =
+        steps.propensities.emplace_back(propensity ? table.number(*propensity) : 1);
     if (!(chance > 0 && chance <= 1)) table.fail("a propensity is above 0, and at most 1");
     return true;
   };

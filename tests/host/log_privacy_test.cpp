@@ -1,5 +1,6 @@
 // What the guarantee of a log with features rests on: sensitivities, sampling and accounting.
 #include <numeric>
+#include <utility>
 
 #include <doctest/doctest.h>
 

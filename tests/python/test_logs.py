@@ -181,6 +181,7 @@ def test_a_log_that_cannot_be_learnt_from_releases_nothing(tmp_path):
         (walks(3000)[::-1], ["x", "wind"], "out of order"),
         (walks(3000).sample(frac=1, random_state=0), ["x", "wind"], "out of order"),
         (frame.head(10), FEATURES, "too few users"),
+        (frame.assign(action=frame.joined), FEATURES, "name its column action_0"),
         (frame.assign(reward=frame.reward.replace(0, np.nan)), FEATURES, "a quarter of the rows"),
         (frame.assign(age="1,250"), FEATURES, "decimals or thousands"),
         (frame.assign(next_age=0), FEATURES, "no column 'next_joined'"),
@@ -190,6 +191,23 @@ def test_a_log_that_cannot_be_learnt_from_releases_nothing(tmp_path):
         with pytest.raises(ValueError, match=cause):
             release(log, features=features, epsilon=4, out=tmp_path / "release")
     assert not (tmp_path / "release").exists()
+
+
+def test_a_model_of_too_few_users_is_not_released():
+    with pytest.raises(ValueError, match="a model of fewer than about 400 "):
+        release(walks(250), features=["x", "wind"], epsilon=5)
+
+
+@pytest.mark.parametrize("columns", [{}, {"propensity": 0.5}])
+def test_a_finite_bandits_value_weighs_states_by_their_rows(columns):
+    random, rows = np.random.default_rng(0), 160_000
+    is_rare, action = random.random(rows) < 0.1, random.integers(0, 2, rows)
+    reward = random.random(rows) < np.where(is_rare, 0.8, 0.1) + 0.2 * action
+    log = pd.DataFrame({"user": np.arange(rows) % 8000, "state": is_rare, "action": action})
+    released = release(log.assign(reward=1 * reward, **columns), epsilon=8)
+    assert released.policy == {False: 1, True: 1}
+    # With each of a user's states alike, they would be about 0.51 and 0.61.
+    assert abs(released.logged_value - 0.27) < 0.06 and abs(released.value - 0.37) < 0.08
 
 
 def test_a_study_sweeps_a_file_and_repeats_itself(tmp_path):
