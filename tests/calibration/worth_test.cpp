@@ -132,6 +132,31 @@ auto finite_bandit(int states, int users, double effect, double skew = 0) {
   };
 }
 
+// Each user has six rows, of which a tenth are in a state that pays far more.
+auto uneven_states(bool has_propensity) {
+  return [=](int seed) {
+    std::mt19937 random(seed);
+    std::vector<double> columns[4];
+    for (int row = 0; row < 48'000; ++row) {
+      const double state = unit_draw(random) < 0.1 ? 1 : 0;
+      const double action = unit_draw(random) < 0.4 ? 1 : 0;
+      const double reward = unit_draw(random) < 0.1 + 0.7 * state + 0.1 * action ? 1 : 0;
+      const double cells[] = {state, action, reward, action == 1 ? 0.4 : 0.6};
+      for (int i = 0; i < 4; ++i) columns[i].push_back(cells[i]);
+    }
+    std::vector<std::int64_t> names;
+    while (names.size() < columns[0].size()) names.push_back(std::ssize(names) % 8000);
+    InputTable table{
+        {{{"user", names}, {"state", columns[0]}, {"action", columns[1]}, {"reward", columns[2]}}}};
+    if (has_propensity) table.parts[0].push_back({"pscore", columns[3]});
+    const FiniteRelease release = finite_release_of(visits_in(std::move(table)), seed);
+    JudgedRelease judged{release.worth, 0.21, 0.21};
+    for (const PolicyRow& row : release.rows)
+      judged.value += (row.state == "1" ? 0.1 : 0.9) * (row.action == "1" ? 0.06 : -0.04);
+    return judged;
+  };
+}
+
 // The users follow the optimum with the chance `skill`, and otherwise play at random. Playing is
 // slow, so twenty releases share a log, and each holds out other users.
 auto finite_lake(int users, double skill) {
@@ -175,6 +200,8 @@ TEST_CASE("the worth of a finite log's policy is calibrated") {
   CHECK(check_worth("3 states, a large gain", 40, 40, finite_bandit(3, 8000, 0.2)) > 0.9);
   check_worth("3 states, a hidden cause, and propensities", 60, 60,
               finite_bandit(3, 8000, -0.02, 0.3));
+  check_worth("uneven states, and six rows a user", 40, 40, uneven_states(false));
+  check_worth("the same, with propensities", 40, 40, uneven_states(true));
   CHECK(check_worth("the 4x4 lake", 40, 40, finite_lake(20'000, 0.6)) > 0.9);
   check_worth("the 4x4 lake, with users who seldom err", 40, 40, finite_lake(20'000, 0.9));
 }
