@@ -11,7 +11,7 @@ constexpr int kMostVisits = 1024;  // Of one user.
 enum class RowOrder : std::uint32_t { kUnseen, kUnclear, kForwards, kBackwards };
 
 struct Visit {
-  // A bandit's row has no next state, and may keep the bits of its propensity there.
+  // A bandit's row has no next state, and keeps a packed BanditVisit there.
   std::uint32_t user, state, next_state;
   std::uint32_t action : 27;
   StepEnd end : 2;
