@@ -5,6 +5,7 @@
 
 #include "host/base/error.h"
 #include "host/base/progress.h"
+#include "host/base/text.h"
 #include "host/worlds/compile/cache.h"
 
 namespace tacit {
