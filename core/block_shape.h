@@ -10,7 +10,7 @@ constexpr int kBlockThreads = 128;
 constexpr int kWidestBlock = 384;
 
 // A learner's shared memory begins with a copy of its settings and of its arrays' addresses.
-constexpr std::size_t kBlockHeaderBytes = 1280;
+constexpr std::size_t kBlockHeaderBytes = 1344;
 
 // Makes a matrix's stride an odd number of quads, which spreads a column over all the banks.
 constexpr int kBlockRowPadding = 4;

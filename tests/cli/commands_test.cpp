@@ -75,7 +75,7 @@ TEST_CASE_FIXTURE(Terminal, "info lists settings that are themselves valid studi
   // Every default must fit a block of an RTX 4090 or 5090.
   for (const Json& kernel : info["kernels"]) {
     INFO(to_text(kernel["name"]));
-    CHECK(kernel["shared_bytes"] <= 100'096);
+    CHECK(kernel["shared_bytes"] <= 100'032);
   }
   CHECK(info["backends"][1]["available"] == false);
   const std::string text = run("tacit info --settings").out;
