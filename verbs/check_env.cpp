@@ -100,9 +100,12 @@ class PolicyViews {
     of_shadows_.push_back(
         describe(reply_of_net(net, inputs_), box_.low.empty(), policy_.net ? &net : nullptr));
   }
-  void add_function(const ParameterValues& parameters, std::int64_t seed) {
-    of_shadows_.push_back(describe(policy_.function.ask_shadow(parameters, seed, probes_),
-                                   policy_.function.gives_logits, nullptr));
+  // False if its training failed, which an empty reply says.
+  bool add_function(const ParameterValues& parameters, std::int64_t seed) {
+    PolicyReply reply = policy_.function.ask_shadow(parameters, seed, probes_);
+    if (reply.numbers.empty()) return false;
+    of_shadows_.push_back(describe(std::move(reply), policy_.function.gives_logits, nullptr));
+    return true;
   }
 
   std::vector<PolicyView> all() const {
@@ -190,8 +193,11 @@ class ShadowAttack {
   void call_up_to(int end) {
     Progress progress(context_, "shadows", end - result_.shadows, end - result_.shadows);
     for (int shadow = result_.shadows; shadow < end; ++shadow) {
-      views_.add_function(plan_.world_of(shadow), plan_.seed_of(shadow));
-      keep_secrets_of(shadow);
+      if (views_.add_function(plan_.world_of(shadow), plan_.seed_of(shadow))) {
+        keep_secrets_of(shadow);
+      } else {
+        ++result_.failed_shadows;
+      }
       progress.advance(1, 1);
     }
   }
@@ -298,10 +304,17 @@ EnvCheckResult check_env(const EnvCheckRequest& request, const Context& context)
     numeric_type(world, name, place);
     if (!(deviation >= 0 && deviation <= 1e30))
       throw InputError(place, "a deviation of noise is from 0 to 1e30");
+    const auto kept = trainer.bounds.find(name);
+    notify(context, fmt::format("In each shadow, {} gets noise with σ = {:.3g}{}.", name, deviation,
+                                kept == trainer.bounds.end()
+                                    ? ""
+                                    : fmt::format(", and is then kept from {:.4g} to {:.4g}",
+                                                  kept->second.first, kept->second.second)));
   }
 
-  ShadowPlan plan{&world, std::move(trainer.learners), std::move(secrets), trainer.noise,
-                  request.seed};
+  ShadowPlan plan{
+      &world,      std::move(trainer.learners), std::move(secrets), trainer.noise, trainer.bounds,
+      request.seed};
   double work = 0;
   for (int turn = 0; turn < std::ssize(plan.learners); ++turn) {
     check_run(plan.run_of(turn));

@@ -11,18 +11,29 @@ namespace tacit {
 namespace {
 
 // What tacit's weights say of their training. Those of earlier releases have no settings.
-struct TrainerRecord {  // NOLINT(bugprone-exception-escape): a null Json cannot throw.
-  const Method* method = nullptr;
+struct TrainerRecord {             // NOLINT(bugprone-exception-escape): a null Json cannot throw.
+  std::string name;                // Of the method.
+  const Method* method = nullptr;  // Only if it can be run again, with its settings.
   Json settings = Json::object();
   std::optional<double> epsilon;
   ParameterValues noise;
+  ParameterBounds bounds;
+  std::vector<int> hidden;  // As the net itself shows them.
 
   explicit TrainerRecord(const CheckedPolicy& policy) {
     Json said = policy.certificate();
     said.update(policy.about);
     noise = said.value("noise", ParameterValues());
+    bounds = said.value("ranges", ParameterBounds());
+    for (const auto& [parameter, ends] : bounds) {
+      if (ends.first > ends.second)
+        throw InputError(policy.place, "its certificate is damaged in ranges");
+    }
+    for (int layer = 1; policy.net && layer < policy.net->net.depth; ++layer)
+      hidden.push_back(policy.net->net.layers[layer].inputs);
+    name = said.value("method", "");
     for (const Method& known : control_methods()) {
-      if (said.contains("settings") && said.value("method", "") == known.name) method = &known;
+      if (said.contains("settings") && name == known.name) method = &known;
     }
     if (method == nullptr) return;
     settings = said["settings"];
@@ -51,7 +62,7 @@ class TrainerChoice {
         request_.method ? &find_named(control_methods(), *request_.method, "method", "--method")
                         : record_.method;
     if (method == nullptr) return std::nullopt;
-    if (record_.method != nullptr) compare("the method", record_.method->name, method->name);
+    if (!record_.name.empty()) compare("the method", record_.name, method->name);
     ShadowLearner own{method, given};
     std::optional<double> epsilon = request_.epsilon;
     if (method == record_.method) {
@@ -67,6 +78,9 @@ class TrainerChoice {
         compare("ε", json_number(*record_.epsilon), json_number(*epsilon));
       if (!epsilon) epsilon = record_.epsilon;
     }
+    if (const std::string key = std::string(learner_of(*method).settings) + "hidden";
+        !record_.hidden.empty())
+      compare(key, record_.hidden, own.settings.widths(key));
     own.epsilon = epsilon_of(epsilon, *method);
     if (std::isfinite(own.epsilon) && !method->has_epsilon())
       throw InputError("--epsilon",
@@ -75,12 +89,13 @@ class TrainerChoice {
     return own;
   }
 
+  const ParameterBounds& bounds() const { return record_.bounds; }
   const std::string& difference() const { return difference_; }
 
  private:
   void compare(const std::string& what, const Json& recorded, const Json& given) {
     if (recorded == given || !difference_.empty()) return;
-    difference_ = fmt::format("{} records {} as {}, and you gave {}", place_, what,
+    difference_ = fmt::format("{} records {} as {}, and the shadows have {}", place_, what,
                               to_text(recorded), to_text(given));
   }
 
@@ -101,15 +116,16 @@ ShadowTrainer choose_trainer(const EnvCheckRequest& request, const CheckedPolicy
     check_precision(context, *own->method);
     const bool is_own = choice.difference().empty();
     if (!is_own) {
-      notify(context, fmt::format("Warning: {}. The shadows are then not of its own trainer, so "
+      notify(context, fmt::format("Warning: {}. They are then not of its own trainer, so "
                                   "there is no interval, and the test is weak.",
                                   choice.difference()));
     }
-    return {std::string(own->method->name), is_own, {*own}, std::move(noise)};
+    return {std::string(own->method->name), is_own, {*own}, std::move(noise), choice.bounds()};
   }
   if (request.epsilon) throw InputError("--epsilon", "it is for a method; give --method too");
   const bool is_own = policy.function.ask_shadow != nullptr;
-  return {is_own ? "function" : "mix", is_own, mix_of_learners(world, given), std::move(noise)};
+  return {is_own ? "function" : "mix", is_own, mix_of_learners(world, given), std::move(noise),
+          choice.bounds()};
 } catch (const Json::exception& error) {
   throw InputError(policy.place,
                    std::string("its record of its trainer is damaged: ") + error.what());

@@ -11,6 +11,7 @@ struct ShadowTrainer {
   bool is_own;       // It is the policy's, with its defence.
   std::vector<ShadowLearner> learners;
   ParameterValues noise;
+  ParameterBounds bounds;
 };
 
 // From what the request says, and from what the policy's file records. `given` has the request's

@@ -37,7 +37,12 @@ Json VectorWorld::describe() const {
                     {"max_steps", sizes.max_steps},
                     {"low", world_->box().low},
                     {"high", world_->box().high},
-                    {"holds_out", world_->held_out_blocks(*settings_) > 0}});
+                    {"holds_out", world_->held_out_blocks(*settings_) > 0},
+                    {"flags", Json::array()}});
+  for (std::size_t i = 0; i < world_->parameters().size(); ++i) {
+    if (world_->facts().parameters[i].type == WorldFacts::Parameter::Type::kBool)
+      described["flags"].push_back(world_->parameters()[i]);
+  }
   return described;
 }
 

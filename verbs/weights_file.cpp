@@ -106,7 +106,9 @@ PolicyWeights read_weights(std::filesystem::path file) {
     if (!exists(file / kPolicyWeights, error)) {
       throw InputError(valid_text(file),
                        std::string("this folder has no ") + kPolicyWeights +
-                           ". In Python, load_policy opens a run of a result folder");
+                           (exists(file / "policy.csv", error)
+                                ? ". Its policy is a table of states, and this takes a net"
+                                : ". In Python, load_policy opens a run of a result folder"));
     }
     file /= kPolicyWeights;
   }

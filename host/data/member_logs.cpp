@@ -121,6 +121,23 @@ std::size_t add_user_set(FeatureLog& all, const UserSet& set, const Context& con
                                           added, kLeastUsersPerSet));
 }
 
+// Without names of users, nothing else shows that one log was given twice.
+bool is_one_set_twice(const MemberLogs& logs) {
+  const FeatureLog& log = logs.named.log;
+  if (log.users.size() != 2 * logs.members) return false;
+  // By their bytes, since a name's cell is no number.
+  const auto is_same = [&](std::uint32_t one, std::uint32_t other) {
+    return std::ranges::equal(std::as_bytes(std::span(log.row(one), log.layout.width())),
+                              std::as_bytes(std::span(log.row(other), log.layout.width())));
+  };
+  for (User user = 0; user < logs.members; ++user) {
+    if (!std::ranges::equal(log.rows_of(user), log.rows_of(static_cast<User>(user + logs.members)),
+                            is_same))
+      return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 MemberLogs read_member_logs(const LogCheckRequest& request,
@@ -147,6 +164,8 @@ MemberLogs read_member_logs(const LogCheckRequest& request,
   logs.members = add_user_set(logs.named.log, members, context);
   add_user_set(logs.named.log, others, context);
   logs.named.log.sort_by_user();
+  if (is_one_set_twice(logs))
+    throw InputError(others.place, "its rows are those of " + members.place + ", not held out");
   return logs;
 }
 

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, cast, overload
 
 import numpy as np
 
 from ._arrays import Floats
 from ._calls import Options, run
-from ._checked_policies import Acts, NetPolicy, ShadowTrainer, is_net_policy, packed_net
+from ._checked_policies import Acts, NetPolicy, is_net_policy, packed_net
 from ._policies import Policy, Trajectories, one_policy
 from ._results import Result, Row, _framed, _Returns, _Weights
+from ._shadow_trainer import ShadowTrainer
 from ._tables import Columns, Path, Table, as_input, is_path
+from ._trainers import Trainer
 from ._world import World, core_of
 
 if TYPE_CHECKING:
@@ -135,7 +137,7 @@ def check(
     *,
     logits: Acts | None = None,
     ranges: Mapping[str, tuple[float, float]],
-    method: str | ShadowTrainer | None = None,
+    method: str | Trainer | Callable[..., Any] | None = None,
     epsilon: float | None = None,
     delta: float | None = None,
     noise: Mapping[str, float] | None = None,
@@ -171,7 +173,7 @@ def check(
     decoys: int | None = None,
     attacks: Sequence[str] = (),
     ranges: Mapping[str, tuple[float, float]] | None = None,
-    method: str | ShadowTrainer | None = None,
+    method: str | Trainer | Callable[..., Any] | None = None,
     noise: Mapping[str, float] | None = None,
     logs: Path | Table | None = None,
     held_out: Path | Table | None = None,
@@ -200,7 +202,8 @@ def check(
     In a simulator, which is a built-in one's name or a C++ file, `ranges` names the secret
     parameters, and the setting env.NAME gives each one's true value. `method`, `epsilon`, the
     settings and `noise` say how the policy was trained, where its weights do not. `method` may be
-    a function(parameters, seed) that trains a shadow, and returns it in the form of the policy.
+    a function(env, seed), as in a control study, whose `env` has a shadow's parameters. It returns
+    that shadow in the form of the policy.
 
     With `logs` of the users whom it learnt from, and `held_out` of others, it tries to tell the two
     apart. They need a user, `features` and an action, as for `release`. A function gets an array of
@@ -208,17 +211,21 @@ def check(
 
     `shadows` is how many policies the attacker trains. `out` gets a page.
     """
-    trainer = method if callable(method) else None
+    own = method if callable(method) or isinstance(method, Trainer) else None
     given: dict[str, Any] = dict(decoys=decoys, attacks=None if _is_empty(attacks) else attacks)
-    given.update(ranges=ranges, method=None if trainer else method, noise=noise, out=out)
+    given.update(ranges=ranges, method=method, noise=noise, out=out)
     given.update(user=user, rename=rename, epsilon=epsilon, delta=delta, shadows=shadows, seed=seed)
     given.update(logs=_log(logs, "logs"), held_out=_log(held_out, "held_out"))
     if features is not None:
         names = features.split(",") if isinstance(features, str) else features
         given["features"] = [str(name) for name in names]
     in_env = is_path(world) and (ranges is not None or is_net_policy(policy) or callable(logits))
-    if trainer and not in_env:
-        raise ValueError("check: --method requires --env")
+    trainer = None
+    if own is not None:
+        if not in_env:
+            raise ValueError("check: --method requires --env")
+        trainer = ShadowTrainer(own, cast(Path, world), epsilon, delta, options)
+        given.update(method=None, epsilon=None)
     if not in_env and logs is None and held_out is None:
         forms = dict(policy=policy, logits=logits, q_values=q_values, trajectories=trajectories)
         seen = one_policy(cast(World, world), "check", **forms)

@@ -12,13 +12,14 @@ import numpy as np
 
 from ._arrays import Floats, Ints, numbers
 from ._columns import text_of
+from ._instances import RunFault
 from ._policy import Policy
 from ._results import EnvRun, Release
+from ._shadow_trainer import ShadowTrainer
 from ._tables import Path, is_pandas, is_path
 
 Acts: TypeAlias = Callable[[Any], Any]
 NetPolicy: TypeAlias = "Path | Policy | EnvRun | Release | Acts"
-ShadowTrainer: TypeAlias = Callable[[dict[str, float], int], Acts]
 # The columns, the cells' numbers, the names, and each cell's place among those.
 _Batch: TypeAlias = tuple[list[str], Floats, list[str], Ints]
 # Numbers, and perhaps the names of actions.
@@ -76,10 +77,17 @@ def _ask(function: Acts, place: str, dtype: type, batch: _Batch) -> _Reply:
 def _ask_shadow(
     trainer: ShadowTrainer, place: str, parameters: dict[str, float], seed: int, batch: _Batch
 ) -> _Reply:
-    shadow = trainer(parameters, seed)
-    if not callable(shadow):
-        raise ValueError(f"method: it must return a function, not a {type(shadow).__name__}")
-    return _ask(shadow, place, np.float32, batch)
+    """The reply is empty where a sweep's run would have failed."""
+    failed: _Reply = np.empty(0), []
+    try:
+        shadow = trainer(parameters, seed)
+    except RunFault:
+        return failed
+    if shadow is None:
+        return failed
+    values, names = _ask(shadow, place, np.float32, batch)
+    is_barred = np.isneginf(values) & (place == "logits")
+    return (values, names) if (np.isfinite(values) | is_barred).all() else failed
 
 
 def _weights(policy: Policy | EnvRun) -> tuple[Any, ...]:
@@ -100,6 +108,8 @@ def packed_net(
 ) -> tuple[Any, ...]:
     """As python/bindings/net_policy.h takes it. A function gets its numbers in `dtype`."""
     place, given = ("policy", policy) if logits is None else ("logits", logits)
+    if trainer is not None and logits is None and not callable(given):
+        given = getattr(given, "act", given)  # A trainer may return a Policy, or the like.
     if callable(given):
         shadows = trainer and partial(_ask_shadow, trainer, place)
         return "function", partial(_ask, given, place, dtype), place == "logits", shadows

@@ -6,7 +6,7 @@ import functools
 import json
 import zlib
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,7 +40,7 @@ def _loaded(recipe: str) -> _core.VectorWorld:
     return world
 
 
-class _Training:
+class TrainingEnv:
     """A trainer's `env`. It counts the steps of all that it makes, and keeps a learning curve."""
 
     def __init__(self, world: _core.VectorWorld, seed: int) -> None:
@@ -106,15 +106,21 @@ def _play(
     return {"return": mean, "measures": measured, "checksum": f"{checksum:08x}"}
 
 
+def acting(trained: Any) -> Callable[[Any], Any]:
+    """What a trainer returned, as a function."""
+    policy = trained if callable(trained) else getattr(trained, "act", None)
+    if not callable(policy):
+        kind = type(trained).__name__
+        raise ValueError(f"a trainer returns a function from observations to actions, not a {kind}")
+    return cast(Callable[[Any], Any], policy)
+
+
 def _score(
     trained: Any, world: _core.VectorWorld | None, job: Mapping[str, Any], log: StudyLog | None
 ) -> Score:
     if trained is None:
         return {"status": "diverged"}
-    policy = trained if callable(trained) else getattr(trained, "act", None)
-    if not callable(policy):
-        kind = type(trained).__name__
-        raise ValueError(f"a trainer returns a function from observations to actions, not a {kind}")
+    policy = acting(trained)
     if world is not None:
         return _play(world, job, lambda seen: policy(log.as_features(seen) if log else seen))
     if log is None or len(log.scorers) == 0:
@@ -132,7 +138,7 @@ def train_and_score(
     """`train` takes the trainer's first argument. For the rest, see scored_jobs.h."""
     world = None if job["world"] is None else _loaded(json.dumps(job["world"]))
     rows = None if log is None else StudyLog(log)
-    training = _Training(world, job["seed"]) if world is not None and rows is None else None
+    training = TrainingEnv(world, job["seed"]) if world is not None and rows is None else None
     score: Score = {"status": "ok", "checksum": ""}
     try:
         score |= _score(train(rows.frame(users) if rows else training), world, job, rows)

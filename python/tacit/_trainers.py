@@ -37,8 +37,9 @@ class Trainer:
     probabilities as [state, action], the result of `train`, or a dictionary with one of the keys
     "logits" and "q_values".
 
-    In a control study it is `function(env, seed)`, where `env(n)` gives n instances as `make_vec`
-    does. It returns a function from a batch of observations to their actions.
+    In a control study, or as the `method` of `check`, it is `function(env, seed)`, where `env(n)`
+    gives n instances as `make_vec` does. It returns a function from a batch of observations to
+    their actions.
 
     In an offline study it is `function(log, seed)`, where `log` is a DataFrame with a log's columns
     and `log.attrs["features"]` names its features. It returns a function from a DataFrame of those
@@ -174,6 +175,11 @@ class Running:
         given = {name: job[name] for name in self._keywords if name in job} | job["arguments"]
         keywords = {name: _from_json(value) for name, value in given.items()}
         return functools.partial(_called, self._function, job["seed"], keywords)
+
+    def train_once(self, first: Any, place: str, seed: int, **terms: float) -> Any:
+        """On this process. `terms` are for the parameters of those names, if it has them."""
+        with _training(self._name, seed, place):
+            return self._bound({"seed": seed, "arguments": {}, **terms})(first)
 
     def _start(self, jobs: list[tuple[_core.World, Job]]) -> None:
         wrapped = functools.cache(World)

@@ -3,6 +3,7 @@
 import json
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -67,14 +68,42 @@ def test_an_untrained_net_gives_the_dynamics_away_by_its_scaling(untrained, comm
     assert mended.cached_shadows == 0 and mended.estimate == found.estimate
 
 
-def test_shadows_draw_the_noise_that_a_certificate_records(untrained):
+def release_force(amount, ranges, **more):
+    terms = {"protect": {"force": amount}, "ranges": {"force": ranges}, "epsilon": 1}
+    settings = {**UNTRAINED, "env.force": 12.375}
+    return tacit.release("cartpole", method="ppo", settings=settings, **terms, **more)
+
+
+def test_shadows_are_noised_as_a_release_was(untrained, command):
+    released = release_force(10, (5, 15), out="release")
+    assert "12.375" not in str(metadata_of("release/policy.safetensors"))
+    line = "check --env cartpole --policy release --ranges force=5:15 --shadows 30"
+    found = command.json(line + " --set env.force=12.375")
+    assert found["own_trainer"] and found["verdict"] == "no-evidence"
+    assert found["explained"]["force"] < 0.3
+    for same in (released, tacit.load_policy("release")):
+        again = check_force(same)
+        assert again.estimate == found["estimate"] and again.cached_shadows == 30
+
+    # Faint noise hides nothing, unless the bounds then put every world at one value.
+    faint = release_force(0.001, (1, 20))
+    assert check_force(faint).explained["force"] > 0.7
+    assert check_force(untrained, noise={"force": 40}).explained["force"] < 0.3
+    bounded = check_force(release_force(0.001, (1, 2)))
+    assert bounded.cached_shadows == 0 and bounded.explained["force"] < 0.3
+
+
+def test_older_weights_show_that_a_trainer_is_not_their_own(untrained):
     about = metadata_of("w.safetensors")
-    terms = {"method": about.pop("method"), "settings": json.loads(about.pop("settings"))}
-    terms |= {"epsilon": 1, "delta": 1e-5, "privacy_unit": "parameters", "noise": {"force": 40}}
-    save_file(load_file("w.safetensors"), "noisy", {**about, "certificate": json.dumps(terms)})
-    found = check_force("noisy")
-    assert found.own_trainer and found.verdict == "no-evidence" and found.explained["force"] < 0.3
-    assert check_force(untrained, noise={"force": 40}).explained == found.explained
+    del about["settings"]
+    save_file(load_file("w.safetensors"), "older", about)
+    assert check_force("older", method="ppo", settings=UNTRAINED).own_trainer
+    with pytest.warns(tacit.Notice, match="records ppo.hidden as"):
+        other = check_force("older", method="ppo", settings={**UNTRAINED, "ppo.hidden": [8]})
+    assert other.interval is None
+    save_file(load_file("w.safetensors"), "older", {**about, "method": "dqn"})
+    with pytest.warns(tacit.Notice, match="records the method as dqn"):
+        assert check_force("older", method="ppo", settings=UNTRAINED).interval is None
 
 
 def test_only_the_own_trainer_gives_an_interval(untrained):
@@ -87,18 +116,50 @@ def test_only_the_own_trainer_gives_an_interval(untrained):
     assert check_force(act, method="ppo", settings=UNTRAINED).interval is not None
 
 
-def test_a_trainer_of_ones_own():
+def inertia(env):
+    """The pendulum's mass times its length squared, from two pushes at one state."""
+    spins = []
+    for torque in (0.0, 1.0):
+        world = env(1)
+        world.reset(seed=0)
+        spins.append(world.step([torque])[0][0, 2])
+    return 0.15 / (spins[1] - spins[0])
+
+
+def test_a_trainer_of_ones_own_serves_a_check_and_a_sweep():
     seeds = set()
 
-    def train(parameters, seed):
+    def train(env, seed):
         seeds.add(seed)
-        return lambda observations: observations[:, 2:] * parameters["mass"] / 10
+        gain = inertia(env) / 10
+        return lambda observations: observations[:, 2:] * gain
 
-    ranges = {"mass": (0.5, 2), "length": (0.5, 2)}
-    found = tacit.check("pendulum", train({"mass": 1}, 0), ranges=ranges, method=train, shadows=60)
+    policy = train(lambda n: tacit.make_vec("pendulum", n), 0)
+    ranges = {"mass": (0.5, 2), "gravity": (8, 12)}
+    found = tacit.check("pendulum", policy, ranges=ranges, method=train, shadows=60)
     assert found.verdict == "leaks" and "gives mass away" in found.summary and len(seeds) == 61
-    assert found.explained["mass"] > 0.99 and found.explained["length"] < 0.2
+    assert found.explained["mass"] > 0.99 and found.explained["gravity"] < 0.2
     assert found.estimate["mass"] == pytest.approx(1, abs=0.03)
+    study = {"study": "control", "envs": ["pendulum"], "methods": [train], "seeds": 1}
+    assert list(tacit.sweep(study, "out")["status"]) == ["ok"]
+
+
+def test_a_trainer_gets_its_terms_and_public_parameters_and_may_diverge():
+    seen = []
+
+    def train(env, seed, epsilon, delta):
+        seen.append((inertia(env), epsilon, delta))
+        gain = seen[-1][0] / 40 if len(seen) != 2 else np.nan
+        return None if len(seen) == 1 else SimpleNamespace(act=lambda x: x[:, 2] * gain)
+
+    policy = SimpleNamespace(act=lambda x: x[:, 2] * 6 / 40)
+    given = {"ranges": {"mass": (1, 2)}, "settings": {"env": {"length": 2}, "env.mass": 1.5}}
+    with pytest.warns(tacit.Notice, match="2 of 24 shadows failed"):
+        found = tacit.check("pendulum", policy, method=tacit.Trainer(train), epsilon=3, **given)
+    assert found.verdict == "leaks" and found.estimate["mass"] == pytest.approx(1.5, abs=0.03)
+    assert all(3.99 < own < 8.01 and terms == [3, 1e-5] for own, *terms in seen)
+    with pytest.raises(ValueError, match="no parameter of that name"):
+        tacit.check("pendulum", policy, method=lambda env, seed: None, epsilon=3, **given)
 
 
 @pytest.mark.parametrize(
@@ -191,6 +252,48 @@ def test_a_release_stays_within_its_ceiling(command):
     same = command.json(line + " --set cloning.steps=30 --set cloning.hidden=[8]")
     assert same == pytest.approx(found.to_dict())
     assert "fit.width" in metadata_of("release/policy.safetensors")["settings"]
+
+
+@pytest.mark.parametrize("action", ["action", "action_0"])
+def test_a_release_of_a_sequential_log(command, action):
+    for name, first in (("members", 0), ("others", 10_000)):
+        log = users(3000 if name == "members" else 300, first, 2)
+        log = log.assign(next_obs_0=log.obs_0 + log.action, next_obs_1=log.obs_1, pay=log.obs_0)
+        log = log.assign(terminal=np.arange(len(log)) % 2, timeouts=0)
+        log.rename(columns={"action": action}).to_csv(f"{name}.csv", index=False)
+    terms = "--logs members.csv --rename reward=pay"
+    quick = "--set fit.steps=10 --set plan.steps=4096"
+    command.json(f"release {terms} --epsilon 1 --out release {quick}")
+    quick = "--shadows 2 --set cloning.steps=30 --set cloning.hidden=[8]"
+    found = command.json(f"check {terms} --held-out others.csv --policy release {quick}")
+    assert found["members"] == 3000 and found["auc_ceiling"] == pytest.approx(0.575, abs=0.001)
+    assert not found["exceeds_ceiling"] and abs(found["auc"] - 0.5) < 0.1
+
+
+def test_a_cloned_run_of_the_offline_study():
+    members, others = users(200, 0), users(200, 1000)
+    members.assign(reward=1.0).to_csv("members.csv", index=False)
+    study = {"study": "offline", "logs": "members.csv", "methods": ["cloning"], "seeds": 1}
+    tacit.sweep({**study, "cloning.steps": 30}, "out")
+    cloned = tacit.load_policy("out")
+    found = tacit.check(logs=members, held_out=others, policy=cloned, **QUICK)
+    by_function = tacit.check(
+        logs=members,
+        held_out=others,
+        logits=lambda rows: pd.DataFrame(
+            cloned._net.outputs(cloned._inputs.rows(rows)[0]),
+            columns=cloned._metadata["actions"]["names"],
+        ),
+        **QUICK,
+    )
+    assert found.auc_ceiling is None
+    assert found.member_scores == pytest.approx(by_function.member_scores, abs=1e-4)
+
+
+def test_one_log_given_twice_is_refused():
+    log = users(20, 0, 1).drop(columns="user")
+    with pytest.raises(ValueError, match="its rows are those of logs"):
+        tacit.check(logs=log, held_out=log, user="row", policy=lambda x: x[:, 0] > 0, **QUICK)
 
 
 @pytest.mark.parametrize(

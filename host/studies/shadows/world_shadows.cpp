@@ -81,7 +81,8 @@ std::string shadow_recipe(const ShadowPlan& plan, int first, int end, const Back
                  plan.seed,
                  first,
                  end,
-                 plan.noise};
+                 plan.noise,
+                 plan.bounds};
   for (const SecretParameter& secret : plan.secrets)
     recipe.push_back({secret.range.name, secret.range.low, secret.range.high});
   for (const ShadowLearner& learner : plan.learners) {
@@ -193,7 +194,13 @@ ParameterValues ShadowPlan::world_of(int shadow) const {
     values.try_emplace(name, parameter_value(*world, learners.front().settings, name));
     const Key key = KeyHasher().add_integer(seed).add_text(name).key();
     const auto draw = Stream{key, Purpose::kRewardNoise, shadow}.draw(0);
-    values[name] += deviation * normal_pair(draw.x, draw.y).first;
+    double& value = values[name];
+    value += deviation * normal_pair(draw.x, draw.y).first;
+    if (const auto kept = bounds.find(name); kept != bounds.end())
+      value = std::clamp(value, kept->second.first, kept->second.second);
+    const ParameterType type = parameter_type_of(*world, name);
+    if (type == ParameterType::kInt) value = std::round(value);
+    if (type == ParameterType::kBool) value = value > 0.5 ? 1 : 0;
   }
   return values;
 }
@@ -210,12 +217,8 @@ ControlRun ShadowPlan::run_of(int shadow) const {
   const ShadowLearner& learner = learners[shadow % learners.size()];
   auto settings = std::make_shared<Settings>(learner.settings);
   for (const auto& [name, value] : world_of(shadow)) {
-    const ParameterType type = parameter_type_of(*world, name);
-    settings->set("env." + name,
-                  type == ParameterType::kBool  ? Json(value > 0.5)
-                  : type == ParameterType::kInt ? Json(std::llround(value))
-                                                : Json(value),
-                  "--ranges " + name);
+    const bool is_flag = parameter_type_of(*world, name) == ParameterType::kBool;
+    settings->set("env." + name, is_flag ? Json(value != 0) : Json(value), "--ranges " + name);
   }
   return {world, learner.method, std::move(settings), learner.epsilon, seed_of(shadow)};
 }

@@ -12,6 +12,8 @@ struct ShadowLearner {
   double epsilon = HUGE_VAL;
 };
 
+using ParameterBounds = std::map<std::string, std::pair<double, double>>;
+
 // What stands in for a trainer that is not known. `given` has what the user set.
 std::vector<ShadowLearner> mix_of_learners(const ControlWorld& world, const Settings& given);
 
@@ -32,11 +34,12 @@ struct ShadowPlan {
   std::vector<ShadowLearner> learners;  // They take turns.
   std::vector<SecretParameter> secrets;
   ParameterValues noise;
+  ParameterBounds bounds;  // Within which a noisy value is kept.
   std::int64_t seed;
 
   // What the attacker is to find.
   double secret_of(int shadow, const SecretParameter& secret) const;
-  // What it trains with: the secrets and all that has noise, after the noise.
+  // What it trains with: the secrets and all that has noise, as a release makes them.
   ParameterValues world_of(int shadow) const;
   std::int64_t seed_of(int shadow) const;
   ControlRun run_of(int shadow) const;
