@@ -290,6 +290,13 @@ def test_a_cloned_run_of_the_offline_study():
     assert found.member_scores == pytest.approx(by_function.member_scores, abs=1e-4)
 
 
+def test_actions_that_are_true_or_false():
+    logs = {"logs": users(30, 0), "held_out": users(30, 100)}
+    flags = {name: log.astype({"action": bool}) for name, log in logs.items()}
+    given = {"policy": lambda rows: rows[:, 0] > 0, **QUICK}
+    assert tacit.check(**flags, **given).loss_auc == tacit.check(**logs, **given).loss_auc
+
+
 def test_one_log_given_twice_is_refused():
     log = users(20, 0, 1).drop(columns="user")
     with pytest.raises(ValueError, match="its rows are those of logs"):

@@ -48,6 +48,12 @@ std::vector<std::string> names_of_choices(std::vector<double>& actions) {
 int place_in_space(const std::string& name, const ActionSpace& space) {
   auto found = std::ranges::find(space.names, spelling_of(name));
   if (found == space.names.end()) found = std::ranges::find(space.names, name_key(name), name_key);
+  // A function's true and false arrive as numbers.
+  if (found == space.names.end() && (name == "0" || name == "1")) {
+    found = std::ranges::find_if(space.names, [&](const std::string& own) {
+      return lower_case(own) == (name == "1" ? "true" : "false");
+    });
+  }
   return found == space.names.end() ? -1 : static_cast<int>(found - space.names.begin());
 }
 
