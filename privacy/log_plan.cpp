@@ -43,11 +43,10 @@ std::vector<std::pair<std::string, double>> LogShares::listed() const {
 
 // The count has an epsilon and a delta of its own, so all that follows may depend on it in any way.
 LogPlan::Budget::Budget(double whole_epsilon, double whole_delta)
-    : count_sigma(kNoSigma),
-      name_delta(std::min({1e-12, whole_delta / 10, whole_epsilon / 100})),
+    : name_delta(std::min({1e-12, whole_delta / 10, whole_epsilon / 100})),
       epsilon((1 - kCountEpsilon) * whole_epsilon + std::log1p(-name_delta)),
-      delta((1 - kCountDelta) * whole_delta - name_delta),
-      unit_sigma(kNoSigma) {
+      delta((1 - kCountDelta) * whole_delta - name_delta) {
+  count_sigma = unit_sigma = kNoSigma;
   if (std::isinf(epsilon)) return;
   count_sigma = gaussian_sigma(kCountEpsilon * whole_epsilon, kCountDelta * whole_delta);
   unit_sigma = gaussian_sigma(epsilon, delta);

@@ -40,8 +40,8 @@ struct LogPlan {
   struct Budget {
     Budget(double epsilon, double delta);
 
-    double count_sigma, name_delta;
-    double epsilon, delta, unit_sigma;  // Of all that follows the count.
+    double count_sigma = 0, name_delta;
+    double epsilon, delta, unit_sigma = 0;  // Of all that follows the count.
   };
 
   Budget budget;

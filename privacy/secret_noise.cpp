@@ -99,7 +99,8 @@ std::span<std::uint32_t> SecretNoise::sample(std::span<std::uint32_t> items, dou
     for (std::size_t left = level; left > 0; left -= std::min<std::size_t>(left, 8))
       parted += std::popcount(next_byte() & ((1U << std::min<std::size_t>(left, 8)) - 1));
     level -= parted;
-    if ((probability *= 2) < 1) continue;
+    probability *= 2;
+    if (probability < 1) continue;
     probability -= 1;
     chosen += parted;
   }

@@ -63,7 +63,8 @@ std::optional<double> Octaves::keeping_the_sum() const {
 
 double UserQueries::spend(double share) {
   stop_if_requested();
-  if (!((left_ -= share) >= -1e-12)) throw std::logic_error("the queries overspend their budget");
+  left_ -= share;
+  if (!(left_ >= -1e-12)) throw std::logic_error("the queries overspend their budget");
   return unit_sigma_ / std::sqrt(share);
 }
 

@@ -34,7 +34,7 @@ std::string latex_text(std::string_view text) {
 }
 
 // For the inside of a formula.
-std::string latex_number(std::string digits) {
+std::string latex_number(const std::string& digits) {
   if (const std::size_t power = digits.find('e'); power != std::string::npos) {
     return fmt::format(R"({} \cdot 10^{{{}}})", digits.substr(0, power),
                        std::stoi(digits.substr(power + 1)));

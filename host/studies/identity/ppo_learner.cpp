@@ -18,10 +18,10 @@ Key key_of_run(const IdentityRun& run) {
   return run.hider == nullptr ? key_of(run.seed) : hider_key(*run.hider, run.seed);
 }
 
-ControlPpo::Task plain_task(const ControlWorld& world, const IdentityRun& run, Scaling measured,
-                            int added_inputs) {
+ControlPpo::Task plain_task(const ControlWorld& world, const IdentityRun& run,
+                            const Scaling& measured, int added_inputs) {
   return ppo_task(world.env(*run.settings, run.agent()), *run.settings, key_of_run(run),
-                  run.settings->real("ppo.discount"), std::move(measured), added_inputs);
+                  run.settings->real("ppo.discount"), measured, added_inputs);
 }
 
 // Without A's examples.

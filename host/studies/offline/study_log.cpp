@@ -75,7 +75,7 @@ NamedLog play_log(const ControlWorld& world, const Settings& settings, int users
   ControlRecording::Settings played{KeyHasher().add_text("a played log").key(), world.env(settings),
                                     behaviour.net, settings.real32("behaviour.random")};
   const WorldSizes& sizes = world.sizes();
-  settings.require(1.0 * (sizes.max_steps + 1) * played.width() <= kFloatsAtOnce / 4 &&
+  settings.require(1.0 * (sizes.max_steps + 1) * played.width() <= 0.25 * kFloatsAtOnce &&
                        sizes.max_steps <= kMostUserRows,
                    {"env"}, "this world's episodes are too long to log");
   NamedLog named{
