@@ -14,7 +14,7 @@ PACK_WHEEL = rm -rf $(BUILD)/wheel && .venv/bin/pip wheel --quiet --no-deps --no
   --config-settings build-dir=$(BUILD) --wheel-dir $(BUILD)/wheel .
 
 .PHONY: all configure configure-python demo test wheel bench profile package python pytorch lint \
-  format fuzz test-slurm test-fetch test-pip gpu-bundle gpu-check clean
+  format reference fuzz test-slurm test-fetch test-pip gpu-bundle gpu-check clean
 
 all: configure
 	$(COMPILE) tacit tacit-bench tacit_library
@@ -79,6 +79,11 @@ lint: configure-python
 format: python
 	git ls-files -co --exclude-standard '*.h' '*.cpp' '*.cu' '*.cuh' ':!tests/stored' | xargs clang-format -i
 	.venv/bin/ruff format --quiet
+
+# The manual's pages of flags and settings.
+reference: configure
+	$(COMPILE) tacit
+	python3 docs/reference/generate.py $(BUILD)/tacit
 
 # These four are left out of `make test`: each takes minutes, or root.
 fuzz:
