@@ -20,7 +20,8 @@ prefix/bin/tacit "${small[@]}" --out native >/dev/null
 test -s native/report.html
 
 # The tutorial's world compiles against the headers that the binary carries, and against the installed ones.
-block() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/p" prefix/share/tacit/docs/worlds.md | grep -v '^```'; }
+tutorial=prefix/share/tacit/docs/tutorials/your-own-simulator.md
+block() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/p" "$tutorial" | grep -v '^```'; }
 block cpp >reminders.h
 block toml >reminders.toml
 TACIT_CACHE=cache prefix/bin/tacit sweep reminders.toml --out reminders --backend cpu --set seeds=1 |
