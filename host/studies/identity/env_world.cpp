@@ -21,11 +21,12 @@ bool learns_by_ppo(const Settings& settings, const ControlWorld& world) {
   return world.sizes().is_continuous || is_recorded(settings);
 }
 
-// A setting that could have no effect is a mistake.
+// A setting that could have no effect is a mistake, unless it only repeats the default.
 void refuse_idle_settings(const Settings& settings, bool by_ppo) {
+  const Settings defaults(StudyKind::kIdentityInEnv);
   for (const auto& item : settings.all().items()) {
     const std::string& key = item.key();
-    if (!settings.was_set(key)) continue;
+    if (item.value() == defaults.all().value(key, Json())) continue;
     const bool is_for_dqn = key.starts_with("dqn.") ||
                             (key.starts_with("discriminator.") && key != "discriminator.bound");
     const bool is_for_ppo = key.starts_with("ppo.") || key == "history";
