@@ -164,8 +164,12 @@ class Gaussian {
       const Real number = load<Real>(taken.at(i));
       const float inverse = exponential(-log_deviation(i));
       if (is_squashed_) {
-        const Real slope = expected_draw(number, centre, inverse) * inverse;
-        store(outputs_.at(i), weight * slope * (centre * centre - 1.0F));
+        // The tanh is flat near a bound, and a mean that wide draws pushed there must get back.
+        constexpr float kLeastInwardSlope = 0.05F;
+        const Real pull = weight * (expected_draw(number, centre, inverse) * inverse);
+        const Real slope = 1.0F - centre * centre;
+        const Real inward_slope = maximum(slope, splat<Real>(kLeastInwardSlope));
+        store(outputs_.at(i), -pull * (pull * centre < 0.0F ? inward_slope : slope));
         continue;
       }
       const Real draw = (number - centre) * inverse;

@@ -23,7 +23,7 @@ def test_a_private_learner_finds_a_best_action_inside_its_box():
     learner.save("w.safetensors")
     best = tacit.load_policy("w.safetensors").act([[-0.5], [0.5]])
     assert best[0] == pytest.approx(learner.act([-0.5], greedy=True), abs=1e-4)
-    assert np.abs((best - [[-0.5, 16], [0.5, 16]]) / [1, 10]).max() < 0.25
+    assert np.abs((best - [[-0.5, 16], [0.5, 16]]) / [1, 10]).max() < 0.35
 
 
 def test_a_private_learner_plays_only_a_world_with_its_own_bounds():

@@ -146,6 +146,17 @@ struct SlowPair {
     return slopes;
   }
 
+  // A squashed mean that is pulled away from its bound takes the tanh's slope to be 0.05 at least.
+  Numbers actor_critic_slopes(const Played& step) const {
+    Numbers slopes = log_chance_slopes(step);
+    for (std::size_t i = 0; i < slopes.size() && pair.head == HeadKind::kSquashed; ++i) {
+      const double output = outputs(step)[i];
+      if (step.advantage * slopes[i] * output < 0)
+        slopes[i] *= std::max(1.0, 0.05 * std::pow(std::cosh(output), 2));
+    }
+    return slopes;
+  }
+
   Played play(Numbers& state, int time, int instance, bool is_last) {
     const Stream stream{key, Purpose::kStep, time};
     Played step{world.observe(state), {}};
@@ -315,7 +326,7 @@ ReferencePair reference_actor_critic(const UserSettings& settings, const Referen
       Numbers own[kRoles];
       for (const Played& step : steps) {
         add_times(own[kActor], step.advantage,
-                  slow.gradient(kActor, step, slow.log_chance_slopes(step)));
+                  slow.gradient(kActor, step, slow.actor_critic_slopes(step)));
         add_times(own[kCritic], step.advantage, slow.gradient(kCritic, step, {1}));
       }
       for (const int role : {kActor, kCritic})
