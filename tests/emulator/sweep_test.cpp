@@ -195,7 +195,7 @@ TEST_CASE("a world with a table and continuous actions agrees with the CPU" *
     study = "identity"
     hold_out.goals = 3
     lambdas = [1]
-    seeds = 2
+    seeds = 3
     evaluation.games = 5
     eavesdropper.games = 8
     ppo = {steps = 16, envs = 4, horizon = 4, epochs = 1, minibatches = 1, hidden = [8]}
