@@ -16,8 +16,9 @@ int main(int count, char** arguments) {
         ->check(CLI::IsMember({"runs", "instances", "widths"}))
         ->delimiter(',')
         ->default_str("");
-    app.add_option("--precision", flags.precision,
-                   "tf32 and bf16 train the car's nets on tensor cores")
+    app.add_option(
+           "--precision", flags.precision,
+           "bf16 rounds the products of a simulator's learners; tf32 those of the car's, on a GPU")
         ->check(CLI::IsMember({"fp32", "tf32", "bf16"}));
     app.add_option("--runs", flags.runs, "Runs per learner [2 a thread; on a GPU, 12 an SM]")
         ->check(CLI::Range(1, 1'000'000));
@@ -26,8 +27,7 @@ int main(int count, char** arguments) {
         ->default_str("")
         ->allow_extra_args(false);
     app.add_option("--map", flags.map, "The lake");
-    app.add_option("--env", flags.env,
-                   "The world of env-dqn and env-ppo: a built-in one, or a file");
+    app.add_option("--env", flags.env, "The world of the env- learners: a built-in one, or a file");
     app.add_option("--instances", flags.instances, "Environments stepped side by side")
         ->check(CLI::Range(1, 1 << 27));
     app.add_option("--repeats", flags.repeats, "Timings behind each median")

@@ -155,7 +155,8 @@ int run_benchmarks(const BenchFlags& flags) {
     if (!flags.json) print(format_report(report));
   };
   if (has_kernels && flags.backend == "all" && flags.precision == "fp32") {
-    add(measure(*make_cpu_backend(), flags));
+    add(measure(*make_cpu_backend(best_instruction_set(), {}, Precision::kFp32, flags.threads),
+                flags));
     try {
       add(measure(*make_cuda_backend(), flags));
     } catch (const NoGpu& cause) {
@@ -164,6 +165,7 @@ int run_benchmarks(const BenchFlags& flags) {
   } else if (has_kernels) {
     const std::string backend = flags.backend == "all" ? "auto" : flags.backend;
     Context context = console_context();
+    context.threads = flags.threads;
     context.backend = backend_named(backend, "--backend");
     context.precision = precision_named(flags.precision, "--precision");
     add(measure(*choose_backend(context, large_work()), flags));

@@ -9,7 +9,7 @@ if(CMAKE_SCRIPT_MODE_FILE)
   # No study runs these.
   list(FILTER sources EXCLUDE REGEX "/(check|hide|audit|shadows)/|/grid_kl\\.")
   tacit_hash_numerics(cuda ${sources} ${cpu_flags} ${cuda_flags})
-  list(FILTER sources EXCLUDE REGEX "cuda|tf32|bf16")
+  list(FILTER sources EXCLUDE REGEX "cuda|tf32|passes_bf16")
   tacit_hash_numerics(cpu ${sources} ${cpu_flags})
 
   set(registers "")

@@ -14,6 +14,8 @@ endif()
 file(GLOB carried_headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   core/*.h nets/*.h kernels/dense/*.h)
 list(REMOVE_ITEM carried_headers core/stop_scope.h)
+# The CPU's products are linked, not compiled again.
+list(FILTER carried_headers EXCLUDE REGEX "^nets/(.*_cpu|live_rows|transposed_gradient)\\.h$")
 list(APPEND carried_headers envs/environment.h envs/any_world.h envs/world_facts.h kernels/kernel.h
   kernels/launch/cuda_block.h kernels/launch/cuda_entries.h host/worlds/compile/device_std.h)
 set(TACIT_CARRIED_SOURCE ${PROJECT_BINARY_DIR}/carried_headers.cpp)

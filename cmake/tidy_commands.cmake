@@ -14,7 +14,7 @@ foreach(index RANGE ${last})
     continue()
   endif()
   # The AVX-512 build of the kernels holds nearly all that the others do.
-  if(entry MATCHES "=(portable|avx2)_entry" AND all MATCHES "=avx512_entry")
+  if(entry MATCHES "=(portable|avx2)(_bf16)?_passes" AND all MATCHES "=avx512_entry")
     continue()
   endif()
   list(APPEND seen "${file}")

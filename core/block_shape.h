@@ -5,8 +5,10 @@
 
 namespace tacit {
 
-// A block has this many threads, or for a learner more where the card has room for them.
+// A block has this many threads, or for a learner more where the card has room for them, and fewer
+// where that lets a multiprocessor hold twice as many runs.
 constexpr int kBlockThreads = 128;
+constexpr int kNarrowestBlock = 64;
 constexpr int kWidestBlock = 384;
 
 // A learner's shared memory begins with a copy of its settings and of its arrays' addresses.

@@ -79,6 +79,11 @@ class SimdTeam {
 
   bool claim(float& flag) const { return std::exchange(flag, 1.0F) == 0.0F; }
 
+  void raise(float& flag) const {
+    float one = 1;
+    __atomic_store(&flag, &one, __ATOMIC_RELAXED);
+  }
+
   void add_normals(float* values, int count, float deviation, const Stream& stream) const {
     int i = 0;
     for (; i + kNormalsPerGroup <= count; i += kNormalsPerGroup) {

@@ -158,6 +158,9 @@ class CudaTeam {
   // For use inside a body: sets a flag to 1, and is true for the one caller that found it at 0.
   TACIT_TEAM bool claim(float& flag) const { return atomicExch(&flag, 1.0F) == 0.0F; }
 
+  // For use inside a body: sets a flag to 1, which other teams may do at the same time.
+  TACIT_TEAM void raise(float& flag) const { claim(flag); }
+
   // For use inside a body: gives each caller a number of its own, in no fixed order. A CPU counts.
   TACIT_TEAM int take_number(std::int32_t& next) const { return atomicAdd(&next, 1); }
 

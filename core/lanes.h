@@ -42,6 +42,9 @@ template <class Real>
 using IntOf = decltype(to_int(Real{}));
 template <class Int>
 using RealOf = decltype(to_real(Int{}));
+// What a comparison gives: a bool, or a mask over lanes.
+template <class Real>
+using FlagOf = decltype(Real{} > Real{});
 
 template <class Lanes, class Scalar>
 TACIT_INLINE Lanes splat(Scalar value) {
@@ -102,6 +105,47 @@ TACIT_INLINE Int count_from(int first) {
   } else {
     constexpr std::int32_t kOffsets[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     return load<Int>(kOffsets) + first;
+  }
+}
+
+// Set in the first `count` lanes, of which there is at least one.
+template <class Real>
+TACIT_INLINE FlagOf<Real> first_lanes([[maybe_unused]] int count = kLanesOf<Real>) {
+  if constexpr (kLanesOf<Real> == 1) {
+    return true;
+  } else {
+    return count_from<IntOf<Real>>(0) < count;
+  }
+}
+
+template <class Lanes>
+TACIT_INLINE auto lane_of(Lanes value, [[maybe_unused]] int lane) {
+  if constexpr (kLanesOf<Lanes> == 1) {
+    return value;
+  } else {
+    return value[lane];
+  }
+}
+
+// Calls body(lane) for each lane that is set.
+template <class Flag, class Body>
+TACIT_INLINE void each_set_lane(Flag flag, Body body) {
+  if constexpr (sizeof(Flag) == sizeof(bool)) {
+    if (flag) body(0);
+  } else {
+    for (int bits = lane_bits(flag); bits != 0; bits &= bits - 1) body(__builtin_ctz(bits));
+  }
+}
+
+// The places of the other lanes are not touched, since they may be another team's.
+template <class Real>
+TACIT_INLINE void store_where(FlagOf<Real> flag, float* target, Real value) {
+  if constexpr (kLanesOf<Real> == 1) {
+    if (flag) *target = value;
+  } else if (any(!flag)) {
+    each_set_lane(flag, [&](int lane) TACIT_INLINE_LAMBDA { target[lane] = value[lane]; });
+  } else {
+    store(target, value);
   }
 }
 

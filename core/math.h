@@ -65,18 +65,46 @@ TACIT_INLINE Real quick_root(Real value) {
   return square_root(value);
 }
 
-// The error is absolute, about 3e-7. A vector has no instruction for the exponential, and a
-// quotient of two polynomials, fitted on [0, 8], takes it half the time.
+// The tanh of several vectors, in place. Their steps interleave, which hides each one's
+// latency. With exp(2x) = 2^n above / below, for two quadratics in the
+// rest of the exponent, a single division gives (exp(2x) - 1) / (exp(2x) + 1).
+template <class Real, int N>
+TACIT_INLINE void hyperbolic_tangents(Real (&values)[N]) {
+  constexpr float kToExponent = 2 / kLog2;
+  constexpr float kRounder = 0x1.8p23F;  // A sum with it holds a whole number in its last bits.
+  constexpr float kEven = 25.0389235F, kOdd = 8.67777584F;
+  Real rounded[N], rests[N];
+  TACIT_UNROLL
+  for (Real& value : values) value = clamp_magnitude(value, 10.0F);
+  TACIT_UNROLL
+  for (int i = 0; i < N; ++i) rounded[i] = values[i] * kToExponent + kRounder;
+  TACIT_UNROLL
+  for (int i = 0; i < N; ++i) rests[i] = values[i] * kToExponent - (rounded[i] - kRounder);
+  TACIT_UNROLL
+  for (int i = 0; i < N; ++i) {
+    using Word = decltype(to_word(IntOf<Real>{}));
+    const Real above = same_bits<Real>(same_bits<Word>((rests[i] + kOdd) * rests[i] + kEven) +
+                                       (same_bits<Word>(rounded[i]) << 23U));
+    const Real below = (rests[i] - kOdd) * rests[i] + kEven;
+    values[i] = (above - below) / (above + below);
+  }
+}
+
+// The error is absolute, about 3e-7.
 template <class Real>
 TACIT_INLINE Real hyperbolic_tangent(Real x) {
   if constexpr (std::is_same_v<Real, float>) {
     return 1.0F - quick_divide(2.0F, exponential(2.0F * x) + 1.0F);
   } else {
-    x = clamp_magnitude(x, 8.0F);
-    return x *
-           polynomial(x * x, 1.0F, 0.134437402F, 3.57069488e-3F, 2.18796487e-5F, 1.52091028e-8F) /
-           polynomial(x * x, 1.0F, 0.467770681F, 2.61610146e-2F, 3.40980941e-4F, 8.51384733e-7F);
+    Real alone[] = {x};
+    hyperbolic_tangents(alone);
+    return alone[0];
   }
+}
+
+template <class Real>
+TACIT_INLINE Real logistic(Real logit) {
+  return 0.5F + 0.5F * hyperbolic_tangent(0.5F * logit);
 }
 
 // For |x| <= pi/2, so there is no argument reduction, which costs a CUDA kernel a stack frame.

@@ -45,6 +45,10 @@ enum class Purpose : std::uint32_t {
 template <class Word>
 struct Draw {
   Word x, y, z, w;
+
+  TACIT_INLINE Draw<std::uint32_t> of_lane(int lane) const {
+    return {x[lane], y[lane], z[lane], w[lane]};
+  }
 };
 
 // As multiply_wide, but the high halves come with their lanes swapped. Most types swap none.

@@ -9,26 +9,34 @@ namespace tacit {
 class Shuffle {
  public:
   TACIT_INLINE Shuffle(const Stream& stream, int count) : keys_(stream.draw(0)), count_(count) {
-    while ((1U << bits_) < count_) ++bits_;
+    while ((1U << bits_) < to_word(count)) ++bits_;
   }
 
   // Each mix permutes the numbers below 2^bits. One that lands past the end is mixed again.
-  TACIT_INLINE int operator()(int place) const {
-    std::uint32_t value = place;
-    do {
-      value = mix(mix(mix(mix(value, keys_.x), keys_.y), keys_.z), keys_.w);
-    } while (value >= count_);
-    return to_int(value);
+  template <class Int>
+  TACIT_INLINE Int operator()(Int places) const {
+    auto values = mixed(to_word(places));
+    while (any(to_int(values) >= count_))
+      values = to_int(values) >= count_ ? mixed(values) : values;
+    return to_int(values);
   }
 
  private:
-  TACIT_INLINE std::uint32_t mix(std::uint32_t value, std::uint32_t key) const {
-    value = ((value + key) * (key >> 15U | 1U)) & ((1U << bits_) - 1);
-    return value ^ (value >> (bits_ / 2));
+  template <class Word>
+  TACIT_INLINE Word mixed(Word value) const {
+    const auto mix = [&](std::uint32_t key) TACIT_INLINE_LAMBDA {
+      value = ((value + key) * (key >> 15U | 1U)) & ((1U << bits_) - 1);
+      value ^= value >> (bits_ / 2);
+    };
+    mix(keys_.x);
+    mix(keys_.y);
+    mix(keys_.z);
+    mix(keys_.w);
+    return value;
   }
 
   Draw<std::uint32_t> keys_;
-  std::uint32_t count_;
+  int count_;
   std::uint32_t bits_ = 4;  // Fewer would mix poorly.
 };
 

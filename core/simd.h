@@ -33,13 +33,17 @@ TACIT_INLINE IntLanes to_int(FloatLanes value) { return __builtin_convertvector(
 TACIT_INLINE IntLanes to_int(WordLanes value) { return __builtin_convertvector(value, IntLanes); }
 TACIT_INLINE WordLanes to_word(IntLanes value) { return __builtin_convertvector(value, WordLanes); }
 
-TACIT_INLINE bool any(IntLanes mask) {
-#ifdef TACIT_AVX2
-  return _mm256_movemask_ps(__builtin_bit_cast(__m256, mask)) != 0;
+// Bit k is set where lane k is.
+TACIT_INLINE int lane_bits(IntLanes mask) {
+#if defined(TACIT_AVX2)
+  return _mm256_movemask_ps(__builtin_bit_cast(__m256, mask));
+#elif defined(__SSE2__)
+  return _mm_movemask_ps(__builtin_bit_cast(__m128, mask));
 #else
-  return (mask[0] | mask[1] | mask[2] | mask[3]) != 0;
+  return (mask[0] & 1) | (mask[1] & 2) | (mask[2] & 4) | (mask[3] & 8);
 #endif
 }
+TACIT_INLINE bool any(IntLanes mask) { return lane_bits(mask) != 0; }
 
 template <class T>
 TACIT_INLINE auto gather(const T* table, IntLanes index) {

@@ -2,6 +2,8 @@
 // serve the loops that matter most, and vectors of 8 serve the rest and the ends of rows.
 #pragma once
 
+#include <cstddef>
+
 #include "core/simd.h"
 
 #if defined(TACIT_AVX2) && defined(__AVX512F__) && defined(__AVX512VL__) && defined(__AVX512DQ__)
@@ -99,14 +101,20 @@ TACIT_INLINE void store_halves(float* low, float* high, WideFloats value) {
   _mm256_storeu_ps(low, __builtin_shufflevector(value, value, 0, 1, 2, 3, 4, 5, 6, 7));
   _mm256_storeu_ps(high, __builtin_shufflevector(value, value, 8, 9, 10, 11, 12, 13, 14, 15));
 }
-
-// Four floats from each of four places.
-TACIT_INLINE WideFloats load_quads(const float* a, const float* b, const float* c, const float* d) {
-  __m512 quads = _mm512_maskz_broadcast_f32x4(kAllLanes, _mm_loadu_ps(a));
-  quads = _mm512_mask_broadcast_f32x4(quads, 0x00F0, _mm_loadu_ps(b));
-  quads = _mm512_mask_broadcast_f32x4(quads, 0x0F00, _mm_loadu_ps(c));
-  return _mm512_mask_broadcast_f32x4(quads, 0xF000, _mm_loadu_ps(d));
-}
 #endif
+
+// Four floats from place `at` on, of each of rows 0, 4 and so on.
+TACIT_INLINE WideFloats load_quads(const float* const* rows, std::ptrdiff_t at) {
+#if defined(TACIT_AVX512)
+  __m512 quads = _mm512_maskz_broadcast_f32x4(kAllLanes, _mm_loadu_ps(rows[0] + at));
+  quads = _mm512_mask_broadcast_f32x4(quads, 0x00F0, _mm_loadu_ps(rows[4] + at));
+  quads = _mm512_mask_broadcast_f32x4(quads, 0x0F00, _mm_loadu_ps(rows[8] + at));
+  return _mm512_mask_broadcast_f32x4(quads, 0xF000, _mm_loadu_ps(rows[12] + at));
+#elif defined(TACIT_AVX2)
+  return _mm256_loadu2_m128(rows[4] + at, rows[0] + at);
+#else
+  return WideFloats{rows[0][at], rows[0][at + 1], rows[0][at + 2], rows[0][at + 3]};
+#endif
+}
 
 }  // namespace tacit

@@ -53,7 +53,8 @@ struct Acrobot {
     return {.reward = height > 1.0F ? Real{} : splat<Real>(-1.0F), .terminated = height > 1.0F};
   }
 
-  TACIT_FN static void observe(const State& state, float* out) {
+  template <class Real>
+  TACIT_FN static void observe(const StateOf<Real>& state, Real* out) {
     const auto upper = sine_and_cosine(state.upper);
     const auto lower = sine_and_cosine(state.lower);
     out[0] = upper.cosine;

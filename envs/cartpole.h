@@ -49,7 +49,8 @@ struct CartPole {
         .terminated = magnitude(state.position) > kTrackEnd || magnitude(state.angle) > kFallen};
   }
 
-  TACIT_FN static void observe(const State& state, float* out) {
+  template <class Real>
+  TACIT_FN static void observe(const StateOf<Real>& state, Real* out) {
     out[0] = state.position;
     out[1] = state.velocity;
     out[2] = state.angle;

@@ -43,15 +43,12 @@ struct Outcome {
   float measures[kMaxMeasures] = {};  // Those that the world's kMeasures names.
 };
 
-// What a comparison gives: a bool, or a mask over lanes.
-template <class Real>
-using FlagOf = decltype(Real{} > Real{});
-
 // For a step that is written over lanes.
 template <class Real>
 struct OutcomeOf {
-  Real reward;
-  FlagOf<Real> terminated;
+  Real reward = {};
+  FlagOf<Real> terminated = {};
+  Real measures[kMaxMeasures] = {};
 };
 
 // The draws of one instance of a world at one step. There is no end to them, and how many a world
@@ -94,7 +91,23 @@ class RandomOf {
     return own;
   }
 
+  // The draws that are left to one instance. Taking them takes none from the lanes.
+  TACIT_INLINE RandomOf<float> of_lane(int lane) const { return {*this, lane}; }
+
  private:
+  template <class Other>
+  friend class RandomOf;
+
+  template <class Lanes>
+  TACIT_INLINE RandomOf(const RandomOf<Lanes>& all, int lane)
+      : key_(all.key_),
+        counter_(all.counter_.of_lane(lane)),
+        unused_(all.unused_.of_lane(lane)),
+        agent_words_{all.agent_words_[0][lane], all.agent_words_[1][lane]},
+        spare_normal_(all.spare_normal_[lane]),
+        unused_count_(all.unused_count_),
+        has_spare_normal_(all.has_spare_normal_) {}
+
   TACIT_INLINE Draw<Word> encrypted_counter() const {
     Draw<Word> block[1] = {counter_};
     philox(block, key_);
@@ -162,7 +175,7 @@ constexpr int kPolicyOutputs<Env> = Env::kActions;
 
 // What a world's step takes: the number of one of its kActions, or numbers within their bounds.
 template <class Env, class Real = float>
-using ActionOf = std::conditional_t<kActionSizeOf<Env> != 0, const float*, IntOf<Real>>;
+using ActionOf = std::conditional_t<kActionSizeOf<Env> != 0, const Real*, IntOf<Real>>;
 
 template <class Env>
 concept Environment = std::is_trivially_copyable_v<Env> &&
@@ -181,16 +194,14 @@ concept Terminates = requires(const Env env, typename Env::State state, Random r
   env.step(state, ActionOf<Env>{}, random).terminated;
 };
 
-// Its reset and step are templates over lanes, and StateOf<Real> holds nothing but Reals. A CPU can
-// then step several instances at once.
-template <class Env>
-concept HasLanes = requires {
-  typename Env::template StateOf<float>;
+// Its step and observe are templates over lanes, and StateOf<Real> holds nothing but Reals. A CPU
+// can then step several instances at once.
+template <class Env, class Real>
+concept StepsOver = requires(const Env env, typename Env::template StateOf<Real> state,
+                             RandomOf<Real> random, Real* out) {
+  env.step(state, ActionOf<Env, Real>{}, random);
+  env.observe(state, out);
 };
-
-// The learners do so only in a world that never terminates, whose observe is such a template too.
-template <class Env>
-concept StepsOverLanes = HasLanes<Env> && !Terminates<Env>;
 
 // kMeasures names numbers beside the reward that are summed over an episode. A step returns them in
 // an array `measures`.

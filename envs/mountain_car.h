@@ -11,27 +11,32 @@ struct ValleyCar {
   static constexpr int kObservations = 2;
   static constexpr float kScales[] = {1.2F, 0.07F};
 
-  struct State {
-    float position, velocity;
+  template <class Real>
+  struct StateOf {
+    Real position, velocity;
   };
+  using State = StateOf<float>;
 
   TACIT_FN static State reset(Random& random) { return {random.uniform(-0.6F, -0.4F), 0}; }
 
-  TACIT_FN static void observe(const State& state, float* out) {
+  template <class Real>
+  TACIT_FN static void observe(const StateOf<Real>& state, Real* out) {
     out[0] = state.position;
     out[1] = state.velocity;
   }
 
   // Returns whether the car has reached the goal.
-  TACIT_FN static bool drive(State& state, float push, float gravity, float goal) {
+  template <class Real>
+  TACIT_FN static FlagOf<Real> drive(StateOf<Real>& state, Real push, float gravity, float goal) {
     constexpr float kLeftWall = -1.2F;
     constexpr float kRightWall = 0.6F;
     constexpr float kSpeedLimit = 0.07F;
-    const float slope = sine_and_cosine(3 * state.position).cosine;
+    const Real slope = sine_and_cosine(3 * state.position).cosine;
     state.velocity = clamp_magnitude(state.velocity + push - gravity * slope, kSpeedLimit);
-    state.position = minimum(maximum(state.position + state.velocity, kLeftWall), kRightWall);
-    if (state.position == kLeftWall) state.velocity = maximum(state.velocity, 0.0F);
-    return state.position >= goal && state.velocity >= 0;
+    state.position = minimum(maximum(state.position + state.velocity, splat<Real>(kLeftWall)),
+                             splat<Real>(kRightWall));
+    state.velocity = state.position == kLeftWall ? maximum(state.velocity, Real{}) : state.velocity;
+    return state.position >= goal && state.velocity >= 0.0F;
   }
 };
 
@@ -41,8 +46,11 @@ struct MountainCar : ValleyCar {
   float gravity = 0.0025F;
   float force = 0.001F;
 
-  TACIT_FN Outcome step(State& state, int action, Random& /*random*/) const {
-    return {.reward = -1, .terminated = drive(state, to_real(action - 1) * force, gravity, 0.5F)};
+  template <class Real>
+  TACIT_FN OutcomeOf<Real> step(StateOf<Real>& state, IntOf<Real> action,
+                                RandomOf<Real>& /*random*/) const {
+    return {.reward = splat<Real>(-1.0F),
+            .terminated = drive(state, to_real(action - 1) * force, gravity, 0.5F)};
   }
 };
 TACIT_ENVIRONMENT(MountainCar, gravity, force)
@@ -54,9 +62,11 @@ struct ContinuousCar : ValleyCar {
   float gravity = 0.0025F;
   float force = 0.0015F;
 
-  TACIT_FN Outcome step(State& state, const float* action, Random& /*random*/) const {
-    const bool arrives = drive(state, clamp_magnitude(action[0], 1) * force, gravity, 0.45F);
-    return {.reward = (arrives ? 100.0F : 0.0F) - 0.1F * action[0] * action[0],
+  template <class Real>
+  TACIT_FN OutcomeOf<Real> step(StateOf<Real>& state, const Real* action,
+                                RandomOf<Real>& /*random*/) const {
+    const auto arrives = drive(state, clamp_magnitude(action[0], 1) * force, gravity, 0.45F);
+    return {.reward = (arrives ? splat<Real>(100.0F) : Real{}) - 0.1F * action[0] * action[0],
             .terminated = arrives};
   }
 };

@@ -11,9 +11,11 @@ struct Pendulum {
   static constexpr float kActionLow[] = {-kStrongest}, kActionHigh[] = {kStrongest};  // A torque.
   static constexpr float kScales[] = {1, 1, 4};
 
-  struct State {
-    float angle, spin;  // An angle of 0 is upright.
+  template <class Real>
+  struct StateOf {
+    Real angle, spin;  // An angle of 0 is upright.
   };
+  using State = StateOf<float>;
 
   float gravity = 10;
   float mass = 1;
@@ -28,21 +30,24 @@ struct Pendulum {
     return {angle, random.uniform(-1, 1)};
   }
 
-  TACIT_FN Outcome step(State& state, const float* action, Random& /*random*/) const {
+  template <class Real>
+  TACIT_FN OutcomeOf<Real> step(StateOf<Real>& state, const Real* action,
+                                RandomOf<Real>& /*random*/) const {
     constexpr float kSeconds = 0.05F;
     constexpr float kSpinLimit = 8;
-    const float torque = clamp_magnitude(action[0], kStrongest);
-    const float tilt = state.angle - 2 * kPi * to_real(nearest_int(state.angle * (0.5F / kPi)));
-    const float cost = angle_weight * tilt * tilt + spin_weight * state.spin * state.spin +
-                       torque_weight * torque * torque;
-    const float turning = 1.5F * gravity / length * sine_and_cosine(state.angle).sine +
-                          3 / (mass * length * length) * torque;
+    const Real torque = clamp_magnitude(action[0], kStrongest);
+    const Real tilt = state.angle - 2 * kPi * to_real(nearest_int(state.angle * (0.5F / kPi)));
+    const Real cost = angle_weight * tilt * tilt + spin_weight * state.spin * state.spin +
+                      torque_weight * torque * torque;
+    const Real turning = 1.5F * gravity / length * sine_and_cosine(state.angle).sine +
+                         3 / (mass * length * length) * torque;
     state.spin = clamp_magnitude(state.spin + kSeconds * turning, kSpinLimit);
     state.angle += kSeconds * state.spin;
     return {.reward = -cost};
   }
 
-  TACIT_FN static void observe(const State& state, float* out) {
+  template <class Real>
+  TACIT_FN static void observe(const StateOf<Real>& state, Real* out) {
     const auto [sine, cosine] = sine_and_cosine(state.angle);
     out[0] = cosine;
     out[1] = sine;

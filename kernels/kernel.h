@@ -15,9 +15,10 @@
 // they move. What collect() reads must therefore not depend on what it finds.
 //
 // A kernel with nets also has main_net(settings), the one whose widths decide its Scratch. One that
-// runs long on each team sets kTakesWideBlocks, and may set kTakesTensorCores. A learner with a
-// guarantee must not: rounding a sum of clipped gradients could let one example move it by more
-// than the clip.
+// runs long on each team sets kTakesWideBlocks, and may set kTakesBf16 and kTakesTf32. A learner
+// with a guarantee must not round: one example could then move a sum of clipped gradients by more
+// than the clip. Where only some of its jobs have a guarantee, may_round(settings) tells the
+// others.
 //
 // Memory and Scratch start undefined. A result must not depend on how the steps are sliced.
 #pragma once
@@ -37,13 +38,19 @@ struct Extent {
   int teams = 1;
   int warm_up = 0;  // The first so many steps do not learn, and take far less time than the rest.
   bool has_long_steps = false;  // One step may fill a slice, so the first slice is one step.
+  // No team begins a step until all have ended the one before, and each is given one step at a
+  // time.
+  bool in_lockstep = false;
 };
+
+struct CpuPasses;
 
 struct Slice {
   int begin = 0;
   int end = 0;
-  int team = 0;                    // Which of the job's teams this is.
-  void (*stop_check)() = nullptr;  // For a CPU's team, which a stop can end within the slice.
+  int team = 0;                       // Which of the job's teams this is.
+  void (*stop_check)() = nullptr;     // For a CPU's team, which a stop can end within the slice.
+  const CpuPasses* passes = nullptr;  // For the same team, if it is Linked.
 };
 
 // The distinct keys in rising order, and how often each came up.
@@ -85,6 +92,16 @@ class Port {
   virtual void read_bytes(const void* source, std::span<std::byte> bytes) = 0;
 };
 
+template <class Kernel>
+constexpr bool kIsWide = requires {
+  Kernel::kTakesWideBlocks;
+};
+
+template <class Kernel>
+constexpr bool kHasBf16 = requires {
+  requires Kernel::kTakesBf16;
+};
+
 // For a kernel that needs no scratch.
 struct NoScratch {
   template <class Settings>
@@ -105,6 +122,7 @@ struct Tiling {
 template <class Kernel, class Team>
 TACIT_TEAM void advance_job(Team team, std::byte* memory, std::byte* scratch, Slice slice) {
   if constexpr (requires { team.stop_check; }) team.stop_check = slice.stop_check;
+  if constexpr (requires { team.passes; }) team.passes = slice.passes;
   Arena lasting(memory);
   const auto& settings = *lasting.take<typename Kernel::Settings>(1);
   Arena quick(scratch, Team::kRowPadding);

@@ -170,14 +170,43 @@ void dense_forward(SimdTeam<Lanes> team, const Layer& layer, const float* parame
     simd::product(
         simd::Left<simd::AllRows, List>{
             parameters + layer.weights + done, {layer.outputs - done}, inputs, 1, layer.stride},
-        input, output.from_row(done), [=](auto sum, std::ptrdiff_t row, std::ptrdiff_t /*offset*/) {
-          return maximum(sum + biases[row], splat<decltype(sum)>(floor));
-        });
+        input, output.from_row(done), simd::Floored{biases, floor});
   };
   // The search for live inputs pays only in a ReLU layer, since a net's last layer is narrow.
   simd::LiveRows inputs(input, layer.inputs, floor == 0);
   inputs.share() > simd::kLargestListedShare ? multiply(simd::AllRows{layer.inputs})
                                              : multiply(inputs.listed());
+}
+
+// A tanh layer with so few inputs that the tanh is most of its work. Each sum then goes through the
+// tanh while it is in a register. Returns false, having done nothing, for any other layer.
+template <int Lanes>
+__attribute__((noinline)) bool thin_tanh_forward(SimdTeam<Lanes> /*team*/, const Layer layer,
+                                                 const float* parameters, const Matrix input,
+                                                 const Matrix output) {
+  if (layer.inputs >= 8 || input.columns % Lanes != 0) return false;
+  const std::ptrdiff_t stride = input.stride, down = layer.stride;
+  simd::in_groups<4>(
+      input.columns / Lanes, [&](auto vectors, std::ptrdiff_t done) TACIT_INLINE_LAMBDA {
+        constexpr int kVectors = decltype(vectors)::value;
+        float* target = output.data + done * Lanes;
+        for (std::ptrdiff_t to = 0; to < layer.outputs; ++to, target += stride) {
+          WideFloats sums[kVectors];
+          TACIT_UNROLL
+          for (WideFloats& sum : sums) sum = splat<WideFloats>(parameters[layer.biases + to]);
+          const float* source = input.data + done * Lanes;
+          const float* weight = parameters + layer.weights + to;
+          for (int from = 0; from < layer.inputs; ++from, source += stride, weight += down) {
+            TACIT_UNROLL
+            for (std::ptrdiff_t v = 0; v < kVectors; ++v)
+              sums[v] += *weight * load<WideFloats>(source + v * Lanes);
+          }
+          hyperbolic_tangents(sums);
+          TACIT_UNROLL
+          for (std::ptrdiff_t v = 0; v < kVectors; ++v) store(target + v * Lanes, sums[v]);
+        }
+      });
+  return true;
 }
 
 template <int Lanes>
@@ -208,8 +237,18 @@ void take_tanh(SimdTeam<Lanes> team, Matrix values, int rows) {
     store_halves(values.at(0), values.at(1),
                  hyperbolic_tangent(load_halves(values.at(0), values.at(1))));
 #endif
-  team.each_cell(rows, values.columns, [=]<class Wide>(int row, int column, Wide /*lanes*/) {
-    store(values.at(row, column), hyperbolic_tangent(load<Wide>(values.at(row, column))));
+  const std::ptrdiff_t stride = values.stride;
+  simd::in_groups<3>(rows, [&](auto group, std::ptrdiff_t row) TACIT_INLINE_LAMBDA {
+    constexpr int kRows = decltype(group)::value;
+    team.each_wide(values.columns, [&]<class Wide>(int column, Wide /*lanes*/) TACIT_INLINE_LAMBDA {
+      float* const first = values.data + row * stride + column;
+      Wide own[kRows];
+      TACIT_UNROLL
+      for (std::ptrdiff_t r = 0; r < kRows; ++r) own[r] = load<Wide>(first + r * stride);
+      hyperbolic_tangents(own);
+      TACIT_UNROLL
+      for (std::ptrdiff_t r = 0; r < kRows; ++r) store(first + r * stride, own[r]);
+    });
   });
 }
 
@@ -223,10 +262,7 @@ void dense_backward(SimdTeam<Lanes> team, const Layer& layer, const float* param
                             List outputs) TACIT_INLINE_LAMBDA {
     simd::product(
         simd::Left<List, List>{parameters + layer.weights, inputs, outputs, layer.stride, 1}, delta,
-        input_delta,
-        [values = input.data](auto sum, std::ptrdiff_t /*row*/, std::ptrdiff_t offset) {
-          return through_activation(Fixed, sum, load<decltype(sum)>(values + offset));
-        });
+        input_delta, simd::Through<Fixed>{input.data});
   };
   const simd::AllRows all_inputs{layer.inputs};
   const simd::AllRows all_outputs{layer.outputs};
@@ -263,6 +299,25 @@ __attribute__((noinline)) void bias_gradient(SimdTeam<Lanes> /*team*/, const Lay
       done);
 }
 
+namespace simd {
+
+// With no row left out. `multiply` is as for transposed_gradient.
+template <int Lanes, class Multiply>
+TACIT_INLINE void whole_gradient(SimdTeam<Lanes> team, const Layer& layer, const Matrix& input,
+                                 const Matrix& delta, float* gradient, Write write,
+                                 const Multiply& multiply) {
+  const int done = transposed_gradient(team, layer, input, delta, gradient, write, multiply);
+  // The zeros beyond the last output fill the row's padding.
+  gradient_tiles(input, delta, AllRows{layer.inputs}, AllRows{layer.outputs}, done,
+                 [&](std::ptrdiff_t from, std::ptrdiff_t first, int /*count*/,
+                     FloatQuad sums) TACIT_INLINE_LAMBDA {
+                   write_quad(gradient + layer.weights + from * layer.stride + first, sums, write);
+                 });
+  bias_gradient(team, layer, delta, gradient, write, done);
+}
+
+}  // namespace simd
+
 template <int Lanes>
 __attribute__((noinline)) void dense_gradient(SimdTeam<Lanes> team, const Layer layer,
                                               const Matrix input, const Matrix delta,
@@ -290,19 +345,14 @@ __attribute__((noinline)) void dense_gradient(SimdTeam<Lanes> team, const Layer 
                              });
     return bias_gradient(team, layer, delta, gradient, write);
   }
-#ifdef TACIT_AVX512
-  const int done = simd::transposed_gradient(team, layer, input, delta, gradient, write);
-#else
-  const int done = 0;
-#endif
-  // The zeros beyond the last output fill the row's padding.
-  simd::gradient_tiles(input, delta, simd::AllRows{layer.inputs}, simd::AllRows{layer.outputs},
-                       done,
-                       [&](std::ptrdiff_t from, std::ptrdiff_t first, int /*count*/, FloatQuad sums)
-                           TACIT_INLINE_LAMBDA {
-                             simd::write_quad(weights + from * layer.stride + first, sums, write);
-                           });
-  bias_gradient(team, layer, delta, gradient, write, done);
+  simd::whole_gradient(
+      team, layer, input, delta, gradient, write,
+      [&](const Matrix& values, const Matrix& transposed, const Matrix& result, Write own) {
+        simd::product(
+            simd::Left<simd::AllRows, simd::AllRows>{
+                values.data, {layer.inputs}, {values.columns}, values.stride, 1},
+            transposed, result, simd::Written{result.data, own});
+      });
 }
 
 // Only for CpuTeam itself, since a derived team may have products that take no LiveLayer.

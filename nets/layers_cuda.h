@@ -21,7 +21,7 @@ TACIT_TEAM void add_scaled(Quad& sum, float factor, const Quad& values) {
   for (int lane = 0; lane < 4; ++lane) sum.lane[lane] += factor * values.lane[lane];
 }
 
-// Whether tiles of `tile` results each give work to more than half of the narrowest block.
+// Whether tiles of `tile` results each give work to more than half of an ordinary block.
 TACIT_TEAM bool fills_block(int rows, int columns, int tile) {
   return rows * columns > tile * (kBlockThreads / 2);
 }

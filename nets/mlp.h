@@ -28,6 +28,25 @@ TACIT_INLINE void copy_column(const Matrix& target, int to, const Matrix& source
   for (int row = 0; row < rows; ++row) *target.at(row, to) = *source.at(row, from);
 }
 
+// As copy_column, over lanes. Several rows are read before any is written, so that a GPU waits for
+// its memory once for all of them.
+template <class Int>
+TACIT_INLINE void gather_columns(const Matrix& target, int to, const Matrix& source, Int from,
+                                 int rows) {
+  constexpr int kAtOnce = kLanesOf<Int> == 1 ? 8 : 1;
+  TACIT_UNROLL_NEVER
+  for (int first = 0; first < rows; first += kAtOnce) {
+    RealOf<Int> values[kAtOnce];
+    TACIT_UNROLL
+    for (int k = 0; k < kAtOnce; ++k)
+      values[k] = gather(source.at(minimum(first + k, rows - 1)), from);
+    TACIT_UNROLL
+    for (int k = 0; k < kAtOnce; ++k) {
+      if (first + k < rows) store(target.at(first + k, to), values[k]);
+    }
+  }
+}
+
 // `weight` in the columns below `examples`, and 0 in those that pad them.
 template <class Real>
 TACIT_INLINE Real unless_padding(int column, int examples, float weight) {
@@ -57,18 +76,20 @@ TACIT_TEAM Matrix forward(Team team, const Mlp& net, const float* parameters, co
     if (net.is_one_hot(index)) {
       one_hot_forward(team, layer, parameters, output, floor);
     } else {
-      dense_forward(team, layer, parameters, inputs_of(net, index, input, activations), output,
-                    floor);
+      const Matrix below = inputs_of(net, index, input, activations);
+      if constexpr (requires { thin_tanh_forward(team, layer, parameters, below, output); }) {
+        if (ends_in_tanh(net, index) && thin_tanh_forward(team, layer, parameters, below, output))
+          continue;
+      }
+      dense_forward(team, layer, parameters, below, output, floor);
     }
     if (ends_in_tanh(net, index)) take_tanh(team, output, layer.outputs);
   }
   return outputs_of(net, activations);
 }
 
-// Floats of buffer that forward_one needs.
-TACIT_INLINE int single_example_floats(const Mlp& net) { return net.rows + 3 * net.depth; }
-
-// One example through a dense net. Returns its outputs, which lie in `buffer`.
+// One example through a dense net. Returns its outputs, which lie in `buffer`. The activations of
+// any batch are large enough for that.
 template <class Team>
 TACIT_TEAM float* forward_one(Team team, const Mlp& net, const float* parameters,
                               const float* input, float* buffer) {

@@ -36,17 +36,18 @@ TACIT_TEAM void clear(Team team, const Moments& moments, int count) {
   team.each(count, [&](int i) { moments.first[i] = moments.second[i] = 0.0F; });
 }
 
-// `update` counts from 0.
+// `update` counts from 0. The gradient counts `scale` times.
 template <class Team>
 TACIT_TEAM void descend(Team team, const Optimizer& optimizer, int update, float* parameters,
-                        const float* gradient, const Moments& moments, int count) {
+                        const float* gradient, const Moments& moments, int count, float scale = 1) {
   float rate = optimizer.rate;
   if (optimizer.decay_updates > 0) {
     rate *= to_real(optimizer.decay_updates - update) / to_real(optimizer.decay_updates);
   }
   if (optimizer.rule == Optimizer::Rule::kSgd) {
     team.map(
-        count, [=](auto& weight, auto slope) { weight -= rate * slope; }, parameters, gradient);
+        count, [=](auto& weight, auto slope) { weight -= rate * scale * slope; }, parameters,
+        gradient);
     return;
   }
   constexpr float kLogBeta1 = -0.105360516F;    // ln 0.9
@@ -58,8 +59,8 @@ TACIT_TEAM void descend(Team team, const Optimizer& optimizer, int update, float
   team.map(
       count,
       [=](auto& weight, auto& first, auto& second, auto slope) {
-        first = 0.9F * first + 0.1F * slope;
-        second = 0.999F * second + 0.001F * slope * slope;
+        first = 0.9F * first + 0.1F * scale * slope;
+        second = 0.999F * second + 0.001F * (scale * slope) * (scale * slope);
         weight -= step * quick_divide(first, quick_root(second) + epsilon);
       },
       parameters, Streamed<float>{moments.first}, Streamed<float>{moments.second}, gradient);

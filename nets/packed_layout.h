@@ -31,13 +31,15 @@ TACIT_INLINE int packed_size(const Mlp& net, int columns) {
   return size;
 }
 
-// The activations of two nets that take turns, with room before them if the arena is for BF16.
-TACIT_INLINE Matrix activation_matrix(Arena& arena, const Mlp& net, const Mlp& other, int columns) {
-  const auto lead_of = [&](const Mlp& own) TACIT_INLINE_LAMBDA {
-    return divide_up(packed_size(own, columns), 2 * arena.stride_of(columns)) - own.last().row;
-  };
-  const int lead = arena.packs_nets() ? maximum(maximum(lead_of(net), lead_of(other)), 0) : 0;
-  const int rows = maximum(net.rows, other.rows);
+// How many rows a net's operands take before its activations: none unless the arena is for BF16.
+TACIT_INLINE int packed_rows(const Arena& arena, const Mlp& net, int columns) {
+  if (!arena.packs_nets()) return 0;
+  return maximum(
+      divide_up(packed_size(net, columns), 2 * arena.stride_of(columns)) - net.last().row, 0);
+}
+
+// Activations with so many rows of room before them.
+TACIT_INLINE Matrix activation_matrix(Arena& arena, int lead, int rows, int columns) {
   const Matrix all = arena.matrix(lead + rows, columns);
   return lead == 0 || all.data == nullptr ? all : all.from_row(lead);
 }

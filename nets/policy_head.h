@@ -49,23 +49,25 @@ class Categorical {
     log_total_ += natural_log(total);
   }
 
-  // For one lane. The result is a valid action even if the logits are NaN.
+  // The result is a valid action even if the logits are NaN.
   TACIT_INLINE Action sample(const RandomOf<Real>& random) const {
     return sample(unit_uniform(random.agent_word(0)));
   }
-  TACIT_INLINE void sample_into(const Matrix& rows, int column, const Random& random) const {
+  TACIT_INLINE void sample_into(const Matrix& rows, int column,
+                                const RandomOf<Real>& random) const {
     store_action(rows, column, sample(random));
   }
   TACIT_INLINE void best_into(const Matrix& rows, int column) const {
     store_action(rows, column, greedy<Real>(logits_, stride_, actions_).action);
   }
-  TACIT_INLINE Action sample(float uniform) const {
-    int action = 0;
-    for (; action + 1 < actions_; ++action) {
+  TACIT_INLINE Action sample(Real uniform) const {
+    Action chosen{};
+    for (int action = 0; action + 1 < actions_; ++action) {
       uniform -= exponential(log_chance_at(action));
-      if (uniform <= 0) break;
+      if (!any(!(uniform <= 0.0F))) break;
+      chosen = uniform <= 0.0F ? chosen : splat<Action>(action + 1);
     }
-    return action;
+    return chosen;
   }
 
   TACIT_INLINE Real log_chance(Action taken) const {
@@ -136,12 +138,12 @@ class Gaussian {
     for (int i = 0; i < size_; ++i) store(rows.at(i, column), mean(i));
   }
 
-  // For one lane.
-  TACIT_INLINE void sample_into(const Matrix& rows, int column, const Random& random) const {
-    Random own = random.for_agent();
+  TACIT_INLINE void sample_into(const Matrix& rows, int column,
+                                const RandomOf<Real>& random) const {
+    RandomOf<Real> own = random.for_agent();
     TACIT_UNROLL_NEVER
     for (int i = 0; i < size_; ++i)
-      *rows.at(i, column) = mean(i) + exponential(log_deviation(i)) * own.normal();
+      store(rows.at(i, column), mean(i) + exponential(log_deviation(i)) * own.normal());
   }
 
   // Up to a constant.
@@ -217,13 +219,14 @@ struct PolicyOutputs {
 };
 
 // The action that a head stored in a column, as the world's step takes it.
-template <class Env>
+template <class Real, class Env>
 TACIT_INLINE auto stored_action([[maybe_unused]] const Env& env, const Matrix& rows, int column) {
   if constexpr (kMayBeContinuous<Env>) {
     const float* first = rows.at(0, column);
-    return AnyAction{sizes_of(env).is_continuous ? 0 : to_int(*first), first, rows.stride};
+    return AnyAction<Real>{sizes_of(env).is_continuous ? IntOf<Real>{} : to_int(load<Real>(first)),
+                           first, rows.stride};
   } else {
-    return Categorical<float>::load_action(rows, column);
+    return Categorical<Real>::load_action(rows, column);
   }
 }
 

@@ -7,7 +7,7 @@
 #include <type_traits>
 
 #include "core/arena.h"
-#include "core/lanes.h"
+#include "core/cpu_team.h"
 #include "nets/activation.h"
 
 namespace tacit::simd {
@@ -20,9 +20,37 @@ TACIT_INLINE void in_groups(std::ptrdiff_t count, const Body& body, std::ptrdiff
   if constexpr (Size > 1) in_groups<Size - 1>(count, body, first);
 }
 
+// As in_groups, but the last two groups share their items where one would have very few. A tile of
+// one or two rows cannot hide the FMA's latency.
+template <int Size, class Body>
+TACIT_INLINE void in_even_groups(std::ptrdiff_t count, const Body& body) {
+  for (std::ptrdiff_t first = 0, end = 0; first < count; first = end) {
+    const std::ptrdiff_t left = count - first;
+    const std::ptrdiff_t over = left % Size;
+    end = left < Size || over == 0 || over > 2 ? count
+          : left > 2 * Size                    ? count - Size - over
+                                               : first + (left + 1) / 2;
+    in_groups<Size>(end, body, first);
+  }
+}
+
+// How a product's operands are multiplied.
+struct Floats {
+  template <class Real>
+  TACIT_INLINE static Real spread(float weight) {
+    return splat<Real>(weight);
+  }
+  template <class Real>
+  TACIT_INLINE static Real add_product(Real sum, Real weight, Real operand) {
+    return sum + weight * operand;
+  }
+};
+
 // left(r, k) is data[r * row_step + k * depth_step], for the r in `rows` and the k in `depth`.
-template <class RowList, class DepthList>
+template <class RowList, class DepthList, class Numbers = Floats>
 struct Left {
+  using Operands = Numbers;
+
   const float* data;
   RowList rows;
   DepthList depth;
@@ -37,17 +65,28 @@ struct Panel {
 
 // A tile is `Rows` listed rows, from place `row` in the list on, by a panel of `Vectors` vectors.
 // finish(sum, row, offset) gives each result; `offset` is its place in a matrix like `result`.
-// A `finish` that has take_row(row, sums) stores them itself.
+// A `finish` that has take_row(row, sums) stores them itself, and one that has `biases` gives each
+// row's sums their start.
 template <class Real, int Rows, int Vectors, class Weights, class Finish>
 TACIT_INLINE void product_tile(const Weights& left, const Matrix& right, const Matrix& result,
                                std::ptrdiff_t row, Panel panel, const Finish& finish) {
   const auto start = [&](std::ptrdiff_t v) TACIT_INLINE_LAMBDA {
     return v + 1 < Vectors || sizeof(Real) == sizeof(FloatLanes) ? v * kLanesOf<Real> : panel.last;
   };
-  Real sums[Rows][Vectors] = {};
+  Real sums[Rows][Vectors];
   const float* weights[Rows];
   TACIT_UNROLL
-  for (int r = 0; r < Rows; ++r) weights[r] = left.data + left.rows[row + r] * left.row_step;
+  for (int r = 0; r < Rows; ++r) {
+    weights[r] = left.data + left.rows[row + r] * left.row_step;
+    TACIT_UNROLL
+    for (Real& sum : sums[r]) {
+      if constexpr (requires { finish.biases; }) {
+        sum = splat<Real>(finish.biases[left.rows[row + r]]);
+      } else {
+        sum = Real{};
+      }
+    }
+  }
   const std::ptrdiff_t depth = left.depth.count;
   TACIT_UNROLL_BY_4
   for (std::ptrdiff_t k = 0; k < depth; ++k) {
@@ -57,9 +96,11 @@ TACIT_INLINE void product_tile(const Weights& left, const Matrix& right, const M
     for (std::ptrdiff_t v = 0; v < Vectors; ++v) operands[v] = load<Real>(source + start(v));
     TACIT_UNROLL
     for (int r = 0; r < Rows; ++r) {
-      const auto weight = splat<Real>(weights[r][left.depth[k] * left.depth_step]);
+      const auto weight =
+          Weights::Operands::template spread<Real>(weights[r][left.depth[k] * left.depth_step]);
       TACIT_UNROLL
-      for (int v = 0; v < Vectors; ++v) sums[r][v] += weight * operands[v];
+      for (int v = 0; v < Vectors; ++v)
+        sums[r][v] = Weights::Operands::add_product(sums[r][v], weight, operands[v]);
     }
   }
   TACIT_UNROLL
@@ -81,11 +122,12 @@ TACIT_INLINE void product_tile(const Weights& left, const Matrix& right, const M
 }
 
 // Each panel is a function of its own: inlined together, their loops run out of registers.
-template <class Real, int Rows, int Vectors, class Weights, class Finish>
+// `Team` gives each instruction set symbols of its own.
+template <class Real, int Rows, int Vectors, class Weights, class Finish, class Team = CpuTeam>
 __attribute__((noinline)) void product_panel(const Weights left, const Matrix right,
                                              const Matrix result, const Panel panel,
                                              const Finish finish) {
-  in_groups<Rows>(left.rows.count, [&](auto rows, std::ptrdiff_t row) TACIT_INLINE_LAMBDA {
+  in_even_groups<Rows>(left.rows.count, [&](auto rows, std::ptrdiff_t row) TACIT_INLINE_LAMBDA {
     product_tile<Real, rows, Vectors>(left, right, result, row, panel, finish);
   });
 }
@@ -106,13 +148,47 @@ TACIT_INLINE void product(const Weights& left, const Matrix& right, const Matrix
     if (vectors == 2) product_panel<WideFloats, 6, 2>(left, right, result, panel, finish);
     if (vectors == 1) product_panel<WideFloats, 8, 1>(left, right, result, panel, finish);
 #else
-    const int vectors = remaining % 2 == 0 ? 2 : 3;
+    // A few rows need more vectors to hide that latency.
+    const int vectors = remaining % 2 != 0 ? 3 : remaining >= 4 && left.rows.count <= 2 ? 4 : 2;
+    if (vectors == 4) product_panel<FloatLanes, 2, 4>(left, right, result, {column, 0}, finish);
     if (vectors == 3) product_panel<FloatLanes, 4, 3>(left, right, result, {column, 0}, finish);
     if (vectors == 2) product_panel<FloatLanes, 6, 2>(left, right, result, {column, 0}, finish);
 #endif
     column += vectors * kWideLanes;
   }
 }
+
+// How the three products of a layer finish.
+
+struct Floored {
+  const float* biases;
+  float floor;
+
+  template <class Real>
+  TACIT_INLINE Real operator()(Real sum, std::ptrdiff_t /*row*/, std::ptrdiff_t /*offset*/) const {
+    return maximum(sum, splat<Real>(floor));
+  }
+};
+
+template <Activation Fixed>
+struct Through {
+  const float* outputs;
+
+  template <class Real>
+  TACIT_INLINE Real operator()(Real sum, std::ptrdiff_t /*row*/, std::ptrdiff_t offset) const {
+    return through_activation(Fixed, sum, load<Real>(outputs + offset));
+  }
+};
+
+struct Written {
+  const float* totals;
+  Write write;
+
+  template <class Real>
+  TACIT_INLINE Real operator()(Real sum, std::ptrdiff_t /*row*/, std::ptrdiff_t offset) const {
+    return write == Write::kAdd ? load<Real>(totals + offset) + sum : sum;
+  }
+};
 
 TACIT_INLINE void write_quad(float* target, FloatQuad sums, Write write) {
   store(target, write == Write::kAdd ? load<FloatQuad>(target) + sums : sums);

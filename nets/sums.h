@@ -31,8 +31,13 @@ class Summer {
   }
 
   template <class Team>
+  TACIT_TEAM float squared_norm(Team team, const float* values, int count) const {
+    return sum(team, values, count, [](auto value) { return value * value; });
+  }
+
+  template <class Team>
   TACIT_TEAM float norm(Team team, const float* values, int count) const {
-    return square_root(sum(team, values, count, [](auto value) { return value * value; }));
+    return square_root(squared_norm(team, values, count));
   }
 
  private:

@@ -1,4 +1,4 @@
-// A dense layer's gradient with AVX-512. Sums across 16 lanes would cost as much as the dot
+// A dense layer's gradient on a CPU. Sums across the lanes would cost nearly as much as the dot
 // products. So a block of 64 outputs by 128 examples of the deltas is transposed, which makes
 // dW(i, o) = sum over e of input(i, e) block(e, o) an ordinary product with the lanes along o.
 #pragma once
@@ -11,7 +11,6 @@
 #include "nets/live_rows.h"
 #include "nets/product_cpu.h"
 
-#ifdef TACIT_AVX512
 namespace tacit::simd {
 
 struct TransposedDeltas {
@@ -37,10 +36,7 @@ struct TransposedDeltas {
       for (std::ptrdiff_t at = 0; at < deltas.columns; at += 4) {
         WideFloats quads[4];
         TACIT_UNROLL
-        for (int r = 0; r < 4; ++r) {
-          quads[r] =
-              load_quads(from[r] + at, from[r + 4] + at, from[r + 8] + at, from[r + 12] + at);
-        }
+        for (int r = 0; r < 4; ++r) quads[r] = load_quads(from + r, at);
         transpose_quads(quads);
         TACIT_UNROLL
         for (int e = 0; e < 4; ++e) store(&data[(at + e) * step + first], quads[e]);
@@ -52,14 +48,18 @@ struct TransposedDeltas {
 };
 
 // Returns how many outputs it has done, which leaves fewer than a vector.
-template <int Lanes>
+// multiply(inputs, transposed deltas, result, write) is the product, over the inputs' columns.
+template <int Lanes, class Multiply>
 int transposed_gradient(SimdTeam<Lanes> /*team*/, const Layer& layer, const Matrix& input,
-                        const Matrix& delta, float* gradient, Write write) {
+                        const Matrix& delta, float* gradient, Write write,
+                        const Multiply& multiply) {
   using Block = TransposedDeltas;
   Block block;
   int done = 0;
   while (layer.stride - done >= Lanes) {
-    const int outputs = minimum(Block::kOutputs, layer.stride - done);
+    // Only AVX-512's panels may end within a vector.
+    const int left = Lanes > kLanes ? layer.stride - done : (layer.stride - done) / Lanes * Lanes;
+    const int outputs = minimum(Block::kOutputs, left);
     const Matrix result{gradient + layer.weights + done, outputs, layer.stride};
     for (int first = 0; first < delta.columns; first += Block::kExamples) {
       const int examples = minimum(Block::kExamples, delta.columns - first);
@@ -69,19 +69,15 @@ int transposed_gradient(SimdTeam<Lanes> /*team*/, const Layer& layer, const Matr
       for (int to = 0; to < outputs; to += 4) {
         write_quad(gradient + layer.biases + done + to, load<FloatQuad>(block.totals + to), own);
       }
-      product(
-          Left<AllRows, AllRows>{input.data + first, {layer.inputs}, {examples}, delta.stride, 1},
-          {block.data, outputs, block.stride}, result,
-          [totals = result.data, adds = own == Write::kAdd](auto sum, std::ptrdiff_t /*row*/,
-                                                            std::ptrdiff_t offset) {
-            return adds ? load<decltype(sum)>(totals + offset) + sum : sum;
-          });
+      multiply(Matrix{input.data + first, examples, delta.stride},
+               Matrix{block.data, outputs, block.stride}, result, own);
     }
     done += outputs;
   }
   return done;
 }
 
+#ifdef TACIT_AVX512
 // The sums of a block's listed outputs lie side by side. This adds sum k to row[listed[k]].
 // `Team` is in the type so that each instruction set gets symbols of its own.
 template <class Team>
@@ -161,6 +157,6 @@ void add_listed_gradient(SimdTeam<Lanes> /*team*/, const Layer& layer, const Mat
     }
   }
 }
+#endif
 
 }  // namespace tacit::simd
-#endif

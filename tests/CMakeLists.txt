@@ -161,7 +161,7 @@ target_sources(tacit-emulated-address PRIVATE emulator/choice_test.cpp $<TARGET_
 target_link_libraries(tacit-emulated-address PRIVATE test_sweeps address_cpu)
 target_link_libraries(tacit-emulated-thread PRIVATE tacit_cpu)
 target_sources(tacit-emulated-thread PRIVATE
-  host/parallel_test.cpp ${PROJECT_SOURCE_DIR}/host/base/parallel.cpp
+  host/parallel_test.cpp ${PROJECT_SOURCE_DIR}/host/base/parallel.cpp ${TACIT_LAUNCH_DIR}/cpu_lockstep.cpp
   ${PROJECT_SOURCE_DIR}/host/base/progress.cpp ${PROJECT_SOURCE_DIR}/host/sweep/waves.cpp)
 
 function(tacit_planted_fault sanitizer fault report)
@@ -182,6 +182,8 @@ endforeach()
 if(TARGET tacit_cpu_avx2)
   tacit_test(symbols.avx2 bash kernels/symbols_test.sh $<TARGET_OBJECTS:tacit_cpu_avx2> avx2 8)
   tacit_test(symbols.avx512 bash kernels/symbols_test.sh $<TARGET_OBJECTS:tacit_cpu_avx512> avx512 16)
+  tacit_test(symbols.avx2-bf16 bash kernels/symbols_test.sh $<TARGET_OBJECTS:tacit_cpu_avx2_bf16> avx2_bf16 8)
+  tacit_test(symbols.avx512-bf16 bash kernels/symbols_test.sh $<TARGET_OBJECTS:tacit_cpu_avx512_bf16> avx512_bf16 16)
 else()
   tacit_skipped_test(symbols "this build has no AVX code")
 endif()

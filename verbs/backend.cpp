@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "host/base/error.h"
+#include "host/base/parallel.h"
 #include "host/base/progress.h"
 
 namespace tacit {
@@ -10,13 +11,23 @@ namespace {
 
 // The flag that insists on a GPU; empty if none does.
 std::string flag_for_gpu(const Context& context) {
-  if (context.precision == Precision::kFp32)
-    return context.backend == BackendChoice::kCuda ? "--backend cuda" : "";
-  return context.precision == Precision::kTf32 ? "--precision tf32" : "--precision bf16";
+  if (context.precision == Precision::kTf32) return "--precision tf32";
+  return context.backend == BackendChoice::kCuda ? "--backend cuda" : "";
+}
+
+std::unique_ptr<Backend> cpu_for(const Context& context) {
+  const bool is_bf16 = context.precision == Precision::kBf16;
+  if (is_bf16 && !has_bf16_instructions()) {
+    notify(context,
+           "note: this processor has no BF16 instructions, so bf16 is emulated, and is slower than "
+           "fp32.");
+  }
+  return make_cpu_backend(best_instruction_set(), {}, is_bf16 ? Precision::kBf16 : Precision::kFp32,
+                          thread_count(context));
 }
 
 std::unique_ptr<Backend> cpu_since(const std::string& reason, const Context& context) {
-  auto backend = make_cpu_backend();
+  auto backend = cpu_for(context);
   notify(context, fmt::format("backend: cpu ({}), since {}", backend->device(), reason));
   return backend;
 }
@@ -34,7 +45,7 @@ std::unique_ptr<Backend> wanted_backend(const Context& context, const Work& work
   const std::string flag = flag_for_gpu(context);
   if (context.backend == BackendChoice::kCpu) {
     if (!flag.empty()) throw InputError(flag, "it needs --backend cuda");
-    return make_cpu_backend();
+    return cpu_for(context);
   }
   if (flag.empty() && work.folder_backend == "cpu") {
     if (work.is_large() && has_usable_gpu()) {

@@ -23,8 +23,8 @@ struct Work {
   double flops = 0;                 // Of the kernels, over all runs.
   std::string folder_backend = {};  // Of the result folder that the work resumes, if any.
 
-  // One run keeps to one multiprocessor, which is about as fast as a core, and a card takes a
-  // moment to open. These operations take one core a few seconds.
+  // An ordinary run keeps to one multiprocessor, which is about as fast as a core, and a card takes
+  // a moment to open. These operations take one core a few seconds.
   bool is_large() const { return runs >= 8 && flops >= 1e11; }
 };
 

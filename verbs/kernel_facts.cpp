@@ -83,10 +83,15 @@ std::vector<KernelSize> default_sizes() {
 
 // An H100's multiprocessor has 65,536 registers, 2,048 threads and 228 KiB, of which each block
 // reserves one.
-Occupancy on_an_h100(int registers, std::size_t shared_bytes) {
-  return {registers,
-          std::min({65'536 / (kBlockThreads * round_up(registers, 8)), 2048 / kBlockThreads,
-                    static_cast<int>(228 * 1024 / (shared_bytes + kBlockHeaderBytes + 1024))})};
+Occupancy on_an_h100(int registers, const KernelSize& size) {
+  const auto blocks_of = [&](int threads) {
+    return std::min(
+        {65'536 / (threads * round_up(registers, 8)), 2048 / threads,
+         static_cast<int>(228 * 1024 / (size.shared_bytes + kBlockHeaderBytes + 1024))});
+  };
+  const int ordinary = blocks_of(kBlockThreads);
+  const bool narrows = size.has_any_width && blocks_of(kNarrowestBlock) >= 2 * ordinary;
+  return {registers, narrows ? blocks_of(kNarrowestBlock) : ordinary};
 }
 
 }  // namespace
@@ -99,15 +104,15 @@ Json kernel_facts() {
     // The build's own figures stand in.
   }
   Json rows = Json::array();
-  for (const auto& [name, bytes, type] : default_sizes()) {
-    const int built = sm_90_registers(type);
-    const Occupancy own = device      ? device->occupancy(name, bytes)
-                          : built > 0 ? on_an_h100(built, bytes)
+  for (const KernelSize& size : default_sizes()) {
+    const int built = sm_90_registers(size.type);
+    const Occupancy own = device      ? device->occupancy(size.name, size.shared_bytes)
+                          : built > 0 ? on_an_h100(built, size)
                                       : Occupancy{};
     const auto if_known = [&](const Json& value) { return own.registers > 0 ? value : Json(); };
-    rows.push_back({{"name", name},
+    rows.push_back({{"name", size.name},
                     {"registers", if_known(own.registers)},
-                    {"shared_bytes", bytes},
+                    {"shared_bytes", size.shared_bytes},
                     {"blocks_per_sm", if_known(own.blocks)},
                     {"source", if_known(device ? "the device" : "ptxas, for sm_90")}});
   }

@@ -106,7 +106,10 @@ Options compute_options() {
       option("backend", "Where the kernels run", &Context::backend)
           .shaped("auto|cpu|cuda")
           .by_default("auto"),
-      option("precision", "tf32 and bf16 train the car's nets on tensor cores", &Context::precision)
+      option(
+          "precision",
+          "bf16 rounds the products of a simulator's learners; tf32 those of the car's, on a GPU",
+          &Context::precision)
           .shaped("fp32|tf32|bf16")
           .by_default("fp32"),
       option("threads", "Host threads", &Context::threads)

@@ -60,6 +60,8 @@ void WorldCall::run(const std::string& file, const std::function<void()>& code) 
   if (sigsetjmp(call.way_out_, 0) != 0) throw InputError(file, call.cause_);
   try {
     code();
+  } catch (const Interrupted&) {
+    throw;
   } catch (const std::exception& error) {
     throw InputError(file, "the world threw an exception: " + valid_text(error.what()));
   } catch (...) {

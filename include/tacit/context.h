@@ -51,8 +51,8 @@ struct ProgressReport {
 // kAuto takes a GPU for many runs, and the CPU for one run or little work.
 enum class BackendChoice { kAuto, kCpu, kCuda };
 
-// TF32 and BF16 are for the car's learners, on tensor cores. Others stay in FP32, and a private
-// learner refuses BF16.
+// BF16 is for the learners of the car and of any simulator, and TF32 for the car's on a GPU. Others
+// stay in FP32, and a private learner refuses BF16.
 enum class Precision { kFp32, kTf32, kBf16 };
 
 // The callbacks may be called on any of the call's threads. One that throws ends the call.

@@ -33,6 +33,7 @@ struct TrainedActorCritic {
 template <Terminates Env>
 struct ActorCritic {
   static constexpr bool kTakesWideBlocks = true;
+  static constexpr bool kTakesBf16 = true;
 
   struct Settings {
     Env env;
@@ -50,8 +51,8 @@ struct ActorCritic {
   struct Memory {
     float* nets;
     UserEpisodes episodes;
-    Matrix states;    // Of the users who are playing.
-    double* returns;  // Per user of an update.
+    Matrix states;   // Of the users who are playing.
+    Totals returns;  // Per user of an update.
     UpdateTally* curve;
     Intake<Env> intake;
 
@@ -59,20 +60,27 @@ struct ActorCritic {
         : nets(arena.take<float>(settings.learner.pair.parameters())),
           episodes(arena, settings.learner),
           states(arena.matrix(sizes_of(settings.env).state_words, kUserColumns)),
-          returns(arena.take<double>(settings.learner.batch)),
+          returns(Totals::in(arena, 1, round_up(settings.learner.batch, kLaneMultiple))),
           curve(arena.take<UpdateTally>(settings.learner.updates())),
           intake(arena, settings.env) {}
   };
 
   struct Scratch : UserScratch {
+    float* is_playing;  // Per user of those who play side by side.
+
     TACIT_INLINE Scratch(Arena& arena, const Settings& settings)
-        : UserScratch(arena, settings.learner) {}
+        : UserScratch(arena, settings.learner), is_playing(arena.take<float>(kUserColumns)) {}
   };
 
   using Result = TrainedActorCritic;
 
   static Extent extent(const Settings& settings) {
     return {.steps = settings.learner.updates(), .has_long_steps = true};
+  }
+
+  // Rounding could let a user move the sum by more than the noise covers.
+  static bool may_round(const Settings& settings) {
+    return settings.learner.noise_deviation == 0 && !settings.only_plays;
   }
 
   static void each_world(Settings& settings, auto visit) { visit(settings.env); }
@@ -102,7 +110,7 @@ struct ActorCritic {
       team.once([&] {
         UpdateTally tally{};
         for (int user = 0; user < users; ++user) {
-          tally.returns += memory.returns[user];
+          tally.returns += *memory.returns.at(0, user);
           tally.steps += memory.episodes.endings[user].length;
         }
         memory.curve[update] = tally;
@@ -122,7 +130,7 @@ struct ActorCritic {
 
  private:
   static std::size_t floats_of(const UserEpisodes& episodes, int users) {
-    return episodes.of(users).rows.data - episodes.steps.data;
+    return std::size_t{1} * users * episodes.floats_per_user();
   }
 
   static std::vector<double> by_step(const Matrix& steps, int rows, int length) {
@@ -151,49 +159,78 @@ struct ActorCritic {
     return played;
   }
 
-  // `count` users play side by side. A user whose ending has a length of 0 is still playing.
+  // `count` users play side by side. Their latest steps are the columns of the batch.
   template <class Team>
   TACIT_TEAM static void play(Team team, const Settings& settings, const Memory& memory,
                               const Scratch& scratch, int update, int first, int count) {
     const UserSettings& learner = settings.learner;
     const UserEpisodes& episodes = memory.episodes;
-    const auto draws = [&](Purpose purpose, int time, int i) {
-      return Random({learner.key, purpose, time}, update * learner.batch + first + i);
-    };
-    const auto arrive = [&](int i, int time, const typename Env::State& state) {
+    // This comes first, since a slow member of the team may still be reading who is playing.
+    team.each(round_up(count, kLaneMultiple), [&](int i) { *memory.returns.at(0, first + i) = 0; });
+    team.each(round_up(count, kLaneMultiple), [&](int i) {
+      scratch.is_playing[i] = i < count ? 1.0F : 0.0F;
+      typename Env::State state{};
+      if (i < count) {
+        Random random({learner.key, Purpose::kStart, 0}, update * learner.batch + first + i);
+        state = settings.env.reset(random);
+        memory.intake.template show<float>(team, settings.env, state, scratch.batch, 0, i);
+        copy_column(episodes.of(first + i).rows, 0, scratch.batch, i, episodes.observations);
+      }
       store_state<Env, float>(memory.states, i, state);
-      memory.intake.template show<float>(team, settings.env, state, scratch.batch, 0, i);
-      copy_column(episodes.of(first + i).rows, time, scratch.batch, i, episodes.observations);
-    };
-    team.each(count, [&](int i) {
-      Random random = draws(Purpose::kStart, 0, i);
-      arrive(i, 0, settings.env.reset(random));
-      episodes.endings[first + i] = {};
-      memory.returns[first + i] = 0;
     });
     // The users from `playing` on have all finished, and the actor leaves them out.
     for (int time = 0, playing = count; playing > 0; ++time) {
       const Matrix outputs = scratch.run(team, learner.pair, kActor, playing);
-      team.each(playing, [&](int i) {
-        const int user = first + i;
-        if (episodes.endings[user].length > 0) return;
-        Random random = draws(Purpose::kStep, time, i);
-        const Matrix actions = episodes.of(user).actions();
+      each_instance<Env>(team, playing, [&]<class Real>(int i, Real /*lanes*/) {
+        const auto active = load<Real>(scratch.is_playing + i) != 0.0F;
+        if (!any(active)) return;
+        const UserSteps latest{scratch.batch, episodes.observations, episodes.action_rows};
+        RandomOf<Real> random({learner.key, Purpose::kStep, time},
+                              update * learner.batch + first + i);
         scratch.policy(learner.pair, outputs)
-            .template with_head<Env, float>(i, [&](const auto& head) TACIT_INLINE_LAMBDA {
-              head.sample_into(actions, time, random);
+            .template with_head<Env, Real>(i, [&](const auto& head) TACIT_INLINE_LAMBDA {
+              head.sample_into(latest.actions(), i, random);
             });
-        auto state = load_state<Env, float>(memory.states, i);
+        auto state = load_state<Env, Real>(memory.states, i);
         const auto outcome =
-            settings.env.step(state, stored_action(settings.env, actions, time), random);
-        arrive(i, time + 1, state);
-        episodes.of(user).rewards()[time] =
-            memory.intake.reward(team, settings.env, outcome, time + 1, learner.discount);
-        memory.returns[user] += outcome.reward;
-        if (outcome.terminated || time + 1 == learner.longest_episode)
-          episodes.endings[user] = {time + 1, outcome.terminated ? 1 : 0};
+            step_where(active, settings.env, state,
+                       stored_action<Real>(settings.env, latest.actions(), i), random);
+        store_state<Env, Real>(memory.states, i, state);
+        memory.intake.template show<Real>(team, settings.env, state, scratch.batch, 0, i, active);
+        store(latest.rewards() + i,
+              memory.intake.reward(team, settings.env, outcome, splat<IntOf<Real>>(time + 1),
+                                   learner.discount));
+        memory.returns.template add<Real>(0, first + i, outcome.reward);
+        keep_step<Real>(episodes, latest, active, first + i, i, time);
+        const auto finish = [&](FlagOf<Real> flag, int terminated) TACIT_INLINE_LAMBDA {
+          each_set_lane(flag, [&](int lane) TACIT_INLINE_LAMBDA {
+            episodes.endings[first + i + lane] = {time + 1, terminated};
+            scratch.is_playing[i + lane] = 0;
+          });
+        };
+        if (time + 1 == learner.longest_episode) finish(active, 0);
+        finish(outcome.terminated, 1);
       });
-      while (playing > 0 && episodes.endings[first + playing - 1].length > 0) --playing;
+      while (playing > 0 && scratch.is_playing[playing - 1] == 0) --playing;
+    }
+  }
+
+  // Moves the latest step of each active user into that user's episode.
+  template <class Real>
+  TACIT_INLINE static void keep_step(const UserEpisodes& episodes, const UserSteps& latest,
+                                     FlagOf<Real> active, int user, int column, int time) {
+    const std::ptrdiff_t spacing = episodes.floats_per_user();
+    for (int row = 0; row < latest.batch_rows(); ++row) {
+      const float* source = latest.rows.at(row, column);
+      float* target = episodes.of(user).rows.at(row, row < latest.observations ? time + 1 : time);
+      const auto keep = [&](int lane)
+                            TACIT_INLINE_LAMBDA { target[lane * spacing] = source[lane]; };
+      if (any(!active)) {
+        each_set_lane(active, keep);
+      } else {
+        TACIT_UNROLL
+        for (int lane = 0; lane < kLanesOf<Real>; ++lane) keep(lane);
+      }
     }
   }
 };

@@ -92,8 +92,7 @@ struct Classifier {
       const Matrix logits =
           forward(team, net, scratch.parameters, scratch.inputs, scratch.activations);
       team.each_lane(kColumns, [&](int column) {
-        const Real probability =
-            0.5F + 0.5F * hyperbolic_tangent(0.5F * load<Real>(logits.at(0, column)));
+        const Real probability = logistic(load<Real>(logits.at(0, column)));
         store(logits.at(0, column),
               (probability - to_real(count_from<Int>(column) & 1)) * (1.0F / kColumns));
       });

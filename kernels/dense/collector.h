@@ -54,8 +54,9 @@ struct Collector {
 
   // Writes what a net sees of `state` into new_transitions(), from `row` on.
   template <class Real, class State>
-  TACIT_TEAM void show(const Env& env, const State& state, int row, int i) const {
-    memory.intake.template show<Real>(team, env, state, new_transitions(), row, i);
+  TACIT_TEAM void show(const Env& env, const State& state, int row, int i,
+                       FlagOf<Real> active = first_lanes<Real>()) const {
+    memory.intake.template show<Real>(team, env, state, new_transitions(), row, i, active);
   }
 
   // The same for what an eavesdropper sees.
@@ -70,13 +71,14 @@ struct Collector {
                              bool runs) const {
     const Matrix made = new_transitions();
     each_of(group, [&]<class Real>(int i, Real /*lanes*/) {
-      show<Real>(settings.env, state_of<Real>(group, i), row, i);
+      show<Real>(settings.env, state_of<Real>(group, i), row, i,
+                 first_lanes<Real>(group.count - i));
     });
     const int columns = round_up(group.count, kLaneMultiple);
     Matrix values = outputs_of(settings.net, scratch.activations);
     if (runs && settings.envs == 1) {
       values.data =
-          forward_one(team, settings.net, parameters, made.at(row), scratch.single_example);
+          forward_one(team, settings.net, parameters, made.at(row), scratch.activations.data);
       values.stride = 1;
     } else if (runs) {
       forward(team, settings.net, parameters, {made.at(row), columns, made.stride},
@@ -100,15 +102,16 @@ struct Collector {
       RandomOf<Real> random(stream, index);
       const auto action = Categorical<Real>::explore(values, actions(), i, random, exploration);
       auto state = state_of<Real>(group, i);
-      const auto outcome = settings.env.step(state, action, random);
-      show<Real>(settings.env, state, fields().next_state, i);
+      const auto active = first_lanes<Real>(group.count - i);
+      const auto outcome = step_where(active, settings.env, state, action, random);
+      show<Real>(settings.env, state, fields().next_state, i, active);
       Categorical<Real>::store_action(made.from_row(fields().action), i, action);
       store(made.at(fields().reward, i),
             memory.intake.reward(team, settings.env, outcome,
-                                 memory.episodes.length_after(settings, index, step),
+                                 memory.episodes.template length_after<Real>(settings, index, step),
                                  settings.discount));
       if constexpr (Terminates<Env>) {
-        *made.at(fields().terminated, i) = outcome.terminated ? 1.0F : 0.0F;
+        store(made.at(fields().terminated, i), outcome.terminated ? splat<Real>(1.0F) : Real{});
       }
       memory.episodes.template record_step<Real>(index, step, state, outcome);
       if constexpr (kStoresAtOnce) store_transition(first_slot(group, step), i);

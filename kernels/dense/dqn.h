@@ -17,7 +17,8 @@ namespace tacit {
 template <Environment Env, class Penalty = NoPenalty>
 struct Dqn {
   static constexpr bool kTakesWideBlocks = true;
-  static constexpr bool kTakesTensorCores = !kIsAnyWorld<Env>;
+  static constexpr bool kTakesBf16 = true;
+  static constexpr bool kTakesTf32 = !kIsAnyWorld<Env>;
 
   using Settings = DqnSettings<Env>;
   using Task = DqnTask<Env>;

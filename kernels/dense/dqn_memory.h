@@ -55,19 +55,34 @@ struct DqnScratch {
   float* gradient;  // Before the backward pass, a copy of the target net.
   Matrix activations;
   Matrix batch;  // [field][example]. While the instances step, their new transitions.
-  float* single_example;
   float* discriminator = nullptr;
 
   TACIT_INLINE DqnScratch(Arena& arena, const DqnSettings<Env>& settings) {
     const Mlp& net = settings.agent.net;
     const Mlp& other = Penalty::kHasDiscriminator ? settings.penalty.discriminator.net : net;
     parameters = arena.take<float>(net.parameters);
-    gradient = arena.take<float>(maximum(net.parameters, other.parameters));
-    activations = activation_matrix(arena, net, other, settings.agent.columns());
-    batch = arena.matrix(transition_fields<Penalty>(settings.agent.env).count,
-                         settings.agent.columns());
-    single_example = arena.take<float>(single_example_floats(net));
+    const int columns = settings.agent.columns();
+    batch = arena.matrix(transition_fields<Penalty>(settings.agent.env).count, columns);
     if (Penalty::kHasDiscriminator) discriminator = arena.take<float>(other.parameters);
+    const int lead = maximum(packed_rows(arena, net, columns), packed_rows(arena, other, columns));
+    const int rows = maximum(net.rows, other.rows);
+    const int stride = arena.stride_of(columns);
+    // A first layer's weights are read before the later layers' activations are written, and its
+    // gradient is written after they are last read. So the two overlap, which makes room for a
+    // third run on an H100's multiprocessor.
+    const int overlap = arena.packs_nets() ? 0
+                                           : minimum(idle_floats(net, rows, stride),
+                                                     idle_floats(other, rows, stride));
+    const int start = (lead + rows) * stride - overlap;
+    float* const both = arena.overlay<float>(start + maximum(net.parameters, other.parameters));
+    gradient = both == nullptr ? both : both + start;
+    activations = activation_matrix(arena, lead, rows, columns);
+  }
+
+ private:
+  TACIT_INLINE static int idle_floats(const Mlp& net, int rows, int stride) {
+    if (net.depth < 2) return 0;
+    return minimum(net.layers[1].weights, (rows - net.layers[1].row) * stride);
   }
 };
 

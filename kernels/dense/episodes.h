@@ -64,21 +64,23 @@ struct EpisodeBook {
     return instance * settings.episode_steps / settings.envs;
   }
 
-  TACIT_INLINE bool is_due(int instance, int step) const {
-    return same_bits<int>(*rows.at(kEnd, instance)) == step;
+  // The step at which each instance is next reset.
+  template <class Real>
+  TACIT_INLINE IntOf<Real> end_of(int instance) const {
+    return same_bits<IntOf<Real>>(load<Real>(rows.at(kEnd, instance)));
   }
 
   // The length of the instance's episode, this step included. Call it before record_step.
-  template <class Settings>
-  TACIT_INLINE int length_after(const Settings& settings, int instance, int step) const {
-    const int left = same_bits<int>(*rows.at(kEnd, instance)) - step;
-    return 1 + minimum(step, settings.episode_steps - left);
+  template <class Real, class Settings>
+  TACIT_INLINE IntOf<Real> length_after(const Settings& settings, int instance, int step) const {
+    const IntOf<Real> left = end_of<Real>(instance) - step;
+    return 1 + minimum(splat<IntOf<Real>>(step), settings.episode_steps - left);
   }
 
   // Resets an instance that has terminated or run out of time.
   template <class Settings>
   TACIT_INLINE void start_if_due(const Settings& settings, int instance, int step) const {
-    if (!is_due(instance, step)) return;
+    if (end_of<float>(instance) != step) return;
     const int cut = step == 0 ? lead(settings, instance) : 0;
     *rows.at(kEnd, instance) = same_bits<float>(step + settings.episode_steps - cut);
     *totals.at(kBegun, instance) += 1;
@@ -94,12 +96,15 @@ struct EpisodeBook {
   TACIT_INLINE void record_step(int instance, [[maybe_unused]] int step, const State& state,
                                 const StepOutcome& outcome) const {
     if constexpr (Terminates<Env>) {
-      const double so_far = *totals.at(kReturn, instance) += outcome.reward;
-      if (outcome.terminated) *rows.at(kEnd, instance) = same_bits<float>(step + 1);
-      if (is_due(instance, step + 1) && *rows.at(kIsWhole, instance) != 0) {
-        *totals.at(kEnded, instance) += 1;
-        *totals.at(kEndedReturns, instance) += so_far;
-      }
+      totals.add<Real>(kReturn, instance, outcome.reward);
+      each_set_lane(outcome.terminated || end_of<Real>(instance) == step + 1,
+                    [&](int lane) TACIT_INLINE_LAMBDA {
+                      const int own = instance + lane;
+                      *rows.at(kEnd, own) = same_bits<float>(step + 1);
+                      if (*rows.at(kIsWhole, own) == 0) return;
+                      *totals.at(kEnded, own) += 1;
+                      *totals.at(kEndedReturns, own) += *totals.at(kReturn, own);
+                    });
     }
     add_tallies<Env>(totals, kTallies, instance, outcome);
     store_state<Env, Real>(states, instance, state);

@@ -37,11 +37,11 @@ struct GameTile {
   }
 
   TACIT_TEAM void start_games() const {
-    each_instance<Env>(team, kGamesPerTile, [&]<class Real>(int game, Real /*lanes*/) {
-      RandomOf<Real> random({settings.key, Purpose::kEvaluationStart, 0}, first + game);
-      store_state<Env, Real>(states, game, settings.env.reset(random));
-      for (int row = 0; row < Row::kCount; ++row) store(games.at(row, game), Real{});
-      for (int row = 0; row < Total::kCount; ++row) TotalOf<Real>{}.store_at(totals.at(row, game));
+    team.each(kGamesPerTile, [&](int game) {
+      Random random({settings.key, Purpose::kEvaluationStart, 0}, first + game);
+      store_state<Env, float>(states, game, settings.env.reset(random));
+      for (int row = 0; row < Row::kCount; ++row) *games.at(row, game) = 0;
+      for (int row = 0; row < Total::kCount; ++row) *totals.at(row, game) = 0;
       if constexpr (kIsAnyWorld<Env>) history.forget(settings.history, first + game);
     });
   }
@@ -57,11 +57,14 @@ struct GameTile {
     each_instance<Env>(team, kGamesPerTile, [&]<class Real>(int game, Real /*lanes*/) {
       const auto state = load_state<Env, Real>(states, game);
       intake.template show<Real>(team, settings.env, state, scratch.observations, 0, game);
-      intake.template show<Real>(team, settings.env, state, scratch.observations,
-                                 settings.transition_rows(), game);
-      if constexpr (kIsAnyWorld<Env>) {
-        copy_column(scratch.observations.from_row(sizes_of(settings.env).observations), game,
-                    history.rows, first + game, settings.history.rows());
+      const int observations = sizes_of(settings.env).observations;
+      for (int row = 0; row < observations; ++row) {
+        store(scratch.observations.at(settings.transition_rows() + row, game),
+              load<Real>(scratch.observations.at(row, game)));
+      }
+      for (int row = 0; kIsAnyWorld<Env> && row < settings.history.rows(); ++row) {
+        store(scratch.observations.at(observations + row, game),
+              load<Real>(history.rows.at(row, first + game)));
       }
     });
   }
@@ -114,14 +117,17 @@ struct GameTile {
     const Stream draws = stream(step);
     each_instance<Env>(
         team, kGamesPerTile, [&]<class Real>(int game, Real /*lanes*/) TACIT_INLINE_LAMBDA {
-          if (Terminates<Env> && has_ended(game)) return;
+          auto active = first_lanes<Real>();
+          if constexpr (Terminates<Env>)
+            active = load<Real>(games.at(Row::kLastStep, game)) == 0.0F;
+          if (!any(active)) return;
           RandomOf<Real> random(draws, first + game);
           if constexpr (kIsAnyWorld<Env>) draw_action(game, random);
           const auto play = [&](int who, int row) TACIT_INLINE_LAMBDA {
             auto state = load_state<Env, Real>(states, game);
-            const auto outcome = env.step(state, action_of<Real>(who, game), random);
+            const auto outcome = step_where(active, env, state, action_of<Real>(who, game), random);
             intake.template show<Real>(team, env, state, scratch.observations,
-                                       row + sizes_of(env).observations, game);
+                                       row + sizes_of(env).observations, game, active);
             return std::pair{state, outcome};
           };
           const auto [state, outcome] = play(player, 0);
@@ -131,38 +137,44 @@ struct GameTile {
             store(scratch.cells + game, from * Env::kCells + Env::cell(state));
           }
           add_tallies<Env>(totals, Total::kTallies, game, outcome);
-          if constexpr (kIsAnyWorld<Env>) {
-            const float reward = intake.reward(team, env, outcome, step + 1, 1);
-            *games.at(Row::kSquaredRewards, game) += reward * reward;
-            if (settings.history.rows() > 0)
-              history.record(team, settings.history, intake, env, state, first + game, step + 1);
-          }
           store_state<Env, Real>(states, game, state);
-          if constexpr (Terminates<Env>) {
-            if (outcome.terminated) end_game(game, step);
+          if constexpr (kIsAnyWorld<Env>) {
+            const Real reward = intake.reward(team, env, outcome, splat<IntOf<Real>>(step + 1), 1);
+            add(games.at(Row::kSquaredRewards, game), active ? reward * reward : Real{});
+            if (settings.history.rows() > 0)
+              each_set_lane(active, [&](int lane) { record_view(game + lane, step); });
           }
+          if constexpr (Terminates<Env>)
+            each_set_lane(outcome.terminated, [&](int lane) { end_game(game + lane, step); });
         });
   }
 
  private:
+  TACIT_TEAM void record_view(int game, int step) const {
+    history.record(team, settings.history, intake, settings.env,
+                   load_state<Env, float>(states, game), first + game, step + 1);
+  }
+
   // Every action but the best of a discrete set, which choose_actions has found.
-  TACIT_TEAM void draw_action(int game, const Random& random) const {
+  template <class Real>
+  TACIT_TEAM void draw_action(int game, const RandomOf<Real>& random) const {
     const bool at_random = settings.agent == PolicyKind::kNone;
     const auto outputs = [&] { return outputs_of(settings.net, scratch.activations); };
     if (!kMayBeContinuous<Env> || !sizes_of(settings.env).is_continuous) {
       if (at_random) {
-        actions(kAgent)[game] = Categorical<float>::at_random(random, action_count());
+        store(actions(kAgent) + game, Categorical<Real>::at_random(random, action_count()));
       } else if (settings.samples) {
-        actions(kAgent)[game] = Categorical<float>(outputs(), action_count(), game).sample(random);
+        store(actions(kAgent) + game,
+              Categorical<Real>(outputs(), action_count(), game).sample(random));
       }
     } else if (at_random) {
-      Random own = random.for_agent();
+      RandomOf<Real> own = random.for_agent();
       const int size = action_count();
       TACIT_UNROLL_NEVER
-      for (int i = 0; i < size; ++i) *scratch.drawn.at(i, game) = own.uniform(-1, 1);
-      actions(kAgent)[game] = 0;
+      for (int i = 0; i < size; ++i) store(scratch.drawn.at(i, game), own.uniform(-1, 1));
+      store(actions(kAgent) + game, IntOf<Real>{});
     } else {
-      const Gaussian<float> head(outputs(), action_count(), game, settings.head, log_deviations);
+      const Gaussian<Real> head(outputs(), action_count(), game, settings.head, log_deviations);
       if (settings.samples) return head.sample_into(scratch.drawn, game, random);
       head.best_into(scratch.drawn, game);
     }
@@ -172,8 +184,9 @@ struct GameTile {
   TACIT_TEAM auto action_of(int player, int game) const {
     if constexpr (kMayBeContinuous<Env>) {
       const bool is_continuous = sizes_of(settings.env).is_continuous;
-      return AnyAction{actions(player)[game], is_continuous ? scratch.drawn.at(0, game) : nullptr,
-                       scratch.drawn.stride};
+      return AnyAction<Real>{load<IntOf<Real>>(actions(player) + game),
+                             is_continuous ? scratch.drawn.at(0, game) : nullptr,
+                             scratch.drawn.stride};
     } else {
       return load<IntOf<Real>>(actions(player) + game);
     }

@@ -31,6 +31,7 @@ struct TrainedHider : TrainedPpo {
 template <Terminates Env>
 struct HidingPpo {
   static constexpr bool kTakesWideBlocks = true;
+  static constexpr bool kTakesBf16 = true;
 
   struct Settings : PpoSettings<Env> {
     RecordingPenalty penalty;
@@ -58,9 +59,10 @@ struct HidingPpo {
     float* discriminator;
 
     TACIT_INLINE Scratch(Arena& arena, const Settings& settings)
-        : PpoScratch(arena, settings, settings.penalty.history.present_rows(),
-                     settings.penalty.discriminator.parameters,
-                     settings.penalty.discriminator.rows),
+        : PpoScratch(
+              arena, settings, settings.penalty.history.present_rows(),
+              {settings.penalty.discriminator.parameters, settings.penalty.discriminator.rows,
+               packed_rows(arena, settings.penalty.discriminator, kPpoColumns)}),
           discriminator(arena.take<float>(settings.penalty.discriminator.parameters)) {}
   };
 
@@ -77,12 +79,6 @@ struct HidingPpo {
   template <class Team>
   TACIT_TEAM static void advance(Team team, const Settings& settings, const Memory& memory,
                                  const Scratch& scratch, Slice slice) {
-    if (slice.begin == 0) {
-      const Mlp& net = settings.penalty.discriminator;
-      initialize_uniform(team, net, settings.key, Purpose::kDiscriminatorWeights,
-                         memory.discriminator.parameters);
-      clear(team, memory.discriminator.moments, net.parameters);
-    }
     Ppo<Env>::advance(team, settings, memory, scratch, slice,
                       Penalty<Team>{team, settings, memory, scratch});
   }
@@ -101,6 +97,13 @@ struct HidingPpo {
     const Memory& memory;
     const Scratch& scratch;
 
+    TACIT_TEAM void start() const {
+      const Mlp& net = settings.penalty.discriminator;
+      initialize_uniform(team, net, settings.key, Purpose::kDiscriminatorWeights,
+                         memory.discriminator.parameters);
+      clear(team, memory.discriminator.moments, net.parameters);
+    }
+
     TACIT_TEAM void before_step(int instance, int steps) const {
       if (steps == 0) memory.history.forget(settings.penalty.history, instance);
     }
@@ -111,10 +114,11 @@ struct HidingPpo {
                   settings.pair.observations() - observations);
     }
 
-    TACIT_TEAM void after_step(const typename Env::State& state, int instance, int steps,
-                               int column) const {
+    TACIT_TEAM void after_step(int instance, int steps, int column) const {
       const ViewHistory& history = settings.penalty.history;
-      memory.history.record(team, history, memory.intake, settings.env, state, instance, steps);
+      memory.history.record(team, history, memory.intake, settings.env,
+                            load_state<Env, float>(memory.episodes.states, instance), instance,
+                            steps);
       copy_column(memory.overheard, column, memory.history.rows, instance, inputs());
     }
 
@@ -156,8 +160,7 @@ struct HidingPpo {
       });
       const Matrix outputs = logits();
       team.each_lane(kPpoColumns, [&](int i) {
-        const Real probability =
-            0.5F + 0.5F * hyperbolic_tangent(0.5F * load<Real>(outputs.at(0, i)));
+        const Real probability = logistic(load<Real>(outputs.at(0, i)));
         const Real is_agent = unless_padding<Real>(i, kPpoColumns / 2, 1);
         store(outputs.at(0, i), (probability - is_agent) / to_real(kPpoColumns * penalty.passes));
       });

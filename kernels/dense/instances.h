@@ -23,7 +23,15 @@ struct TransitionFields {
 };
 
 template <class Env, class Real>
-using StateOf = decltype(Env().reset(*static_cast<RandomOf<Real>*>(nullptr)));
+struct StateOver {
+  using Type = typename Env::template StateOf<Real>;
+};
+template <class Env>
+struct StateOver<Env, float> {
+  using Type = typename Env::State;
+};
+template <class Env, class Real>
+using StateOf = typename StateOver<Env, Real>::Type;
 
 template <class Env, class Real>
 TACIT_INLINE StateOf<Env, Real> load_state(const Matrix& instances, int column) {
@@ -42,6 +50,18 @@ TACIT_INLINE void store_state(const Matrix& instances, int column, const State& 
   memcpy(words, &state, sizeof(state));
   TACIT_UNROLL
   for (int row = 0; row < kStateRows<Env>; ++row) store(instances.at(row, column), words[row]);
+}
+
+// Only an AnyWorld may hold a user's code, which must not meet the lanes that are not in use.
+template <class Env, class Real, class Action>
+TACIT_INLINE auto step_where([[maybe_unused]] FlagOf<Real> active, const Env& env,
+                             StateOf<Env, Real>& state, const Action& action,
+                             RandomOf<Real>& random) {
+  if constexpr (kIsAnyWorld<Env>) {
+    return env.step(state, action, random, active);
+  } else {
+    return env.step(state, action, random);
+  }
 }
 
 // Lane by lane, the first state where the flag is set and else the second.
@@ -65,6 +85,12 @@ TACIT_INLINE State state_where(FlagOf<Real> flag, const State& first, State seco
 template <class Env>
 constexpr int kTallyRows = 1 + kMeasureCount<Env>;
 
+// The rows from here on stay 0.
+template <class Env>
+constexpr int kUsedTallyRows = kTallyRows<Env>;
+template <class... Worlds>
+constexpr int kUsedTallyRows<OneOf<Worlds...>> = 1 + OneOf<Worlds...>::kUsedMeasures;
+
 template <class Env, class StepOutcome>
 TACIT_INLINE auto tally_of(const StepOutcome& outcome, [[maybe_unused]] int row) {
   static_assert(kMeasureCount<Env> <= kMaxMeasures);
@@ -79,20 +105,20 @@ template <class Env, class StepOutcome>
 TACIT_INLINE void add_tallies(const Totals& totals, int first_row, int column,
                               const StepOutcome& outcome) {
   using Total = TotalOf<decltype(outcome.reward)>;
-  Total sums[kTallyRows<Env>];
+  Total sums[kUsedTallyRows<Env>];
   TACIT_UNROLL
-  for (int row = 0; row < kTallyRows<Env>; ++row) {
+  for (int row = 0; row < kUsedTallyRows<Env>; ++row) {
     sums[row] = Total::at(totals.at(first_row + row, column)).plus(tally_of<Env>(outcome, row));
   }
   TACIT_UNROLL
-  for (int row = 0; row < kTallyRows<Env>; ++row)
+  for (int row = 0; row < kUsedTallyRows<Env>; ++row)
     sums[row].store_at(totals.at(first_row + row, column));
 }
 
 // Calls body(i, lanes), where the type of `lanes` says how many instances it takes from i on.
 template <class Env, class Team, class Body>
 TACIT_TEAM void each_instance(Team team, int count, Body body) {
-  if constexpr (StepsOverLanes<Env>) {
+  if constexpr (StepsOver<Env, typename Team::Real>) {
     team.each_lane(count, [&](int i) { body(i, typename Team::Real{}); });
   } else {
     team.each(count, [&](int i) { body(i, 0.0F); });

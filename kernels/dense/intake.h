@@ -23,13 +23,17 @@ struct RewardConstant {
   float steps = 0;  // May be infinite.
 
   // The part of the step that brings an episode to `length` steps.
-  TACIT_INLINE float part_of(int length, bool terminated, float discount, int longest) const {
-    const float left = steps - to_real(length);
-    if (left < 0) return 0;
-    if (!terminated) return size;
-    if (discount == 1) return size + size * minimum(left, to_real(longest - length));
-    return size +
-           size * discount * (1 - exponential(left * natural_log(discount))) / (1 - discount);
+  template <class Real>
+  TACIT_INLINE Real part_of(IntOf<Real> length, FlagOf<Real> terminated, float discount,
+                            int longest) const {
+    const Real left = steps - to_real(length);
+    const Real own = left < 0.0F ? Real{} : splat<Real>(size);
+    if (!any(terminated && left >= 0.0F)) return own;
+    const Real cut_off =
+        discount == 1
+            ? minimum(left, to_real(longest - length))
+            : discount * (1.0F - exponential(left * natural_log(discount))) / (1 - discount);
+    return terminated && left >= 0.0F ? size + size * cut_off : own;
   }
 };
 
@@ -86,17 +90,24 @@ struct Intake {
     return fault;
   }
 
-  // Writes what a net sees of `state` into the rows of `target` from `first_row` on.
+  // Writes what a net sees of `state` into the rows of `target` from `first_row` on. Lanes that are
+  // not active get any finite numbers.
   template <class Real, class Team, class State>
   TACIT_TEAM void show([[maybe_unused]] Team team, const Env& env, const State& state,
-                       const Matrix& target, int first_row, int column) const {
+                       const Matrix& target, int first_row, int column,
+                       [[maybe_unused]] FlagOf<Real> active = first_lanes<Real>()) const {
     Real seen[Env::kObservations] = {};
-    env.observe(state, seen);
+    if constexpr (kIsAnyWorld<Env>) {
+      env.observe(state, seen, active);
+    } else {
+      env.observe(state, seen);
+    }
     TACIT_UNROLL
     for (int i = 0; i < Env::kObservations; ++i) {
       if constexpr (kIsAnyWorld<Env>) {
         if (i >= sizes_of(env).observations) continue;
-        if (!is_finite(seen[i])) team.claim(faults[i]);
+        seen[i] = active ? seen[i] : Real{};
+        watch(team, seen[i], i);
         seen[i] = (seen[i] - centres[i]) * factors[i];
       }
       store(target.at(first_row + i, column), seen[i]);
@@ -113,7 +124,7 @@ struct Intake {
     TACIT_UNROLL
     for (int i = 0; i < kMost; ++i) {
       if (i >= sizes.overheard()) continue;
-      if (!is_finite(seen[i])) team.claim(faults[numbers(env) - sizes.overheard() + i]);
+      watch(team, seen[i], numbers(env) - sizes.overheard() + i);
       body(i, seen[i]);
     }
   }
@@ -129,19 +140,25 @@ struct Intake {
   }
 
   // What a learner gets for the step that brings an episode to `length` steps.
-  template <class Team, class StepOutcome>
+  template <class Team, class StepOutcome, class Int>
   TACIT_TEAM auto reward([[maybe_unused]] Team team, [[maybe_unused]] const Env& env,
-                         const StepOutcome& outcome, [[maybe_unused]] int length,
+                         const StepOutcome& outcome, [[maybe_unused]] Int length,
                          [[maybe_unused]] float discount) const {
     if constexpr (kIsAnyWorld<Env>) {
       const int place = numbers(env);
-      if (!is_finite(outcome.reward)) team.claim(faults[place]);
-      const float spared =
-          constant->part_of(length, outcome.terminated, discount, sizes_of(env).max_steps);
+      watch(team, outcome.reward, place);
+      const auto spared = constant->part_of<RealOf<Int>>(length, outcome.terminated, discount,
+                                                         sizes_of(env).max_steps);
       return (outcome.reward - spared) * factors[place];
     } else {
       return outcome.reward;
     }
+  }
+
+ private:
+  template <class Team, class Real>
+  TACIT_TEAM void watch(Team team, Real number, int place) const {
+    if (any(!(magnitude(number) < kInfinity))) team.raise(faults[place]);
   }
 };
 

@@ -22,11 +22,6 @@ namespace tacit {
 enum LogRole { kHabit, kChange, kOutcome, kLogRoles };
 enum ModelOutput { kRewardOutput, kEndOutput, kLikenessOutput, kModelOutputs };
 
-template <class Real>
-TACIT_INLINE Real logistic(Real logit) {
-  return 0.5F + 0.5F * hyperbolic_tangent(0.5F * logit);
-}
-
 // An untrained net takes endings to be rare.
 template <class Real>
 TACIT_INLINE Real ending_chance(Real output) {

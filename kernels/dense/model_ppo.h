@@ -27,7 +27,8 @@ struct ModelPpo {
   using Learner = Ppo<ModelledWorld>;
 
   struct Settings {
-    Learner::Settings ppo;  // With kInstances. An episode is cut after its `episode_steps`.
+    Learner::Settings
+        ppo;  // With kInstances, and no shards. An episode is cut after its `episode_steps`.
     Mlp change, outcome;
     int starts = 0;
     bool may_end = true;  // Without a net for changes, every step ends.
@@ -66,8 +67,8 @@ struct ModelPpo {
 
     TACIT_INLINE Scratch(Arena& arena, const Settings& settings)
         : model(arena.take<float>(settings.model_floats())),
-          ppo(arena, settings.ppo, settings.ppo.pair.actions(), 0,
-              maximum(settings.change.rows, settings.outcome.rows)) {}
+          ppo(arena, settings.ppo, settings.ppo.pair.actions(),
+              {.rows = maximum(settings.change.rows, settings.outcome.rows)}) {}
   };
 
   using Result = std::vector<float>;  // As NetPair lays them out.
@@ -93,19 +94,21 @@ struct ModelPpo {
     scratch.ppo.resume(team, ppo.pair, nets.parameters);
     team.copy(scratch.model, memory.model, settings.model_floats());
     for (int tick = slice.begin; tick < slice.end; ++tick) {
-      const int round = tick / Learner::phases(ppo);
-      const int phase = tick % Learner::phases(ppo);
-      if (phase >= ppo.horizon) {
-        Learner::learn(team, ppo, memory.ppo, scratch.ppo,
-                       round * ppo.updates_per_round() + phase - ppo.horizon);
-        continue;
+      const auto [stage, round, index] = tick_at(ppo, tick);
+      const NoRoundPenalty none;
+      const PpoPlayer<Team, ModelledWorld, NoRoundPenalty> judge{team, ppo, memory.ppo, scratch.ppo,
+                                                                 none};
+      if (stage == PpoStage::kPlay) {
+        Player<Team>{
+            team, settings, memory, scratch.ppo, scratch.model, index, round * ppo.horizon + index}
+            .play();
+      } else if (stage == PpoStage::kValue) {
+        judge.find_values({0, ppo.transitions()});
+      } else if (stage == PpoStage::kClose) {
+        judge.find_advantages();
+      } else if (stage == PpoStage::kGradient) {
+        Learner::learn(team, ppo, memory.ppo, scratch.ppo, index);
       }
-      Player<Team>{
-          team, settings, memory, scratch.ppo, scratch.model, phase, round * ppo.horizon + phase}
-          .play();
-      if (phase + 1 < ppo.horizon) continue;
-      PpoPlayer<Team, ModelledWorld, NoRoundPenalty>{team, ppo, memory.ppo, scratch.ppo, {}}
-          .find_advantages();
     }
     team.copy(nets.parameters, scratch.ppo.parameters, ppo.pair.parameters());
   }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "nets/initialize.h"
+#include "nets/packed_layout.h"
 #include "nets/policy_head.h"
 #include "nets/sums.h"
 
@@ -38,6 +39,13 @@ struct NetPair {
   }
 };
 
+// The room for a net that takes turns with the pair, such as a discriminator.
+struct ThirdNet {
+  int parameters = 0;
+  int rows = 0;
+  int packed_rows = 0;
+};
+
 // The two nets take turns in this scratch, since both gradients would not fit beside the
 // activations in the shared memory of a GeForce card.
 struct PairScratch {
@@ -48,17 +56,19 @@ struct PairScratch {
   float* gradient;        // Of one net.
   Matrix activations;
 
-  // A third net, such as a discriminator, may take its turn too.
   TACIT_INLINE PairScratch(Arena& arena, const NetPair& pair, int added_rows, int columns,
-                           int third_parameters = 0, int third_rows = 0)
+                           ThirdNet third = {})
       : parameters(arena.take<float>(pair.parameters())),
         batch(arena.matrix(pair.observations() + added_rows, columns)),
         summer(arena),
         both_gradients(arena.overlay<float>(pair.parameters())),
         gradient(arena.take<float>(largest_of(pair.nets[kActor].parameters,
-                                              pair.nets[kCritic].parameters, third_parameters))),
-        activations(arena.matrix(
-            largest_of(pair.nets[kActor].rows, pair.nets[kCritic].rows, third_rows), columns)) {}
+                                              pair.nets[kCritic].parameters, third.parameters))),
+        activations(activation_matrix(
+            arena,
+            largest_of(packed_rows(arena, pair.nets[kActor], columns),
+                       packed_rows(arena, pair.nets[kCritic], columns), third.packed_rows),
+            largest_of(pair.nets[kActor].rows, pair.nets[kCritic].rows, third.rows), columns)) {}
 
   // Begins a slice. The nets also run on the columns that pad a group of players.
   template <class Team>

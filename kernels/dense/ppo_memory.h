@@ -31,7 +31,12 @@ struct PpoSettings {
   int minibatches = 1;  // At most the round's transitions.
   int rounds = 0;
   int curve_rounds = 1;  // Per point of the learning curve.
+  // Each minibatch is cut into so many, with a team for each net and shard. With 0, one team does
+  // the whole run.
+  int shards = 0;
 
+  TACIT_INLINE bool is_shared() const { return shards > 0; }
+  TACIT_INLINE int teams() const { return is_shared() ? kRoles * shards : 1; }
   TACIT_INLINE int transitions() const { return envs * horizon; }
   TACIT_INLINE int updates_per_round() const { return epochs * minibatches; }
   TACIT_INLINE int curve_points() const { return rounds / curve_rounds; }
@@ -68,8 +73,8 @@ struct PpoTransitions {
 template <class Env>
 struct PpoMemory {
   TrainableNet nets;
-  // The critic's gradient, and then that of the deviations, while the scratch holds the actor's.
-  float* waiting_gradient;
+  float* gradients;  // [shard][parameter]. Without shards, the critic's waits here for the actor's.
+  float* squares;    // [team]: the squared norm of the team's part of the summed gradient.
   EpisodeBook<Env> episodes;
   Matrix round;  // See PpoTransitions.
   CurvePoint* curve;
@@ -77,8 +82,8 @@ struct PpoMemory {
 
   TACIT_INLINE PpoMemory(Arena& arena, const PpoSettings<Env>& settings)
       : nets(arena, settings.pair.parameters()),
-        waiting_gradient(
-            arena.take<float>(settings.pair.parameters() - settings.pair.offset(kCritic))),
+        gradients(arena.take<float>(maximum(settings.shards, 1) * settings.pair.parameters())),
+        squares(arena.take<float>(settings.teams())),
         episodes(arena, settings.env, settings.envs),
         round(arena.matrix(settings.pair.observations() + PpoTransitions::fields(settings.pair),
                            round_up(settings.transitions(), kLaneMultiple))),
@@ -91,10 +96,10 @@ struct PpoScratch : PairScratch {
 
   template <class Env>
   TACIT_INLINE PpoScratch(Arena& arena, const PpoSettings<Env>& settings, int added_rows = 0,
-                          int third_parameters = 0, int third_rows = 0)
+                          ThirdNet third = {})
       : PairScratch(arena, settings.pair,
                     maximum(PpoTransitions::fields(settings.pair) - 1, added_rows), kPpoColumns,
-                    third_parameters, third_rows),
+                    third),
         is_cut(arena.take<float>(kPpoColumns)) {}
 };
 

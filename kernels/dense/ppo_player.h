@@ -1,19 +1,19 @@
 // The acting half of PPO: it plays a round, and finds each transition's advantage.
 #pragma once
 
-#include "kernels/dense/ppo_memory.h"
+#include "kernels/dense/ppo_ticks.h"
 
 namespace tacit {
 
 // Where a penalty joins a round. hiding_ppo.h has one that does something.
 struct NoRoundPenalty {
+  TACIT_TEAM static void start() {}
   // Before a step of an instance whose episode has had so many steps.
   TACIT_TEAM static void before_step(int /*instance*/, int /*steps*/) {}
   // Adds its own inputs of the nets to column i of the batch.
   TACIT_TEAM static void show(int /*instance*/, int /*i*/) {}
   // After the step that brings the episode to so many steps, and fills a column of the round.
-  TACIT_TEAM static void after_step(const auto& /*state*/, int /*instance*/, int /*steps*/,
-                                    int /*column*/) {}
+  TACIT_TEAM static void after_step(int /*instance*/, int /*steps*/, int /*column*/) {}
   // May change the round's rewards.
   TACIT_TEAM static void after_round(int /*round*/) {}
 };
@@ -26,28 +26,54 @@ struct PpoPlayer {
   const PpoScratch& scratch;
   const Penalty& penalty;
 
-  // Every instance takes one step. `time` counts within the round, and `step` over the run.
-  TACIT_TEAM void act(int time, int step) const {
-    for (int first = 0; first < settings.envs; first += kPpoColumns) {
-      const int count = minimum(kPpoColumns, settings.envs - first);
+  // Each of these instances takes one step. `time` counts within the round, and `step` over the
+  // run.
+  TACIT_TEAM void act(Stretch instances, int time, int step) const {
+    for (int first = instances.begin; first < instances.end; first += kPpoColumns) {
+      const int count = minimum(kPpoColumns, instances.end - first);
       const int column = time * settings.envs + first;
-      team.each(count, [&](int i) {
-        memory.episodes.start_if_due(settings, first + i, step);
-        penalty.before_step(first + i, memory.episodes.length_after(settings, first + i, step) - 1);
-        show(load_state<Env, float>(memory.episodes.states, first + i), first + i, i);
-        copy_column(memory.round, column + i, scratch.batch, i, settings.pair.observations());
+      each_instance<Env>(team, count, [&]<class Real>(int i, Real /*lanes*/) {
+        const auto active = first_lanes<Real>(count - i);
+        each_set_lane(active, [&](int lane) TACIT_INLINE_LAMBDA {
+          const int instance = first + i + lane;
+          memory.episodes.start_if_due(settings, instance, step);
+          penalty.before_step(
+              instance, memory.episodes.template length_after<float>(settings, instance, step) - 1);
+        });
+        show<Real>(active, load_state<Env, Real>(memory.episodes.states, first + i), first + i, i);
+        keep<Real>(active, {0, settings.pair.observations()}, i, column + i);
       });
       // After a time-out, and at the end of the round, the critic stands in for what would follow.
       TACIT_UNROLL_NEVER
       for (int role = kActor; role < kRoles; ++role) {
         if (role == kCritic && !any_is_cut(count)) break;
         const Matrix outputs = scratch.run(team, settings.pair, role, count);
-        team.each(count, [&](int i) {
-          if (role == kActor) return take_step(outputs, i, first + i, time, step);
-          if (scratch.is_cut[i] != 0)
-            round().rewards()[column + i] += settings.discount * *outputs.at(0, i);
+        each_instance<Env>(team, count, [&]<class Real>(int i, Real /*lanes*/) {
+          if (role == kActor)
+            return take_step<Real>(first_lanes<Real>(count - i), outputs, i, first + i, time, step);
+          each_set_lane(load<Real>(scratch.is_cut + i) != 0.0F, [&](int lane) {
+            round().rewards()[column + i + lane] += settings.discount * *outputs.at(0, i + lane);
+          });
         });
       }
+    }
+  }
+
+  // The critic's values of these of the round's transitions.
+  TACIT_TEAM void find_values(Stretch transitions) const {
+    using Real = typename Team::Real;
+    for (int first = transitions.begin; first < transitions.end; first += kPpoColumns) {
+      const int count = minimum(kPpoColumns, transitions.end - first);
+      team.each_cell(
+          settings.pair.observations(), round_up(count, kLaneMultiple),
+          [&]<class Wide>(int row, int i, Wide /*lanes*/) {
+            // A thread past the round's end would read memory that was never written.
+            const Wide given = i < count ? load<Wide>(memory.round.at(row, first + i)) : Wide{};
+            store(scratch.batch.at(row, i), count_from<IntOf<Wide>>(i) < count ? given : Wide{});
+          });
+      const Matrix values = scratch.run(team, settings.pair, kCritic, count);
+      team.each_lane(
+          count, [&](int i) { store(round().values() + first + i, load<Real>(values.at(0, i))); });
     }
   }
 
@@ -56,14 +82,6 @@ struct PpoPlayer {
     const int total = settings.transitions();
     const PpoTransitions played = round();
     float* const advantages = played.advantages();
-    for (int first = 0; first < total; first += kPpoColumns) {
-      const int count = minimum(kPpoColumns, total - first);
-      team.each(count, [&](int i) {
-        copy_column(scratch.batch, i, memory.round, first + i, settings.pair.observations());
-      });
-      const Matrix values = scratch.run(team, settings.pair, kCritic, count);
-      team.each(count, [&](int i) { played.values()[first + i] = *values.at(0, i); });
-    }
     team.each(settings.envs, [&](int instance) {
       float ahead = 0;  // The next transition's value, and the share of its advantage that counts.
       for (int i = total - settings.envs + instance; i >= 0; i -= settings.envs) {
@@ -87,9 +105,18 @@ struct PpoPlayer {
  private:
   TACIT_TEAM PpoTransitions round() const { return {memory.round, settings.pair}; }
 
-  TACIT_TEAM void show(const typename Env::State& state, int instance, int i) const {
-    memory.intake.template show<float>(team, settings.env, state, scratch.batch, 0, i);
-    penalty.show(instance, i);
+  template <class Real>
+  TACIT_TEAM void show(FlagOf<Real> active, const StateOf<Env, Real>& state, int instance,
+                       int i) const {
+    memory.intake.template show<Real>(team, settings.env, state, scratch.batch, 0, i, active);
+    each_set_lane(active, [&](int lane) { penalty.show(instance + lane, i + lane); });
+  }
+
+  // Copies these rows of the batch's column i into a column of the round.
+  template <class Real>
+  TACIT_TEAM void keep(FlagOf<Real> active, Stretch rows, int i, int column) const {
+    for (int row = rows.begin; row < rows.end; ++row)
+      store_where(active, memory.round.at(row, column), load<Real>(scratch.batch.at(row, i)));
   }
 
   TACIT_TEAM bool any_is_cut(int count) const {
@@ -98,27 +125,34 @@ struct PpoPlayer {
     return found;
   }
 
-  TACIT_TEAM void take_step(const Matrix& outputs, int i, int instance, int time, int step) const {
+  template <class Real>
+  TACIT_TEAM void take_step(FlagOf<Real> active, const Matrix& outputs, int i, int instance,
+                            int time, int step) const {
     const int column = time * settings.envs + instance;
-    Random random({settings.key, Purpose::kStep, step}, instance);
-    const Matrix actions = round().actions();
+    const PpoTransitions latest{scratch.batch, settings.pair};
+    RandomOf<Real> random({settings.key, Purpose::kStep, step}, instance);
     scratch.policy(settings.pair, outputs)
-        .template with_head<Env, float>(i, [&](const auto& head) TACIT_INLINE_LAMBDA {
-          head.sample_into(actions, column, random);
-          round().log_chances()[column] = head.log_chance(head.load_action(actions, column));
+        .template with_head<Env, Real>(i, [&](const auto& head) TACIT_INLINE_LAMBDA {
+          head.sample_into(latest.actions(), i, random);
+          store(latest.log_chances() + i, head.log_chance(head.load_action(latest.actions(), i)));
         });
-    auto state = load_state<Env, float>(memory.episodes.states, instance);
-    const auto outcome =
-        settings.env.step(state, stored_action(settings.env, actions, column), random);
-    const int length = memory.episodes.length_after(settings, instance, step);
-    round().rewards()[column] =
-        memory.intake.reward(team, settings.env, outcome, length, settings.discount);
-    penalty.after_step(state, instance, length, column);
-    memory.episodes.template record_step<float>(instance, step, state, outcome);
-    const bool goes_on = time + 1 < settings.horizon && !memory.episodes.is_due(instance, step + 1);
-    round().goes_on()[column] = goes_on ? 1.0F : 0.0F;
-    scratch.is_cut[i] = goes_on || outcome.terminated ? 0.0F : 1.0F;
-    if (scratch.is_cut[i] != 0) show(state, instance, i);
+    auto state = load_state<Env, Real>(memory.episodes.states, instance);
+    const auto outcome = step_where(active, settings.env, state,
+                                    stored_action<Real>(settings.env, latest.actions(), i), random);
+    const auto length = memory.episodes.template length_after<Real>(settings, instance, step);
+    store(latest.rewards() + i,
+          memory.intake.reward(team, settings.env, outcome, length, settings.discount));
+    keep<Real>(active, {latest.observations + 1, latest.rows_for(kActor)}, i, column);
+    memory.episodes.template record_step<Real>(instance, step, state, outcome);
+    each_set_lane(active, [&](int lane) {
+      penalty.after_step(instance + lane, lane_of(length, lane), column + lane);
+    });
+    const auto goes_on = memory.episodes.template end_of<Real>(instance) != step + 1 &&
+                         splat<IntOf<Real>>(time + 1) < settings.horizon;
+    store_where(active, round().goes_on() + column, goes_on ? splat<Real>(1.0F) : Real{});
+    const auto is_cut = active && !goes_on && !outcome.terminated;
+    store(scratch.is_cut + i, is_cut ? splat<Real>(1.0F) : Real{});
+    if (any(is_cut)) show<Real>(is_cut, state, instance, i);
   }
 };
 

@@ -112,7 +112,7 @@ struct Recorder {
         choose(settings, scratch, game, random, action);
         auto state = load_state<Env, float>(memory.states, first + game);
         const auto outcome =
-            settings.env.step(state, stored_action(settings.env, action, 0), random);
+            settings.env.step(state, stored_action<float>(settings.env, action, 0), random);
         row[width - 2] = memory.intake.reward(team, settings.env, outcome, step + 1, 1);
         row[width - 1] = outcome.terminated ? 1.0F : 0.0F;
         keep(game, step + 1, state);

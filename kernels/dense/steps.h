@@ -134,10 +134,10 @@ struct Steps {
  private:
   template <class Team, class Body>
   TACIT_TEAM static void each_of(Team team, int count, Body body) {
-    if constexpr (HasLanes<Env>) {
+    if constexpr (StepsOver<Env, typename Team::Real>) {
       team.each_wide(count, body);
     } else {
-      each_instance<Env>(team, count, body);
+      team.each(count, [&](int i) { body(i, 0.0F); });
     }
   }
 };

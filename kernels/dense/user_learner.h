@@ -40,15 +40,13 @@ struct UserSteps {
   TACIT_INLINE float* rewards() const { return rows.at(observations); }
   TACIT_INLINE float* advantages() const { return rewards(); }
   TACIT_INLINE Matrix actions() const { return rows.from_row(observations + 1); }
-  // No batch has the values.
   TACIT_INLINE int batch_rows() const { return observations + 1 + action_rows; }
-  TACIT_INLINE float* values() const { return rows.at(batch_rows()); }
 };
 
 // The episodes of one update.
 struct UserEpisodes {
   // How many rows of UserSteps follow the observation.
-  TACIT_INLINE static int fields(const NetPair& pair) { return 2 + pair.action_rows(); }
+  TACIT_INLINE static int fields(const NetPair& pair) { return 1 + pair.action_rows(); }
 
   struct Ending {
     int length;      // In steps. There is one observation more.
@@ -66,18 +64,25 @@ struct UserEpisodes {
                            round_up(settings.longest_episode + 1, kLaneMultiple))),
         endings(arena.take<Ending>(settings.batch)) {}
 
+  TACIT_INLINE int floats_per_user() const {
+    return (observations + 1 + action_rows) * steps.stride;
+  }
   TACIT_INLINE UserSteps of(int user) const {
-    return {steps.from_row(user * (observations + 2 + action_rows)), observations, action_rows};
+    return {{steps.at(0, user * floats_per_user()), steps.columns, steps.stride},
+            observations,
+            action_rows};
   }
 };
 
 // Its `gradient` is one user's, for one net.
 struct UserScratch : PairScratch {
   float* sum;
+  float* ahead;  // Carries an estimate of advantages from one batch of an episode to the next.
 
   TACIT_INLINE UserScratch(Arena& arena, const UserSettings& settings)
-      : PairScratch(arena, settings.pair, UserEpisodes::fields(settings.pair) - 1, kUserColumns),
-        sum(arena.take<float>(settings.pair.parameters())) {}
+      : PairScratch(arena, settings.pair, UserEpisodes::fields(settings.pair), kUserColumns),
+        sum(arena.take<float>(settings.pair.parameters())),
+        ahead(arena.take<float>(1)) {}
 };
 
 // `Env` says only which kinds of action there may be. Deviations are not learnt here.
@@ -103,10 +108,9 @@ struct UserLearner {
 
   // Adds the gradients of the first `users` episodes to the sum.
   TACIT_TEAM void add_users(int users) const {
-    find_advantages(users);
     for (int user = 0; user < users; ++user) {
       TACIT_UNROLL_NEVER
-      for (int role = 0; role < kRoles; ++role) add_gradient(user, role);
+      for (int role = kCritic; role >= kActor; --role) add_gradient(user, role);
     }
   }
 
@@ -131,63 +135,72 @@ struct UserLearner {
   }
 
  private:
-  // Copies the first `rows` rows of `count` of a user's steps into the batch, padded with zeros.
+  // Copies the first `rows` rows of `count` of a user's states into the batch, padded with zeros.
+  // The state that ends an episode has only its observation.
   TACIT_TEAM void fetch(int user, int rows, int first, int count) const {
     const Matrix steps = episodes.of(user).rows;
+    const int observations = episodes.observations;
+    const int taken = minimum(episodes.endings[user].length - first, count);
     team.each_cell(
         rows, round_up(count, kLaneMultiple), [&]<class Wide>(int row, int column, Wide /*lanes*/) {
           // A thread past the episode's end would read memory that was never written.
-          const Wide given = column < count ? load<Wide>(steps.at(row, first + column)) : Wide{};
+          const int end = row < observations ? count : taken;
+          const Wide given = column < end ? load<Wide>(steps.at(row, first + column)) : Wide{};
           store(scratch.batch.at(row, column),
-                count_from<IntOf<Wide>>(column) < count ? given : Wide{});
+                count_from<IntOf<Wide>>(column) < end ? given : Wide{});
         });
   }
 
-  // Generalised advantage estimation, inside each episode.
-  TACIT_TEAM void find_advantages(int users) const {
-    for (int user = 0; user < users; ++user) {
-      const int states = episodes.endings[user].length + 1;
-      for (int first = 0; first < states; first += kUserColumns) {
-        const int count = minimum(kUserColumns, states - first);
-        fetch(user, episodes.observations, first, count);
-        const Matrix values = scratch.run(team, settings.pair, kCritic, count);
-        float* const target = episodes.of(user).values() + first;
-        team.each(count, [&](int i) { target[i] = *values.at(0, i); });
+  // Generalised advantage estimation, over `count` of an episode's states that are in the batch,
+  // from `first` on. The advantages replace the rewards there, and a last state has one of 0.
+  TACIT_TEAM void find_advantages(int user, const UserSteps& batch, const float* values, int first,
+                                  int count, bool is_last) const {
+    team.once([&] {
+      const int steps = minimum(episodes.endings[user].length - first, count);
+      const float discount = settings.discount, lambda = settings.gae_lambda;
+      float* const advantages = batch.advantages();
+      // The next state's value, and the share of its advantage that counts.
+      float ahead = steps < count ? values[steps] : is_last ? 0 : *scratch.ahead;
+      TACIT_UNROLL_BY_8
+      for (int i = steps - 1; i >= 0; --i) {
+        const float own = advantages[i] - values[i];
+        advantages[i] = own + discount * ahead;
+        ahead = (values[i] + lambda * own) + lambda * discount * ahead;
       }
-    }
-    team.each(users, [&](int user) {
-      const auto [length, terminated] = episodes.endings[user];
-      const float* values = episodes.of(user).values();
-      const float* rewards = episodes.of(user).rewards();
-      float* advantages = episodes.of(user).advantages();
-      float ahead = terminated != 0 ? 0 : values[length];
-      for (int time = length - 1; time >= 0; --time) {
-        advantages[time] = rewards[time] + (settings.discount * ahead - values[time]);
-        ahead = values[time] + settings.gae_lambda * advantages[time];
-      }
+      *scratch.ahead = ahead;
     });
   }
 
   // The actor's loss is -sum(advantage * log_chance), and the critic's -sum(advantage * value).
-  // The gradient is scaled to just under the net's share of a norm of 1, or dropped if not finite.
+  // The critic comes first, and goes through the episode from its end, so that one pass finds both
+  // the advantages and its gradient. The gradient is scaled to just under the net's share of a norm
+  // of 1, or dropped if not finite.
   TACIT_TEAM void add_gradient(int user, int role) const {
     using Real = typename Team::Real;
     const NetPair& pair = settings.pair;
-    const int length = episodes.endings[user].length;
-    const UserSteps batch{scratch.batch, episodes.observations, episodes.action_rows};
-    for (int first = 0; first < length; first += kUserColumns) {
-      const int count = minimum(kUserColumns, length - first);
-      fetch(user, batch.batch_rows(), first, count);
+    const auto [length, terminated] = episodes.endings[user];
+    const int states = role == kCritic && terminated == 0 ? length + 1 : length;
+    for (int first = (states - 1) / kUserColumns * kUserColumns; first >= 0;
+         first -= kUserColumns) {
+      const int count = minimum(kUserColumns, states - first);
+      const bool is_last = first + count == states;
+      fetch(user, episodes.observations + (role == kCritic ? 1 : UserEpisodes::fields(pair)), first,
+            count);
       const Matrix outputs = scratch.run(team, pair, role, count);
+      const UserSteps batch{scratch.batch, episodes.observations, episodes.action_rows};
+      if (role == kCritic) find_advantages(user, batch, outputs.data, first, count, is_last);
       team.each_lane(outputs.columns, [&](int column) {
         const Real advantage = load<Real>(batch.advantages() + column);
-        if (role == kCritic) return store(outputs.at(0, column), -advantage);
+        if (role == kCritic) {
+          store(episodes.of(user).advantages() + first + column, advantage);
+          return store(outputs.at(0, column), -advantage);
+        }
         scratch.policy(pair, outputs)
             .template with_head<Env, Real>(column, [&](const auto& head) TACIT_INLINE_LAMBDA {
               head.store_deltas(head.load_action(batch.actions(), column), advantage, Real{});
             });
       });
-      scratch.find_gradient(team, pair, role, count, first == 0 ? Write::kReplace : Write::kAdd);
+      scratch.find_gradient(team, pair, role, count, is_last ? Write::kReplace : Write::kAdd);
     }
     const float* gradient = scratch.gradient;
     const float norm = scratch.summer.norm(team, gradient, pair.nets[role].parameters);

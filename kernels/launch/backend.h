@@ -23,6 +23,7 @@ struct Job {
   std::function<void(Port&, std::byte* memory)> collect;
   // The hidden widths with which its scratch would take at most so many bytes; empty if none would.
   std::function<std::vector<int>(std::size_t bytes)> widths_within = {};
+  bool may_round = false;  // Whether it takes the backend's precision, or stays in FP32.
 };
 
 // Hears, after each slice, how many more tasks' worth of work is done. It may throw to cancel.
@@ -44,6 +45,14 @@ struct Occupancy {
 
 enum class InstructionSet { kPortable, kAvx2, kAvx512 };
 
+using CpuCode = std::function<std::remove_pointer_t<CpuEntry>>;
+
+struct GpuForm {
+  int architecture;  // Such as 90.
+  bool scratch_is_shared = true;
+  bool is_bf16 = false;
+};
+
 // The code of a kernel that is not built in. Any number of threads may ask for it at once.
 class LateKernel {
  public:
@@ -51,9 +60,9 @@ class LateKernel {
 
   virtual ~LateKernel() = default;
 
-  virtual CpuEntry on_cpu(InstructionSet instructions) const = 0;
-  // A cubin with a function of that name, for an architecture such as 90.
-  virtual std::string on_gpu(int architecture, bool scratch_is_shared) const = 0;
+  virtual CpuCode on_cpu(InstructionSet instructions) const = 0;
+  // A cubin with a function of that name.
+  virtual std::string on_gpu(const GpuForm& form) const = 0;
 };
 
 // Any number of threads may use one at once. A GPU gives each call a stream, so calls overlap.
@@ -92,8 +101,14 @@ class Backend {
 // The best that this CPU has, and at most the one that the environment variable TACIT_SIMD names.
 InstructionSet best_instruction_set();
 
+// Without them BF16 is emulated.
+bool has_bf16_instructions(InstructionSet instructions = best_instruction_set());
+
+// A job in lockstep takes those of the `threads` that no other call of the backend is using.
+// The precision is FP32 or BF16.
 std::unique_ptr<Backend> make_cpu_backend(InstructionSet instructions = best_instruction_set(),
-                                          const LaunchLimits& limits = {});
+                                          const LaunchLimits& limits = {},
+                                          Precision precision = Precision::kFp32, int threads = 1);
 
 // Hears, once each, why the card will be slower than it could be.
 using OnNotice = std::function<void(const std::string& notice)>;
@@ -109,10 +124,15 @@ std::unique_ptr<Backend> kept_cuda_backend(Precision precision = Precision::kFp3
                                            const OnNotice& on_notice = {});
 
 template <class Kernel>
+bool may_round([[maybe_unused]] const typename Kernel::Settings& settings) {
+  if constexpr (requires { Kernel::may_round(settings); }) return Kernel::may_round(settings);
+  return kHasBf16<Kernel>;
+}
+
+template <class Kernel>
 std::size_t scratch_bytes(const typename Kernel::Settings& settings, int row_padding,
                           bool packs_nets = false) {
-  Arena arena(
-      nullptr, row_padding, packs_nets && requires { requires Kernel::kTakesTensorCores; });
+  Arena arena(nullptr, row_padding, packs_nets && may_round<Kernel>(settings));
   static_cast<void>(typename Kernel::Scratch(arena, settings));
   return arena.used();
 }
@@ -176,7 +196,8 @@ std::vector<typename Kernel::Result> Backend::run(const std::vector<typename Ker
                     [&task, this](std::size_t bytes) {
                       return widths_within<Kernel>(task.settings, bytes, row_padding(),
                                                    packs_nets());
-                    }});
+                    },
+                    may_round<Kernel>(task.settings)});
   }
   run_jobs(
       Kernel::kName, code, jobs, on_progress ? on_progress : [](double /*tasks*/) {});

@@ -1,5 +1,7 @@
 // The CPU launcher. It runs one job at a time on the calling thread, so memory follows threads.
+// Only a job in lockstep takes more threads, where the backend has some to spare.
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
 
@@ -9,6 +11,7 @@
 #include "core/cpu_team.h"
 #include "core/stop_scope.h"
 #include "kernels/launch/backend.h"
+#include "kernels/launch/cpu_lockstep.h"
 #include "kernels/launch/plan.h"
 
 namespace tacit {
@@ -73,15 +76,43 @@ class FlushDenormals {
 #endif
 };
 
+// Counts some threads as busy while it lives.
+class BusyThreads {
+ public:
+  // Takes as many as keep the count within `limit`, and `most` at most.
+  BusyThreads(std::atomic<int>& busy, int most, int limit = INT32_MAX) : busy_(busy) {
+    int before = busy;
+    do {
+      count_ = std::clamp(limit - before, 0, most);
+    } while (!busy.compare_exchange_weak(before, before + count_));
+  }
+  ~BusyThreads() { busy_ -= count_; }
+  BusyThreads(const BusyThreads&) = delete;
+  BusyThreads& operator=(const BusyThreads&) = delete;
+
+  int count() const { return count_; }
+
+ private:
+  std::atomic<int>& busy_;
+  int count_ = 0;
+};
+
 class CpuBackend final : public Backend {
  public:
-  CpuBackend(InstructionSet instructions, const LaunchLimits& limits)
-      : instructions_(instructions), limits_(limits) {}
+  CpuBackend(InstructionSet instructions, const LaunchLimits& limits, Precision precision,
+             int threads)
+      : instructions_(instructions),
+        limits_(limits),
+        is_bf16_(precision == Precision::kBf16),
+        threads_(threads) {}
 
   std::string name() const override { return "cpu"; }
   std::string device() const override {
-    if (instructions_ == InstructionSet::kAvx512) return "AVX-512";
-    return instructions_ == InstructionSet::kAvx2 ? "AVX2 and FMA" : "portable SIMD";
+    const std::string set = instructions_ == InstructionSet::kAvx512 ? "AVX-512"
+                            : instructions_ == InstructionSet::kAvx2 ? "AVX2 and FMA"
+                                                                     : "portable SIMD";
+    if (!is_bf16_) return set;
+    return set + (has_bf16_instructions(instructions_) ? ", BF16" : ", emulated BF16");
   }
   int wave_size() const override { return 1; }
 
@@ -96,22 +127,43 @@ class CpuBackend final : public Backend {
     return portable_entry(kernel.c_str());
   }
 
+  const CpuPasses& passes_for(const Job& job) const {
+    const bool rounds = is_bf16_ && job.may_round;
+#ifdef __x86_64__
+    if (rounds && has_bf16_instructions(instructions_)) return avx512_bf16_passes();
+    if (!rounds && instructions_ == InstructionSet::kAvx512) return avx512_passes();
+    if (instructions_ >= InstructionSet::kAvx2) return rounds ? avx2_bf16_passes() : avx2_passes();
+#endif
+    return rounds ? portable_bf16_passes() : portable_passes();
+  }
+
   void run_jobs(std::string_view kernel, const LateKernel* code, std::span<const Job> jobs,
                 const OnProgress& on_progress) override {
-    const CpuEntry entry =
+    const BusyThreads caller(busy_, 1);
+    const CpuCode entry =
         code != nullptr ? code->on_cpu(instructions_) : find_entry(std::string(kernel));
-    if (entry == nullptr)
-      throw std::logic_error(std::string(kernel) + " is not in kernels/launch/table.h");
+    if (!entry) throw std::logic_error(std::string(kernel) + " is not in kernels/launch/table.h");
     HostPort port;
     for (const Job& job : jobs) {
       const HostBuffer memory(job.memory_bytes);
-      const HostBuffer scratch(job.scratch_bytes);
+      std::vector<HostBuffer> scratches;  // One for each thread.
+      const auto advance = [&](int thread, int begin, int end, int team) {
+        [[maybe_unused]] const FlushDenormals flush;
+        entry(memory.get(), scratches[thread].get(),
+              {begin, end, team, stop_if_requested, &passes_for(job)});
+      };
       job.upload(port, memory.get());
       on_progress(0);
       run_in_slices(job.extent, limits_.slice_steps, [&](int begin, int end) {
-        for (int team = 0; team < job.extent.teams; ++team) {
-          [[maybe_unused]] const FlushDenormals flush;
-          entry(memory.get(), scratch.get(), {begin, end, team, stop_if_requested});
+        const int teams = job.extent.teams;
+        const BusyThreads helpers(busy_, job.extent.in_lockstep ? teams - 1 : 0, threads_);
+        while (std::ssize(scratches) <= helpers.count()) scratches.emplace_back(job.scratch_bytes);
+        if (job.extent.in_lockstep) {
+          run_in_lockstep(
+              begin, end, teams, 1 + helpers.count(),
+              [&](int thread, int step, int team) { advance(thread, step, step + 1, team); });
+        } else {
+          for (int team = 0; team < teams; ++team) advance(0, begin, end, team);
         }
         on_progress(share_of(job, begin, end));
       });
@@ -121,6 +173,9 @@ class CpuBackend final : public Backend {
 
   InstructionSet instructions_;
   LaunchLimits limits_;
+  bool is_bf16_;
+  int threads_;
+  std::atomic<int> busy_ = 0;
 };
 
 InstructionSet supported_instruction_set() {
@@ -149,8 +204,18 @@ InstructionSet best_instruction_set() {
   return std::min(supported_instruction_set(), allowed_instruction_set());
 }
 
-std::unique_ptr<Backend> make_cpu_backend(InstructionSet instructions, const LaunchLimits& limits) {
-  return std::make_unique<CpuBackend>(instructions, limits);
+bool has_bf16_instructions([[maybe_unused]] InstructionSet instructions) {
+#ifdef __x86_64__
+  return instructions == InstructionSet::kAvx512 && __builtin_cpu_supports("avx512bw") &&
+         __builtin_cpu_supports("avx512bf16");
+#else
+  return false;
+#endif
+}
+
+std::unique_ptr<Backend> make_cpu_backend(InstructionSet instructions, const LaunchLimits& limits,
+                                          Precision precision, int threads) {
+  return std::make_unique<CpuBackend>(instructions, limits, precision, threads);
 }
 
 }  // namespace tacit

@@ -7,13 +7,14 @@
 #include "core/cpu_team.h"
 #include "kernels/launch/table.h"
 #include "nets/layers_cpu.h"
+#include "nets/linked_passes.h"
 
 namespace tacit {
 namespace {
 
 template <class Kernel>
 void advance_on_thread(std::byte* memory, std::byte* scratch, Slice slice) {
-  advance_job<Kernel>(CpuTeam{}, memory, scratch, slice);
+  advance_job<Kernel>(Linked<CpuTeam>{}, memory, scratch, slice);
 }
 
 template <class... Kernels>
@@ -26,5 +27,10 @@ CpuEntry find_entry(KernelList<Kernels...> /*table*/, const char* name) {
 }  // namespace
 
 CpuEntry TACIT_CPU_ENTRY(const char* kernel) { return find_entry(AllKernels{}, kernel); }
+
+const CpuPasses& TACIT_CPU_PASSES() {
+  static constexpr CpuPasses kPasses = passes_of<CpuTeam>();
+  return kPasses;
+}
 
 }  // namespace tacit

@@ -69,8 +69,8 @@ class CudaBackend final : public Backend {
                                            : ", BF16");
   }
 
-  // Whole rounds at 2, 3 or 4 blocks per multiprocessor, and few enough that the host attacks one
-  // wave's policies while the next wave trains.
+  // Whole rounds at 2, 3, 4 or 6 blocks per multiprocessor, and few enough that the host attacks
+  // one wave's policies while the next wave trains.
   int wave_size() const override {
     return static_cast<int>(
         lowered(std::size_t{12} * card_.multiProcessorCount, limits_.wave_size));
@@ -78,10 +78,10 @@ class CudaBackend final : public Backend {
 
   Occupancy occupancy(const std::string& kernel, std::size_t scratch_bytes) const override {
     const bool shared = scratch_bytes <= shared_limit();
-    const CudaEntry entry = prepare(kernel, built_in(kernel, shared));
-    cudaFuncAttributes attributes{};
-    check(cudaFuncGetAttributes(&attributes, tacit::address_of(entry)), "inspect " + kernel);
-    return {attributes.numRegs, resident_blocks(entry, kBlockThreads, shared ? scratch_bytes : 0)};
+    const CudaEntry entry = prepare(kernel, built_in(kernel, shared, products_));
+    const std::size_t bytes = shared ? scratch_bytes : 0;
+    return {attributes_of(entry).numRegs,
+            resident_blocks(entry, block_threads(entry, wave_size(), bytes), bytes)};
   }
 
   const float* address_of(const SharedFloats& array) override {
@@ -112,27 +112,33 @@ class CudaBackend final : public Backend {
     return blocks;
   }
 
-  // The widest block that keeps as many on a multiprocessor as the narrowest would.
-  int block_threads(CudaEntry entry, const Wave& wave) const {
+  static cudaFuncAttributes attributes_of(CudaEntry entry) {
     cudaFuncAttributes attributes{};
     check(cudaFuncGetAttributes(&attributes, tacit::address_of(entry)), "inspect a kernel");
-    if (limits_.block_threads > 0)
-      return std::min(limits_.block_threads, attributes.maxThreadsPerBlock);
-    const int room = resident_blocks(entry, kBlockThreads, wave.shared_bytes);
+    return attributes;
+  }
+
+  // The widest block that keeps as many on a multiprocessor as an ordinary one would. Where blocks
+  // would wait for room, the narrowest keeps as many warps at work, with fewer at each barrier.
+  int block_threads(CudaEntry entry, int blocks, std::size_t shared_bytes) const {
+    const int most = attributes_of(entry).maxThreadsPerBlock;
+    if (limits_.block_threads > 0) return std::min(limits_.block_threads, most);
+    if (most <= kBlockThreads) return most;
+    const int room = resident_blocks(entry, kBlockThreads, shared_bytes);
+    const int waiting = divide_up(blocks, card_.multiProcessorCount);
+    if (waiting > room && resident_blocks(entry, kNarrowestBlock, shared_bytes) >= 2 * room)
+      return kNarrowestBlock;
     // A small wave leaves half of each multiprocessor to the waves of other streams.
-    const int wanted =
-        std::min(room, std::max(divide_up(wave.extent.teams, card_.multiProcessorCount), 2));
+    const int wanted = std::min(room, std::max(waiting, 2));
     for (const int threads : {kWidestBlock, kWidestBlock / 2}) {
-      if (threads <= attributes.maxThreadsPerBlock &&
-          resident_blocks(entry, threads, wave.shared_bytes) >= wanted) {
+      if (threads <= most && resident_blocks(entry, threads, shared_bytes) >= wanted)
         return threads;
-      }
     }
     return kBlockThreads;
   }
 
-  CudaEntry built_in(const std::string& kernel, bool shared) const {
-    return cuda_entry(kernel, shared ? ScratchSpace::kShared : ScratchSpace::kGlobal, products_);
+  static CudaEntry built_in(const std::string& kernel, bool shared, Products products) {
+    return cuda_entry(kernel, shared ? ScratchSpace::kShared : ScratchSpace::kGlobal, products);
   }
 
   // The allowance is always the card's whole, since other threads launch the same function.
@@ -151,9 +157,10 @@ class CudaBackend final : public Backend {
     for (const Wave& wave : plan_waves(jobs, device_limit, shared_limit())) {
       const bool shared = wave.scratch_is_shared;
       if (!shared) announce_fallback(kernel, jobs[wave.members[0].job]);
-      const CudaEntry entry =
-          code != nullptr ? device_->libraries.load(code->on_gpu(device_->architecture(), shared))
-                          : built_in(kernel, shared);
+      const Products products = shared && wave.may_round ? products_ : Products::kFp32;
+      const GpuForm form{device_->architecture(), shared, products == Products::kBf16};
+      const CudaEntry entry = code != nullptr ? device_->libraries.load(code->on_gpu(form))
+                                              : built_in(kernel, shared, products);
       run_wave(kernel, prepare(kernel, entry), wave, jobs, on_progress);
     }
   }
@@ -193,12 +200,17 @@ class CudaBackend final : public Backend {
     upload_jobs(wave.members.size(), upload, stream, device_->pools);
 
     stage.emplace("slices");
-    const LaunchShape shape{blocks.size(), block_threads(entry, wave),
+    const LaunchShape shape{blocks.size(),
+                            block_threads(entry, wave.extent.teams, wave.shared_bytes),
                             kBlockHeaderBytes + wave.shared_bytes};
     on_progress(0);
     run_in_slices(wave.extent, limits_.slice_steps, [&](int begin, int end) {
       const Range slice(begin < wave.extent.warm_up ? "warm-up" : "steps");
-      stream.run(kernel, entry, shape, table, begin, end);
+      // The end of a launch is the barrier between the blocks of a job.
+      const int steps = wave.extent.in_lockstep ? 1 : end - begin;
+      for (int first = begin; first < end; first += steps)
+        stream.launch(kernel, entry, shape, table, first, first + steps);
+      stream.finish(kernel);
       double done = 0;
       for (const Wave::Member& member : wave.members)
         done += share_of(jobs[member.job], begin, end);

@@ -22,11 +22,6 @@ constexpr bool kHasTensorCores = false;
 constexpr bool kHasTensorCores = true;
 #endif
 
-template <class Kernel>
-constexpr bool kIsWide = requires {
-  Kernel::kTakesWideBlocks;
-};
-
 // Set for a form that would spill in the widest block.
 template <class Kernel, class Team>
 constexpr bool kNeedsMoreRegisters = false;
@@ -95,9 +90,11 @@ __global__ void __launch_bounds__((kMostThreads<Kernel, Space, Team>), (kIsWide<
 template <class Kernel>
 CudaEntry cuda_entry_of(ScratchSpace space, [[maybe_unused]] Products products) {
   if (space == ScratchSpace::kGlobal) return &advance_on_block<Kernel, ScratchSpace::kGlobal>;
-  if constexpr (requires { requires Kernel::kTakesTensorCores; }) {
+  if constexpr (requires { requires Kernel::kTakesTf32; }) {
     if (products == Products::kTf32)
       return &advance_on_block<Kernel, ScratchSpace::kShared, TensorTeam>;
+  }
+  if constexpr (kHasBf16<Kernel>) {
     if (products == Products::kBf16)
       return &advance_on_block<Kernel, ScratchSpace::kShared, Bf16Team>;
   }

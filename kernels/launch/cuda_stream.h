@@ -35,15 +35,22 @@ class CudaStream {
     check(cudaEventSynchronize(ended_.get()), "finish " + name);
   }
 
-  // Returns when the kernel has ended.
+  // The kernel begins once the stream's earlier ones have ended.
   template <class... Arguments>
-  void run(const std::string& name, void (*entry)(Arguments...), LaunchShape shape,
-           std::type_identity_t<Arguments>... arguments) const {
+  void launch(const std::string& name, void (*entry)(Arguments...), LaunchShape shape,
+              std::type_identity_t<Arguments>... arguments) const {
     void* addresses[] = {static_cast<void*>(&arguments)...};
     check(cudaLaunchKernel(entry, dim3(static_cast<unsigned>(shape.blocks)),
                            dim3(static_cast<unsigned>(shape.threads)), addresses,
                            shape.shared_bytes, get()),
           "launch " + name);
+  }
+
+  // Returns when the kernel has ended.
+  template <class... Arguments>
+  void run(const std::string& name, void (*entry)(Arguments...), LaunchShape shape,
+           std::type_identity_t<Arguments>... arguments) const {
+    launch(name, entry, shape, arguments...);
     finish(name);
   }
 

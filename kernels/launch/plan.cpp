@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <chrono>
+#include <map>
+#include <tuple>
 
 namespace tacit {
 namespace {
@@ -21,29 +23,31 @@ int next_length(int length, double seconds) {
 std::vector<Wave> plan_waves(std::span<const Job> jobs, std::size_t device_limit,
                              std::size_t shared_limit) {
   std::vector<Wave> waves;
-  for (const bool shared : {true, false}) {
-    const std::size_t earlier_waves = waves.size();
-    for (std::size_t index = 0; index < jobs.size(); ++index) {
-      const Job& job = jobs[index];
-      if ((job.scratch_bytes <= shared_limit) != shared) continue;
-      const std::size_t bytes =
-          job.memory_bytes + (shared ? 0 : job.scratch_bytes * job.extent.teams);
-      if (bytes > device_limit) {
-        throw std::runtime_error("one run needs " + std::to_string(bytes >> 20U) +
-                                 " MiB of device memory, and " +
-                                 std::to_string(device_limit >> 20U) + " MiB are free");
-      }
-      if (waves.size() == earlier_waves || waves.back().device_bytes + bytes > device_limit) {
-        waves.emplace_back().scratch_is_shared = shared;
-      }
-      Wave& wave = waves.back();
-      wave.members.push_back({index, wave.device_bytes, wave.device_bytes + job.memory_bytes});
-      wave.device_bytes += bytes;
-      wave.extent = {std::max(wave.extent.steps, job.extent.steps),
-                     wave.extent.teams + job.extent.teams,
-                     std::max(wave.extent.warm_up, job.extent.warm_up), job.extent.has_long_steps};
-      if (shared) wave.shared_bytes = std::max(wave.shared_bytes, job.scratch_bytes);
+  std::map<std::tuple<bool, bool, bool>, std::size_t> open_waves;
+  for (std::size_t index = 0; index < jobs.size(); ++index) {
+    const Job& job = jobs[index];
+    const bool shared = job.scratch_bytes <= shared_limit;
+    const std::size_t bytes =
+        job.memory_bytes + (shared ? 0 : job.scratch_bytes * job.extent.teams);
+    if (bytes > device_limit) {
+      throw std::runtime_error("one run needs " + std::to_string(bytes >> 20U) +
+                               " MiB of device memory, and " + std::to_string(device_limit >> 20U) +
+                               " MiB are free");
     }
+    const auto [open, is_first] =
+        open_waves.try_emplace({shared, job.may_round, job.extent.in_lockstep});
+    if (is_first || waves[open->second].device_bytes + bytes > device_limit) {
+      open->second = waves.size();
+      waves.push_back({.scratch_is_shared = shared, .may_round = job.may_round});
+    }
+    Wave& wave = waves[open->second];
+    wave.members.push_back({index, wave.device_bytes, wave.device_bytes + job.memory_bytes});
+    wave.device_bytes += bytes;
+    wave.extent = {std::max(wave.extent.steps, job.extent.steps),
+                   wave.extent.teams + job.extent.teams,
+                   std::max(wave.extent.warm_up, job.extent.warm_up), job.extent.has_long_steps,
+                   job.extent.in_lockstep};
+    if (shared) wave.shared_bytes = std::max(wave.shared_bytes, job.scratch_bytes);
   }
   return waves;
 }

@@ -18,13 +18,15 @@ struct Wave {
   };
 
   bool scratch_is_shared = false;
+  bool may_round = false;
   std::size_t shared_bytes = 0;  // Per block.
   std::size_t device_bytes = 0;
   Extent extent{0, 0};  // The most steps and warm-up of any member, and the teams of all.
-  std::vector<Member> members;
+  std::vector<Member> members = {};
 };
 
-// Jobs whose scratch passes `shared_limit` go into waves of their own, with a global workspace.
+// Jobs whose scratch passes `shared_limit` go into waves of their own, with a global workspace. A
+// wave's jobs are also alike in whether they may round, and whether they are in lockstep.
 // Throws if one job alone needs more than `device_limit`.
 std::vector<Wave> plan_waves(std::span<const Job> jobs, std::size_t device_limit,
                              std::size_t shared_limit);

@@ -36,7 +36,7 @@ class Options(TypedDict, total=False):
 
     settings: keys of `list_settings()`, as in {"dqn.updates": 200}.
     backend: where the kernels run. By default, large sweeps and audits take a GPU if there is one.
-    precision: "tf32" and "bf16" train the car's nets on tensor cores.
+    precision: "bf16" rounds the products of a simulator's learners; "tf32" the car's, on a GPU.
     threads: by default, one for each core.
     progress: False hides the bar. A function is called with each Progress instead.
     encoding: that of the text files which the call reads, if not UTF-8, as in "windows-1250".

@@ -129,4 +129,7 @@ TEST_CASE_FIXTURE(Terminal,
   if (to_text(info["compilers"]).find("sm_90") == std::string::npos)
     return skip("this build is not for sm_90");
   CHECK(info["kernels"][0]["blocks_per_sm"] == 3);
+  for (const Json& kernel : info["kernels"]) {
+    if (kernel["name"] == "control-actor-critic") CHECK(kernel["blocks_per_sm"] == 6);
+  }
 }

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "host/base/text_file.h"
+#include "host/base/world_call.h"
 #include "tests/cli/program.h"
 
 using namespace tacit;
@@ -76,6 +77,21 @@ TEST_CASE_FIXTURE(Kitchen, "DQN and PPO learn a badly scaled world with no tunin
     CHECK(to_double(trained["random_return"]) < -60'000);
     CHECK(to_double(trained["measure.heating"]) == doctest::Approx(10).epsilon(0.05));
   }
+}
+
+TEST_CASE_FIXTURE(Kitchen,
+                  "a world's file learns in shards, alike on any number of threads, and in BF16") {
+  const std::string large =
+      "tacit train --env study/oven.h --method ppo --backend cpu --set ppo.steps=49152 "
+      "--set ppo.envs=50 --set ppo.horizon=20 --set ppo.minibatches=1 --set ppo.rate=0.005 ";
+  const Json alone = answer(large + "--threads 1");
+  CHECK(to_double(alone["return"]) > -15'000);
+  CHECK(answer(large + "--threads 3") == alone);
+  CHECK(to_double(answer(large + "--precision bf16")["return"]) > -15'000);
+}
+
+TEST_CASE("a stop that is heard inside a world's kernel is no fault of the world") {
+  CHECK_THROWS_AS(WorldCall::run("oven.h", [] { throw Interrupted(); }), Interrupted);
 }
 
 TEST_CASE_FIXTURE(Kitchen, "a world's parameters are settings, each of its own type") {

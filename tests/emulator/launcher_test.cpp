@@ -80,6 +80,14 @@ TEST_CASE_FIXTURE(FreshDevice, "few runs get wider blocks, and the same bits") {
   CHECK(slice().threads > kBlockThreads);
 }
 
+TEST_CASE_FIXTURE(FreshDevice, "many small runs get narrower blocks, and the same bits") {
+  tasks.resize(12, tasks[0]);
+  const auto ordinary = run();
+  device = {.widest_block = kWidestBlock};
+  CHECK(run().back().parameters == ordinary.back().parameters);
+  CHECK(slice().threads == kNarrowestBlock);
+}
+
 TEST_CASE_FIXTURE(FreshDevice, "launches and copies follow waves, not runs") {
   CarRollout::Settings games;
   games.games = 3;

@@ -4,12 +4,13 @@
 
 #include <doctest/doctest.h>
 
+#include "envs/any_world.h"
 #include "envs/paper_car.h"
 #include "tests/support/walk.h"
 
 using namespace tacit;
 
-static_assert(Environment<PaperCar> && StepsOverLanes<PaperCar> && HasExactKl<PaperCar>);
+static_assert(Environment<PaperCar> && StepsOver<PaperCar, FloatLanes> && HasExactKl<PaperCar>);
 static_assert(Environment<test::Walk> && Terminates<test::Walk> && !HasExactKl<test::Walk>);
 static_assert(!Environment<test::Walk::State>);
 
@@ -45,4 +46,40 @@ TEST_CASE("a long run of one instance's draws has the right moments") {
   CHECK(std::abs(normal) < error);
   CHECK(std::abs(square - 1) < error * std::sqrt(2));
   CHECK(std::abs(product) < error);
+}
+
+TEST_CASE(
+    "a plain world is stepped lane by lane with each instance's own draws, and only where active") {
+  using Env = OneOf<test::Walk>;
+  const test::Walk walk;
+  Env env{{sizes_of(walk)}};
+  memcpy(env.bytes, &walk, sizeof(walk));
+  const Stream stream{{1, 2}, Purpose::kStep, 3};
+  const auto lanes = count_from<IntLanes>(0);
+  Env::State starts[kLanes];
+  Env::StateOf<FloatLanes> states{};
+  for (int lane = 0; lane < kLanes; ++lane) {
+    Random random({{1, 2}, Purpose::kStart, 0}, lane);
+    starts[lane] = env.reset(random);
+    for (int i = 0; i < Env::kWords; ++i) states.words[i][lane] = starts[lane].words[i];
+  }
+  RandomOf<FloatLanes> draws(stream, 16);
+  const auto outcome = env.step(states, lanes & 3, draws, lanes != 1);
+  FloatLanes seen[Env::kObservations] = {};
+  env.observe(states, seen, lanes != 1);
+  for (int lane = 0; lane < kLanes; ++lane) {
+    auto own = same_bits<test::Walk::State>(starts[lane]);
+    Outcome expected;
+    float shown[Env::kObservations] = {};
+    if (lane != 1) {
+      Random random(stream, 16 + lane);
+      expected = walk.step(own, lane & 3, random);
+      test::Walk::observe(own, shown);
+    }
+    CHECK(outcome.reward[lane] == expected.reward);
+    CHECK((outcome.terminated[lane] != 0) == expected.terminated);
+    CHECK(states.words[0][lane] == own.x);
+    CHECK(same_bits<int>(states.words[2][lane]) == own.steps);
+    for (int i = 0; i < Env::kObservations; ++i) CHECK(seen[i][lane] == shown[i]);
+  }
 }

@@ -26,6 +26,7 @@ steps=(
   "racecheck second 1800 the same"
   "cublas second 120 our products against cuBLAS"
   "tensor-cores second 120 the speed of TF32 and BF16"
+  "one-run second 120 the speed of one large PPO run, shared among multiprocessors"
   "peers second 1800 all work beside all peers"
 )
 
@@ -104,7 +105,12 @@ do_step() {
     tensor-cores)
       has_tensor_cores || skip "this card has none"
       bin/tacit-bench --learner car-dqn --precision tf32 &&
-        bin/tacit-bench --learner car-dqn --precision bf16
+        bin/tacit-bench --learner car-dqn --precision bf16 --backend cuda &&
+        bin/tacit-bench --learner env-ppo --precision bf16 --backend cuda
+      ;;
+    one-run)
+      bin/tacit-bench --learner env-ppo --backend cuda --runs 1 --set 'ppo.hidden=[256,256]' \
+        --set ppo.envs=256 --set ppo.minibatches=8 --set ppo.steps=1048576
       ;;
     peers) against_cublas beside peers ;;
   esac

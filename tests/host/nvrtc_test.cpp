@@ -40,8 +40,9 @@ struct Library {
 TACIT_ENVIRONMENT(Library)
 )";
 
-void check_cubin(const WorldFile& file, KernelTemplate form, int architecture, bool shared) {
-  const std::string cubin = WorldFile::Kernel(file, form).on_gpu(architecture, shared);
+void check_cubin(const WorldFile& file, KernelTemplate form, int architecture, bool shared,
+                 bool is_bf16 = false) {
+  const std::string cubin = WorldFile::Kernel(file, form).on_gpu({architecture, shared, is_bf16});
   CHECK(cubin.starts_with("\177ELF"));
   CHECK(cubin.find(std::string(".text.") + LateKernel::kEntryName) != std::string::npos);
 }
@@ -54,11 +55,13 @@ TEST_CASE("NVRTC compiles every learner for a user's world") {
   if (lacks_nvrtc()) return;
   const WorldFile file({"battery.h", read_text("../examples/worlds/battery.h")}, {});
   // Plain DQN is the loop that both penalties are in.
-  for (const KernelTemplate form : {ControlPpdqn::kTemplate, ControlExact::kTemplate,
-                                    ControlPpo::kTemplate, ControlActorCritic::kTemplate}) {
+  for (const KernelTemplate form :
+       {ControlPpdqn::kTemplate, ControlExact::kTemplate, ControlActorCritic::kTemplate}) {
     INFO(std::string(form.type));
     check_cubin(file, form, 90, true);
   }
+  // HidingPpo, below, has PPO in FP32.
+  check_cubin(file, ControlPpo::kTemplate, 90, true, true);
 }
 
 TEST_CASE("NVRTC compiles a world with continuous actions, tables and a view") {

@@ -11,6 +11,7 @@
 
 #include "core/memo.h"
 #include "host/sweep/waves.h"
+#include "kernels/launch/cpu_lockstep.h"
 
 using namespace tacit;
 
@@ -181,6 +182,37 @@ TEST_CASE("a memo computes each result once") {
   });
   CHECK(computed == 4);
   CHECK(sum == 1400);
+}
+
+TEST_CASE(
+    "in lockstep, each team sees all of the step before, and an exception ends every thread") {
+  constexpr int kTeams = 5, kSteps = 40;
+  for (const int threads : {1, 2, 7}) {
+    std::vector<std::vector<int>> totals(kSteps + 1, std::vector<int>(kTeams));
+    totals[0][0] = 1;
+    run_in_lockstep(1, kSteps + 1, kTeams, threads, [&](int /*thread*/, int step, int team) {
+      totals[step][team] += 1 + *std::ranges::min_element(totals[step - 1]);
+    });
+    CHECK(totals.back() == std::vector<int>(kTeams, kSteps));
+    std::atomic<int> latest = 0;
+    CHECK_THROWS_AS(run_in_lockstep(0, kSteps, kTeams, threads,
+                                    [&](int /*thread*/, int step, int team) {
+                                      latest = step;
+                                      if (step == 3 && team == 2) throw Interrupted();
+                                    }),
+                    Interrupted);
+    CHECK(latest == 3);
+  }
+}
+
+TEST_CASE("in lockstep, the teams of one step run at the same time") {
+  std::latch all_begun(3);
+  std::vector<int> calls(3);
+  run_in_lockstep(0, 1, 3, 3, [&](int thread, int /*step*/, int /*team*/) {
+    all_begun.arrive_and_wait();
+    ++calls[thread];
+  });
+  CHECK(calls == std::vector{1, 1, 1});
 }
 
 TEST_SUITE_END();

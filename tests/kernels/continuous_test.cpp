@@ -136,7 +136,10 @@ struct SlowDiscriminator {
 TEST_SUITE_BEGIN("kernels");
 
 TEST_CASE("control-ppo learns a Gaussian's means and deviations") {
-  for (const ControlPpo::Task& task : {gaussian_ppo(3, 7), gaussian_ppo(kPpoColumns + 3, 2)}) {
+  ControlPpo::Task in_shards = gaussian_ppo(3, 7);
+  in_shards.settings.shards = 2;
+  for (const ControlPpo::Task& task :
+       {gaussian_ppo(3, 7), gaussian_ppo(kPpoColumns + 3, 2), in_shards}) {
     const ReferencePair expected = reference_dense_ppo(task.settings, slow_pendulum(task.scaling));
     CHECK(std::min({expected.clipped_actions, expected.clipped_ratios, expected.time_outs}) > 0);
     on_each_backend([&](Backend& backend) {
@@ -179,6 +182,8 @@ TEST_CASE("control-hiding-ppo pays its discriminator's price for each history") 
   const ReferencePair expected = reference_dense_ppo(plain.settings, world, std::ref(slow));
   CHECK((slow.clipped > 0 && slow.clipped < 2 * plain.settings.transitions()));
   const ReferencePair unpaid = reference_dense_ppo(plain.settings, world);
+  SUBCASE("on one team") {}
+  SUBCASE("in shards") { task.settings.shards = 1; }
   on_each_backend(
       [&](Backend& backend) {
         const SharedFloats shared(recording);

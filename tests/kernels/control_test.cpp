@@ -81,8 +81,9 @@ ReferenceWorld with_constant_spared(const ReferenceWorld& world, const Scaling& 
 }
 
 template <class World>
-ReferencePair check_ppo_in(World world, int which, int envs, int horizon) {
-  const ControlPpo::Task task = small_control_ppo(boxed(world, which), envs, horizon);
+ReferencePair check_ppo_in(World world, int which, int envs, int horizon, int shards = 0) {
+  ControlPpo::Task task = small_control_ppo(boxed(world, which), envs, horizon);
+  task.settings.shards = shards;
   ReferencePair expected = reference_dense_ppo(task.settings, as_learner_sees(world, task.scaling));
   on_each_backend([&](Backend& backend) {
     const TrainedPpo found = backend.run<ControlPpo>({task})[0];
@@ -213,6 +214,55 @@ TEST_CASE(
   CHECK(check_ppo_in(Acrobot{.torque = 3}, 1, kPpoColumns + 3, 2).time_outs > 0);
 }
 
+TEST_CASE("control-ppo in shards follows the same definition") {
+  CHECK(check_ppo_in(kWildPole, 0, 19, 4, 2).terminations > 0);
+  CHECK(check_ppo_in(MountainCar{}, 2, 1, 35, 1).time_outs > 0);
+}
+
+TEST_CASE("a run in shards has the same bits on any number of threads, and beside other runs") {
+  ControlPpo::Task task = small_control_ppo(boxed(kWildPole, 0), 35, 3);
+  task.settings.rounds = task.settings.epochs = 1;
+  const ControlPpo::Task whole = task;
+  task.settings.shards = 3;
+  const auto on_threads = [&](int threads) {
+    return make_cpu_backend(best_instruction_set(), {}, Precision::kFp32, threads)
+        ->run<ControlPpo>({task})[0]
+        .nets;
+  };
+  for (const int threads : {2, 3, 16}) CHECK(on_threads(threads) == on_threads(1));
+  for (const Target& target : targets()) {
+    INFO(target.name);
+    const auto together = target.make({.slice_steps = 2, .block_threads = kNarrowestBlock})
+                              ->run<ControlPpo>({whole, task});
+    CHECK(target.make({})->run<ControlPpo>({task})[0].nets == together[1].nets);
+    CHECK(relative_error(together[1].nets, together[0].nets) < 1e-5);
+  }
+}
+
+TEST_CASE("only a run's shape decides its shards, and its parts cover it once") {
+  const auto shards_of = [](int width, int envs) {
+    ControlPpo::Settings settings;
+    for (Mlp& net : settings.pair.nets)
+      net = Mlp(4, std::vector{width, width}, 2, Activation::kTanh);
+    settings.envs = envs;
+    settings.horizon = 128;
+    settings.minibatches = 8;
+    return shards_for(settings);
+  };
+  CHECK(std::vector{shards_of(64, 16), shards_of(64, 64), shards_of(256, 16), shards_of(256, 256),
+                    shards_of(256, 4096),
+                    shards_of(1024, 4096)} == std::vector{0, 4, 1, 16, 64, 31});
+  for (const int count : {1, 15, 16, 17, 1000}) {
+    int reached = 0;
+    for (int part = 0; part < 7; ++part) {
+      const Stretch own = part_of(count, 16, part, 7);
+      CHECK((own.begin == reached && (own.begin % 16 == 0 || own.size() == 0)));
+      reached = own.end;
+    }
+    CHECK(reached == count);
+  }
+}
+
 TEST_CASE("control-actor-critic follows its definition, noise included") {
   const ReferencePair reached = check_actor_critic_in(kWildPole, 0, small_user_settings(4, 2));
   CHECK(std::min(reached.terminations, reached.time_outs) > 0);
@@ -225,6 +275,8 @@ TEST_CASE(
   learner.batch = 1;
   learner.longest_episode = kUserColumns + 3;
   CHECK(check_actor_critic_in(MountainCar{}, 2, learner).time_outs == 2);
+  learner.longest_episode = kUserColumns;  // The last state is then alone in its pass.
+  check_actor_critic_in(MountainCar{}, 2, learner, true);
   learner.batch = kUserColumns + 2;
   learner.users = learner.batch + 5;
   learner.longest_episode = 2;
@@ -325,7 +377,7 @@ TEST_CASE("control-learners give the same bits in any slices") {
   for (const Target& target : targets()) {
     INFO(target.name);
     const auto whole = target.make({.slice_steps = 100});
-    const auto cut = target.make({.slice_steps = 1, .block_threads = kBlockThreads});
+    const auto cut = target.make({.slice_steps = 1, .block_threads = kNarrowestBlock});
     CHECK(whole->run<ControlPpo>({ppo})[0].nets == cut->run<ControlPpo>({ppo})[0].nets);
     CHECK(whole->run<ControlActorCritic>({users})[0].nets ==
           cut->run<ControlActorCritic>({users})[0].nets);

@@ -28,7 +28,7 @@ TEST_CASE("a run has the same bits alone, among others, in any slices, waves and
     INFO("backend: ", target.name);
     const auto whole = target.make({.slice_steps = 1000, .block_threads = kWidestBlock});
     const auto cut =
-        target.make({.slice_steps = 1, .wave_bytes = 20'000, .block_threads = kBlockThreads});
+        target.make({.slice_steps = 1, .wave_bytes = 20'000, .block_threads = kNarrowestBlock});
     const auto together = cut->run<TabularDqn>(lakes);
     CHECK(whole->run<TabularDqn>({lakes[1]})[0].parameters == together[1].parameters);
     CHECK(together[0].parameters != together[1].parameters);

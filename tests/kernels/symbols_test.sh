@@ -4,8 +4,8 @@
 # code calls, tacit would crash on an older CPU. So each must have this team in its name.
 set -euo pipefail
 symbols=$(nm --demangle --defined-only "$1" | grep -E '^[0-9a-f]+ [TW] ')
-grep -q "$2_entry" <<<"$symbols"
-if grep -Ev "SimdTeam<$3>|$2_entry" <<<"$symbols"; then
+grep -q "$2_passes" <<<"$symbols"
+if grep -Ev "SimdTeam<$3>|$2_(entry|passes)" <<<"$symbols"; then
   echo "these could be shared with code for older CPUs; mark them TACIT_INLINE"
   exit 1
 fi

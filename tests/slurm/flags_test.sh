@@ -28,6 +28,6 @@ status_with() {
 [ "$(status_with identity --backend=cuda --precision=tf32)" = 0 ]
 [ "$(wc -l <"$work/calls")" = 2 ]
 [ "$(status_with reward --precision bf16)" = 2 ]
-[ "$(status_with identity --precision bf16 --backend cpu)" = 2 ]
+[ "$(status_with identity --precision tf32 --backend cpu)" = 2 ]
 [ "$(status_with identity --backend gpu)" = 2 ]
 [ ! -e "$work/calls" ]

@@ -11,8 +11,8 @@ class TestKernel final : public LateKernel {
   explicit TestKernel(CpuEntry on_thread, const void* on_block = nullptr)
       : on_thread_(on_thread), on_block_(on_block) {}
 
-  CpuEntry on_cpu(InstructionSet /*instructions*/) const override { return on_thread_; }
-  std::string on_gpu(int /*architecture*/, bool /*scratch_is_shared*/) const override {
+  CpuCode on_cpu(InstructionSet /*instructions*/) const override { return on_thread_; }
+  std::string on_gpu(const GpuForm& /*form*/) const override {
     return {reinterpret_cast<const char*>(&on_block_), sizeof(on_block_)};
   }
 

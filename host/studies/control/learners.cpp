@@ -59,7 +59,7 @@ void check_actor_critic(const ControlRun& run) {
   const double steps = settings.real("actor_critic.batch") * (facts.max_steps + kLaneMultiple);
   settings.require(
       steps <= 1e7 &&
-          steps * (observations + 2 +
+          steps * (observations + 1 +
                    (facts.defaults.sizes.is_continuous ? facts.defaults.sizes.actions : 1)) <=
               kMostFloats,
       {"actor_critic.batch"},
@@ -265,9 +265,10 @@ void check_ppo_rounds(const Settings& settings, int inputs, WorldSizes sizes) {
       "ppo.minibatches is more than a round's transitions: ppo.envs times ppo.horizon");
   const double phases =
       settings.real("ppo.horizon") + settings.real("ppo.epochs") * settings.real("ppo.minibatches");
-  settings.require(settings.real("ppo.steps") / round * phases <= 1e9,
+  // A job counts its ticks with an int, and may take three for each of these.
+  settings.require(settings.real("ppo.steps") / round * phases <= 7e8,
                    {"ppo.steps", "ppo.epochs", "ppo.minibatches"},
-                   "a run has at most a billion updates and steps of each instance");
+                   "a run has at most 700 million updates and steps of each instance");
 }
 
 void check_run(const ControlRun& run) {
@@ -324,6 +325,7 @@ ControlPpo::Task ppo_task(const ControlEnv& env, const Settings& given, Key key,
   ppo.minibatches = given.integer("ppo.minibatches");
   ppo.rounds = given.integer("ppo.steps") / ppo.transitions();
   ppo.curve_rounds = std::max(ppo.rounds / kCurvePoints, 1);
+  ppo.shards = shards_for(ppo);
   ppo.optimizer = {Optimizer::Rule::kAdam, given.real32("ppo.rate"),
                    given.is("ppo.schedule", "linear") ? ppo.rounds * ppo.updates_per_round() : 0};
   return task;

@@ -137,34 +137,35 @@ const SharedObject& WorldFile::loaded(const Compilation& compilation) const {
 }
 
 // With the options of the built-in kernels in cmake/backends.cmake.
-CpuEntry WorldFile::Kernel::on_cpu(InstructionSet instructions) const {
+CpuCode WorldFile::Kernel::on_cpu(InstructionSet instructions) const {
   const std::string entry = fmt::format(
       "__attribute__((visibility(\"default\"))) void {}(std::byte* memory, std::byte* scratch, "
-      "Slice slice) {{ advance_job<Kernel>(CpuTeam{{}}, memory, scratch, slice); }}",
+      "Slice slice) {{ advance_job<Kernel>(Linked<CpuTeam>{{}}, memory, scratch, slice); }}",
       kEntryName);
   std::vector<std::string> options = cpu_options({"-O2", "-ffp-contract=fast", "-fno-math-errno"});
   if (instructions >= InstructionSet::kAvx2) options.insert(options.end(), {"-mavx2", "-mfma"});
   if (instructions >= InstructionSet::kAvx512)
     options.insert(options.end(), {"-mavx512f", "-mavx512vl", "-mavx512dq"});
-  entry_ = file_.loaded({kernel_source(form_, "nets/layers_cpu.h", entry), {}, options})
-               .function<std::remove_pointer_t<CpuEntry>>(kEntryName);
-  running_ = this;
-  return [](std::byte* memory, std::byte* scratch, Slice slice) {
-    const auto advance = [&] { running_->entry_(memory, scratch, slice); };
-    WorldCall::run(running_->file_.source_.name, std::cref(advance));
+  const CpuEntry loaded =
+      file_.loaded({kernel_source(form_, "nets/linked_passes.h", entry), {}, options})
+          .function<std::remove_pointer_t<CpuEntry>>(kEntryName);
+  return [loaded, &name = file_.source_.name](std::byte* memory, std::byte* scratch, Slice slice) {
+    const auto advance = [&] { loaded(memory, scratch, slice); };
+    WorldCall::run(name, std::cref(advance));
   };
 }
 
-std::string WorldFile::Kernel::on_gpu(int architecture, bool scratch_is_shared) const {
+std::string WorldFile::Kernel::on_gpu(const GpuForm& form) const {
   const std::string entry = fmt::format(
-      "__global__ void __launch_bounds__((kMostThreads<Kernel, ScratchSpace::{0}, CudaTeam>), 1) "
+      "__global__ void __launch_bounds__((kMostThreads<Kernel, ScratchSpace::{0}, {2}>), 1) "
       "{1}(const BlockWork* work, int begin, int end) {{ advance_own_work<Kernel, "
-      "ScratchSpace::{0}>(work, begin, end); }}",
-      scratch_is_shared ? "kShared" : "kGlobal", kEntryName);
+      "ScratchSpace::{0}, {2}>(work, begin, end); }}",
+      form.scratch_is_shared ? "kShared" : "kGlobal", kEntryName,
+      form.is_bf16 ? "Bf16Team" : "CudaTeam");
   const Compilation compilation{kernel_source(form_, "kernels/launch/cuda_block.h", entry),
                                 {},
                                 {"-std=c++20", "-default-device", "--ftz=true", "--prec-sqrt=false",
-                                 "-lineinfo", "-w", fmt::format("-arch=sm_{}", architecture)}};
+                                 "-lineinfo", "-w", fmt::format("-arch=sm_{}", form.architecture)}};
   return read_bytes(
       file_.compiled(compilation, true, [](const Compilation& whole, const auto& output) {
         write_file(output, compile_cubin(whole));

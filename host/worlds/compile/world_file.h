@@ -19,24 +19,16 @@ class WorldFile {
   // That of its kernels.
   std::string compiler(bool for_gpu) const;
 
-  // The entry for the CPU is called on the thread that asked for it, while this lives.
   class Kernel final : public LateKernel {
    public:
     Kernel(const WorldFile& file, KernelTemplate form) : file_(file), form_(form) {}
-    ~Kernel() override { running_ = outer_; }
-    Kernel(const Kernel&) = delete;
-    Kernel& operator=(const Kernel&) = delete;
 
-    CpuEntry on_cpu(InstructionSet instructions) const override;
-    std::string on_gpu(int architecture, bool scratch_is_shared) const override;
+    CpuCode on_cpu(InstructionSet instructions) const override;
+    std::string on_gpu(const GpuForm& form) const override;
 
    private:
     const WorldFile& file_;
     KernelTemplate form_;
-    mutable CpuEntry entry_ = nullptr;
-    // An entry is a plain function, which has no other way to its kernel.
-    static inline thread_local const Kernel* running_ = nullptr;
-    const Kernel* outer_ = running_;
   };
 
  private:
