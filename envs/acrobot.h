@@ -8,6 +8,7 @@ namespace tacit {
 
 struct Acrobot {
   static constexpr int kObservations = 6, kActions = 3, kMaxSteps = 500;  // Torques -1, 0 and 1.
+  static constexpr bool kStepsOverLanes = true;
   static constexpr float kScales[] = {1, 1, 1, 1, 4, 8};
 
   // The upper link's angle is from straight down, and the lower one's from the upper link.

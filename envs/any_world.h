@@ -81,6 +81,7 @@ struct OneOf : AnyWorld {
   static constexpr bool kHasContinuous = ((kActionSizeOf<Worlds> != 0) || ...);
   static constexpr int kMaxSteps = largest_of(Worlds::kMaxSteps...);
   static constexpr int kUsedMeasures = largest_of(kMeasureCount<Worlds>...);
+  static constexpr bool kStepsOverLanes = true;
   static constexpr int kWords = largest_of(kStateRows<Worlds>...);
 
   template <class Real>
@@ -91,7 +92,11 @@ struct OneOf : AnyWorld {
 
   TACIT_FN State reset(Random& random) const {
     State state{};
-    visit([&](const auto& world) TACIT_INLINE_LAMBDA { put(world.reset(random), state); });
+    visit([&]<class World>(const World& world) TACIT_INLINE_LAMBDA {
+      typename World::State own;
+      own = world.reset(random);
+      put(own, state);
+    });
     return state;
   }
 
@@ -184,7 +189,7 @@ struct OneOf : AnyWorld {
   template <class World, class Real>
   TACIT_FN static void observe_in(const World& world, const StateOf<Real>& state, Real* out,
                                   [[maybe_unused]] FlagOf<Real> active) {
-    if constexpr (kLanesOf<Real> == 1 || StepsOver<World, Real>) {
+    if constexpr (kLanesOf<Real> == 1 || StepsOverLanes<World>) {
       auto own = own_state<World>(state);
       world.observe(own, out);
     } else {
@@ -204,7 +209,7 @@ struct OneOf : AnyWorld {
                                [[maybe_unused]] FlagOf<Real> active, OutcomeOf<Real>& outcome) {
     if constexpr (kLanesOf<Real> == 1) {
       if (active) step_all(world, state, action, random, outcome);
-    } else if constexpr (StepsOver<World, Real>) {
+    } else if constexpr (StepsOverLanes<World>) {
       StateOf<Real> next = state;
       step_all(world, next, action, random, outcome);
       TACIT_UNROLL

@@ -8,6 +8,7 @@ namespace tacit {
 
 struct CartPole {
   static constexpr int kObservations = 4, kActions = 2, kMaxSteps = 500;  // Push left or right.
+  static constexpr bool kStepsOverLanes = true;
   static constexpr float kScales[] = {2.4F, 2, 0.21F, 2};
 
   template <class Real>

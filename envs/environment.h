@@ -194,13 +194,11 @@ concept Terminates = requires(const Env env, typename Env::State state, Random r
   env.step(state, ActionOf<Env>{}, random).terminated;
 };
 
-// Its step and observe are templates over lanes, and StateOf<Real> holds nothing but Reals. A CPU
-// can then step several instances at once.
-template <class Env, class Real>
-concept StepsOver = requires(const Env env, typename Env::template StateOf<Real> state,
-                             RandomOf<Real> random, Real* out) {
-  env.step(state, ActionOf<Env, Real>{}, random);
-  env.observe(state, out);
+// It says that its step and observe are templates over lanes, and that StateOf<Real> holds nothing
+// but Reals. A CPU can then step several instances at once.
+template <class Env>
+concept StepsOverLanes = requires {
+  requires Env::kStepsOverLanes;
 };
 
 // kMeasures names numbers beside the reward that are summed over an episode. A step returns them in

@@ -9,6 +9,7 @@ namespace tacit {
 
 struct ValleyCar {
   static constexpr int kObservations = 2;
+  static constexpr bool kStepsOverLanes = true;
   static constexpr float kScales[] = {1.2F, 0.07F};
 
   template <class Real>

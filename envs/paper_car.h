@@ -11,6 +11,7 @@ struct PaperCar {
   static constexpr int kObservations = 2, kActions = car::kActions, kMaxSteps = 500;
   static constexpr const char* kMeasures[] = {"speed", "crashes"};
   enum Measure { kSpeed, kCrashes };
+  static constexpr bool kStepsOverLanes = true;
   static constexpr int kTableWords = car::grid::kPolicyWords;
   static constexpr int kCells = car::kCells;
 

@@ -9,6 +9,7 @@ struct Pendulum {
   static constexpr int kObservations = 3, kActionSize = 1, kMaxSteps = 200;
   static constexpr float kStrongest = 2;
   static constexpr float kActionLow[] = {-kStrongest}, kActionHigh[] = {kStrongest};  // A torque.
+  static constexpr bool kStepsOverLanes = true;
   static constexpr float kScales[] = {1, 1, 4};
 
   template <class Real>

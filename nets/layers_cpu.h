@@ -114,7 +114,15 @@ __attribute__((noinline)) int forward_eight(SimdTeam<Lanes> /*team*/, const Laye
   in_groups<2>(count, [&](auto vectors, std::ptrdiff_t done) TACIT_INLINE_LAMBDA {
     constexpr int kVectors = decltype(vectors)::value;
     const std::ptrdiff_t first = done * kWideLanes;
-    WideFloats sums[kVectors][2][4] = {};
+    // In the order of the other products, so that no example's bits depend on its batch's width.
+    WideFloats sums[kVectors][2][4];
+    TACIT_UNROLL
+    for (std::ptrdiff_t v = 0; v < kVectors; ++v) {
+      TACIT_UNROLL
+      for (int column = 0; column < kLanes; ++column)
+        sums[v][column / 4][column % 4] =
+            load<WideFloats>(parameters + layer.biases + first + v * kWideLanes);
+    }
     const float* weights = parameters + layer.weights + first;
     for (int from = 0; from < layer.inputs; ++from, weights += layer.stride) {
       TACIT_UNROLL
@@ -128,11 +136,10 @@ __attribute__((noinline)) int forward_eight(SimdTeam<Lanes> /*team*/, const Laye
     TACIT_UNROLL
     for (std::ptrdiff_t v = 0; v < kVectors; ++v) {
       const std::ptrdiff_t to = first + v * kWideLanes;
-      const auto biases = load<WideFloats>(parameters + layer.biases + to);
       TACIT_UNROLL
       for (auto& half : sums[v]) {
         TACIT_UNROLL
-        for (WideFloats& sum : half) sum = maximum(sum + biases, splat<WideFloats>(floor));
+        for (WideFloats& sum : half) sum = maximum(sum, splat<WideFloats>(floor));
         transpose_quads(half);
       }
       const std::ptrdiff_t stride = output.stride;

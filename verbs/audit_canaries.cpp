@@ -269,6 +269,7 @@ CanaryAuditResult audit_with_canaries(const CanaryAuditRequest& request, const C
   const std::int64_t seed = seed_of(request.seed);
   keep_canaries(method.canaries, &Canary::learner, request.kind, "--kind");
   keep_canaries(method.canaries, &Canary::name, request.canary, "--canary");
+  check_private_precision(context, method.name);
   check_backend(context);
   const Claim claim{terms.epsilon, terms.settings.real("delta"), method.unit, true};
   std::vector<CanaryResult> results;

@@ -32,9 +32,9 @@ std::unique_ptr<Backend> cpu_since(const std::string& reason, const Context& con
   return backend;
 }
 
-bool has_usable_gpu() {
+bool has_usable_gpu(Precision precision) {
   try {
-    return kept_cuda_backend() != nullptr;
+    return kept_cuda_backend(precision) != nullptr;
   } catch (const NoGpu&) {
     return false;
   }
@@ -48,7 +48,7 @@ std::unique_ptr<Backend> wanted_backend(const Context& context, const Work& work
     return cpu_for(context);
   }
   if (flag.empty() && work.folder_backend == "cpu") {
-    if (work.is_large() && has_usable_gpu()) {
+    if (work.is_large() && has_usable_gpu(context.precision)) {
       notify(context,
              "note: this folder was begun on the CPU, so the sweep stays there. A new --out would "
              "take the GPU.");
@@ -80,12 +80,16 @@ Precision precision_named(const std::string& name, const std::string& place) {
   throw InputError(place, unknown("precision", name, {"fp32", "tf32", "bf16"}));
 }
 
-void check_precision(const Context& context, const Method& method) {
-  if (context.precision != Precision::kBf16 || !method.has_epsilon()) return;
+void check_private_precision(const Context& context, std::string_view learner) {
+  if (context.precision != Precision::kBf16) return;
   throw InputError("--precision bf16",
                    fmt::format("{} is a private learner, and rounding could let one example move "
                                "it by more than its noise covers; use fp32",
-                               method.name));
+                               learner));
+}
+
+void check_precision(const Context& context, const Method& method) {
+  if (method.has_epsilon()) check_private_precision(context, method.name);
 }
 
 std::unique_ptr<Backend> choose_backend(const Context& context, const Work& work) {

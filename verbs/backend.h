@@ -13,7 +13,8 @@ namespace tacit {
 BackendChoice backend_named(const std::string& name, const std::string& place);
 Precision precision_named(const std::string& name, const std::string& place);
 
-// Throws InputError for a learner whose guarantee the precision would void.
+// Both throw InputError for a learner whose guarantee the precision would void.
+void check_private_precision(const Context& context, std::string_view learner);
 void check_precision(const Context& context, const Method& method);
 
 // What `auto` chooses by. The cores, the shard and earlier calls are no part of it, because the

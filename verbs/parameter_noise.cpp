@@ -8,7 +8,6 @@
 #include "host/base/error.h"
 #include "host/base/text_file.h"
 #include "privacy/grid_noise.h"
-#include "verbs/backend.h"
 #include "verbs/certificate.h"
 #include "verbs/json_forms.h"
 #include "verbs/values.h"
@@ -18,7 +17,7 @@ namespace {
 
 constexpr double kLargestParameter = 1e9;  // An int holds it.
 
-const Method& method_without_noise(const EnvReleaseRequest& request, const Context& context) {
+const Method& method_without_noise(const EnvReleaseRequest& request) {
   if (request.method.empty()) throw InputError("release", "--env requires --method, such as ppo");
   const Method& method = find_named(control_methods(), request.method, "method", "--method");
   if (method.has_epsilon()) {
@@ -26,7 +25,6 @@ const Method& method_without_noise(const EnvReleaseRequest& request, const Conte
                      "its ε protects users, and this release protects parameters; use "
                      "actor-critic or ppo, or for users `tacit train`");
   }
-  check_precision(context, method);
   return method;
 }
 
@@ -57,7 +55,7 @@ void check_range(const ProtectedParameter& parameter, bool is_whole) {
 
 ParameterNoise::ParameterNoise(const EnvReleaseRequest& request, const Context& context)
     : world(request.env, {}, "--env", context),
-      method_(method_without_noise(request, context)),
+      method_(method_without_noise(request)),
       settings_(StudyKind::kControl) {
   apply_overrides(settings_, as_assignments(request.settings));
   settle_discount(settings_, method_.learner, world.sizes().is_continuous);

@@ -148,6 +148,7 @@ LogReleaseResult release_from_logs(const LogReleaseRequest& request, const Conte
   LogRelease release{request, of_nets, context, {certify_logs(request, common)}};
   Certificate& certificate = release.result.certificate;
   if (request.out) require_room_for_release(*request.out);
+  check_private_precision(context, "release --logs");
   check_backend(context);
   const auto check_settings = [&](bool has_features) {
     if (has_features)

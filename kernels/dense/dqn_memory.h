@@ -69,20 +69,14 @@ struct DqnScratch {
     const int stride = arena.stride_of(columns);
     // A first layer's weights are read before the later layers' activations are written, and its
     // gradient is written after they are last read. So the two overlap, which makes room for a
-    // third run on an H100's multiprocessor.
-    const int overlap = arena.packs_nets() ? 0
-                                           : minimum(idle_floats(net, rows, stride),
-                                                     idle_floats(other, rows, stride));
+    // third run on an H100's multiprocessor. A discriminator's gradient must outlast a second pass.
+    const bool overlaps = !arena.packs_nets() && !Penalty::kHasDiscriminator && net.depth > 1;
+    const int overlap =
+        overlaps ? minimum(net.layers[1].weights, (rows - net.layers[1].row) * stride) : 0;
     const int start = (lead + rows) * stride - overlap;
     float* const both = arena.overlay<float>(start + maximum(net.parameters, other.parameters));
     gradient = both == nullptr ? both : both + start;
     activations = activation_matrix(arena, lead, rows, columns);
-  }
-
- private:
-  TACIT_INLINE static int idle_floats(const Mlp& net, int rows, int stride) {
-    if (net.depth < 2) return 0;
-    return minimum(net.layers[1].weights, (rows - net.layers[1].row) * stride);
   }
 };
 

@@ -110,7 +110,8 @@ struct GameTile {
     });
   }
 
-  // With a discriminator, it also shows where A would have gone, by the game's next draws.
+  // With a discriminator, it also shows where A would have gone, by the game's next draws. An
+  // AnyWorld takes none, since a plain world's draws are not carried from one call to the next.
   TACIT_TEAM void take_step(int player, int step) const {
     // A copy need not be read again after each store. An AnyWorld is too large to copy.
     const std::conditional_t<kIsAnyWorld<Env>, const Env&, Env> env = settings.env;

@@ -118,7 +118,7 @@ TACIT_INLINE void add_tallies(const Totals& totals, int first_row, int column,
 // Calls body(i, lanes), where the type of `lanes` says how many instances it takes from i on.
 template <class Env, class Team, class Body>
 TACIT_TEAM void each_instance(Team team, int count, Body body) {
-  if constexpr (StepsOver<Env, typename Team::Real>) {
+  if constexpr (StepsOverLanes<Env>) {
     team.each_lane(count, [&](int i) { body(i, typename Team::Real{}); });
   } else {
     team.each(count, [&](int i) { body(i, 0.0F); });

@@ -134,7 +134,7 @@ struct Steps {
  private:
   template <class Team, class Body>
   TACIT_TEAM static void each_of(Team team, int count, Body body) {
-    if constexpr (StepsOver<Env, typename Team::Real>) {
+    if constexpr (StepsOverLanes<Env>) {
       team.each_wide(count, body);
     } else {
       team.each(count, [&](int i) { body(i, 0.0F); });

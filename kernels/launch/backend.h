@@ -164,10 +164,12 @@ std::vector<int> widths_within(typename Kernel::Settings settings, std::size_t b
   return {};
 }
 
-// What a job holds while one team works on it.
+// The most that a job holds. Teams in lockstep may each have a scratch.
 template <class Kernel>
 std::size_t job_bytes(const typename Kernel::Settings& settings) {
-  return memory_bytes<Kernel>(settings) + scratch_bytes<Kernel>(settings, 0);
+  const Extent extent = Kernel::extent(settings);
+  return memory_bytes<Kernel>(settings) +
+         (extent.in_lockstep ? extent.teams : 1) * scratch_bytes<Kernel>(settings, 0);
 }
 
 template <class Kernel>

@@ -114,7 +114,8 @@ TEST_CASE_FIXTURE(Terminal,
   for (const std::string line :
        {"train --map 5x5-ring --method dqn-dp-adam --epsilon 1",
         "train --env cartpole --method actor-critic-dp --epsilon 1",
-        "audit --method ppo-dp-sgd --epsilon 1", "sweep reward --out never",
+        "audit --method ppo-dp-sgd --epsilon 1", "audit --method actor-critic-dp --epsilon 1",
+        "release --logs never.csv --user id --epsilon 1 --out never", "sweep reward --out never",
         "sweep control --out never", "demo --out never"})
     refuses("tacit " + line + " --precision bf16", "is a private learner");
   refuses("tacit-bench --precision tf32", "--precision tf32: ");

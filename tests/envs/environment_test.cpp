@@ -10,9 +10,27 @@
 
 using namespace tacit;
 
-static_assert(Environment<PaperCar> && StepsOver<PaperCar, FloatLanes> && HasExactKl<PaperCar>);
+static_assert(Environment<PaperCar> && StepsOverLanes<PaperCar> && HasExactKl<PaperCar>);
 static_assert(Environment<test::Walk> && Terminates<test::Walk> && !HasExactKl<test::Walk>);
 static_assert(!Environment<test::Walk::State>);
+
+namespace {
+
+struct Level {
+  static constexpr int kObservations = 1, kActions = 1, kMaxSteps = 1;
+  using State = double;
+
+  static float reset(Random& /*random*/) { return 1.5F; }
+  static Outcome step(State& /*state*/, int /*action*/, Random& /*random*/) { return {}; }
+  static void observe(const State& state, float* out) { out[0] = static_cast<float>(state); }
+};
+
+}  // namespace
+
+TEST_CASE("what a world's reset returns is converted to its State") {
+  Random random({}, 0);
+  CHECK(same_bits<double>(OneOf<Level>{}.reset(random)) == 1.5);
+}
 
 TEST_CASE("a world's draws are never those of another instance, another step or its agent") {
   std::set<int> seen;

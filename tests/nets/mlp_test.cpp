@@ -1,5 +1,6 @@
 // The nets' products, clipping, noise and optimisers, through the mlp-fit kernel.
 #include <numeric>
+#include <set>
 
 #include "kernels/dense/mlp_fit.h"
 #include "tests/support/backends.h"
@@ -214,6 +215,29 @@ TEST_CASE(
     const double squares = std::inner_product(noise.begin(), noise.end(), noise.begin(), 0.0);
     CHECK(std::abs(std::sqrt(squares / static_cast<double>(noise.size())) - 1.5) < 0.04);
   });
+}
+
+// How many users still play decides a batch's width, and must not reach another user's actions.
+TEST_CASE("an example's outputs have the same bits in a batch of any width") {
+  std::mt19937 random(10);
+  for (const Activation activation : {Activation::kTanh, Activation::kRelu}) {
+    Problem problem(random, Mlp(4, std::vector{32, 20}, 2, activation), 72);
+    for (const InstructionSet set :
+         {InstructionSet::kPortable, InstructionSet::kAvx2, InstructionSet::kAvx512}) {
+      if (set > best_instruction_set()) continue;
+      std::set<float> first_outputs;
+      for (const int batch : {8, 16, 24, 32, 40, 72}) {
+        problem.settings.batch = batch;
+        const std::vector<float> inputs(problem.settings.input_floats(), 0.7F);
+        const std::vector<float> targets(problem.settings.output_floats());
+        first_outputs.insert(
+            make_cpu_backend(set)
+                ->run<MlpFit>({{problem.settings, problem.parameters, inputs, targets}})[0]
+                .outputs[0]);
+      }
+      CHECK(first_outputs.size() == 1);
+    }
+  }
 }
 
 TEST_SUITE_END();
