@@ -74,7 +74,7 @@ struct DqnScratch {
     const int overlap =
         overlaps ? minimum(net.layers[1].weights, (rows - net.layers[1].row) * stride) : 0;
     const int start = (lead + rows) * stride - overlap;
-    float* const both = arena.overlay<float>(start + maximum(net.parameters, other.parameters));
+    auto* const both = arena.overlay<float>(start + maximum(net.parameters, other.parameters));
     gradient = both == nullptr ? both : both + start;
     activations = activation_matrix(arena, lead, rows, columns);
   }

@@ -108,9 +108,9 @@ class CpuBackend final : public Backend {
 
   std::string name() const override { return "cpu"; }
   std::string device() const override {
-    const std::string set = instructions_ == InstructionSet::kAvx512 ? "AVX-512"
-                            : instructions_ == InstructionSet::kAvx2 ? "AVX2 and FMA"
-                                                                     : "portable SIMD";
+    std::string set = instructions_ == InstructionSet::kAvx512 ? "AVX-512"
+                      : instructions_ == InstructionSet::kAvx2 ? "AVX2 and FMA"
+                                                               : "portable SIMD";
     if (!is_bf16_) return set;
     return set + (has_bf16_instructions(instructions_) ? ", BF16" : ", emulated BF16");
   }

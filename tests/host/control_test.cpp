@@ -151,7 +151,7 @@ TEST_CASE("every episode is spared the same sum, however long it lasts") {
         double spared = 0;
         for (int time = 0; time < length; ++time)
           spared += std::pow(discount, time) *
-                    constant.part_of(time + 1, time + 1 == length, discount, kLongest);
+                    constant.part_of<float>(time + 1, time + 1 == length, discount, kLongest);
         CHECK(spared == doctest::Approx(expected).epsilon(1e-4));
       }
     }

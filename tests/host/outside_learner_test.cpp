@@ -35,7 +35,7 @@ void play_as_the_kernel(const ControlEnv& world, OutsideLearner& learner, int us
     // An episode from outside holds a continuous action as the world got it.
     if (world.sizes.is_continuous) action = clamp_magnitude(action, 1);
     actions.push_back(action);
-    const auto outcome = world.step(state, stored_action(world, {&action, 1, 1}, 0), random);
+    const auto outcome = world.step(state, stored_action<float>(world, {&action, 1, 1}, 0), random);
     rewards.push_back(outcome.reward);
     terminated = outcome.terminated;
     observe();

@@ -47,6 +47,11 @@ void dense_forward(RoundingTeam /*team*/, const Layer& layer, const float* param
                 rounded(1, input, layer.inputs), output, floor);
 }
 
+bool thin_tanh_forward(RoundingTeam /*team*/, const Layer& /*layer*/, const float* /*parameters*/,
+                       const Matrix& /*input*/, const Matrix& /*output*/) {
+  return false;
+}
+
 // BF16 keeps only the rounded activations, so their slopes come from those.
 void dense_backward(RoundingTeam /*team*/, const Layer& layer, const float* parameters,
                     const Matrix& delta, const Matrix& input, const Matrix& input_delta,
