@@ -13,14 +13,27 @@ from pathlib import Path
 from typing import Any
 
 from output import print_tables, write_plot
-from sides import LEARNERS, WORKS, Cublas, PythonPeer, Side, SkippedError, Tacit, TacitFromFile
-from work import ask
+from rltools_side import TANHS, RlTools
+from sides import (
+    LEARNERS,
+    WORKS,
+    Cublas,
+    PythonPeer,
+    Side,
+    SkippedError,
+    Tacit,
+    TacitFromFile,
+    TacitInBf16,
+)
+from work import ONE_LARGE_RUN, PENDULUM, ask
 
 Row = dict[str, Any]
 # The sides that are not written in Python.
 PROGRAMS: dict[str, Callable[[Path, str], Side]] = {
     Cublas.name: Cublas,
     TacitFromFile.name: TacitFromFile,
+    TacitInBf16.name: TacitInBf16,
+    **{name: partial(RlTools, name) for name in TANHS},
 }
 
 # How many times each peer's rate tacit should reach.
@@ -28,7 +41,9 @@ RATIO_TARGETS: dict[str, dict[tuple[str, str], float]] = {
     "cpu": {("dqn", "jax"): 2.4, ("ppdqn", "jax"): 2.4, ("dqn", "torch"): 25,
             ("ppdqn", "torch"): 25, ("dp-dqn", "jax"): 6, ("car-steps", "jax"): 2,
             ("lake-steps", "jax"): 2, ("cartpole-ppo", "rejax"): 2.2,
-            ("cartpole-steps", "rejax"): 4, ("acrobot-steps", "rejax"): 4},
+            ("cartpole-steps", "rejax"): 4, ("acrobot-steps", "rejax"): 4,
+            **{(work, "rltools"): 1.5 for work in PENDULUM},
+            **{(work, "rltools-fast"): 1.2 for work in PENDULUM}},
     "cuda": {("dqn", "jax"): 10, ("ppdqn", "jax"): 10, ("dqn", "cublas"): 3, ("ppdqn", "cublas"): 3,
              ("dp-dqn", "jax"): 10, ("car-steps", "jax"): 2, ("lake-steps", "jax"): 2,
              ("cartpole-ppo", "rejax"): 10, ("cartpole-steps", "rejax"): 3,
@@ -42,6 +57,8 @@ PRESET_SECONDS = {
 # A's best speed is 0.6, and B' without privacy has 0.06. On the lake, one seed's return hangs on a
 # few states, so the share of optimal actions is taken; noise alone gets about 0.37.
 LEARNT = {"dqn": 0.55, "ppdqn": 0.5, "dp-dqn": 0.6, "cartpole-ppo": 450, "cartpole-dqn": 450}
+# Random play gets about -1,200 on Pendulum, and 0.5 in the bandit, where the best policy gets 0.7.
+LEARNT |= dict.fromkeys(PENDULUM, -400) | {"bandit-log": 0.65}
 
 
 @contextmanager
@@ -60,7 +77,7 @@ def start_peers(options: argparse.Namespace, device: str, skipped: list[str]) ->
         TacitFromFile.name,
         "jax",
         "rejax",
-        "torch" if device == "cpu" else "torch.func",
+        *(["torch", "opacus", TacitInBf16.name, *TANHS] if device == "cpu" else ["torch.func"]),
         "cublas",
     ]
     peers: list[Side] = []
@@ -142,6 +159,14 @@ def scaling(tacit: Tacit, options: argparse.Namespace) -> Row:
     return target("dqn on two cores, over one", statistics.median(gains), 1.8)
 
 
+def one_run_scaling(tacit: Tacit, options: argparse.Namespace) -> Row:
+    gains = [
+        tacit.pendulum_rate(ONE_LARGE_RUN, 2) / tacit.pendulum_rate(ONE_LARGE_RUN)
+        for _ in range(options.repeats)
+    ]
+    return target("one large PPO run on two cores, over one", statistics.median(gains), 1.7)
+
+
 def time_presets(options: argparse.Namespace, device: str) -> Iterator[Row]:
     for preset, limit in PRESET_SECONDS[device].items():
         print(f"running the preset {preset}", file=sys.stderr)
@@ -174,6 +199,11 @@ def compare_on(device: str, hardware: str, options: argparse.Namespace) -> Row:
         for (work, side), ratio in ratios.items()
         if side == TacitFromFile.name
     ]
+    targets += [
+        target(f"{work} in BF16, over rltools-fast", ratios[work, "rltools-fast"] / ratio, 1.5)
+        for (work, side), ratio in ratios.items()
+        if side == TacitInBf16.name and (work, "rltools-fast") in ratios
+    ]
     if tacit.shares:
         least = 0.65 if device == "cpu" else 0.3
         targets.append(
@@ -184,6 +214,8 @@ def compare_on(device: str, hardware: str, options: argparse.Namespace) -> Row:
             skipped.append("scaling: --quick leaves it out")
         elif device == "cuda" or len(os.sched_getaffinity(0)) == 2:
             targets.append(scaling(tacit, options))
+            if device == "cpu":
+                targets.append(one_run_scaling(tacit, options))
         else:
             skipped.append("scaling: it needs two cores")
         if options.presets:
@@ -213,7 +245,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument(
         "--peers",
         nargs="+",
-        choices=["jax", "rejax", "torch", "torch.func", *PROGRAMS],
+        choices=["jax", "rejax", "torch", "torch.func", "opacus", *PROGRAMS],
         help="in place of the device's own",
     )
     parser.add_argument("--updates", type=int, default=2000, help="of each timed run")

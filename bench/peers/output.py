@@ -15,15 +15,28 @@ NAMES = {
     "cartpole-dqn": "CartPole DQN",
     "cartpole-steps": "CartPole steps",
     "acrobot-steps": "Acrobot steps",
+    "pendulum-64": "Pendulum PPO",
+    "pendulum-long": "… long rounds",
+    "pendulum-256": "… 256×256",
+    "bandit-log": "Bandit log",
 }
-SIDES = {"jax": "JAX", "torch": "PyTorch", "cublas": "cuBLAS", "tacit-file": "tacit, file"}
+SIDES = {
+    "jax": "JAX",
+    "torch": "PyTorch",
+    "cublas": "cuBLAS",
+    "tacit-file": "tacit, file",
+    "tacit-bf16": "tacit, BF16",
+    "rltools": "RLtools",
+    "rltools-fast": "… fast tanh",
+    "opacus": "Opacus",
+}
 
 
 def print_tables(report: Row) -> None:
     print(f"\n{report['device']}: {report.get('hardware', 'not compared')}")
     if "results" in report:
         print("; ".join(report["versions"]))
-        print(f"\n{'work':16}{'side':11}{'at once':>9}{'per second':>15}{'spread':>8}", end="")
+        print(f"\n{'work':16}{'side':13}{'at once':>9}{'per second':>15}{'spread':>8}", end="")
         print(f"{'tacit is':>10}  learnt")
         for row in report["results"]:
             score = (
@@ -32,7 +45,7 @@ def print_tables(report: Row) -> None:
                 else f"{row['score']:.3f}" + ("" if row["learns"] else " NO")
             )
             print(
-                f"{row['work']:16}{row['side']:11}{row['size'] or 'auto':>9}{row['median']:15,.0f}"
+                f"{row['work']:16}{row['side']:13}{row['size'] or 'auto':>9}{row['median']:15,.0f}"
                 f"{row['spread']:8.0%}{row['ratio']:9.1f}×  {score}"
             )
         print()

@@ -5,7 +5,7 @@ set -euo pipefail
 here=$(dirname "$0")
 has_peers() {
   "$1" -c 'import importlib.util as u, sys
-sys.exit(not all(map(u.find_spec, ["jax", "optax", "torch", "opacus", "rejax"])))' 2>/dev/null
+sys.exit(not all(map(u.find_spec, ["jax", "optax", "torch", "opacus", "rejax", "rltools"])))' 2>/dev/null
 }
 
 python=${PYTHON:-python3}

@@ -1,20 +1,39 @@
 """The sides of the comparison. Each gives the rate of a piece of work, and shows that it learns."""
 
+import csv
 import json
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 from typing import Any, Protocol
 
-from work import CONTROL, CONTROL_LEARNING, EPSILON, LAMBDA, LEARNING_SEEDS, MAP, Settings, ask
+from work import (
+    BANDIT,
+    BANDIT_ACTIONS,
+    BANDIT_FEATURES,
+    CONTROL,
+    CONTROL_LEARNING,
+    EPSILON,
+    LAMBDA,
+    LEARNING_SEEDS,
+    MAP,
+    PENDULUM,
+    PENDULUM_LEARNING,
+    PENDULUM_SEEDS,
+    Settings,
+    ask,
+    bandit_log,
+)
 
 CONTROL_LEARNERS = ("cartpole-ppo", "cartpole-dqn")
 CONTROL_WORKS = (*CONTROL_LEARNERS, "cartpole-steps", "acrobot-steps")
-LEARNERS = ("dqn", "ppdqn", "dp-dqn", *CONTROL_LEARNERS)
-WORKS = ("dqn", "ppdqn", "dp-dqn", "car-steps", "lake-steps", *CONTROL_WORKS)
+LEARNERS = ("dqn", "ppdqn", "dp-dqn", *CONTROL_LEARNERS, *PENDULUM, "bandit-log")
+CPU_WORKS = (*PENDULUM, "bandit-log")
+WORKS = ("dqn", "ppdqn", "dp-dqn", "car-steps", "lake-steps", *CONTROL_WORKS, *CPU_WORKS)
 # A whole run would take PyTorch minutes. These are enough to learn.
 LEARNING_UPDATES = {"dqn": 10_000, "ppdqn": 10_000, "dp-dqn": 4000}
 LEARNING_EPSILON = 10.0
@@ -44,6 +63,7 @@ def as_flags(settings: Settings) -> list[str]:
 class Tacit:
     name = "tacit"
     env = "cartpole"
+    precision = "fp32"
 
     def __init__(self, programs: Path, device: str) -> None:
         self.programs, self.device = programs, device
@@ -51,6 +71,8 @@ class Tacit:
         self.shares: list[float] = []  # Of the FP32 peak, in each timing of agent A.
 
     def sizes(self, work: str) -> list[int]:
+        if work in CPU_WORKS:
+            return [1] if self.device == "cpu" else []
         if work in LEARNERS:
             return [4] if self.device == "cpu" else [0]
         return [1 << 20] if self.device == "cpu" else [1 << 24]
@@ -61,9 +83,46 @@ class Tacit:
             learner = work.replace("cartpole", "env")
             flags += ("--env", self.env, *as_flags(CONTROL))
         flags += ("--learner", learner, "--backend", self.device, "--repeats", 1, "--map", MAP)
+        flags += ("--precision", self.precision)
         return ask(self.programs / "tacit-bench", *flags)["backends"][0]["results"][0]
 
+    def pendulum_rate(self, settings: Settings, threads: int = 1) -> float:
+        flags = ["--env", "pendulum", "--runs", 1, "--threads", threads, *as_flags(settings)]
+        return float(self.bench("env-ppo", *flags)["env_steps_per_s"])
+
+    def median_return(self, env: str, method: str, settings: Settings, seeds: int) -> float:
+        run = ["train", "--env", env, "--method", method, *as_flags(settings)]
+        run += ["--backend", self.device, "--precision", self.precision]
+        returns = [ask(self.programs / "tacit", *run, "--seed", s)["return"] for s in range(seeds)]
+        return float(statistics.median(returns))
+
+    def release_bandit(self) -> tuple[float, Any]:
+        """The whole command's seconds, and its certificate."""
+        features = [f"x{i}" for i in range(BANDIT_FEATURES)]
+        with tempfile.TemporaryDirectory() as folder:
+            log = Path(folder) / "log.csv"
+            with log.open("w", newline="") as file:
+                rows = [[user, *row, 1 / BANDIT_ACTIONS] for user, row in enumerate(bandit_log())]
+                names = ["user", *features, "action", "reward", "propensity"]
+                csv.writer(file).writerows([names, *rows])
+            flags: list[object] = [
+                "--logs",
+                log,
+                "--user",
+                "user",
+                "--features",
+                ",".join(features),
+            ]
+            flags += ["--epsilon", EPSILON, "--out", Path(folder) / "out", *as_flags(BANDIT)]
+            started = time.perf_counter()
+            released = ask(self.programs / "tacit", "release", *flags)
+            return time.perf_counter() - started, released
+
     def rate(self, work: str, size: int, updates: int) -> float:
+        if work in PENDULUM:
+            return self.pendulum_rate(PENDULUM[work])
+        if work == "bandit-log":
+            return float(BANDIT["fit.steps"] / self.release_bandit()[0])
         if work not in LEARNERS:
             return float(self.bench(work, "--instances", size)["env_steps_per_s"])
         runs = ["--runs", size] if size else []
@@ -76,21 +135,13 @@ class Tacit:
 
     def score(self, work: str) -> float:
         tacit, backend = self.programs / "tacit", ["--backend", self.device]
+        if work in PENDULUM:
+            return self.median_return("pendulum", "ppo", PENDULUM_LEARNING[work], PENDULUM_SEEDS)
+        if work == "bandit-log":
+            return float(self.release_bandit()[1]["value"])
         if work in CONTROL_LEARNERS:
-            run: list[object] = [
-                "--env",
-                self.env,
-                "--method",
-                work.removeprefix("cartpole-"),
-                *backend,
-            ]
-            run += as_flags(CONTROL_LEARNING)
-            seeds = range(LEARNING_SEEDS)
-            return float(
-                statistics.median(
-                    ask(tacit, "train", *run, "--seed", seed)["return"] for seed in seeds
-                )
-            )
+            method = work.removeprefix("cartpole-")
+            return self.median_return(self.env, method, CONTROL_LEARNING, LEARNING_SEEDS)
         if work == "dp-dqn":
             run = ["--map", MAP, "--method", "dqn-dp-adam", "--epsilon", LEARNING_EPSILON]
             return float(ask(tacit, "train", *run, *backend)["optimal_actions"])
@@ -110,6 +161,21 @@ class TacitFromFile(Tacit):
 
     def sizes(self, work: str) -> list[int]:
         return super().sizes(work) if work in CONTROL_LEARNERS else []
+
+
+class TacitInBf16(Tacit):
+    name = "tacit-bf16"
+    precision = "bf16"
+
+    def __init__(self, programs: Path, device: str) -> None:
+        super().__init__(programs, device)
+        flags = ["--learner", "cartpole-steps", "--instances", 1, "--precision", "bf16"]
+        found = ask(programs / "tacit-bench", *flags, "--backend", device)
+        if "emulated" in found["backends"][0]["device"]:
+            raise SkippedError("this processor has no BF16 instructions")
+
+    def sizes(self, work: str) -> list[int]:
+        return super().sizes(work) if work in PENDULUM else []
 
 
 class PythonPeer:
@@ -134,6 +200,8 @@ class PythonPeer:
         return answer
 
     def sizes(self, work: str) -> list[int]:
+        if work in CPU_WORKS or self.name == "opacus":
+            return [1] if (work, self.name) == ("bandit-log", "opacus") else []
         if (work in CONTROL_WORKS) != (self.name == "rejax"):
             return []
         if work not in LEARNERS:

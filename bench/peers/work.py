@@ -1,6 +1,8 @@
 """The work that every side does. Most numbers are tacit's defaults, read from the program."""
 
 import json
+import math
+import random
 import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -29,6 +31,37 @@ CONTROL: Settings = {
 # Learning takes more steps than timing.
 CONTROL_LEARNING: Settings = CONTROL | {"ppo.steps": 131_072, "dqn.steps": 160_000}
 LEARNING_SEEDS = 8
+
+# PPO on Pendulum: in tacit's own shape, in that of RLtools' benchmark, and with wide nets.
+PENDULUM_64: Settings = {
+    "discount": 0.9,
+    "ppo.hidden": [64, 64],
+    "ppo.envs": 16,
+    "ppo.horizon": 128,
+    "ppo.epochs": 4,
+    "ppo.minibatches": 8,
+    "ppo.rate": 0.001,
+    "ppo.schedule": "constant",
+    "ppo.entropy": 0,
+    "ppo.steps": 65_536,
+}
+PENDULUM: dict[str, Settings] = {
+    "pendulum-64": PENDULUM_64,
+    "pendulum-long": PENDULUM_64
+    | {"ppo.envs": 4, "ppo.horizon": 1024, "ppo.epochs": 2, "ppo.minibatches": 16},
+    "pendulum-256": PENDULUM_64 | {"ppo.hidden": [256, 256], "ppo.steps": 8192},
+}
+PENDULUM_LEARNING = {
+    "pendulum-64": PENDULUM["pendulum-64"] | {"ppo.steps": 204_800},
+    "pendulum-long": PENDULUM["pendulum-long"] | {"ppo.steps": 303_104},
+    "pendulum-256": PENDULUM["pendulum-256"] | {"ppo.steps": 81_920},
+}
+PENDULUM_SEEDS = 3
+ONE_LARGE_RUN = PENDULUM["pendulum-256"] | {"ppo.envs": 256, "ppo.steps": 32_768}
+
+# These are what tacit chooses for so many users, who each have one row.
+BANDIT: Settings = {"fit.steps": 200, "fit.batch": 1500, "fit.width": 32}
+BANDIT_USERS, BANDIT_FEATURES, BANDIT_ACTIONS = 40_000, 8, 4
 
 
 @dataclass
@@ -87,6 +120,18 @@ def load_lake(tacit: Path) -> Lake:
         start=tiles.index("S"),
         wind=settings["lake.wind"],
     )
+
+
+def bandit_log() -> list[list[float]]:
+    """Rows of features, a random action and a reward. Action k pays with feature k."""
+    draws = random.Random(0)
+    rows = []
+    for _ in range(BANDIT_USERS):
+        features = [round(draws.gauss(0, 1), 3) for _ in range(BANDIT_FEATURES)]
+        action = draws.randrange(BANDIT_ACTIONS)
+        pays = draws.random() < 0.5 + 0.3 * math.tanh(features[action])
+        rows.append([*features, action, int(pays)])
+    return rows
 
 
 def exploration(settings: Settings, step: int, steps: int) -> float:

@@ -40,6 +40,8 @@ def start(peer: str, device: str) -> str:
     torch.set_num_threads(1)
     torch.set_default_device(device)
     torch.zeros(1)
+    if peer == "opacus":
+        return f"Opacus {version('opacus')}, PyTorch {torch.__version__}"
     return f"PyTorch {torch.__version__}"
 
 
@@ -63,6 +65,10 @@ def make_job(peer: str, name: str, runs: int, updates: int, epsilon: float, scor
     tacit = Path(sys.argv[1])
     if peer == "rejax":
         return control_job(tacit, name, runs, scored)
+    if peer == "opacus":
+        import opacus_bandit
+
+        return opacus_bandit.learner()
     car, lake = work.defaults(tacit, "identity"), work.load_lake(tacit)
     on_lake = work.lake_settings(tacit, updates, epsilon) if name == "dp-dqn" else {}
     hides = name == "ppdqn"
