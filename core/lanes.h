@@ -133,7 +133,7 @@ TACIT_INLINE void each_set_lane(Flag flag, Body body) {
   if constexpr (sizeof(Flag) == sizeof(bool)) {
     if (flag) body(0);
   } else {
-    for (int bits = lane_bits(flag); bits != 0; bits &= bits - 1) body(__builtin_ctz(bits));
+    for (auto bits = lane_bits(flag); bits != 0; bits &= bits - 1) body(__builtin_ctz(bits));
   }
 }
 

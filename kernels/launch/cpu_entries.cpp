@@ -26,6 +26,13 @@ CpuEntry find_entry(KernelList<Kernels...> /*table*/, const char* name) {
 
 }  // namespace
 
+// For cpu_bf16.cpp.
+template void dense_forward(CpuTeam, const Layer&, const float*, const Matrix&, const Matrix&,
+                            float);
+template void dense_backward(CpuTeam, const Layer&, const float*, const Matrix&, const Matrix&,
+                             const Matrix&, Activation);
+template void dense_gradient(CpuTeam, const Layer&, const Matrix&, const Matrix&, float*, Write);
+
 CpuEntry TACIT_CPU_ENTRY(const char* kernel) { return find_entry(AllKernels{}, kernel); }
 
 const CpuPasses& TACIT_CPU_PASSES() {

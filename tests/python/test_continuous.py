@@ -13,8 +13,10 @@ BOX = gym.spaces.Box(np.float32([-1, 10]), np.float32([1, 30]))
 
 
 def test_a_private_learner_finds_a_best_action_inside_its_box():
-    learner = tacit.PrivateLearner(1, BOX, 4096, 8, scales=[1], reward_scale=1)
-    for user in range(4096):
+    # The noise is secret, and with a quarter of these users half of all runs stay near a bound.
+    users = 16_384
+    learner = tacit.PrivateLearner(1, BOX, users, 8, scales=[1], reward_scale=1)
+    for user in range(users):
         side = (-0.5, 0.5)[user % 2]
         action = learner.act([side])
         assert BOX.contains(action)
