@@ -315,6 +315,15 @@ TEST_CASE("control-dqn and control-ppdqn scale what they see, and step A by its 
   });
 }
 
+TEST_CASE("three runs of the default DQN on CartPole fit an H100's multiprocessor") {
+  ControlDqn::Settings settings;
+  settings.agent.env = boxed(CartPole{}, 0);
+  settings.agent.net = Mlp(4, std::vector{64, 64}, 2, Activation::kTanh);
+  settings.agent.batch = 64;
+  // It has 228 KiB, of which each block reserves one.
+  CHECK(scratch_bytes<ControlDqn>(settings, kBlockRowPadding) + kBlockHeaderBytes <= 76'800);
+}
+
 TEST_CASE("control-learners are spared a constant, and its remainder at a termination") {
   const ControlEnv env = boxed(kWildPole, 0);
   Scaling scaling = uneven_scaling(4, 0.5F);
