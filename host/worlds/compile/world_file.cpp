@@ -146,7 +146,7 @@ CpuCode WorldFile::Kernel::on_cpu(InstructionSet instructions) const {
   if (instructions >= InstructionSet::kAvx2) options.insert(options.end(), {"-mavx2", "-mfma"});
   if (instructions >= InstructionSet::kAvx512)
     options.insert(options.end(), {"-mavx512f", "-mavx512vl", "-mavx512dq"});
-  const CpuEntry loaded =
+  auto* const loaded =
       file_.loaded({kernel_source(form_, "nets/linked_passes.h", entry), {}, options})
           .function<std::remove_pointer_t<CpuEntry>>(kEntryName);
   return [loaded, &name = file_.source_.name](std::byte* memory, std::byte* scratch, Slice slice) {
